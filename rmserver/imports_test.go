@@ -22,6 +22,8 @@ const (
 	internalDir  = "rmserver/internal/"
 	apiDir       = "rmserver/api"
 	clientDir    = "rmserver/client"
+	queueconfDir = "rmserver/queueconf"
+	retryDir     = "rmserver/retry"
 	nodeDir      = internalDir + "node"
 )
 
@@ -33,23 +35,20 @@ var (
 	}
 
 	// publicPackages are the only ones that another module can import.
-	publicPackages = []string{"provider", apiDir, clientDir, "rmserver/am", "rmserver/rmtest"}
+	publicPackages = []string{"provider", apiDir, clientDir, "rmserver/am", "rmserver/rmtest", queueconfDir, retryDir}
 
 	// outsiders reach the server only over the wire. Beside its own packages,
 	// each may import these from the module.
 	outsiders = map[string][]string{
 		apiDir:        nil,
-		clientDir:     {apiDir},
-		"provider":    {apiDir, clientDir},
-		"rmserver/am": {apiDir, clientDir},
-		nodeDir:       {apiDir, clientDir},
+		clientDir:     {apiDir, queueconfDir, retryDir},
+		"provider":    {apiDir, clientDir, queueconfDir, retryDir},
+		"rmserver/am": {apiDir, clientDir, retryDir},
+		nodeDir:       {apiDir, clientDir, retryDir},
 	}
 
 	// purePackages give the same output for the same input, so a history can be replayed.
-	purePackages = []string{
-		internalDir + "scheduler", internalDir + "schedconf", internalDir + "lifetime", internalDir + "waittime",
-		internalDir + "heartbeat", internalDir + "cluster", internalDir + "record", internalDir + "calendar",
-	}
+	purePackages  = []string{internalDir + "core", queueconfDir}
 	impureImports = []string{"os", "net", "sync", "log", "math/rand", "crypto/rand", "syscall", "io/ioutil", "golang.org/x/sys"}
 	clockFuncs    = []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "NewTimer", "NewTicker", "Tick"}
 )
@@ -81,21 +80,21 @@ func TestImportRulesCatchEachBreach(t *testing.T) {
 	for _, c := range []struct{ file, source, want string }{
 		{"rmserver/api/a.go", `import _ "github.com/google/btree"`, "only the standard library"},
 		{"rmserver/api/a.go", own(clientDir), "only the standard library"},
-		{"rmserver/client/a.go", own(internalDir + "cluster"), "over the wire"},
+		{"rmserver/client/a.go", own(internalDir + "core/cluster"), "over the wire"},
 		{"rmserver/am/a.go", own("rmserver/rmtest"), "over the wire"},
-		{"provider/internal/b/a.go", own(internalDir + "schedconf"), "over the wire"},
+		{"provider/internal/b/a.go", own(internalDir + "core/scheduler"), "over the wire"},
 		{"rmserver/internal/node/exec/a.go", own(internalDir + "store"), "over the wire"},
-		{"rmserver/internal/scheduler/a.go", `import _ "sync/atomic"`, "is pure"},
-		{"rmserver/internal/record/a.go", `import _ "math/rand/v2"`, "is pure"},
-		{"rmserver/internal/cluster/a.go", own(internalDir + "store"), "is pure"},
-		{"rmserver/internal/lifetime/a.go", `import clock "time"; var now = clock.Now`, "time.Now"},
-		{"rmserver/internal/lifetime/a.go", `import . "time"`, "with a dot"},
-		{"rmserver/internal/waittime/a.go", `func f() { go f() }`, "goroutine"},
+		{"rmserver/internal/core/scheduler/a.go", `import _ "sync/atomic"`, "is pure"},
+		{"rmserver/internal/core/record/a.go", `import _ "math/rand/v2"`, "is pure"},
+		{"rmserver/internal/core/cluster/a.go", own(internalDir + "store"), "is pure"},
+		{"rmserver/internal/core/deadlines/a.go", `import clock "time"; var now = clock.Now`, "time.Now"},
+		{"rmserver/internal/core/deadlines/a.go", `import . "time"`, "with a dot"},
+		{"rmserver/internal/core/waittime/a.go", `func f() { go f() }`, "goroutine"},
 		{"rmserver/helpers/a.go", ``, "public"},
 
-		{"rmserver/internal/lifetime/a.go", `import "time"; func f(a, b time.Time) bool { return a.After(b) }`, ""},
-		{"rmserver/internal/cluster/a.go", own(internalDir + "scheduler"), ""},
-		{"rmserver/internal/cluster/a_test.go", `import _ "os"`, ""},
+		{"rmserver/internal/core/deadlines/a.go", `import "time"; func f(a, b time.Time) bool { return a.After(b) }`, ""},
+		{"rmserver/internal/core/cluster/a.go", own(internalDir + "core/scheduler"), ""},
+		{"rmserver/internal/core/cluster/a_test.go", `import _ "os"`, ""},
 		{"rmserver/internal/node/a.go", own(nodeDir + "/exec"), ""},
 	} {
 		got := importBreaches(t, fstest.MapFS{c.file: {Data: []byte("package p; " + c.source)}})

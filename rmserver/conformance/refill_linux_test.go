@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -72,7 +72,7 @@ func refill(b *testing.B, s *rmtest.Server, size clusterSize) {
 }
 
 // queuesOf returns root.default, the backlog, and departments of 20 teams each.
-func queuesOf(b *testing.B, teams int) *schedconf.Config {
+func queuesOf(b *testing.B, teams int) *queueconf.Config {
 	const g = api.ConfPrefix
 	keys := map[string]string{
 		g + "root.queues": "default,backlog", g + "root.default.capacity": "1w", g + "root.default.maximum-am-resource-percent": "1",
@@ -88,7 +88,7 @@ func queuesOf(b *testing.B, teams int) *schedconf.Config {
 		keys[list] = strings.TrimPrefix(keys[list]+","+team, ",")
 		keys[g+"root."+department+"."+team+".capacity"] = "1w"
 	}
-	conf, err := schedconf.Parse(keys)
+	conf, err := queueconf.Parse(keys)
 	check(b, err)
 	return conf
 }

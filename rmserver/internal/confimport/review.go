@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // reviewer gathers sentences on what a server would refuse, by full key.
@@ -30,7 +30,7 @@ func review(s *Source, t *tree) map[string][]string {
 			r.note(key, "The file does not set %s, so it stays as it is.", name)
 		}
 	}
-	for _, refusal := range schedconf.Refusals(values) {
+	for _, refusal := range queueconf.Refusals(values) {
 		r.note(refusal.Key, "rmserver would refuse this: %s.", refusal.Message)
 	}
 	for _, q := range t.queues {

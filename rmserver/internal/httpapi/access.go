@@ -4,8 +4,8 @@ import (
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // admit refuses a caller who may not use a route. Refused or not, the request that
@@ -64,7 +64,7 @@ func (s *server) checkOwner(r *http.Request) error {
 	}
 	if by := s.actor(r); !by.Manages(s.Manager.Terms().Conf, owner, queue) {
 		return forbidden("%v belongs to user %s, and user %s does not administer its queue; ask its owner, or someone in %s%s.%s",
-			id, owner, by.User, api.ConfPrefix, queue, schedconf.KeyAdminACL)
+			id, owner, by.User, api.ConfPrefix, queue, queueconf.KeyAdminACL)
 	}
 	return nil
 }

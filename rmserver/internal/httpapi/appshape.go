@@ -6,8 +6,8 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // appShape is an application with all the fields that Hadoop sends.

@@ -14,7 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
 // This file finds out who calls, and access.go what they may do. It runs for every

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
 // shapesOf is the Hadoop release whose replies ours follow.

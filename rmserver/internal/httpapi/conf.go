@@ -14,17 +14,17 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-func (s *server) conf() (conf *schedconf.Config, version int64) {
+func (s *server) conf() (conf *queueconf.Config, version int64) {
 	s.Manager.Read(func(c *cluster.Cluster, _ int64) { conf, version = c.Conf() })
 	return conf, version
 }
 
-func wireConf(conf *schedconf.Config, version int64) api.SchedulerConf {
+func wireConf(conf *queueconf.Config, version int64) api.SchedulerConf {
 	out := api.SchedulerConf{Version: version, Warnings: conf.Warnings()}
 	for _, name := range slices.Sorted(maps.Keys(conf.Properties)) {
 		out.Properties = append(out.Properties, api.Property{Name: name, Value: conf.Properties[name]})

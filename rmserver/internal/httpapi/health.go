@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
 func wireHealth(h scheduler.Health) object {

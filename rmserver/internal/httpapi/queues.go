@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Hadoop's report on a queue has some sixty fields, many of them twice. It is built
@@ -21,7 +21,7 @@ import (
 func (s *server) getScheduler(*http.Request) (any, error) {
 	var report scheduler.QueueReport
 	var health scheduler.Health
-	var conf *schedconf.Config
+	var conf *queueconf.Config
 	s.Manager.Read(func(c *cluster.Cluster, _ int64) {
 		report, health = c.Queues(), c.Health()
 		conf, _ = c.Conf()
@@ -44,7 +44,7 @@ func usedBy(sh *scheduler.ShareReport) api.Resource {
 	return api.Resource{MemoryMB: sh.Allocated.MemoryMB + sh.Reserved.MemoryMB, VCores: sh.Allocated.VCores + sh.Reserved.VCores}
 }
 
-func wireQueue(conf *schedconf.Config, q, parent *scheduler.QueueReport) object {
+func wireQueue(conf *queueconf.Config, q, parent *scheduler.QueueReport) object {
 	_, name := api.SplitQueuePath(q.Conf.Path)
 	own, capacity := &q.Shares[0], q.Conf.Share("").Capacity
 	out := shareFigures(q, parent, own)
@@ -91,7 +91,7 @@ func wireQueue(conf *schedconf.Config, q, parent *scheduler.QueueReport) object 
 	return out
 }
 
-func orderingPolicy(q *schedconf.Queue) string {
+func orderingPolicy(q *queueconf.Queue) string {
 	switch {
 	case q.IsLeaf() && q.Fair:
 		return "fair"
@@ -168,7 +168,7 @@ func capacityVector(c api.Capacity) object {
 	}
 }
 
-func leafFields(conf *schedconf.Config, q *scheduler.QueueReport) object {
+func leafFields(conf *queueconf.Config, q *scheduler.QueueReport) object {
 	own := &q.Shares[0]
 	seconds := func(d time.Duration) int64 { return cmp.Or(int64(d.Seconds()), -1) }
 	users := object{}

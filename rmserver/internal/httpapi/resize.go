@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
 func (s *server) resizeNode(r *http.Request) (any, error) {

@@ -5,9 +5,9 @@ import (
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/calendar"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/calendar"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // wireSchedule shows what a schedule runs only to those who manage it.

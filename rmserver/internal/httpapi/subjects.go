@@ -4,9 +4,9 @@ import (
 	"encoding/json"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // This file lists all that an audit line can say. What is not named here, such as
@@ -90,7 +90,7 @@ func tokenSubject(id string) subject[*record.Token] {
 }
 
 // confFacts has only the keys that changed, since the audit log shows no others.
-func confFacts(conf *schedconf.Config, version int64, changed map[string]string) facts {
+func confFacts(conf *queueconf.Config, version int64, changed map[string]string) facts {
 	f := facts{"version": version}
 	for key := range changed {
 		if value, has := conf.Properties[key]; has {

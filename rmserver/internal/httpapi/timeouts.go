@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
 )
 
 func wireTimeout(a *record.App, typ api.TimeoutType, now int64) api.Timeout {

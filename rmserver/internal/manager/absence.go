@@ -4,7 +4,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
 // A node is not declared lost until it has been silent for long, since that writes

@@ -7,7 +7,7 @@ import (
 	"os"
 	"sync"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/heartbeat"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
 )
 
 // company is how many events may be under way without being a queue. So few share

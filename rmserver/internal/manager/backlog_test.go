@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/heartbeat"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
 )
 
 // pass sends events through the gauge one at a time, as a server short of processor time does.

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
 // feedDesk is where masters wait for their committed events.

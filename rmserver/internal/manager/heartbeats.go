@@ -2,8 +2,8 @@ package manager
 
 import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/heartbeat"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
 )
 
 // RegisterNode joins a node. The registration must be valid.

@@ -19,11 +19,11 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/heartbeat"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/schedconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/trend"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Store is where the manager keeps the cluster.
@@ -124,7 +124,7 @@ func (m *Manager) MayHaveIssued(id api.AppID) bool {
 type Terms struct {
 	Largest     api.Size // container
 	NeedsGroups bool     // the queue mappings or ACLs ask for the user's groups
-	Conf        *schedconf.Config
+	Conf        *queueconf.Config
 	Tokens      cluster.Tokens
 }
 

@@ -3,7 +3,7 @@ package manager
 import (
 	"sync"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
 // replica is a second cluster that is given each event once it is durable. The

@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cli"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 // Only root can run containers as another user, so this test needs root.

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // records is all but that of the start, which each takeover changes.

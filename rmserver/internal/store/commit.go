@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // Commit stores a batch on behalf of the server that started with epoch.

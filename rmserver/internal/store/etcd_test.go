@@ -17,9 +17,9 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 // testEtcd is an etcd, and an operator's connection to it.
@@ -143,7 +143,7 @@ func TestLargeChangeInEtcdIsAllOrNothing(t *testing.T) {
 	link.CutAfter(2 << 20)
 	failed := make(chan error)
 	go func() { failed <- first.Commit(first.Start().Epoch, large, nil) }()
-	rig.Await(t, "some parts are written", func() bool { return len(e.keys("/rmserver/log/0000000000000000003/")) >= 2 })
+	rig.Eventually(t, "some parts are written", func() bool { return len(e.keys("/rmserver/log/0000000000000000003/")) >= 2 })
 
 	e.remove("/rmserver/leader") // as the end of its lease would
 	second := lead(t, join(t, etcdAt(e.Address)))
@@ -223,9 +223,9 @@ func TestEtcdDoesNotFill(t *testing.T) {
 		for range eachMiB * 4 {
 			commit(t, s, bulky(1, 1<<18))
 		}
-		rig.Await(t, "a snapshot replaces the log", func() bool { return !slices.Equal(e.keys("/rmserver/snapshot/"), before) })
+		rig.Eventually(t, "a snapshot replaces the log", func() bool { return !slices.Equal(e.keys("/rmserver/snapshot/"), before) })
 	}
-	rig.Await(t, "etcd has forgotten most of what was written", func() bool {
+	rig.Eventually(t, "etcd has forgotten most of what was written", func() bool {
 		commit(t, s, apps(0, 3)) // etcd measures itself as it commits
 		status, err := e.admin.Status(t.Context(), e.Address)
 		check(t, err)
@@ -252,7 +252,7 @@ func TestFullEtcdStopsTheServerAndOpensWhole(t *testing.T) {
 	e.Kill()
 	e.Args[len(e.Args)-1] = "--quota-backend-bytes=200000000"
 	check(t, e.Start())
-	rig.Await(t, "the alarm is off", func() bool {
+	rig.Eventually(t, "the alarm is off", func() bool {
 		_, err := e.admin.AlarmDisarm(t.Context(), &clientv3.AlarmMember{})
 		return err == nil
 	})

@@ -19,8 +19,8 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 	"go.uber.org/zap"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 func fileWith(t *testing.T, data []byte) string {

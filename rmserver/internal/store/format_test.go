@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // testdata/format-N.txt are what every release must read. When a record gains a field,

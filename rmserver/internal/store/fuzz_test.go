@@ -14,9 +14,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
 var fuzzOptions = cluster.Options{NodeTimeout: time.Minute, MasterTimeout: time.Minute}

@@ -9,7 +9,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // Sieve lets [Store.Sift] pass over applications without decoding them, which is

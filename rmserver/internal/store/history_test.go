@@ -4,7 +4,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // The sieve reads stored bytes, so this also fails if the fields of record.App change their order.

@@ -18,7 +18,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/freeport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/freeport"
 )
 
 // DefaultVersion is the one release that comes with the DistributedShell master.

@@ -14,7 +14,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/freeport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/freeport"
 )
 
 // The prefixes of Hadoop's keys.

@@ -15,7 +15,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/keytab"
 	"github.com/jcmturner/gokrb5/v8/spnego"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/freeport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/freeport"
 )
 
 const (

@@ -1,0 +1,162 @@
+package cluster
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/waittime"
+)
+
+// app is a live application. It goes through these stages, never backward
+// within an attempt:
+//
+//	waiting   its attempt has no container yet
+//	running   a process has started, or its master has registered
+//	ending    its Outcome is decided, and its containers are being stopped
+//	finished  the last of them is gone
+type app struct {
+	record.App
+	spec       *record.Spec
+	sched      *scheduler.App
+	containers []*container // those that hold room, by id
+	// pending is what the meters count as waiting, by the id of the ask.
+	pending map[int64]waittime.Pending
+
+	deadline int64 // the earliest, as the timer and the nodes know it
+
+	events  []Event // for its master. Only appended to and cut at the front, so copies stay valid
+	silence silence // of its master
+
+	dirty, feedDirty bool
+}
+
+func (a *app) attempt() *record.Attempt { return &a.Attempts[len(a.Attempts)-1] }
+
+func (a *app) attemptID() api.AttemptID { return api.AttemptID{App: a.ID, Seq: len(a.Attempts)} }
+
+func (a *app) findContainer(id api.ContainerID) (int, bool) {
+	return slices.BinarySearchFunc(a.containers, id, func(k *container, id api.ContainerID) int { return k.ID.Compare(id) })
+}
+
+// container returns one that holds room, or nil.
+func (a *app) container(id api.ContainerID) *container {
+	if i, found := a.findContainer(id); found {
+		return a.containers[i]
+	}
+	return nil
+}
+
+// hasAttemptLeft reports whether another may follow the present one.
+func (a *app) hasAttemptLeft() bool {
+	used := 0
+	for _, attempt := range a.Attempts {
+		if !attempt.Preempted {
+			used++
+		}
+	}
+	return used < a.spec.MaxAttempts
+}
+
+func outcome(state api.AppState, status api.FinalStatus, reason api.EndReason, diagnostics string) *record.Outcome {
+	return &record.Outcome{State: string(state), Status: string(status), Reason: string(reason), Diagnostics: diagnostics}
+}
+
+func failure(reason api.EndReason, format string, args ...any) *record.Outcome {
+	return outcome(api.AppFailed, api.StatusFailed, reason, fmt.Sprintf(format, args...))
+}
+
+func (c *Cluster) beginAttempt(now int64, a *app) {
+	a.Attempts = append(a.Attempts, record.Attempt{Started: now})
+	a.sched.LastContainer = api.ContainerID{Attempt: a.attemptID()}
+	c.askForOwn(now, a)
+	if a.spec.Master {
+		c.setRunning(a, false)
+		a.Progress = 0
+		c.tellMaster(a)
+	}
+}
+
+// closeAttempt ends the present attempt's waiting, unless that has been done.
+func (c *Cluster) closeAttempt(now int64, a *app, how *record.Outcome) {
+	attempt := a.attempt()
+	if attempt.Outcome != nil {
+		return
+	}
+	c.dropAsks(now, a)
+	attempt.Outcome, attempt.Finished, attempt.Asks = how, now, nil
+	c.saveApp(a)
+	if a.spec.Master {
+		a.events = nil
+		c.masterSilence.Remove(a)
+		c.changes.overFeeds = append(c.changes.overFeeds, Feed{Attempt: a.attemptID(), Over: true})
+	}
+}
+
+// end decides the outcome, unless one was decided before, and stops everything.
+func (c *Cluster) end(now int64, a *app, how *record.Outcome) {
+	if a.Outcome == nil {
+		a.Outcome = how
+		c.saveApp(a)
+	}
+	c.closeAttempt(now, a, how)
+	c.deadlines.Remove(a)
+	c.stopAll(now, a, nil)
+	c.moveOn(now, a)
+}
+
+// moveOn takes the step that waits for an application's last container to go: its
+// finish, or its master's next attempt. So two masters never run at once.
+func (c *Cluster) moveOn(now int64, a *app) {
+	switch {
+	case len(a.containers) > 0 || a.Finished != 0:
+	case a.Outcome != nil:
+		c.finish(now, a)
+	case a.attempt().Outcome != nil:
+		c.beginAttempt(now, a)
+	}
+}
+
+func (c *Cluster) finish(now int64, a *app) {
+	if !a.spec.Master {
+		a.settleInstances()
+	}
+	a.Finished = max(now, a.Submitted)
+	switch api.AppState(a.Outcome.State) {
+	case api.AppFinished:
+		c.totals.Completed++
+	case api.AppKilled:
+		c.totals.Killed++
+	default:
+		c.totals.Failed++
+	}
+	c.saveTotals()
+	c.saveApp(a)
+	c.deadlines.Remove(a)
+	c.masterSilence.Remove(a)
+	c.sched.RemoveApp(a.sched)
+	delete(c.apps, a.ID)
+	c.countRunning(a, -1)
+	if name := a.spec.Schedule; name != "" {
+		if c.runs[name] = slices.DeleteFunc(c.runs[name], func(run *app) bool { return run == a }); len(c.runs[name]) == 0 {
+			delete(c.runs, name)
+		}
+	}
+	if len(a.spec.Launch.Secrets) > 0 {
+		c.changes.batch.Scrubbed = append(c.changes.batch.Scrubbed, a.spec.WithoutSecrets())
+	}
+}
+
+func (c *Cluster) setRunning(a *app, running bool) {
+	c.countRunning(a, -1)
+	a.Running = running
+	c.countRunning(a, 1)
+}
+
+func (c *Cluster) countRunning(a *app, sign int64) {
+	if a.Running {
+		c.running += sign
+	}
+}

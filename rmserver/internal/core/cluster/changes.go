@@ -1,0 +1,142 @@
+package cluster
+
+import (
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+)
+
+// Output is what has changed since the last [Cluster.Flush]. It shares nothing
+// that the cluster will change again.
+type Output struct {
+	Records record.Batch
+	Work    []Work
+	Feeds   []Feed
+}
+
+// Work is every container that is wanted on one node.
+type Work struct {
+	Node, Identity string
+	Session        int64
+	Gone           bool // the node is lost, and must register again
+	Containers     []Order
+}
+
+// Order is one container of a node's [Work].
+type Order struct {
+	ID       api.ContainerID
+	Size     api.Size
+	Launch   *record.Launch // nil once it has started, or is to stop
+	Instance int
+	Master   bool
+	Stop     bool
+	Deadline int64  // 0 for none
+	GraceMs  *int64 // nil for the server's
+}
+
+// Feed is the events that a master has not acknowledged.
+type Feed struct {
+	Attempt api.AttemptID
+	Over    bool
+	Events  []Event
+}
+
+// Event is news for a master. Its PreemptInMs is left to whoever sends it.
+type Event struct {
+	api.Event
+	PreemptAt int64
+}
+
+// changes notes what to flush. An object that changes often is copied once.
+type changes struct {
+	batch      record.Batch // the records that are not copied from an object
+	apps       dirtyList[*app]
+	containers dirtyList[*container]
+	nodes      dirtyList[*node]
+	waits      dirtyList[*queueWait]
+	schedules  dirtyList[*schedule]
+	work       dirtyList[*node]
+	feeds      dirtyList[*app]
+	overFeeds  []Feed
+}
+
+// dirtyList holds objects in the order in which they were first changed. Each
+// has a flag of its own that says whether it is in the list.
+type dirtyList[T any] struct {
+	items []T
+	flags []*bool
+}
+
+func (l *dirtyList[T]) add(item T, flag *bool) {
+	if !*flag {
+		*flag, l.items, l.flags = true, append(l.items, item), append(l.flags, flag)
+	}
+}
+
+func (l *dirtyList[T]) take() []T {
+	for _, flag := range l.flags {
+		*flag = false
+	}
+	return l.items
+}
+
+func (c *Cluster) saveApp(a *app)             { c.changes.apps.add(a, &a.dirty) }
+func (c *Cluster) saveContainer(k *container) { c.changes.containers.add(k, &k.dirty) }
+func (c *Cluster) saveNode(n *node)           { c.changes.nodes.add(n, &n.dirty) }
+func (c *Cluster) saveSchedule(s *schedule)   { c.changes.schedules.add(s, &s.dirty) }
+func (c *Cluster) tellNode(n *node)           { c.changes.work.add(n, &n.workDirty) }
+func (c *Cluster) tellMaster(a *app)          { c.changes.feeds.add(a, &a.feedDirty) }
+func (c *Cluster) saveTotals()                { c.changes.batch.Totals = new(c.totals) }
+
+// Flush returns what has changed, and starts afresh.
+func (c *Cluster) Flush() Output {
+	ch := c.changes
+	c.changes = changes{}
+	out := Output{Records: ch.batch, Feeds: ch.overFeeds}
+	b := &out.Records
+	b.UsedIDs, b.GoneIDs = c.usedIDs.flush()
+	for _, a := range ch.apps.take() {
+		b.Apps = append(b.Apps, a.Clone())
+	}
+	b.Containers = make([]record.Container, 0, len(ch.containers.items))
+	for _, k := range ch.containers.take() {
+		b.Containers = append(b.Containers, k.Container)
+	}
+	for _, n := range ch.nodes.take() {
+		if c.nodes[n.Name] == n {
+			b.Nodes = append(b.Nodes, n.Node)
+		}
+	}
+	for _, w := range ch.waits.take() {
+		if c.waits[w.path] == w {
+			b.QueueWaits = append(b.QueueWaits, w.record())
+		}
+	}
+	for _, s := range ch.schedules.take() {
+		if c.schedules[s.Name] == s {
+			b.Schedules = append(b.Schedules, s.Schedule)
+		}
+	}
+	for _, n := range ch.work.take() {
+		out.Work = append(out.Work, n.work())
+	}
+	for _, a := range ch.feeds.take() {
+		if a.attempt().Outcome == nil {
+			out.Feeds = append(out.Feeds, Feed{Attempt: a.attemptID(), Events: a.events})
+		}
+	}
+	return out
+}
+
+// Discard forgets what has changed. It is Flush for a cluster that only follows another.
+func (c *Cluster) Discard() {
+	ch := &c.changes
+	ch.apps.take()
+	ch.containers.take()
+	ch.nodes.take()
+	ch.waits.take()
+	ch.schedules.take()
+	ch.work.take()
+	ch.feeds.take()
+	c.usedIDs.flush()
+	*ch = changes{}
+}

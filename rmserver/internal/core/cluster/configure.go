@@ -1,0 +1,108 @@
+package cluster
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+)
+
+// Conf returns the configuration and its version.
+func (c *Cluster) Conf() (*queueconf.Config, int64) { return c.conf, c.confVersion }
+
+// Configure replaces the configuration of the given version. The new one comes
+// parsed, so that this work stays out of the loop.
+func Configure(conf *queueconf.Config, replaces int64) Command[None] {
+	return func(c *Cluster, _ int64) (None, error) {
+		if replaces != c.confVersion {
+			return None{}, StaleVersion(replaces, c.confVersion)
+		}
+		if err := c.CheckConf(conf); err != nil {
+			return None{}, err
+		}
+		c.saveConf(conf, c.confVersion+1)
+		c.setConf(conf, c.confVersion+1)
+		c.sched.Configure(conf)
+		return None{}, nil
+	}
+}
+
+// wholeConfEvery bounds the changes that are stored beside the configuration.
+const wholeConfEvery = 100
+
+// saveConf stores only what has changed, as a rule, so that the cost does not follow the number of queues.
+func (c *Cluster) saveConf(next *queueconf.Config, version int64) {
+	b := &c.changes.batch
+	if version%wholeConfEvery == 0 {
+		b.Conf, b.ConfChanges = &record.Conf{Version: version, Properties: next.Properties}, nil
+	} else {
+		b.ConfChanges = append(b.ConfChanges, record.ConfChange{Version: version, Properties: c.conf.ChangesTo(next)})
+	}
+}
+
+// StaleVersion is the refusal of a change to a configuration that has moved on.
+func StaleVersion(read, present int64) error {
+	return api.Errorf(api.CodeStaleVersion, "If-Match",
+		"the configuration is at version %d, not %d; read it again and repeat the change", present, read)
+}
+
+// CheckConf refuses a configuration that would take a leaf from under its applications.
+func (c *Cluster) CheckConf(conf *queueconf.Config) error {
+	for _, before := range c.conf.Unshared(conf) {
+		path, after := before.Path, conf.Queue(before.Path)
+		if !before.IsLeaf() || after != nil && after.IsLeaf() {
+			continue
+		}
+		const named = 10
+		var ids []string
+		count := 0
+		for a := range c.sched.Apps(path) {
+			if count++; count <= named {
+				ids = append(ids, a.ID().String())
+			}
+		}
+		if count > named {
+			ids = append(ids, fmt.Sprintf("and %d more", count-named))
+		}
+		if count > 0 {
+			field, change := "remove-queue", "be removed"
+			if after != nil {
+				field, change = "add-queue", "be given children"
+			}
+			return api.Errorf(api.CodeQueueInUse, field, "queue %s cannot %s while it holds applications (%s); stop it and wait, or move or kill them",
+				path, change, strings.Join(ids, ", "))
+		}
+	}
+	return nil
+}
+
+// setConf gives each queue its meter, and drops those of queues that are gone.
+func (c *Cluster) setConf(conf *queueconf.Config, version int64) {
+	for _, q := range c.conf.Unshared(conf) {
+		if conf.Queue(q.Path) == nil {
+			delete(c.waits, q.Path)
+			c.changes.batch.GoneQueues = append(c.changes.batch.GoneQueues, q.Path)
+		}
+	}
+	for _, q := range conf.Unshared(c.conf) {
+		if c.waits[q.Path] == nil {
+			parent, _ := api.SplitQueuePath(q.Path)
+			c.waits[q.Path] = &queueWait{path: q.Path, parent: c.waits[parent]}
+		}
+	}
+	c.conf, c.confVersion = conf, version
+}
+
+// Policy returns the heartbeat policy.
+func (c *Cluster) Policy() api.HeartbeatPolicy { return c.policy }
+
+// SetPolicy replaces the heartbeat policy, which must be valid.
+func SetPolicy(policy api.HeartbeatPolicy) Command[None] {
+	return func(c *Cluster, _ int64) (None, error) {
+		c.policy = policy
+		c.changes.batch.Policy = new(record.Policy(policy))
+		return None{}, nil
+	}
+}

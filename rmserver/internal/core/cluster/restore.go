@@ -1,0 +1,149 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+)
+
+// New returns the cluster that the stored records describe: those of the live
+// applications, and all others, with containers in the order of their ids. It does
+// not change them. Before anything is read from the cluster, apply a [Tick].
+func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
+	conf, err := cmp.Or(stored.Conf, &record.Conf{Version: 1, Properties: queueconf.Default()}).With(stored.ConfChanges)
+	if err != nil {
+		return nil, fmt.Errorf("the stored scheduler configuration is damaged: %w", err)
+	}
+	parsed, err := queueconf.Parse(conf.Properties)
+	if err != nil {
+		return nil, fmt.Errorf("the stored scheduler configuration is not valid: %w", err)
+	}
+	c := &Cluster{
+		opts: opts, started: now, policy: api.DefaultHeartbeatPolicy(), conf: &queueconf.Config{}, sched: scheduler.New(parsed),
+		apps: map[api.AppID]*app{}, nodes: map[string]*node{}, closed: map[*node]struct{}{}, waits: map[string]*queueWait{},
+		schedules: map[string]*schedule{}, runs: map[string][]*app{},
+	}
+	c.setConf(parsed, conf.Version)
+	c.changes.batch.Conf = conf // so that a later release's defaults do not change this cluster
+	if stored.Policy != nil {
+		c.policy = api.HeartbeatPolicy(*stored.Policy)
+	}
+	if stored.Totals != nil {
+		c.totals = *stored.Totals
+	}
+	c.restoreTokens(stored.Tokens)
+	for _, r := range stored.UsedIDs {
+		c.usedIDs.ranges = append(c.usedIDs.ranges, idRange{r.First, api.AppID{Cluster: r.LastCluster, Seq: r.LastSeq}})
+	}
+	slices.SortFunc(c.usedIDs.ranges, func(a, b idRange) int { return a.first.Compare(b.first) })
+	for _, r := range stored.QueueWaits {
+		if w := c.waits[r.Path]; w != nil {
+			w.meter = slices.Clone(r.Waits)
+		}
+	}
+	for _, r := range stored.Nodes {
+		c.restoreNode(now, r)
+	}
+	if err := c.restoreApps(now, stored); err != nil {
+		return nil, err
+	}
+	for _, r := range stored.Schedules {
+		if err := c.restoreSchedule(r); err != nil {
+			return nil, err
+		}
+	}
+	return c, nil
+}
+
+func (c *Cluster) restoreNode(now int64, r record.Node) {
+	n := &node{Node: r}
+	c.nodes[r.Name] = n
+	c.offer(n)
+	c.tellNode(n)
+	if r.Lost != 0 {
+		c.nodeSilence.Set(n, r.Lost+forgetLostAfter.Milliseconds())
+	} else { // it may be following the longest advice there is
+		c.nodeSilence.Set(n, n.silence.heard(now, c.policy.MaxMs, c.opts.NodeTimeout))
+	}
+}
+
+func (c *Cluster) restoreApps(now int64, stored *record.Batch) error {
+	c.restoring = true
+	defer func() { c.restoring = false }()
+	specs := make(map[api.AppID]*record.Spec, len(stored.Specs))
+	for _, spec := range stored.Specs {
+		specs[spec.ID] = spec
+	}
+
+	// Those that have started take their places under max-parallel-apps first.
+	waiting := func(r *record.App) int {
+		if started(r) {
+			return 0
+		}
+		return 1
+	}
+	records := make([]*record.App, len(stored.Apps))
+	for i := range stored.Apps {
+		records[i] = &stored.Apps[i]
+	}
+	slices.SortFunc(records, func(a, b *record.App) int {
+		return cmp.Or(waiting(a)-waiting(b), cmp.Compare(b.Priority, a.Priority), a.ID.Compare(b.ID))
+	})
+	for _, r := range records {
+		if q := c.conf.Queue(r.Queue); q == nil || !q.IsLeaf() || specs[r.ID] == nil || len(r.Attempts) == 0 {
+			return fmt.Errorf("the stored application %v lacks its queue, its submission or its attempt", r.ID)
+		}
+		c.addApp(r.Clone(), specs[r.ID])
+	}
+	for _, r := range stored.Containers {
+		if err := c.restoreContainer(r); err != nil {
+			return err
+		}
+	}
+	for _, r := range records {
+		c.resume(now, c.apps[r.ID])
+	}
+	return nil
+}
+
+func (c *Cluster) restoreContainer(r record.Container) error {
+	a := c.apps[r.ID.Attempt.App]
+	if a == nil || r.Finished == 0 && c.nodes[r.Node] == nil {
+		return fmt.Errorf("the stored container %v lacks its application or its node", r.ID)
+	}
+	a.restoreEvents(&r)
+	if r.Finished == 0 {
+		sc := &scheduler.Container{
+			ID: r.ID, Node: c.nodes[r.Node].sched, Size: api.Size(r.Size), Label: r.Label,
+			Master: r.Master, Ask: r.Ask, Priority: r.Priority, PreemptAt: r.PreemptAt, Stopping: r.Stop != "",
+		}
+		c.sched.Adopt(a.sched, sc)
+		c.addContainer(a, r, sc)
+	}
+	return nil
+}
+
+// resume asks again for what an application lacked, and listens for its master.
+func (c *Cluster) resume(now int64, a *app) {
+	attempt := a.attempt()
+	a.sched.LastContainer = api.ContainerID{Attempt: a.attemptID(), Seq: attempt.Containers}
+	if k := a.container(api.ContainerID{Attempt: a.attemptID(), Seq: 1}); k != nil && k.Master && k.Stop == "" &&
+		(k.Started != 0 || attempt.Registered) {
+		c.masterSilence.Set(a, a.silence.heard(now, c.policy.MaxMs, c.opts.MasterTimeout))
+	}
+	if attempt.Outcome != nil {
+		return
+	}
+	c.askForOwn(now, a)
+	for i := range attempt.Asks {
+		c.askForMaster(now, a, &attempt.Asks[i])
+	}
+	if a.spec.Master {
+		c.tellMaster(a)
+	}
+}

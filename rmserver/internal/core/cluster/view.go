@@ -1,0 +1,203 @@
+package cluster
+
+import (
+	"maps"
+	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
+)
+
+// maxBlockers bounds a diagnosis.
+const maxBlockers = 10
+
+// AppView is an application at one moment. A finished one has only its record.
+type AppView struct {
+	record.App
+
+	Allocated, Reserved, Pending api.Size
+	Containers                   int
+	OfQueue, OfCluster           float64 // the parts that it holds
+	// Waiting has no reason unless it waits, and never has blockers.
+	Waiting api.Diagnosis
+}
+
+// State is what Hadoop shows, where an application keeps its state until it has finished.
+func State(r *record.App) api.AppState {
+	switch {
+	case r.Finished != 0:
+		return api.AppState(r.Outcome.State)
+	case r.Running:
+		return api.AppRunning
+	}
+	return api.AppAccepted
+}
+
+// App returns a live application.
+func (c *Cluster) App(now int64, id api.AppID) (AppView, bool) {
+	a := c.apps[id]
+	if a == nil {
+		return AppView{}, false
+	}
+	v := AppView{App: a.Clone(), Containers: len(a.containers)}
+	v.Allocated, v.Reserved, v.Pending = a.sched.Usage()
+	v.OfQueue, v.OfCluster = c.sched.Parts(a.sched)
+	for _, k := range a.containers {
+		v.Used = k.addUse(v.Used, now)
+	}
+	if f := c.sched.Diagnose(a.sched); f.Reason != "" {
+		v.Waiting = f.Explain()
+	}
+	return v, true
+}
+
+// Apps returns the newest live applications that match, at most limit of them, newest first.
+func (c *Cluster) Apps(now int64, match func(*record.App) bool, limit int) []AppView {
+	views := []AppView{}
+	for _, a := range c.sched.Newest() {
+		if len(views) == limit {
+			break
+		}
+		if match(&c.apps[a.ID()].App) {
+			v, _ := c.App(now, a.ID())
+			views = append(views, v)
+		}
+	}
+	return views
+}
+
+// Diagnose says why a live application waits, and returns false if it does not.
+func (c *Cluster) Diagnose(id api.AppID) (api.Diagnosis, bool) {
+	a := c.apps[id]
+	if a == nil {
+		return api.Diagnosis{}, false
+	}
+	f := c.sched.Diagnose(a.sched)
+	if f.Reason == "" {
+		return api.Diagnosis{}, false
+	}
+	d := f.Explain()
+	d.ApplicationID, d.Queue = id.String(), a.Queue
+	for _, h := range f.Blockers(maxBlockers) {
+		b := c.apps[h.App.ID()]
+		d.Blockers = append(d.Blockers, api.Blocker{
+			ApplicationID: b.ID.String(), Name: b.Name, User: b.User, Queue: b.Queue, Held: h.Held, ExpiryTime: ExpiryTime(b.deadline),
+		})
+	}
+	return d, true
+}
+
+// ExpiryTime writes a deadline, or 0 for none, for the wire.
+func ExpiryTime(at int64) string {
+	if at == 0 {
+		return api.Unlimited
+	}
+	return instant(at)
+}
+
+// Activities traces a pass and adds the recent placements. The filter's queue must exist.
+func (c *Cluster) Activities(now int64, f scheduler.Filter) api.Activities {
+	var sa *scheduler.App
+	if a := c.apps[f.App]; a != nil {
+		sa = a.sched
+	}
+	return c.sched.Activities(now, f, sa)
+}
+
+// Queues describes the queue tree.
+func (c *Cluster) Queues() scheduler.QueueReport { return c.sched.Report() }
+
+// Health returns the latest that the scheduler has done.
+func (c *Cluster) Health() scheduler.Health { return c.sched.Health() }
+
+// LargestContainer returns the most that one container could be given now.
+func (c *Cluster) LargestContainer() api.Size {
+	limit, node := c.conf.Root.MaxAllocation, c.sched.LargestNode()
+	return api.Size{MemoryMB: min(limit.MemoryMB, node.MemoryMB), VCores: min(limit.VCores, node.VCores)}
+}
+
+// Nodes returns the nodes, by name.
+func (c *Cluster) Nodes() []api.Node {
+	nodes := make([]api.Node, 0, len(c.nodes))
+	for _, name := range slices.Sorted(maps.Keys(c.nodes)) {
+		n, _ := c.Node(name)
+		nodes = append(nodes, n)
+	}
+	return nodes
+}
+
+// Node returns one node.
+func (c *Cluster) Node(name string) (api.Node, bool) {
+	n := c.nodes[name]
+	if n == nil {
+		return api.Node{}, false
+	}
+	used := n.sched.Used()
+	out := api.Node{
+		ID: name, HostName: name, Rack: n.Rack, State: n.state(), Version: n.Version, LastHealthUpdate: n.heard,
+		Containers: len(n.containers), Total: api.Resource(n.Size), Used: api.Resource(used),
+	}
+	if out.State == api.NodeRunning {
+		out.Available = api.Resource{MemoryMB: max(n.Size.MemoryMB-used.MemoryMB, 0), VCores: max(n.Size.VCores-used.VCores, 0)}
+	}
+	if n.Lost != 0 {
+		out.HealthReport = "Declared lost at " + instant(n.Lost)
+	} else if n.away {
+		out.HealthReport = "Its agent is not connected"
+	}
+	if n.Label != "" {
+		out.Labels = api.List[string]{n.Label}
+	}
+	if a := n.sched.ReservedFor(); a != nil {
+		out.ReservedFor = a.ID().String()
+	}
+	return out, true
+}
+
+// Metrics counts what the cluster has and does, apart from the backlog.
+func (c *Cluster) Metrics() api.ClusterMetrics {
+	total, free, use := c.sched.Totals()
+	m := api.ClusterMetrics{
+		AppsSubmitted: c.totals.Submitted, AppsCompleted: c.totals.Completed, AppsFailed: c.totals.Failed, AppsKilled: c.totals.Killed,
+		TotalMB: total.MemoryMB, AllocatedMB: use.Allocated.MemoryMB, AvailableMB: free.MemoryMB,
+		ReservedMB: use.Reserved.MemoryMB, PendingMB: use.Pending.MemoryMB,
+		TotalVCores: total.VCores, AllocatedVCores: use.Allocated.VCores, AvailableVCores: free.VCores,
+		ReservedVCores: use.Reserved.VCores, PendingVCores: use.Pending.VCores,
+		ContainersAllocated: int64(use.AllocatedContainers), ContainersReserved: int64(use.ReservedContainers),
+		ContainersPending: int64(use.PendingContainers), TotalNodes: int64(len(c.nodes)),
+		AppsRunning: c.running, AppsPending: int64(len(c.apps)) - c.running, ActiveNodes: int64(len(c.nodes) - len(c.closed)),
+	}
+	for n := range c.closed {
+		switch n.state() {
+		case api.NodeRunning: // is never closed
+		case api.NodeDraining:
+			m.DecommissioningNodes++
+		case api.NodeDrained:
+			m.DecommissionedNodes++
+		case api.NodeAway:
+			m.UnhealthyNodes++
+		case api.NodeLost:
+			m.LostNodes++
+		}
+	}
+	return m
+}
+
+// AppCount counts live applications: ACCEPTED ones are pending.
+type AppCount struct{ Pending, Running int64 }
+
+// AppCounts counts the live applications of each leaf that has any.
+func (c *Cluster) AppCounts() map[string]AppCount {
+	counts := map[string]AppCount{}
+	for _, a := range c.apps {
+		n := counts[a.Queue]
+		if a.Running {
+			n.Running++
+		} else {
+			n.Pending++
+		}
+		counts[a.Queue] = n
+	}
+	return counts
+}

@@ -1,0 +1,168 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+)
+
+// Explain puts the finding into words. It leaves out the blockers.
+func (f Finding) Explain() api.Diagnosis {
+	app := f.ask.app
+	d := api.Diagnosis{Reason: f.Reason, WaitingHelps: !f.v.forGood, Position: app.queue.waiting.rank(app) + 1}
+	if f.v.short != (api.Shortfall{}) {
+		d.Shortfall = &f.v.short
+	}
+	switch f.Reason {
+	case api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge:
+		f.explainNodes(&d)
+	case api.ReasonMaxParallelApps:
+		f.explainGate(&d)
+	case api.ReasonAMLimit, api.ReasonUserLimit:
+		f.explainShare(&d)
+	case api.ReasonQueueMaxCapacity:
+		f.explainMaximum(&d)
+	case api.ReasonLocalityDelay:
+		d.Setting = queueconf.KeyNodeLocalityDelay
+		d.Message = fmt.Sprintf("The application asks for %v, and holds out for the nodes or racks that it names, which have no room.", f.ask.spec.Size)
+		d.Remedy = fmt.Sprintf("Wait at most %s, after which it takes any node, or set %s to -1.",
+			api.FormatDuration(f.s.conf.Locality.Round), d.Setting)
+	default:
+		f.explainFull(&d)
+	}
+	if f.v.ownMaster {
+		d.Remedy = "Its own master holds the room that it lacks, so ask for less or add a larger node."
+		if f.Reason == api.ReasonQueueMaxCapacity {
+			d.Remedy = fmt.Sprintf("Its own master holds the room that it lacks, so ask for less or raise %s.", d.Setting)
+		}
+	}
+	return d
+}
+
+func (f Finding) explainNodes(d *api.Diagnosis) {
+	size, label, leaf := f.ask.spec.Size, f.ask.spec.Label, f.ask.app.queue.conf
+	asked, _, limit := spell(f.v.short)
+	switch {
+	case f.v.reason == api.ReasonNoNodes:
+		d.Message = fmt.Sprintf("The application asks for %v, but the cluster has no node that takes containers.", size)
+		d.Remedy = "Start a node with rmserver node, return a drained one to service, or run the server without --no-node."
+	case f.v.reason == api.ReasonTooLarge:
+		d.Message = fmt.Sprintf("The application asks for %s in one container, but the largest node that it could use has %s.", asked, limit)
+		d.Remedy = fmt.Sprintf("Ask for at most %s, or add a larger node.", limit)
+	case f.v.reason == api.ReasonCannotAccessNode:
+		d.Setting = leaf.Key(queueconf.KeyLabels)
+		d.Message = fmt.Sprintf("The application asks for %v on a node labelled %q, which queue %s may not use.", size, label, leaf.Path)
+		d.Remedy = fmt.Sprintf("Add %s to %s, or move the application.", label, d.Setting)
+	case label == "":
+		d.Message = fmt.Sprintf("The application asks for %v on a node without a label, but every node has one.", size)
+		d.Remedy = "Start a node without --label, or submit with the label of a node."
+	default:
+		d.Message = fmt.Sprintf("The application asks for %v on a node labelled %q, but no node has that label.", size, label)
+		d.Remedy = fmt.Sprintf("Start a node with --label %s, or submit with another label.", label)
+	}
+}
+
+func (f Finding) explainGate(d *api.Diagnosis) {
+	app := f.ask.app
+	who := fmt.Sprintf("user %q", app.user)
+	d.Setting = f.s.conf.UserParallelKey(app.user)
+	if q := f.v.gate.queue; q != nil {
+		who, d.Setting = "queue "+q.conf.Path, q.conf.Key(queueconf.KeyMaxParallelApps)
+	}
+	_, _, limit := spell(f.v.short)
+	d.Message = fmt.Sprintf("The application asks to start, but %s may run %s at a time and runs %d.", who, limit, f.v.short.Used)
+	d.Remedy = f.raise(d.Setting)
+}
+
+func (f Finding) explainShare(d *api.Diagnosis) {
+	app, leaf := f.ask.app, f.ask.app.queue.conf
+	switch f.v.lever {
+	case leverFactor:
+		d.Setting = leaf.Key(queueconf.KeyUserLimitFactor)
+	case leverUserPercent:
+		d.Setting = leaf.Key(queueconf.KeyMinUserLimitPercent)
+	case leverUserWeight:
+		d.Setting = leaf.Key("user-settings." + app.user + ".weight")
+	case leverAMPercent:
+		d.Setting = leaf.LabelKey(f.ask.spec.Label, queueconf.KeyAMPercent)
+	}
+	asked, used, limit := spell(f.v.short)
+	switch {
+	case f.Reason == api.ReasonUserLimit:
+		d.Message = fmt.Sprintf("The application asks for %s, but user %q holds %s in queue %s and is served only up to %s.",
+			asked, app.user, used, leaf.Path, limit)
+	case f.v.perUser:
+		d.Message = fmt.Sprintf("The master asks for %s, but the masters of user %q hold %s in queue %s and may hold %s (AM resource limit exceeded).",
+			asked, app.user, used, leaf.Path, limit)
+	default:
+		d.Message = fmt.Sprintf("The master asks for %s, but masters hold %s in queue %s and may hold %s (AM resource limit exceeded).",
+			asked, used, leaf.Path, limit)
+	}
+	d.Remedy = f.raise(d.Setting)
+}
+
+func (f Finding) explainMaximum(d *api.Diagnosis) {
+	capped := f.v.at.queue.conf
+	d.Setting = capped.LabelKey(f.ask.spec.Label, queueconf.KeyMaxCapacity)
+	d.Remedy = f.raise(d.Setting)
+	asked, used, limit := spell(f.v.short)
+	switch {
+	case f.v.reason == api.ReasonBehindEarlier:
+		d.Message = fmt.Sprintf("The application is behind one that asks for %s, and queue %s uses %s of its maximum of %s.",
+			asked, capped.Path, used, limit)
+	case f.v.reason == api.ReasonRoomWithheld:
+		d.Message = fmt.Sprintf("The application asks for %s, but %s of %s is used or kept for an earlier request that waits under the maximum of queue %s.",
+			asked, used, limit, capped.Path)
+	case f.v.forGood && !f.v.ownMaster:
+		d.Message = fmt.Sprintf("The application asks for %s in one container, more than the maximum of queue %s, which is %s.", asked, capped.Path, limit)
+		d.Remedy = fmt.Sprintf("Raise %s, ask for at most %s, or move the application.", d.Setting, limit)
+	default:
+		d.Message = fmt.Sprintf("The application asks for %s, but queue %s uses %s of its maximum of %s.", asked, capped.Path, used, limit)
+	}
+}
+
+func (f Finding) explainFull(d *api.Diagnosis) {
+	sh := f.ask.share
+	asked, used, limit := spell(f.v.short)
+	nodes, another := "the cluster uses", "a node"
+	if label := sh.partition.label; label != "" {
+		nodes, another = fmt.Sprintf("the nodes labelled %q use", label), "a node with that label"
+	} else if len(f.s.partitions) > 1 {
+		nodes, another = "the nodes without a label use", "a node without a label"
+	}
+	d.Message = fmt.Sprintf("The application asks for %s, but %s %s of %s", asked, nodes, used, limit)
+	closed := slices.IndexFunc(f.s.reserved.items, func(n *Node) bool {
+		return n.partition == sh.partition && fits(f.s.need(f.ask.spec.Size), n.free())
+	})
+	switch {
+	case len(f.ask.reservations) > 0:
+		d.Message += fmt.Sprintf("; node %s is reserved for it.", f.ask.reservations[0].name)
+	case f.v.short.Used+f.v.short.Asked > f.v.short.Limit:
+		d.Message += "."
+	case closed >= 0:
+		n := f.s.reserved.items[closed]
+		d.Message += fmt.Sprintf(", and node %s, which has room, is reserved for a container of %v.", n.name, n.reservation.app.id)
+	default:
+		d.Message += ", and the rest is in pieces too small."
+	}
+	d.Remedy = fmt.Sprintf("Wait for a container to end, or add %s.", another)
+	if sh.partition.part(add(sh.allocated.size, f.ask.spec.Size)) <= sh.guaranteed && !f.s.conf.Preemption.Enabled && f.s.borrowed(sh) {
+		d.Setting = queueconf.KeyPreemption
+		d.Remedy = fmt.Sprintf("Wait for a container to end, add %s, or set %s to true so that queue %s gets its guarantee back.",
+			another, d.Setting, sh.queue.conf.Path)
+	}
+}
+
+// borrowed reports whether another leaf holds more than preemption would leave it.
+func (s *Scheduler) borrowed(sh *share) bool {
+	return slices.ContainsFunc(sh.partition.shares, func(other *share) bool { return other != sh && s.preemptable(other) })
+}
+
+func (f Finding) raise(setting string) string {
+	if f.v.forGood {
+		return fmt.Sprintf("Raise %s.", setting)
+	}
+	return fmt.Sprintf("Raise %s, or wait for a blocker to end.", setting)
+}

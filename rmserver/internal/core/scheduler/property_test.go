@@ -1,0 +1,368 @@
+package scheduler
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+)
+
+// The histories are the same in every run. Look further with, for example,
+// -rapid.seed=0 -rapid.checks=20000.
+func TestMain(m *testing.M) {
+	if err := errors.Join(flag.Set("rapid.seed", "4091"), flag.Set("rapid.checks", "200")); err != nil {
+		panic(err)
+	}
+	m.Run()
+}
+
+// checkPlacement holds every placement of every history to its node and its maximums.
+func (w *world) checkPlacement(c *Container) {
+	var onNode api.Size
+	for _, other := range w.containers {
+		if other.Node == c.Node {
+			onNode = add(onNode, other.Size)
+		}
+	}
+	if !fits(w.s.need(onNode), c.Node.spec.Size) || c.Node.spec.Closed || c.Node.spec.Label != c.Label {
+		w.t.Fatalf("%v went to node %s (%+v), which now holds %v", c.ID, c.Node.name, c.Node.spec, onNode)
+	}
+	if !c.app.queue.conf.CanUse(c.Label) || !c.app.admitted {
+		w.t.Fatalf("%v went to an application that may not have it", c.ID)
+	}
+	p := w.s.partition(c.Label)
+	for q := c.app.queue; q != nil; q = q.parent {
+		held, limit := w.allocatedUnder(q, c.Label).size, p.shares[q.index].maximum
+		if held.MemoryMB > limit.MemoryMB && limit.MemoryMB < p.total.MemoryMB ||
+			held.VCores > limit.VCores && limit.VCores < p.total.VCores && !w.s.conf.MemoryOnly {
+			w.t.Fatalf("%v took %s to %v, over its maximum of %v", c.ID, q.conf.Path, held, limit)
+		}
+	}
+}
+
+func (q *queue) contains(other *queue) bool { return q.index <= other.index && other.index < q.end }
+
+func (w *world) allocatedUnder(q *queue, label string) (sum tally) {
+	for _, c := range w.containers {
+		if c.Label == label && q.contains(c.app.queue) {
+			sum.add(c.Size, 1)
+		}
+	}
+	return sum
+}
+
+func TestTheBooksBalance(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		live(t, func(w *world, _ map[string]string, _ []op) {
+			for _, p := range w.s.partitions {
+				w.checkNodes(p)
+				for _, sh := range p.shares {
+					w.checkShare(sh)
+				}
+			}
+		})
+	})
+}
+
+func (w *world) checkNodes(p *partition) {
+	var total, free, held api.Size
+	for _, n := range w.s.nodes {
+		var used api.Size
+		for _, c := range w.containers {
+			if c.Node == n {
+				used = add(used, c.Size)
+			}
+		}
+		if n.used != used {
+			w.t.Fatalf("node %s books %v and holds %v", n.name, n.used, used)
+		}
+		if !n.spec.Closed && n.spec.Label == p.label {
+			total, free = add(total, n.spec.Size), add(free, atLeastZero(sub(n.spec.Size, used)))
+			if n.reservation != nil {
+				held = add(held, n.free())
+			}
+		}
+	}
+	if p.total != total || p.free != free || p.held != held {
+		w.t.Fatalf("partition %q books %v, and has %v", p.label, []api.Size{p.total, p.free, p.held}, []api.Size{total, free, held})
+	}
+}
+
+func (w *world) checkShare(sh *share) {
+	var reserved, pending tally
+	var guaranteed amounts
+	apps, admitted, byUser := 0, 0, map[string]api.Size{}
+	for _, app := range w.apps {
+		if !sh.queue.contains(app.queue) {
+			continue
+		}
+		if apps++; app.admitted {
+			admitted++
+		}
+		for _, ask := range app.asks {
+			if ask.spec.Label == sh.partition.label {
+				reserved.add(ask.spec.Size, len(ask.reservations))
+				pending.add(ask.spec.Size, ask.count)
+				byUser[app.user] = add(byUser[app.user], times(ask.spec.Size, len(ask.reservations)))
+			}
+		}
+		for _, c := range app.containers.items {
+			if c.Label == sh.partition.label {
+				byUser[app.user] = add(byUser[app.user], c.Size)
+			}
+		}
+	}
+	booked := fmt.Sprint(sh.allocated, sh.reserved, sh.pending, sh.queue.appCount, sh.queue.gate.admitted)
+	if actual := fmt.Sprint(w.allocatedUnder(sh.queue, sh.partition.label), reserved, pending, apps, admitted); booked != actual {
+		w.t.Fatalf("%s books %s, and has %s", sh.queue.conf.Path, booked, actual)
+	}
+	for name, u := range sh.users.byName {
+		if u.used != byUser[name] {
+			w.t.Fatalf("%s books %v to %s, who holds %v", sh.queue.conf.Path, u.used, name, byUser[name])
+		}
+		if want := newUser(sh.queue, name).weight; u.weight != want {
+			w.t.Fatalf("%s weighs %s at %v, and is set to %v", sh.queue.conf.Path, name, u.weight, want)
+		}
+	}
+	w.checkLeaf(sh.queue)
+	for _, child := range sh.children {
+		guaranteed = amounts{guaranteed[0] + child.guarantee[0], guaranteed[1] + child.guarantee[1]}
+	}
+	if !fits(guaranteed.size(roundDown), sh.guarantee.size(roundUp)) {
+		w.t.Fatalf("the children of %s are guaranteed %v of its %v", sh.queue.conf.Path, guaranteed, sh.guarantee)
+	}
+}
+
+// checkLeaf checks what a change of the configuration must bring up to date.
+func (w *world) checkLeaf(q *queue) {
+	if !slices.IsSortedFunc(q.waiting.items, compareApps) {
+		w.t.Fatalf("%s serves its applications out of order", q.conf.Path)
+	}
+	for _, app := range q.apps.items {
+		_, reserved, _ := app.Usage()
+		if holds := app.containers.len() > 0 || reserved != (api.Size{}); holds != slices.Contains(q.holding.items, app) {
+			w.t.Fatalf("whether %v holds room is %v, and %s books otherwise", app.id, holds, q.conf.Path)
+		}
+		if g := app.heldBy; g != nil {
+			limit := w.s.userParallel(app.user)
+			if g.queue != nil {
+				limit = w.s.conf.Queue(g.queue.conf.Path).MaxParallelApps
+			}
+			if g.admitted < limit {
+				w.t.Fatalf("%v is held with %d of %d admitted", app.id, g.admitted, limit)
+			}
+		}
+	}
+}
+
+// Room may lie idle beside a request that could use it only on a reserved node,
+// during a locality delay, or while it is kept for an earlier request that a
+// maximum holds back.
+func TestRoomIsNeverLeftIdle(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		live(t, func(w *world, _ map[string]string, _ []op) {
+			for _, app := range w.apps {
+				if !app.admitted && !slices.ContainsFunc(w.s.gates(app), (*gate).full) {
+					t.Fatalf("%v is held though no gate is full", app.id)
+				}
+				for _, ask := range app.asks {
+					if n := w.nodeFor(ask); n != nil && app.admitted && w.withinLimits(ask) && !w.roomIsKeptFrom(ask) {
+						t.Fatalf("%v waits for %+v while node %s has %v free", app.id, ask.spec, n.name, n.free())
+					}
+				}
+			}
+		})
+	})
+}
+
+func (w *world) nodeFor(ask *Ask) *Node {
+	need := w.s.need(most(ask.spec.Size, w.s.conf.MinAllocation))
+	for _, n := range w.s.nodes {
+		if !n.spec.Closed && n.spec.Label == ask.spec.Label && fits(need, n.free()) && (n.reservation == nil || n.reservation == ask) &&
+			(w.now >= ask.anyAt || w.s.nearness(ask, n) == onNode) {
+			return n
+		}
+	}
+	return nil
+}
+
+func (w *world) withinLimits(ask *Ask) bool {
+	_, over := w.s.overLimit(ask)
+	return ask.share.accessible && (!over || len(ask.reservations) > 0)
+}
+
+func (w *world) roomIsKeptFrom(ask *Ask) bool {
+	for _, app := range w.apps {
+		for _, other := range app.asks {
+			if other == ask || other.open.class == nil || other.spec.Label != ask.spec.Label {
+				continue
+			}
+			if v, _ := w.s.overLimit(other); v.reason == api.ReasonQueueMaxCapacity && earlier(other, ask) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// earlier reports whether a pass comes to a before b.
+func earlier(a, b *Ask) bool {
+	if a.share == b.share {
+		return compareWants(&a.open, &b.open) < 0
+	}
+	x, y := a.share, b.share
+	for !x.parent.queue.contains(y.queue) {
+		x = x.parent
+	}
+	for y.parent != x.parent {
+		y = y.parent
+	}
+	return x.currentRank().compare(y.currentRank()) < 0
+}
+
+// One scheduler takes its short cuts and is read after every step. The other is
+// never read, and tries every ask in every pass as a trace does.
+func TestTracingChangesNoDecision(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		var twin *world
+		live(t, func(w *world, props map[string]string, history []op) {
+			if twin == nil {
+				twin = newWorld(t, props, nil)
+				twin.s.exhaustive = true
+			}
+			twin.apply(history[len(history)-1])
+			if !slices.Equal(w.decisions, twin.decisions) {
+				t.Fatalf("the passes decided\n%v\nand the exhaustive ones\n%v", w.decisions, twin.decisions)
+			}
+
+			w.s.Report()
+			for _, app := range w.apps {
+				if f := w.s.Diagnose(app); f.Reason != "" {
+					f.Explain()
+					f.Blockers(3)
+				}
+			}
+			for name := range w.s.nodes {
+				for _, a := range w.s.Activities(w.now, Filter{Node: name}, nil).Allocations {
+					if a.State == api.Skipped {
+						checkRefusals(t, a.Root)
+					}
+				}
+			}
+		})
+	})
+}
+
+// checkRefusals holds a trace of a settled scheduler to what happened: nothing.
+func checkRefusals(t *rapid.T, a api.Activity) {
+	if a.State == api.Accepted || a.Diagnostic == "" || a.AppPriority != nil && a.Reason == "" {
+		t.Fatalf("the trace has %+v, where it should have a refusal and its cause", a)
+	}
+	for _, child := range a.Children {
+		checkRefusals(t, child)
+	}
+}
+
+func TestTheDiagnosisIsTrue(t *testing.T) {
+	seen := map[api.Reason]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		live(t, func(w *world, props map[string]string, history []op) {
+			waiting := slices.DeleteFunc(slices.Clone(w.apps), func(a *App) bool { return len(a.asks) == 0 })
+			if len(waiting) == 0 || !pick(t, false, true) {
+				return
+			}
+			app := pick(t, waiting...)
+			d := w.s.Diagnose(app).Explain()
+			seen[d.Reason]++
+			t.Logf("%v: %+v %+v", app.id, d, d.Shortfall)
+			checkNumbers(t, d)
+			checkLifting(newWorld(t, props, history), app.id, d)
+			checkWaiting(newWorld(t, props, history), app.id, d)
+		})
+	})
+	t.Log("reasons checked:", seen)
+	for _, reason := range []api.Reason{
+		api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonMaxParallelApps, api.ReasonQueueMaxCapacity, api.ReasonClusterFull,
+	} {
+		if seen[reason] == 0 {
+			t.Errorf("no history led to %s, so the generator has gone weak", reason)
+		}
+	}
+}
+
+func checkNumbers(t *rapid.T, d api.Diagnosis) {
+	s := d.Shortfall
+	switch d.Reason {
+	case api.ReasonLocalityDelay, api.ReasonClusterFull: // which may be a matter of where the room is
+	case api.ReasonUserLimit:
+		if s.Used <= s.Limit {
+			t.Fatalf("the numbers %+v show no excess", s)
+		}
+	default:
+		if s != nil && s.Asked+s.Used <= s.Limit {
+			t.Fatalf("the numbers %+v show no shortfall", s)
+		}
+	}
+	if d.Message == "" || d.Remedy == "" || d.Position < 1 {
+		t.Fatalf("the diagnosis %+v is not whole", d)
+	}
+}
+
+// checkLifting lifts the limit that d names. The application must then get a
+// container, or be held by something else.
+func checkLifting(w *world, id api.AppID, d api.Diagnosis) {
+	app := w.app(id)
+	ask := app.asks[0]
+	wanted := ask.count
+	lifted := map[string]string{
+		queueconf.KeyMaxParallelApps: "10000", queueconf.KeyMaxCapacity: "100", queueconf.KeyAMPercent: "1", queueconf.KeyLabels: "*",
+		queueconf.KeyUserLimitFactor: "-1", queueconf.KeyMinUserLimitPercent: "100", "weight": "1", "node-locality-delay": "-1",
+	}
+	w.apply(op{do: func(w *world) {
+		if value, ok := lifted[d.Setting[strings.LastIndex(d.Setting, ".")+1:]]; ok {
+			w.set(d.Setting, value)
+		} else {
+			w.s.SetNode("vast", NodeSpec{Label: ask.spec.Label, Size: api.Size{MemoryMB: 1 << 24, VCores: 1 << 14}})
+		}
+	}})
+	if ask.count < wanted {
+		return
+	}
+	if after := w.s.Diagnose(app).Explain(); after.Reason == d.Reason && after.Setting == d.Setting {
+		w.t.Fatalf("lifting the limit changed nothing:\nbefore %+v\nafter  %+v", d, after)
+	}
+}
+
+// checkWaiting lets all other work end. The application must start if, and only
+// if, the diagnosis said that waiting helps.
+func checkWaiting(w *world, id api.AppID, d api.Diagnosis) {
+	app := w.app(id)
+	ask := app.asks[0]
+	wanted, ownMaster := ask.count, w.s.Diagnose(app).v.ownMaster
+	w.apply(op{do: func(w *world) {
+		for _, other := range slices.Clone(w.apps) {
+			if other != app {
+				w.remove(other)
+			}
+		}
+		for _, other := range slices.Clone(app.asks[1:]) {
+			w.s.SetAsk(w.now, app, other.spec, 0)
+		}
+		for i, c := range slices.Clone(app.containers.items) {
+			if i > 0 || !ownMaster {
+				w.release(c)
+			}
+		}
+		w.now += 10_000
+	}})
+	if started := ask.count < wanted; started != d.WaitingHelps {
+		w.t.Fatalf("with all else gone, started = %v, but the diagnosis was %+v", started, d)
+	}
+}

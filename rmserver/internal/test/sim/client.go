@@ -1,0 +1,164 @@
+package sim
+
+import (
+	"errors"
+	"maps"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/calendar"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+)
+
+var leaves = []string{"root.a", "root.p.b", "root.p.c"}
+
+// The settings that a run may have, each of which can be a reason to wait.
+const (
+	keyMaximum    = api.ConfPrefix + "root.p.maximum-capacity"
+	keyParallel   = api.ConfPrefix + "root.p.c.max-parallel-apps"
+	keyUserFactor = api.ConfPrefix + "root.a.user-limit-factor"
+	keyAMShare    = api.ConfPrefix + "maximum-am-resource-percent"
+)
+
+func (w *world) drawSettings() map[string]string {
+	const g, preemption = api.ConfPrefix, "yarn.resourcemanager.monitor.capacity.preemption."
+	keys := map[string]string{
+		g + "root.queues": "a,p", g + "root.p.queues": "b,c", g + "root.p.b.ordering-policy": pick(w, "fifo", "fair"),
+		g + "root.a.capacity": pick(w, "1w", "2w"), g + "root.p.capacity": "1w", g + "root.p.b.capacity": "1w", g + "root.p.c.capacity": pick(w, "1w", "3w"),
+		keyMaximum: pick(w, "", "", "75"), keyParallel: pick(w, "", "1", "2"), keyUserFactor: pick(w, "", "0.5"), keyAMShare: pick(w, "0.1", "0.25"),
+		queueconf.KeyPreemption: pick(w, "true", "false"), preemption + "max_wait_before_kill": "1000", preemption + "natural_termination_factor": "1",
+	}
+	maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
+	return keys
+}
+
+func (w *world) firstConf() *record.Conf {
+	return &record.Conf{Version: 1, Properties: w.drawSettings()}
+}
+
+func (w *world) addClients() {
+	during := func(times int, do func()) {
+		for range times {
+			w.after(w.between(0, stormMs), do)
+		}
+	}
+	during(pick(w, 4, 8, 14), w.submitJob)
+	during(pick(w, 0, 2), w.reconfigure)
+	during(pick(w, 0, 0, 1), w.drainNode)
+	during(pick(w, 0, 0, 1), w.runSchedule)
+}
+
+// drawSpec returns a job that can finish, or else has a lifetime.
+func (w *world) drawSpec() *record.Spec {
+	spec := &record.Spec{
+		User: pick(w, "ana", "ana", "ben"), Queue: pick(w, leaves...), Instances: 1, MaxAttempts: pick(w, 1, 1, 3),
+		Size:         record.Size{MemoryMB: 512, VCores: 1},
+		QueueLimitMs: pick[int64](w, 0, 0, 0, 8*second), RunLimitMs: pick[int64](w, 0, 0, 0, 5*second),
+	}
+	if spec.Master = w.chance(0.35); spec.Master {
+		spec.Launch.Command = pick(w, leads, leads, leads, dies, goesSilent)
+	} else {
+		spec.Launch.Command, spec.Instances = pick(w, succeeds, succeeds, isFlaky, hangs), pick(w, 1, 1, 4)
+		spec.Size.MemoryMB = pick[int64](w, 512, 1024, 1024, 2048, 3072, 3072, nodeMB, 2*nodeMB)
+		spec.Label, spec.Locality.Nodes = pick(w, "", "", "", "", label), pick(w, nil, nil, []string{"n1"})
+	}
+	// The whole of a node may be more than a queue's maximum.
+	if mayNeverEnd := spec.Launch.Command == hangs || spec.Size.MemoryMB >= nodeMB || spec.Label != ""; mayNeverEnd || w.chance(0.2) {
+		spec.Lifetime = &record.Limit{TotalMs: w.between(second, 30*second)}
+	}
+	return spec
+}
+
+func (w *world) submitJob() {
+	spec := w.drawSpec()
+	w.callers++
+	exchange(w, nil, callTimeoutMs, func(s *server, answer func(api.AppID, error)) { answer(s.newID(), nil) }, func(id api.AppID, err error) {
+		if w.callers--; err != nil {
+			w.submitJob()
+			return
+		}
+		spec.ID = id
+		insist(w, asJSON{id, spec}, cluster.Submit(spec, nil), func(_ cluster.None, err error) {
+			if err != nil && !errors.Is(err, cluster.ErrIDUsed) || w.disk.apps[id] == nil {
+				w.fail(Protocol, "the submission of %v was answered with %v, and it is stored: %t", id, err, w.disk.apps[id] != nil)
+			}
+			for range pick(w, 0, 0, 1, 3) {
+				w.after(w.between(0, 8*second), func() { w.steer(id) })
+			}
+		})
+	})
+}
+
+// steer changes a job, which may have ended.
+func (w *world) steer(id api.AppID) {
+	change := func(what any, command cluster.Command[record.App]) {
+		insist(w, asJSON{id, what}, command, func(_ record.App, err error) { w.expectChange(id, err) })
+	}
+	switch w.random.IntN(6) {
+	case 0:
+		change("kill", cluster.Kill(id, "ana", ""))
+	case 1:
+		priority := pick[int32](w, 0, 5)
+		change(priority, cluster.SetPriority(id, priority))
+	case 2, 3:
+		queue := pick(w, leaves...)
+		change(queue, cluster.Move(id, queue))
+	default:
+		kind, limit := pick(w, api.Lifetime, api.Lifetime, api.QueueTime, api.RunTime), record.Limit{TotalMs: w.between(1, 30*second)}
+		insist(w, asJSON{id, []any{kind, limit}}, cluster.SetTimeout(id, kind, limit, ""), func(_ cluster.Extension, err error) { w.expectChange(id, err) })
+	}
+}
+
+func (w *world) expectChange(id api.AppID, err error) {
+	if err != nil && (!errors.Is(err, cluster.ErrNotLive) || w.disk.apps[id].Finished == 0) {
+		w.fail(Protocol, "a change of %v was refused: %v", id, err)
+	}
+}
+
+func (w *world) reconfigure() {
+	conf, err := queueconf.Parse(w.drawSettings())
+	if err != nil {
+		panic(err)
+	}
+	insist(w, asJSON{"configure", conf.Properties}, cluster.Configure(conf, w.disk.conf.Version), func(_ cluster.None, err error) {
+		if err != nil && api.CodeOf(err) != api.CodeStaleVersion {
+			w.fail(Protocol, "a configuration was refused: %v", err)
+		}
+	})
+}
+
+// afterTheStorm runs undo when no copy of an earlier request can still arrive.
+func (w *world) afterTheStorm(undo func()) {
+	w.callers++
+	w.after(stormMs+longestDelayMs+second-w.now, func() {
+		w.callers--
+		undo()
+	})
+}
+
+func (w *world) drainNode() {
+	name := pick(w, w.nodes...).name
+	drain := func(on bool, then func()) {
+		insist(w, asJSON{"drain " + name, on}, cluster.SetNodeDraining(name, on), func(api.NodeState, error) { then() })
+	}
+	drain(true, func() { w.afterTheStorm(func() { drain(false, func() {}) }) })
+}
+
+func (w *world) runSchedule() {
+	const name = "report"
+	settings := record.ScheduleSettings{
+		IntervalMs: 15 * second, MaxLatenessMs: 5 * second, Spec: w.drawSpec(),
+		Overlap: string(pick(w, api.OverlapSkip, api.OverlapReplace, api.OverlapAllow)),
+	}
+	cal, err := calendar.New("", "", settings.IntervalMs)
+	if err != nil {
+		panic(err)
+	}
+	insist(w, asJSON{"schedule", settings}, cluster.PutSchedule(name, settings, cal), func(_ cluster.ScheduleView, err error) {
+		if err != nil {
+			w.fail(Protocol, "a schedule was refused: %v", err)
+		}
+		w.afterTheStorm(func() { insist(w, "delete the schedule", cluster.DeleteSchedule(name), func(cluster.None, error) {}) })
+	})
+}

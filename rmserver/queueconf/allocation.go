@@ -1,0 +1,80 @@
+package queueconf
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+func readClusterMaximum(s *section, smallest api.Size) api.Size {
+	read := func(name, minKey string, low int64) int64 {
+		n := s.whole(name, NoLimit, 1, NoLimit)
+		if n < low {
+			s.invalid(name, "%d is below the smallest container, %d; raise it, or lower %s", n, low, minKey)
+		}
+		return n
+	}
+	return api.Size{
+		MemoryMB: read(keyClusterMaxMB, keyClusterMinMB, smallest.MemoryMB),
+		VCores:   read(keyClusterMaxVCores, keyClusterMinVCores, smallest.VCores),
+	}
+}
+
+// readMaxAllocation lets a child exceed its parent, as Hadoop does, but not the cluster.
+func (q *Queue) readMaxAllocation(s *section, parent *Queue, d queueDefaults) {
+	both := readSize(s, keyMaxAllocation)
+	read := func(name string, fromBoth, inherited, low, high int64, minKey, maxKey string) int64 {
+		n := s.whole(name, -1, -1, NoLimit)
+		if fromBoth != -1 {
+			s.dead(name, "%s takes its place", q.Key(keyMaxAllocation))
+			name, n = keyMaxAllocation, fromBoth
+		}
+		switch {
+		case n == -1:
+			return inherited
+		case n < low:
+			s.invalid(name, "%d is below the smallest container, %d, so nothing could run; raise it, or lower %s", n, low, minKey)
+		case n > high:
+			s.invalid(name, "%d is above the cluster's largest container, %d; lower it, or raise %s", n, high, maxKey)
+		}
+		return n
+	}
+	q.MaxAllocation = api.Size{
+		MemoryMB: read(KeyMaxAllocationMB, both.MemoryMB, parent.MaxAllocation.MemoryMB,
+			d.smallest.MemoryMB, d.largest.MemoryMB, keyClusterMinMB, keyClusterMaxMB),
+		VCores: read(KeyMaxAllocationVCores, both.VCores, parent.MaxAllocation.VCores,
+			d.smallest.VCores, d.largest.VCores, keyClusterMinVCores, keyClusterMaxVCores),
+	}
+}
+
+var (
+	sizeItem  = regexp.MustCompile(`^(\S+?)\s*=\s*(\d{1,10})\s*(?:([mgt])[ib]?)?$`)
+	megabytes = map[string]int64{"": 1, "m": 1, "g": 1 << 10, "t": 1 << 20}
+)
+
+// readSize reads memory-mb=4096,vcores=2. A resource that is left out is -1.
+func readSize(s *section, name string) api.Size {
+	size := api.Size{MemoryMB: -1, VCores: -1}
+	for _, item := range splitList(strings.Trim(s.text(name), "[]")) {
+		parts := sizeItem.FindStringSubmatch(strings.ToLower(item))
+		if parts == nil {
+			s.invalid(name, "%q is not an amount; write the size as memory-mb=4096,vcores=2", item)
+			break
+		}
+		resource, unit := parts[1], parts[3]
+		n, _ := strconv.ParseInt(parts[2], 10, 64) // the pattern allows only ten digits
+		switch isMemory := resource == "memory" || resource == "memory-mb"; {
+		case isMemory && size.MemoryMB == -1:
+			size.MemoryMB = n * megabytes[unit]
+		case resource == "vcores" && size.VCores == -1 && unit == "":
+			size.VCores = n
+		case isMemory || resource == "vcores":
+			s.invalid(name, "%q repeats a resource or gives vcores a unit; write the size as memory-mb=4096,vcores=2", item)
+		default:
+			s.unsupported(name, "rmserver schedules only memory-mb and vcores; remove %q", item)
+		}
+	}
+	return size
+}

@@ -1,0 +1,29 @@
+package queueconf
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+func TestStoredTreeOverTheLimitsOpensAndChangesButDoesNotGrow(t *testing.T) {
+	props, leaf := map[string]string{}, api.RootQueue
+	for range newTrees.depth + 1 {
+		props[queueKey(leaf, keyQueues)] = "q"
+		leaf += ".q"
+		props[queueKey(leaf, KeyCapacity)] = "1w"
+	}
+	c, err := Parse(props)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, err := c.Apply(api.ConfUpdate{Update: []api.QueueUpdate{{Path: leaf, Params: api.Entries{KeyCapacity: "2w"}}}}); err != nil {
+		t.Error(err)
+	}
+	_, err = c.Apply(api.ConfUpdate{Global: api.Entries{queueKey(leaf, keyQueues): "deeper"}})
+	if !strings.Contains(fmt.Sprint(err), "deeper than the limit") {
+		t.Errorf("growing it gives %v", err)
+	}
+}
