@@ -25,7 +25,7 @@ func ParseACL(text string) ACL {
 	return ACL{Users: splitACL(users), Groups: splitACL(groups)}
 }
 
-// trimACL drops what Java takes for space.
+// trimACL trims the characters that Java's String.trim does.
 func trimACL(text string) string {
 	return strings.TrimFunc(text, func(r rune) bool { return r <= ' ' })
 }
@@ -33,8 +33,10 @@ func trimACL(text string) string {
 func splitACL(list string) (names []string) {
 	seen := map[string]bool{}
 	for name := range strings.FieldsFuncSeq(list, func(r rune) bool { return r == ',' || r == '\n' }) {
-		if name = trimACL(name); name != "" && !seen[name] {
-			names, seen[name] = append(names, name), true
+		name = trimACL(name)
+		if name != "" && !seen[name] {
+			names = append(names, name)
+			seen[name] = true
 		}
 	}
 	return names
@@ -69,13 +71,15 @@ func (a ACL) Allows(user string, groups []string) bool {
 // error's field is users or groups.
 func (a ACL) Validate() error {
 	for _, user := range a.Users {
-		if !fitsACL(user) || strings.ContainsFunc(user, unicode.IsSpace) {
-			return invalid("users", "%.40q cannot name a user; give one name of up to %d bytes, without spaces or commas, other than *", user, maxACLNameBytes)
+		if !isACLName(user) || strings.ContainsFunc(user, unicode.IsSpace) {
+			return invalid("users", "%.40q cannot name a user; give one name of up to %d bytes, without spaces or commas, other than *",
+				user, maxACLNameBytes)
 		}
 	}
 	for _, group := range a.Groups {
-		if !fitsACL(group) || group != strings.TrimSpace(group) {
-			return invalid("groups", "%.40q cannot name a group; give one name of up to %d bytes, without commas or space around it, other than *", group, maxACLNameBytes)
+		if !isACLName(group) || group != strings.TrimSpace(group) {
+			return invalid("groups", "%.40q cannot name a group; give one name of up to %d bytes, without commas or space around it, other than *",
+				group, maxACLNameBytes)
 		}
 	}
 	return nil
@@ -83,7 +87,7 @@ func (a ACL) Validate() error {
 
 const maxACLNameBytes = 255
 
-func fitsACL(name string) bool {
+func isACLName(name string) bool {
 	return name != "" && name != "*" && len(name) <= maxACLNameBytes && utf8.ValidString(name) &&
 		!strings.ContainsFunc(name, func(r rune) bool { return r == ',' || unicode.IsControl(r) })
 }

@@ -32,7 +32,7 @@ type Activities struct {
 
 	// The rest is rmserver only.
 
-	// Available is the node's free room before the pass.
+	// Available is the node's free resources before the pass.
 	Available *Size `json:"availableResource,omitempty"`
 	// Recent holds the latest placements and reservations that match the
 	// filter, oldest first, on every node unless the filter names one.
@@ -47,8 +47,8 @@ type Allocation struct {
 	Root        Activity        `json:"root"`
 }
 
-// Activity is what the scheduler made of a queue or an application. Children
-// stand in the order in which they were tried.
+// Activity is the scheduler's decision on a queue or an application. Children
+// are in the order in which they were tried.
 type Activity struct {
 	Name        string          `json:"name"` // a queue's path or an application's id
 	AppPriority *int32          `json:"appPriority,omitempty"`

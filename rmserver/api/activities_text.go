@@ -16,7 +16,7 @@ func (a Activities) Text() string {
 	for _, pass := range a.Recent {
 		for _, allocation := range pass.Allocations {
 			fmt.Fprintf(&b, "  %s  %s on %s%s\n", time.UnixMilli(pass.Timestamp).UTC().Format("15:04:05.000"),
-				allocation.State, pass.NodeID, beneficiary(allocation.Root))
+				allocation.State, pass.NodeID, acceptedApplication(allocation.Root))
 		}
 	}
 	b.WriteString("Now")
@@ -48,7 +48,7 @@ func renderActivity(b *strings.Builder, a Activity, first, rest string) {
 	if a.Reason != "" {
 		b.WriteString(" " + string(a.Reason))
 	}
-	// NOTHING_PENDING says it all, and so do the children of an entry without a reason of its own.
+	// The diagnostic adds nothing to NOTHING_PENDING, or to the children of an entry that has no reason itself.
 	if a.Diagnostic != "" && a.Reason != ReasonNothingPending && (a.Reason != "" || len(a.Children) == 0) {
 		b.WriteString(": " + a.Diagnostic)
 	}
@@ -62,13 +62,13 @@ func renderActivity(b *strings.Builder, a Activity, first, rest string) {
 	}
 }
 
-// beneficiary names the application at or below a that was accepted, or returns "".
-func beneficiary(a Activity) string {
+// acceptedApplication names the application at or below a that was accepted, or returns "".
+func acceptedApplication(a Activity) string {
 	for _, child := range a.Children {
 		if strings.HasPrefix(child.Name, "application_") && child.State != Rejected && child.State != Skipped {
 			return fmt.Sprintf(" for %s in %s", child.Name, a.Name)
 		}
-		if found := beneficiary(child); found != "" {
+		if found := acceptedApplication(child); found != "" {
 			return found
 		}
 	}

@@ -107,7 +107,7 @@ func (h NodeHeartbeat) Validate() error {
 type Work struct {
 	Epoch int64 `json:"epoch"`
 	// Version goes into the next poll, which returns when there is another one.
-	// Sending it confirms that this work, deadlines included, has been taken in.
+	// Sending it confirms that this work, deadlines included, has been applied.
 	Version    string            `json:"version"`
 	Containers []WantedContainer `json:"containers"`
 	// LogRequests are each given out once, and each wants a [LogReply].

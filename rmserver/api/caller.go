@@ -6,7 +6,7 @@ type Auth string
 // The ways of rmserver.
 const (
 	AuthToken  Auth = "token"  // a bearer token
-	AuthSimple Auth = "simple" // user.name is believed
+	AuthSimple Auth = "simple" // user.name is trusted without proof
 )
 
 // Caller is who the server takes the sender of a request for. rmserver only.

@@ -17,7 +17,7 @@ const (
 	Absolute                     // megabytes or vcores
 )
 
-// Amount is a queue's claim on one resource.
+// Amount is a queue's capacity in one resource.
 type Amount struct {
 	Mode  CapacityMode
 	Value float64
@@ -71,10 +71,11 @@ func parseCapacity(s string) (Capacity, error) {
 			return c, fmt.Errorf("%s is given twice", strings.TrimSpace(name))
 		}
 		seen[target] = true
-		var err error
-		if *target, err = parseAmount(strings.TrimSpace(value), units); err != nil {
+		amount, err := parseAmount(strings.TrimSpace(value), units)
+		if err != nil {
 			return c, err
 		}
+		*target = amount
 	}
 	return c, nil
 }
@@ -89,7 +90,8 @@ func parseAmount(s string, absolute map[string]float64) (Amount, error) {
 	unit := match[2]
 	switch scale, isAbsolute := absolute[unit]; {
 	case isAbsolute:
-		if value *= scale; value > 1<<50 || value != float64(int64(value)) {
+		value *= scale
+		if value > 1<<50 || value != float64(int64(value)) {
 			return Amount{}, fmt.Errorf("%s is not a whole number in range", s)
 		}
 		return Amount{Absolute, value}, nil

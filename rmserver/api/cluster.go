@@ -5,32 +5,6 @@ import (
 	"slices"
 )
 
-// Feature names something that a server adds to Hadoop's API.
-type Feature string
-
-// The features of rmserver.
-const (
-	FeaturePlainCommands    Feature = "plain-commands"     // instances, files, exit codes and end reasons
-	FeatureSubmitTimeouts   Feature = "submit-timeouts"    // deadlines set with the submission
-	FeatureRemoveTimeout    Feature = "remove-timeout"     // UNLIMITED as an expiry time
-	FeatureSubmissions      Feature = "submissions"        // a submission can be read back
-	FeatureLogs             Feature = "logs"               // container logs through the server
-	FeatureWaitTimes        Feature = "wait-times"         // of applications and queues
-	FeatureDiagnosis        Feature = "diagnosis"          // why an application waits
-	FeatureLiveActivities   Feature = "live-activities"    // traced on demand, with codes and filters
-	FeatureLocality         Feature = "locality"           // preferred nodes and racks in a submission
-	FeatureConfVersions     Feature = "conf-versions"      // If-Match on scheduler-conf
-	FeatureMixedCapacities  Feature = "mixed-capacities"   // siblings may mix modes, and total anything
-	FeatureLiveSettings     Feature = "live-settings"      // yarn-site.xml's scheduler keys in scheduler-conf
-	FeatureMasters          Feature = "masters"            // register, allocate and unregister over REST
-	FeatureHeartbeatControl Feature = "adaptive-heartbeat" // the heartbeat policy and its figures
-	FeatureQueueRunTimeouts Feature = "queue-run-timeouts" // QUEUE_TIME and RUN_TIME
-	FeatureGrace            Feature = "grace"              // a grace period for each application
-	FeatureSecrets          Feature = "secrets"            // variables that no reply shows
-	FeatureSchedules        Feature = "schedules"          // recurring submissions
-	FeatureLocalResources   Feature = "local-resources"    // files and archives that nodes fetch, as Hadoop's do
-)
-
 // ClusterInfo describes the server.
 type ClusterInfo struct {
 	ID            int64  `json:"id"`
@@ -43,10 +17,11 @@ type ClusterInfo struct {
 	Features []Feature `json:"features,omitempty"` // rmserver only
 }
 
-// Has reports whether the server offers f.
+// Has reports whether the server lists f. [Capabilities] also knows what a client emulates.
 func (i ClusterInfo) Has(f Feature) bool { return slices.Contains(i.Features, f) }
 
-// AtLeast reports whether HadoopVersion is the given release or a later one. One that cannot be read counts as later.
+// AtLeast reports whether HadoopVersion is the given release or a later one.
+// A version that cannot be parsed counts as later.
 func (i ClusterInfo) AtLeast(major, minor int) bool {
 	var has [2]int
 	_, err := fmt.Sscanf(i.HadoopVersion, "%d.%d", &has[0], &has[1])
@@ -116,6 +91,6 @@ type Node struct {
 	Used             Resource     `json:"usedResource"`
 	Available        Resource     `json:"availableResource"`
 
-	// ReservedFor is the application that the node is held for. rmserver only.
+	// ReservedFor is the application that the node is reserved for. rmserver only.
 	ReservedFor string `json:"reservedFor,omitempty"`
 }

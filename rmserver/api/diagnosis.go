@@ -23,8 +23,8 @@ const (
 	ReasonNodeTooFull      Reason = "NODE_TOO_FULL"
 	ReasonNodeTooSmall     Reason = "NODE_TOO_SMALL" // even when empty
 	ReasonNodeReserved     Reason = "NODE_RESERVED"
-	ReasonBehindEarlier    Reason = "BEHIND_EARLIER_APPLICATION" // which ended the queue's turn
-	ReasonRoomWithheld     Reason = "ROOM_WITHHELD"              // for an earlier queue
+	ReasonBehindEarlier    Reason = "BEHIND_EARLIER_APPLICATION" // the queue stopped at an earlier application that did not fit
+	ReasonRoomWithheld     Reason = "ROOM_WITHHELD"              // the free resources are kept for an earlier queue
 )
 
 // The units of a [Shortfall].
@@ -71,5 +71,5 @@ type Blocker struct {
 	User          string `json:"user"`
 	Queue         string `json:"queue"`
 	Held          Size   `json:"held"`       // reservations included
-	ExpiryTime    string `json:"expiryTime"` // an instant, or Unlimited
+	ExpiryTime    string `json:"expiryTime"` // a timestamp, or Unlimited
 }

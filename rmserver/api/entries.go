@@ -26,7 +26,7 @@ type entryList struct {
 }
 
 // MarshalJSON writes the entries in the order of their keys. It refuses bytes that
-// are not UTF-8, which JSON would replace without a word.
+// are not UTF-8, which JSON would replace silently.
 func (e Entries) MarshalJSON() ([]byte, error) {
 	list := make([]entry, 0, len(e))
 	for _, key := range slices.Sorted(maps.Keys(e)) {
@@ -40,7 +40,7 @@ func (e Entries) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON refuses any other form: a plain object would read as empty.
 func (e *Entries) UnmarshalJSON(data []byte) error {
-	// The usual form is read in one go. The lenient one takes a decoder for each entry.
+	// An array of entries is read in one pass. The fallback, which also takes a lone entry, needs a decoder for each.
 	var usual struct{ Entry []struct{ Key, Value string } }
 	if decodeStrictly(data, &usual) == nil {
 		for _, item := range usual.Entry {

@@ -30,14 +30,14 @@ const (
 	CodeStaleVersion     Code = "STALE_VERSION"      // the configuration changed since it was read
 	CodeStaleHeartbeat   Code = "STALE_HEARTBEAT"    // a later heartbeat or session has been seen
 	CodeNotRegistered    Code = "NOT_REGISTERED"     // the node or master must register first
-	CodeAttemptOver      Code = "ATTEMPT_OVER"       // the master's attempt has ended
+	CodeAttemptOver      Code = "ATTEMPT_OVER"       // the ApplicationMaster's attempt has ended
 	CodeTooEarly         Code = "TOO_EARLY"          // a heartbeat came before the advised interval
 	CodeNodeUnreachable  Code = "NODE_UNREACHABLE"   // the node that holds the answer did not give it
 	CodeUnavailable      Code = "UNAVAILABLE"        // the server is stopping; repeat the request
 	CodeInternal         Code = "INTERNAL"           // the server's own fault
 )
 
-// Error is a refusal. On the wire it stands under the key "RemoteException".
+// Error is a refusal. On the wire it is under the key "RemoteException".
 type Error struct {
 	Exception     string `json:"exception"`
 	Message       string `json:"message"`

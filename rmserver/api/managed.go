@@ -2,9 +2,6 @@ package api
 
 import "slices"
 
-// FeatureManaged is the note of which settings of an application Terraform manages.
-const FeatureManaged Feature = "managed-settings"
-
 // Managed tells the server which settings of an application a Terraform resource
 // would put back at its next apply. The server only passes that on to whoever is
 // about to change one. rmserver only.
@@ -20,7 +17,7 @@ func (m Managed) Validate() error {
 	if m.By != "yarn_application" && m.By != "yarn_application_timeout" {
 		return invalid("managed.by", "%q manages no application; give yarn_application or yarn_application_timeout", m.By)
 	}
-	known := []string{"queue", "priority", string(Lifetime), string(QueueTime), string(RunTime)}
+	known := append([]string{"queue", "priority"}, timeoutTypeNames()...)
 	for _, name := range m.Settings {
 		if !slices.Contains(known, name) {
 			return invalid("managed.settings", "%q is not one of %v", name, known)

@@ -8,7 +8,7 @@ const (
 	EnvAppID       = "YARN_APPLICATION_ID"
 	EnvShellID     = "YARN_SHELL_ID" // the number of a plain instance, from 1
 
-	// Only a master has these three.
+	// Only an ApplicationMaster has these three.
 	EnvEndpoints    = "YARN_ENDPOINTS"
 	EnvAttemptID    = "YARN_ATTEMPT_ID"
 	EnvAttemptToken = "YARN_ATTEMPT_TOKEN" // good for that attempt's master routes only
@@ -19,7 +19,7 @@ const (
 	maxAskContainers = 100_000_000 // of one ask
 )
 
-// Ask is a master's wish for containers of one kind. rmserver only.
+// Ask is an ApplicationMaster's request for containers of one kind. rmserver only.
 type Ask struct {
 	// ID is chosen by the master. Only Total may differ when it is sent again.
 	ID int64 `json:"allocationRequestId"`
@@ -33,11 +33,11 @@ type Ask struct {
 	Locality  Locality `json:"locality,omitzero"`
 }
 
-// Allocate is a master's heartbeat. rmserver only.
+// Allocate is an ApplicationMaster's heartbeat. rmserver only.
 type Allocate struct {
 	// Sequence rises from 1 within an attempt. Repeating the last changes nothing.
 	Sequence int64 `json:"sequence"`
-	// Seen is the number of the last event that the master has taken in.
+	// Seen is the number of the last event that the master has processed.
 	Seen     int64             `json:"seenEvent"`
 	Progress float64           `json:"progress"` // from 0 to 1
 	Asks     []Ask             `json:"asks,omitempty"`
@@ -104,7 +104,7 @@ func (a Ask) validate(field string) error {
 	return a.Size.validate(field + ".resource")
 }
 
-// MasterReply answers a master's registration, heartbeat or poll for events.
+// MasterReply answers an ApplicationMaster's registration, heartbeat or poll for events.
 type MasterReply struct {
 	// NextHeartbeatMs is the advised interval. A heartbeat that asks, launches or
 	// releases may come earlier, but is refused with [CodeTooEarly] while there
@@ -129,7 +129,7 @@ const (
 	EventCompleted EventKind = "COMPLETED"
 )
 
-// Event is news of one container.
+// Event is a change to one container.
 type Event struct {
 	Number      int64     `json:"number"` // rises within an attempt, with gaps
 	Kind        EventKind `json:"kind"`

@@ -12,7 +12,7 @@ const RootQueue = "root"
 // DefaultRack is the rack of a node that names none.
 const DefaultRack = "/default-rack"
 
-// maxNameLength is checked apart: a pattern that counts so far takes a quarter of a megabyte.
+// maxNameLength is checked outside the patterns: with {1,255} each would compile to a quarter of a megabyte.
 const maxNameLength = 255
 
 var (

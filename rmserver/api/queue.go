@@ -43,7 +43,7 @@ type Queue struct {
 
 	// The rest is rmserver only.
 
-	// Headroom is what the queue could be given now: the least of the room under
+	// Headroom is what the queue could be given now: the least of what is free under
 	// its maximum, under its ancestors' maximums, and on the nodes that are not reserved.
 	Headroom *Size `json:"headroom,omitempty"`
 	// Pending is what its applications ask for and do not have.

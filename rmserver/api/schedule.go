@@ -19,14 +19,14 @@ const (
 // DefaultMaxLatenessMs applies to a schedule that sets no lateness.
 const DefaultMaxLatenessMs = 60_000
 
-// EnvScheduledTime gives a schedule's run the instant that it is for, in RFC 3339.
+// EnvScheduledTime gives a schedule's run the time that it was scheduled for, in RFC 3339.
 const EnvScheduledTime = "YARN_SCHEDULED_TIME"
 
 // ScheduleTag returns the tag that every run of a schedule carries.
 func ScheduleTag(name string) string { return "schedule:" + name }
 
 // Schedule submits an application again and again, at most once for each of its
-// instants. rmserver only.
+// scheduled times. rmserver only.
 type Schedule struct {
 	Name string `json:"name"`
 
@@ -38,10 +38,10 @@ type Schedule struct {
 	IntervalMs int64 `json:"intervalMs,omitempty"`
 
 	Overlap Overlap `json:"overlap,omitempty"` // OverlapSkip if it is empty
-	// MaxLatenessMs is how long after its instant a run may still start. Of several
+	// MaxLatenessMs is how long after its scheduled time a run may still start. Of several
 	// that were missed, only the latest does.
 	MaxLatenessMs int64 `json:"maxLatenessMs,omitempty"`
-	// Paused lets instants pass. They are not made up for.
+	// Paused skips every scheduled time. Those runs are not started later.
 	Paused bool `json:"paused,omitempty"`
 
 	// Application has no ID, and gives its timeouts as totals. Without a name it
@@ -62,14 +62,14 @@ type ScheduleStatus struct {
 	HasSecrets bool  `json:"hasSecrets,omitempty"`
 	NextTime   int64 `json:"nextTime,omitempty"` // 0 while it is paused
 
-	LastTime          int64  `json:"lastTime,omitempty"` // the instant of the last run
+	LastTime          int64  `json:"lastTime,omitempty"` // the scheduled time of the last run
 	LastApplicationID string `json:"lastApplicationId,omitempty"`
-	// LastProblem says why the latest instant had no run. A run clears it.
+	// LastProblem says why the latest scheduled time had no run. A run clears it.
 	LastProblem string `json:"lastProblem,omitempty"`
 
 	Runs    int64 `json:"runs"`
 	Skipped int64 `json:"skipped"` // for an overlap
-	Missed  int64 `json:"missed"`  // times that it woke too late; one may stand for many instants
+	Missed  int64 `json:"missed"`  // how often it fired too late; once may cover many scheduled times
 	Refused int64 `json:"refused"` // by the queue
 }
 
@@ -109,5 +109,5 @@ func (s *Schedule) Validate() error {
 			return invalid(fmt.Sprintf("application.timeouts.timeout[%d].expiryTime", i), "one instant cannot suit every run; give totalSeconds")
 		}
 	}
-	return Within("application", s.Application.validateWork())
+	return Within("application", s.Application.validateWithoutID())
 }

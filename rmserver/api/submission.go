@@ -93,11 +93,10 @@ func (s *Submission) Validate() error {
 	if _, err := ParseAppID(s.ID); err != nil {
 		return invalid("application-id", "%v. Get one from POST %s/apps/new-application", err, BasePath)
 	}
-	return s.validateWork()
+	return s.validateWithoutID()
 }
 
-// validateWork checks all but the id.
-func (s *Submission) validateWork() error {
+func (s *Submission) validateWithoutID() error {
 	if err := ValidateGrace(s.GraceSeconds); err != nil {
 		return err
 	}

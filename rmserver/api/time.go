@@ -8,11 +8,11 @@ import (
 	"time"
 )
 
-// instantLayout is Hadoop's yyyy-MM-dd'T'HH:mm:ss.SSSZ.
-const instantLayout = "2006-01-02T15:04:05.000-0700"
+// timestampLayout is Hadoop's yyyy-MM-dd'T'HH:mm:ss.SSSZ.
+const timestampLayout = "2006-01-02T15:04:05.000-0700"
 
 // FormatInstant writes t in the one form that every Hadoop release reads.
-func FormatInstant(t time.Time) string { return t.UTC().Format(instantLayout) }
+func FormatInstant(t time.Time) string { return t.UTC().Format(timestampLayout) }
 
 // ParseInstant reads Hadoop's form or RFC 3339, to the millisecond.
 func ParseInstant(s string) (time.Time, error) {

@@ -2,6 +2,7 @@ package api
 
 import (
 	"math"
+	"slices"
 	"strings"
 	"time"
 )
@@ -18,6 +19,9 @@ const (
 	// RunTime runs from the start of the first process, through every attempt.
 	RunTime TimeoutType = "RUN_TIME"
 )
+
+// TimeoutTypes returns every type, in the order in which replies list them.
+func TimeoutTypes() []TimeoutType { return []TimeoutType{Lifetime, QueueTime, RunTime} }
 
 // MaxGrace is the longest time from SIGTERM to SIGKILL that an application may ask for.
 const MaxGrace = time.Hour
@@ -36,16 +40,25 @@ const Unlimited = "UNLIMITED"
 
 // ParseTimeoutType reads a type in any letter case.
 func ParseTimeoutType(field, s string) (TimeoutType, error) {
-	if t := TimeoutType(strings.ToUpper(s)); t == Lifetime || t == QueueTime || t == RunTime {
+	if t := TimeoutType(strings.ToUpper(s)); slices.Contains(TimeoutTypes(), t) {
 		return t, nil
 	}
-	return "", invalid(field, "%q is not a timeout type; use %s, %s or %s", s, Lifetime, QueueTime, RunTime)
+	names := timeoutTypeNames()
+	last := len(names) - 1
+	return "", invalid(field, "%q is not a timeout type; use %s or %s", s, strings.Join(names[:last], ", "), names[last])
+}
+
+func timeoutTypeNames() (names []string) {
+	for _, t := range TimeoutTypes() {
+		names = append(names, string(t))
+	}
+	return names
 }
 
 // Timeout is a deadline as the server reports it.
 type Timeout struct {
 	Type       TimeoutType `json:"type"`
-	ExpiryTime string      `json:"expiryTime"` // an instant, or Unlimited
+	ExpiryTime string      `json:"expiryTime"` // a timestamp, or Unlimited
 	// RemainingSeconds is -1 with no limit, and otherwise never below 0.
 	RemainingSeconds int64 `json:"remainingTimeInSeconds"`
 
@@ -85,14 +98,14 @@ func (ts Timeouts) Of(typ TimeoutType) Timeout {
 // depends on when the request arrives, so it can be repeated.
 type TimeoutSetting struct {
 	Type TimeoutType `json:"type"`
-	// ExpiryTime is an instant from [FormatInstant]. rmserver also takes
+	// ExpiryTime is a timestamp from [FormatInstant]. rmserver also takes
 	// RFC 3339 and Unlimited, and for a type other than Lifetime only that.
 	ExpiryTime string `json:"expiryTime,omitempty"`
 	// TotalSeconds counts from where the clock of Type starts, and may have a fraction. rmserver only.
 	TotalSeconds *float64 `json:"totalSeconds,omitempty"`
 }
 
-// Limit returns what s asks for: an instant, a total, or neither for no limit.
+// Limit returns what s asks for: a timestamp, a total, or neither for no limit.
 func (s TimeoutSetting) Limit(field string) (at time.Time, total time.Duration, err error) {
 	typ, err := ParseTimeoutType(field+".type", string(s.Type))
 	if err != nil {
@@ -113,7 +126,8 @@ func (s TimeoutSetting) Limit(field string) (at time.Time, total time.Duration, 
 	case typ != Lifetime:
 		return at, 0, invalid(field+".expiryTime", "%s is a length of time, not an instant; give totalSeconds", typ)
 	}
-	if at, err = ParseInstant(s.ExpiryTime); err != nil {
+	at, err = ParseInstant(s.ExpiryTime)
+	if err != nil {
 		return at, 0, invalid(field+".expiryTime", "%v", err)
 	}
 	if at.UnixMilli() <= 0 {
