@@ -8,11 +8,12 @@ import (
 	"strconv"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // NewApplication returns an id to submit under.
 func (c *Client) NewApplication(ctx context.Context) (api.NewApplication, error) {
-	fresh, err := call[api.NewApplication](ctx, c, request{method: http.MethodPost, path: "/apps/new-application"}, "")
+	fresh, err := transport.Call[api.NewApplication](ctx, c.conn, transport.Request{Method: http.MethodPost, Path: "/apps/new-application"}, "")
 	if err == nil {
 		c.recent.largest.Store(new(api.Size(fresh.Largest)))
 	}
@@ -43,7 +44,7 @@ func (c *Client) Submit(ctx context.Context, s api.Submission) error {
 }
 
 func (c *Client) post(ctx context.Context, s api.Submission) error {
-	_, _, err := c.send(ctx, request{method: http.MethodPost, path: "/apps", body: s, status: http.StatusAccepted})
+	_, _, err := c.conn.Send(ctx, transport.Request{Method: http.MethodPost, Path: "/apps", Body: s, Status: http.StatusAccepted})
 	return err
 }
 
@@ -60,19 +61,19 @@ func (c *Client) Apps(ctx context.Context, f api.AppFilter) ([]api.App, error) {
 	} else if hadoop {
 		return c.hadoopApps(ctx, f)
 	}
-	reply, err := get[struct{ App api.List[api.App] }](ctx, c, "/apps", f.Query(), "apps")
+	reply, err := transport.Get[struct{ App api.List[api.App] }](ctx, c.conn, "/apps", f.Query(), "apps")
 	return reply.App, err
 }
 
 // Submission returns what was submitted. It needs [api.FeatureSubmissions].
 func (c *Client) Submission(ctx context.Context, id string) (api.Submission, error) {
-	return get[api.Submission](ctx, c, route("apps", id, "submission"), nil, "submission")
+	return transport.Get[api.Submission](ctx, c.conn, transport.Route("apps", id, "submission"), nil, "submission")
 }
 
 // Kill asks for an application's end and returns its state, which is
 // [api.AppKilling] while its processes stop. An ended application stays as it is.
 func (c *Client) Kill(ctx context.Context, id string) (api.AppState, error) {
-	state, err := put(ctx, c, route("apps", id, "state"), "state", api.AppKilled)
+	state, err := transport.Put(ctx, c.conn, transport.Route("apps", id, "state"), "state", api.AppKilled)
 	if err == nil && !state.Ended() { // Hadoop may give the state before, or an internal one
 		state = api.AppKilling
 	}
@@ -86,7 +87,7 @@ func (c *Client) Move(ctx context.Context, id, queue string) (string, error) {
 	} else if hadoop {
 		return c.moveOnHadoop(ctx, id, queue)
 	}
-	return put(ctx, c, route("apps", id, "queue"), "queue", queue)
+	return transport.Put(ctx, c.conn, transport.Route("apps", id, "queue"), "queue", queue)
 }
 
 // SetPriority returns the priority in force, which a server may have capped.
@@ -96,19 +97,14 @@ func (c *Client) SetPriority(ctx context.Context, id string, priority int32) (in
 	} else if hadoop {
 		return c.setHadoopPriority(ctx, id, priority)
 	}
-	return put(ctx, c, route("apps", id, "priority"), "priority", priority)
+	return transport.Put(ctx, c.conn, transport.Route("apps", id, "priority"), "priority", priority)
 }
 
 // SetGrace sets the time from SIGTERM to SIGKILL, or with nil goes back to the
 // server's. It needs [api.FeatureGrace].
 func (c *Client) SetGrace(ctx context.Context, id string, seconds *float64) error {
-	_, err := put(ctx, c, route("apps", id, "grace"), "graceSeconds", seconds)
+	_, err := transport.Put(ctx, c.conn, transport.Route("apps", id, "grace"), "graceSeconds", seconds)
 	return err
-}
-
-// put sets the one field of a body, and reads it from the reply.
-func put[T any](ctx context.Context, c *Client, path, key string, value T) (T, error) {
-	return call[T](ctx, c, request{method: http.MethodPut, path: path, body: map[string]T{key: value}}, key)
 }
 
 // SetTimeout returns the deadline in force. An ended application keeps the one that it had.
@@ -124,12 +120,12 @@ func (c *Client) SetTimeout(ctx context.Context, id string, s api.TimeoutSetting
 
 func (c *Client) putTimeout(ctx context.Context, id string, s api.TimeoutSetting) (api.Timeout, error) {
 	body := map[string]api.TimeoutSetting{"timeout": s}
-	return call[api.Timeout](ctx, c, request{method: http.MethodPut, path: route("apps", id, "timeout"), body: body}, "timeout")
+	return transport.Call[api.Timeout](ctx, c.conn, transport.Request{Method: http.MethodPut, Path: transport.Route("apps", id, "timeout"), Body: body}, "timeout")
 }
 
 // Attempts returns an application's attempts, oldest first.
 func (c *Client) Attempts(ctx context.Context, id string) ([]api.Attempt, error) {
-	reply, err := get[struct{ AppAttempt api.List[api.Attempt] }](ctx, c, route("apps", id, "appattempts"), nil, "appAttempts")
+	reply, err := transport.Get[struct{ AppAttempt api.List[api.Attempt] }](ctx, c.conn, transport.Route("apps", id, "appattempts"), nil, "appAttempts")
 	return reply.AppAttempt, err
 }
 
@@ -145,8 +141,8 @@ func (c *Client) Containers(ctx context.Context, appID, attemptID string) ([]api
 }
 
 func (c *Client) listContainers(ctx context.Context, appID, attemptID string) ([]api.Container, error) {
-	reply, err := get[struct{ Container api.List[api.Container] }](ctx, c,
-		route("apps", appID, "appattempts", attemptID, "containers"), nil, "")
+	reply, err := transport.Get[struct{ Container api.List[api.Container] }](ctx, c.conn,
+		transport.Route("apps", appID, "appattempts", attemptID, "containers"), nil, "")
 	return reply.Container, err
 }
 
@@ -163,13 +159,13 @@ func (c *Client) Log(ctx context.Context, containerID, name string, offset, limi
 	if limit > 0 {
 		query.Set("limit", strconv.FormatInt(limit, 10))
 	}
-	header, body, err := c.send(ctx, request{method: http.MethodGet, path: route("containers", containerID, "logs", name), query: query})
+	header, body, err := c.conn.Send(ctx, transport.Request{Method: http.MethodGet, Path: transport.Route("containers", containerID, "logs", name), Query: query})
 	if err != nil {
 		return api.LogChunk{}, err
 	}
 	chunk := api.LogChunk{Data: body}
 	if _, err := fmt.Sscan(header.Get(api.LogOffsetHeader)+" "+header.Get(api.LogSizeHeader), &chunk.Offset, &chunk.Size); err != nil {
-		return api.LogChunk{}, fmt.Errorf("the reply of %s is not a log of rmserver: it lacks %s or %s", c.endpoints, api.LogOffsetHeader, api.LogSizeHeader)
+		return api.LogChunk{}, fmt.Errorf("the reply of %s is not a log of rmserver: it lacks %s or %s", c.conn, api.LogOffsetHeader, api.LogSizeHeader)
 	}
 	return chunk, nil
 }
@@ -182,7 +178,7 @@ func (c *Client) AppWait(ctx context.Context, id string) (api.AppWait, error) {
 	} else if hadoop {
 		return c.hadoopWait(ctx, id)
 	}
-	return get[api.AppWait](ctx, c, route("apps", id, "wait-time"), nil, "waitTime")
+	return transport.Get[api.AppWait](ctx, c.conn, transport.Route("apps", id, "wait-time"), nil, "waitTime")
 }
 
 // Diagnosis says why an application waits. On Hadoop that may take a few heartbeats.
@@ -192,5 +188,5 @@ func (c *Client) Diagnosis(ctx context.Context, id string) (api.Diagnosis, error
 	} else if hadoop {
 		return c.diagnoseOnHadoop(ctx, id)
 	}
-	return get[api.Diagnosis](ctx, c, route("apps", id, "diagnosis"), nil, "diagnosis")
+	return transport.Get[api.Diagnosis](ctx, c.conn, transport.Route("apps", id, "diagnosis"), nil, "diagnosis")
 }

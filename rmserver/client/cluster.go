@@ -5,19 +5,20 @@ import (
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Info describes the server, its features included.
 func (c *Client) Info(ctx context.Context) (api.ClusterInfo, error) {
-	return get[api.ClusterInfo](ctx, c, "/info", nil, "clusterInfo")
+	return transport.Get[api.ClusterInfo](ctx, c.conn, "/info", nil, "clusterInfo")
 }
 
 // Metrics returns the cluster's counts. The backlog is -1 on Hadoop before 3.4, which does not report it.
 func (c *Client) Metrics(ctx context.Context) (api.ClusterMetrics, error) {
-	reply, err := get[struct {
+	reply, err := transport.Get[struct {
 		api.ClusterMetrics
 		Backlog *int64 `json:"schedulerEventQueueSize"`
-	}](ctx, c, "/metrics", nil, "clusterMetrics")
+	}](ctx, c.conn, "/metrics", nil, "clusterMetrics")
 	if reply.ClusterMetrics.Backlog = -1; reply.Backlog != nil {
 		reply.ClusterMetrics.Backlog = *reply.Backlog
 	}
@@ -26,28 +27,28 @@ func (c *Client) Metrics(ctx context.Context) (api.ClusterMetrics, error) {
 
 // Nodes returns every node that the server knows.
 func (c *Client) Nodes(ctx context.Context) ([]api.Node, error) {
-	reply, err := get[struct{ Node api.List[api.Node] }](ctx, c, "/nodes", nil, "nodes")
+	reply, err := transport.Get[struct{ Node api.List[api.Node] }](ctx, c.conn, "/nodes", nil, "nodes")
 	return reply.Node, err
 }
 
 // SetNodeState drains a node ([api.NodeDraining]) or returns it to service
 // ([api.NodeRunning]), and returns the state that it is in. rmserver only.
 func (c *Client) SetNodeState(ctx context.Context, node string, state api.NodeState) (api.NodeState, error) {
-	return put(ctx, c, route("nodes", node, "state"), "state", state)
+	return transport.Put(ctx, c.conn, transport.Route("nodes", node, "state"), "state", state)
 }
 
 // HeartbeatPolicy returns the policy in force. It needs [api.FeatureHeartbeatControl].
 func (c *Client) HeartbeatPolicy(ctx context.Context) (api.HeartbeatPolicy, error) {
-	return get[api.HeartbeatPolicy](ctx, c, "/heartbeat/policy", nil, "policy")
+	return transport.Get[api.HeartbeatPolicy](ctx, c.conn, "/heartbeat/policy", nil, "policy")
 }
 
 // SetHeartbeatPolicy replaces the policy. It needs [api.FeatureHeartbeatControl].
 func (c *Client) SetHeartbeatPolicy(ctx context.Context, p api.HeartbeatPolicy) error {
-	_, _, err := c.send(ctx, request{method: http.MethodPut, path: "/heartbeat/policy", body: map[string]any{"policy": p}})
+	_, _, err := c.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: "/heartbeat/policy", Body: map[string]any{"policy": p}})
 	return err
 }
 
 // HeartbeatStatus shows the policy at work. It needs [api.FeatureHeartbeatControl].
 func (c *Client) HeartbeatStatus(ctx context.Context) (api.HeartbeatStatus, error) {
-	return get[api.HeartbeatStatus](ctx, c, "/heartbeat", nil, "heartbeat")
+	return transport.Get[api.HeartbeatStatus](ctx, c.conn, "/heartbeat", nil, "heartbeat")
 }

@@ -10,6 +10,9 @@ import (
 	"unicode"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/hadoopsite"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/kerberos"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Config says where the resource manager is and who calls it. It holds at most one
@@ -150,4 +153,41 @@ func (c Config) credentials() (kinds []string) {
 		}
 	}
 	return kinds
+}
+
+// ValidateEndpoint checks an address for [Config.Endpoints].
+func ValidateEndpoint(address string) error { return transport.ValidateEndpoint(address) }
+
+// connect returns the connection that c describes.
+func (c Config) connect() (*transport.Conn, error) {
+	if c.badVariable != nil {
+		return nil, c.badVariable
+	}
+	if len(c.Endpoints) == 0 && c.HadoopConfDir != "" {
+		site, err := hadoopsite.Read(c.HadoopConfDir)
+		if err != nil {
+			return nil, fmt.Errorf("cannot take the resource manager's address from %s: %w; correct that, or set endpoints or YARN_ENDPOINTS",
+				c.HadoopConfDir, err)
+		}
+		c.Endpoints, c.CSRFHeader = site.Endpoints, cmp.Or(c.CSRFHeader, site.CSRFHeader)
+	}
+	if kinds := c.credentials(); len(kinds) > 1 {
+		return nil, fmt.Errorf("%s are given together; keep the one that this cluster takes", strings.Join(kinds, " and "))
+	}
+	return transport.New(transport.Config{
+		Endpoints: c.Endpoints, BasePath: c.BasePath, CSRFHeader: c.CSRFHeader, UserAgent: c.UserAgent,
+		Retries: c.Retries, FailoverTimeout: c.FailoverTimeout,
+		User: c.User, Token: c.Token, TokenFile: c.TokenFile, Password: c.Password, PasswordFile: c.PasswordFile,
+		DelegationToken: c.DelegationToken, DelegationTokenFile: c.DelegationTokenFile, Negotiate: c.negotiate,
+		CAFile: c.CAFile, ClientCertFile: c.ClientCertFile, ClientKeyFile: c.ClientKeyFile,
+		Proxy: c.Proxy, NoProxy: c.NoProxy, Transport: c.Transport, Wrap: c.Wrap,
+	})
+}
+
+// negotiate adds Kerberos to a network.
+func (c Config) negotiate(hosts []string, network http.RoundTripper) (http.RoundTripper, error) {
+	return kerberos.NewRoundTripper(kerberos.Config{
+		Keytab: c.KerberosKeytab, Principal: c.KerberosPrincipal, TicketCache: c.KerberosTicketCache,
+		Krb5Conf: c.KerberosConfig, ServicePrincipal: c.KerberosServicePrincipal, NodeHosts: c.KerberosNodeHosts,
+	}, hosts, network)
 }

@@ -44,6 +44,16 @@ func TestMalformedVariableIsNamed(t *testing.T) {
 	}
 }
 
+func TestGivenEndpointsWinOverHadoopsConfiguration(t *testing.T) {
+	empty := t.TempDir()
+	if _, err := client.New(client.Config{HadoopConfDir: empty}); err == nil || !strings.Contains(err.Error(), "yarn-site.xml") {
+		t.Errorf("got %v, want the missing file named", err)
+	}
+	if _, err := client.New(client.Config{HadoopConfDir: empty, Endpoints: []string{"http://rm.test"}}); err != nil {
+		t.Error(err)
+	}
+}
+
 // expectError wants one line that holds all the parts.
 func expectError(t *testing.T, err error, parts ...string) {
 	t.Helper()

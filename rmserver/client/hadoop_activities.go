@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // passPatience is how long to wait for a pass: ten heartbeats at Hadoop's default.
@@ -95,7 +96,7 @@ func (c *Client) nextPass(ctx context.Context, node string) (api.Activities, err
 		if node != "" {
 			query.Set("nodeId", node)
 		}
-		pass, err := get[api.Activities](ctx, c, activitiesRoute, query, "activities")
+		pass, err := transport.Get[api.Activities](ctx, c.conn, activitiesRoute, query, "activities")
 		if isMute(err) && strings.Contains(err.Error(), "ActivityNode") {
 			return api.Activities{NodeID: node, Diagnostic: idleTrace}, nil
 		}

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Hadoop changes an application only once its scheduler has accepted it, and answers
@@ -50,7 +51,7 @@ func isMute(err error) bool {
 // killWithNote returns once the application has ended. The note stays in its diagnostics.
 func (c *Client) killWithNote(ctx context.Context, id, note string) (hadoopApp, error) {
 	body := map[string]any{"state": api.AppKilled, "diagnostics": note}
-	if _, _, err := c.send(ctx, request{method: http.MethodPut, path: route("apps", id, "state"), body: body}); err != nil {
+	if _, _, err := c.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: transport.Route("apps", id, "state"), Body: body}); err != nil {
 		return hadoopApp{}, err
 	}
 	return c.awaitApp(ctx, id, api.AppState.Ended)
@@ -110,7 +111,7 @@ func (c *Client) setHadoopPriority(ctx context.Context, id string, priority int3
 	if err != nil || app.State.Ended() {
 		return app.Priority, err
 	}
-	got, err := put(ctx, c, route("apps", id, "priority"), "priority", priority)
+	got, err := transport.Put(ctx, c.conn, transport.Route("apps", id, "priority"), "priority", priority)
 	if isMute(err) {
 		err = api.Errorf(api.CodeForbidden, "priority", "Hadoop refused the priority %d (%v); check acl_application_max_priority of queue %s",
 			priority, err, app.Queue)
@@ -133,7 +134,7 @@ func (c *Client) moveOnHadoop(ctx context.Context, id, queue string) (string, er
 			return queue, nil
 		}
 	}
-	got, refusal := put(ctx, c, route("apps", id, "queue"), "queue", queue)
+	got, refusal := transport.Put(ctx, c.conn, transport.Route("apps", id, "queue"), "queue", queue)
 	if api.CodeOf(refusal) == "" {
 		if refusal == nil && target != nil && got == target.Name {
 			got = target.path

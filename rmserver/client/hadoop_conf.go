@@ -11,18 +11,19 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // hadoopConf reads the version first, so that a change between the two reads makes the result stale rather than seem new.
 func (c *Client) hadoopConf(ctx context.Context) (api.SchedulerConf, error) {
-	version, err := get[struct {
+	version, err := transport.Get[struct {
 		VersionID     json.Number
 		ConfigVersion struct{ VersionID json.Number } // from 3.5
-	}](ctx, c, confRoute+"/version", nil, "")
+	}](ctx, c.conn, confRoute+"/version", nil, "")
 	if err != nil && api.CodeOf(err) != api.CodeNoRoute { // a gateway may not pass it
 		return api.SchedulerConf{}, explainConfRefusal(err, api.ConfUpdate{})
 	}
-	conf, err := get[api.SchedulerConf](ctx, c, confRoute, nil, "")
+	conf, err := transport.Get[api.SchedulerConf](ctx, c.conn, confRoute, nil, "")
 	conf.Version, _ = (version.VersionID + version.ConfigVersion.VersionID).Int64() // none is 0
 	return conf, explainConfRefusal(err, api.ConfUpdate{})
 }
@@ -210,7 +211,7 @@ func (c *Client) putConf(ctx context.Context, shape api.ConfUpdate, from, to con
 	if err != nil {
 		return err
 	}
-	if _, _, err = c.send(ctx, request{method: http.MethodPut, path: confRoute, body: body}); api.CodeOf(err) == "" {
+	if _, _, err = c.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: confRoute, Body: body}); api.CodeOf(err) == "" {
 		return err
 	}
 	// When a reply is lost, it is the repeat that Hadoop refuses.

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // hadoopLeaf is what Hadoop's report on a queue says about the applications in it.
@@ -58,7 +59,7 @@ type hadoopLeaves struct {
 }
 
 func (c *Client) readLeaves(ctx context.Context) (*hadoopLeaves, error) {
-	reply, err := get[struct{ SchedulerInfo hadoopLeaf }](ctx, c, "/scheduler", nil, "scheduler")
+	reply, err := transport.Get[struct{ SchedulerInfo hadoopLeaf }](ctx, c.conn, "/scheduler", nil, "scheduler")
 	if err != nil {
 		return nil, err
 	}

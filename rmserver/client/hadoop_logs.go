@@ -18,6 +18,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Hadoop's ResourceManager has no logs and forgets a container when it ends. Logs come
@@ -94,7 +95,7 @@ func (c *Client) findContainers(ctx context.Context, appID, attemptID string) ([
 // print, so a node's address counts only if the ResourceManager lists it.
 func (c *Client) instancesIn(ctx context.Context, log string, master api.Container) ([]api.Container, error) {
 	type node struct{ NodeHTTPAddress string }
-	nodes, err := get[struct{ Node []node }](ctx, c, "/nodes", nil, "nodes")
+	nodes, err := transport.Get[struct{ Node []node }](ctx, c.conn, "/nodes", nil, "nodes")
 	if err != nil {
 		return nil, err
 	}
@@ -162,17 +163,10 @@ func (c *Client) nodeLog(ctx context.Context, k api.Container, name string, offs
 	if offset >= 0 {
 		query.Set("size", strconv.FormatInt(offset+min(limit, math.MaxInt64-offset), 10))
 	}
-	if c.user != "" {
-		query.Set("user.name", c.user)
-	}
 	limited, cancel := context.WithTimeout(ctx, nodeLimit)
 	defer cancel()
-	address := node.Scheme + "://" + node.Host + "/ws/v1/node" + route("containers", k.ID, "logs", name) + "?" + query.Encode()
-	req, err := http.NewRequestWithContext(limited, http.MethodGet, address, nil)
-	if err != nil {
-		return api.LogChunk{}, unreachable(err)
-	}
-	resp, err := c.network.RoundTrip(req)
+	address := node.Scheme + "://" + node.Host + "/ws/v1/node" + transport.Route("containers", k.ID, "logs", name)
+	resp, err := c.conn.GetFromNode(limited, address, query)
 	if err != nil {
 		return api.LogChunk{}, unreachable(err)
 	}
@@ -184,8 +178,7 @@ func (c *Client) nodeLog(ctx context.Context, k api.Container, name string, offs
 	case status == http.StatusNotFound || status == http.StatusTemporaryRedirect: // to a log server, once the logs are aggregated
 		return api.LogChunk{}, api.Errorf(api.CodeNotFound, "", "node %s has no %s of %s; %s", k.NodeID, name, k.ID, askYarnLogs(k.ID))
 	default:
-		body, _ := io.ReadAll(io.LimitReader(resp.Body, 1<<16)) // the status alone is a cause too
-		return api.LogChunk{}, unreachable(c.refusal(resp, body))
+		return api.LogChunk{}, unreachable(c.conn.Refusal(resp))
 	}
 	chunk, err := unwrapLog(bufio.NewReader(resp.Body), offset, limit)
 	if err != nil {

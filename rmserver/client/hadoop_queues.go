@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // queueReport is Hadoop's report on a queue. Before 3.4 it has no path, and root's has few figures.
@@ -30,7 +31,7 @@ type queueReport struct {
 }
 
 func (c *Client) hadoopQueues(ctx context.Context) (api.Queue, error) {
-	reply, err := get[struct{ SchedulerInfo queueReport }](ctx, c, "/scheduler", nil, "scheduler")
+	reply, err := transport.Get[struct{ SchedulerInfo queueReport }](ctx, c.conn, "/scheduler", nil, "scheduler")
 	if err != nil {
 		return api.Queue{}, err
 	}

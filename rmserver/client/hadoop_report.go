@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // recentReads are the latest answers that a later call about an application can use on Hadoop.
@@ -51,7 +52,7 @@ const deadlinePassedNote = "its lifetime was set to end at "
 
 // readApp reads an application of either server, and adds nothing to a report of rmserver.
 func (c *Client) readApp(ctx context.Context, id string) (hadoopApp, error) {
-	app, err := get[hadoopApp](ctx, c, route("apps", id), nil, "app")
+	app, err := transport.Get[hadoopApp](ctx, c.conn, transport.Route("apps", id), nil, "app")
 	if err == nil {
 		app.complete()
 		err = c.completeQueues(ctx, &app.App)
@@ -80,7 +81,7 @@ func (c *Client) listHadoopApps(ctx context.Context, f api.AppFilter, withReques
 	if !withRequests {
 		query.Set("deSelects", "resourceRequests,resourceInfo")
 	}
-	reply, err := get[struct{ App []hadoopApp }](ctx, c, "/apps", query, "apps")
+	reply, err := transport.Get[struct{ App []hadoopApp }](ctx, c.conn, "/apps", query, "apps")
 	if err != nil {
 		return nil, err
 	}

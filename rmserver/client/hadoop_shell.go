@@ -15,6 +15,7 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Hadoop runs only masters, so a plain command goes through the generic one that it
@@ -53,8 +54,8 @@ var stockClasspath = []string{
 
 // hadoopClasspath puts the cluster's own classpath, if it sets and shows one, before the stock one.
 func (c *Client) hadoopClasspath(ctx context.Context) (string, error) {
-	r := request{method: http.MethodGet, path: "/conf", query: url.Values{"name": {"yarn.application.classpath"}}, atRoot: true}
-	property, err := call[struct{ Value string }](ctx, c, r, "property")
+	r := transport.Request{Method: http.MethodGet, Path: "/conf", Query: url.Values{"name": {"yarn.application.classpath"}}, AtRoot: true}
+	property, err := transport.Call[struct{ Value string }](ctx, c.conn, r, "property")
 	if ctx.Err() != nil {
 		return "", err
 	}

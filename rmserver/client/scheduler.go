@@ -7,6 +7,7 @@ import (
 	"net/url"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 const (
@@ -22,7 +23,7 @@ func (c *Client) Queues(ctx context.Context) (api.Queue, error) {
 	} else if hadoop {
 		return c.hadoopQueues(ctx)
 	}
-	reply, err := get[struct{ SchedulerInfo api.Queue }](ctx, c, "/scheduler", nil, "scheduler")
+	reply, err := transport.Get[struct{ SchedulerInfo api.Queue }](ctx, c.conn, "/scheduler", nil, "scheduler")
 	return reply.SchedulerInfo, err
 }
 
@@ -36,7 +37,7 @@ func (c *Client) Conf(ctx context.Context) (api.SchedulerConf, error) {
 		defer c.hadoop.conf.RUnlock()
 		return c.hadoopConf(ctx)
 	}
-	return get[api.SchedulerConf](ctx, c, confRoute, nil, "")
+	return transport.Get[api.SchedulerConf](ctx, c.conn, confRoute, nil, "")
 }
 
 // ValidateConf returns the configuration that u would lead to, and changes nothing.
@@ -47,7 +48,7 @@ func (c *Client) ValidateConf(ctx context.Context, u api.ConfUpdate) (api.Schedu
 	} else if hadoop {
 		return c.validateHadoopConf(ctx, u)
 	}
-	return call[api.SchedulerConf](ctx, c, request{method: http.MethodPost, path: confRoute + "/validate", body: u}, "")
+	return transport.Call[api.SchedulerConf](ctx, c.conn, transport.Request{Method: http.MethodPost, Path: confRoute + "/validate", Body: u}, "")
 }
 
 // UpdateConf applies u. With a version above 0, it refuses with
@@ -62,11 +63,11 @@ func (c *Client) UpdateConf(ctx context.Context, u api.ConfUpdate, version int64
 	} else if hadoop {
 		return c.updateHadoopConf(ctx, u, version)
 	}
-	r := request{method: http.MethodPut, path: confRoute, body: u}
+	r := transport.Request{Method: http.MethodPut, Path: confRoute, Body: u}
 	if version > 0 {
-		r.header = http.Header{"If-Match": {fmt.Sprintf(`"%d"`, version)}}
+		r.Header = http.Header{"If-Match": {fmt.Sprintf(`"%d"`, version)}}
 	}
-	_, _, err := c.send(ctx, r)
+	_, _, err := c.conn.Send(ctx, r)
 	return err
 }
 
@@ -85,7 +86,7 @@ func (c *Client) Activities(ctx context.Context, f api.ActivityFilter) (api.Acti
 			query.Set(key, value)
 		}
 	}
-	return get[api.Activities](ctx, c, activitiesRoute, query, "activities")
+	return transport.Get[api.Activities](ctx, c.conn, activitiesRoute, query, "activities")
 }
 
 // QueueWait returns the wait in a queue, given by its path or unique name. Without
@@ -97,5 +98,5 @@ func (c *Client) QueueWait(ctx context.Context, queue string) (api.QueueWait, er
 	} else if hadoop {
 		return c.hadoopQueueWait(ctx, queue)
 	}
-	return get[api.QueueWait](ctx, c, "/scheduler/wait-time", url.Values{"queue": {queue}}, "waitTime")
+	return transport.Get[api.QueueWait](ctx, c.conn, "/scheduler/wait-time", url.Values{"queue": {queue}}, "waitTime")
 }

@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"bytes"
@@ -97,5 +97,5 @@ func lastingFault(e *endpoint, err error) error {
 	return nil
 }
 
-// origin leaves out the path and query, which may hold anything.
-func origin(u *url.URL) string { return (&url.URL{Scheme: u.Scheme, Host: u.Host}).String() }
+// Origin leaves out the path and query, which may hold anything.
+func Origin(u *url.URL) string { return (&url.URL{Scheme: u.Scheme, Host: u.Host}).String() }

@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"bytes"
@@ -19,20 +19,20 @@ import (
 // longestTry ends a try whose reply has begun and never ends.
 const longestTry = 5 * time.Minute
 
-// request is one call. Its path is relative to /ws/v1/cluster and already escaped.
-type request struct {
-	method, path string
-	query        url.Values
-	header       http.Header
-	body         any
-	// status, if set, is the only success. It stands in for a reply that has no body to check.
-	status int
-	// atRoot puts the path beside /ws, where Hadoop has /conf and /jmx. A gateway may serve neither.
-	atRoot bool
+// Request is one call. Its path is relative to /ws/v1/cluster and already escaped.
+type Request struct {
+	Method, Path string
+	Query        url.Values
+	Header       http.Header
+	Body         any
+	// Status, if set, is the only success. It stands in for a reply that has no body to check.
+	Status int
+	// AtRoot puts the path beside /ws, where Hadoop has /conf and /jmx. A gateway may serve neither.
+	AtRoot bool
 }
 
-// route joins the parts of a path, so that no part can be read as more than one.
-func route(parts ...string) string {
+// Route joins the parts of a path, so that no part can be read as more than one.
+func Route(parts ...string) string {
 	var b strings.Builder
 	for _, part := range parts {
 		b.WriteByte('/')
@@ -45,13 +45,13 @@ func route(parts ...string) string {
 	return b.String()
 }
 
-// send returns the headers and body of a reply that is a success.
-func (c *Client) send(ctx context.Context, r request) (http.Header, []byte, error) {
+// Send returns the headers and body of a reply that is a success.
+func (c *Conn) Send(ctx context.Context, r Request) (http.Header, []byte, error) {
 	var body []byte
-	if r.body != nil {
+	if r.Body != nil {
 		var err error
-		if body, err = json.Marshal(r.body); err != nil {
-			return nil, nil, fmt.Errorf("encoding %s %s: %w", r.method, r.path, err)
+		if body, err = json.Marshal(r.Body); err != nil {
+			return nil, nil, fmt.Errorf("encoding %s %s: %w", r.Method, r.Path, err)
 		}
 	}
 	got, err := c.exchange(ctx, r, body)
@@ -60,11 +60,11 @@ func (c *Client) send(ctx context.Context, r request) (http.Header, []byte, erro
 		return nil, nil, err
 	case got.StatusCode >= http.StatusMultipleChoices:
 		return nil, nil, c.refusal(got.Response, got.body)
-	case r.status != 0 && got.StatusCode != r.status:
+	case r.Status != 0 && got.StatusCode != r.Status:
 		return nil, nil, fmt.Errorf("the reply of %s to %s %s is %d, not %d; check that this is a resource manager's address",
-			got.from, r.method, r.path, got.StatusCode, r.status)
-	case r.method != http.MethodGet && isHTML(got.body): // a login page, which has changed nothing
-		return nil, nil, fmt.Errorf("the reply of %s to %s %s is a web page; check that this is a resource manager's address", got.from, r.method, r.path)
+			got.from, r.Method, r.Path, got.StatusCode, r.Status)
+	case r.Method != http.MethodGet && isHTML(got.body): // a login page, which has changed nothing
+		return nil, nil, fmt.Errorf("the reply of %s to %s %s is a web page; check that this is a resource manager's address", got.from, r.Method, r.Path)
 	}
 	return got.Header, got.body, nil
 }
@@ -72,7 +72,7 @@ func (c *Client) send(ctx context.Context, r request) (http.Header, []byte, erro
 func isHTML(body []byte) bool { return strings.HasPrefix(http.DetectContentType(body), "text/html") }
 
 // ask makes one try at one endpoint.
-func (c *Client) ask(ctx context.Context, e *endpoint, r request, body []byte, silence time.Duration) reply {
+func (c *Conn) ask(ctx context.Context, e *endpoint, r Request, body []byte, silence time.Duration) reply {
 	ctx, cancel := context.WithTimeout(ctx, longestTry)
 	defer cancel()
 	ctx, abandon := context.WithCancelCause(ctx)
@@ -93,8 +93,8 @@ func (c *Client) ask(ctx context.Context, e *endpoint, r request, body []byte, s
 
 	// A standby describes itself, without the cluster's features, and only its other routes name
 	// the active server. A caller who asks one server once wants to hear that server.
-	if r.path == "/info" && (len(c.endpoints.all) > 1 || c.patience.retries > 0) && describesStandby(got.body) {
-		if got = c.ask(ctx, e, request{method: http.MethodGet, path: "/metrics"}, nil, silence); got.verdict == answered {
+	if r.Path == "/info" && (len(c.endpoints.all) > 1 || c.patience.retries > 0) && describesStandby(got.body) {
+		if got = c.ask(ctx, e, Request{Method: http.MethodGet, Path: "/metrics"}, nil, silence); got.verdict == answered {
 			got.verdict = standby
 		}
 	}
@@ -106,25 +106,21 @@ func describesStandby(body []byte) bool {
 	return json.Unmarshal(body, &info) == nil && info.ClusterInfo.HAState != "" && info.ClusterInfo.HAState != "ACTIVE"
 }
 
-func (c *Client) newRequest(ctx context.Context, e *endpoint, r request, body []byte) (*http.Request, error) {
+func (c *Conn) newRequest(ctx context.Context, e *endpoint, r Request, body []byte) (*http.Request, error) {
 	base := e.api
-	if r.atRoot {
+	if r.AtRoot {
 		base = e.root
 	}
-	req, err := http.NewRequestWithContext(ctx, r.method, base.String()+r.path, bytes.NewReader(body))
+	req, err := http.NewRequestWithContext(ctx, r.Method, base.String()+r.Path, bytes.NewReader(body))
 	if err != nil {
 		return nil, err
 	}
-	query := url.Values{}
-	if maps.Copy(query, r.query); c.user != "" {
-		query.Set("user.name", c.user)
-	}
-	req.URL.RawQuery = query.Encode()
+	req.URL.RawQuery = c.encodeQuery(r.Query)
 
-	maps.Copy(req.Header, r.header)
+	maps.Copy(req.Header, r.Header)
 	req.Header.Set(c.csrfHeader, "1")
 	req.Header.Set("Accept", "application/json")
-	if r.method != http.MethodGet {
+	if r.Method != http.MethodGet {
 		req.Header.Set("Content-Type", "application/json")
 	}
 	if c.credential.header != "" {
@@ -152,10 +148,10 @@ func roundTrip(network http.RoundTripper, e *endpoint, req *http.Request) reply 
 	return reply{from: e, Response: resp, body: body}
 }
 
-// call sends r and decodes the reply, or its field named key if there is one.
-func call[T any](ctx context.Context, c *Client, r request, key string) (T, error) {
+// Call sends r and decodes the reply, or its field named key if there is one.
+func Call[T any](ctx context.Context, c *Conn, r Request, key string) (T, error) {
 	var out T
-	_, body, err := c.send(ctx, r)
+	_, body, err := c.Send(ctx, r)
 	if err != nil {
 		return out, err
 	}
@@ -167,16 +163,22 @@ func call[T any](ctx context.Context, c *Client, r request, key string) (T, erro
 		}
 		if err != nil || fields[key] == nil {
 			return out, fmt.Errorf("the reply of %s to %s %s has no %q; check that this is a resource manager's address",
-				c.endpoints, r.method, r.path, key)
+				c.endpoints, r.Method, r.Path, key)
 		}
 		body = fields[key]
 	}
-	if out, err = decode[T](body); err != nil {
-		return out, fmt.Errorf("the reply of %s to %s %s is not what a resource manager sends: %w", c.endpoints, r.method, r.path, err)
+	if out, err = Decode[T](body); err != nil {
+		return out, fmt.Errorf("the reply of %s to %s %s is not what a resource manager sends: %w", c.endpoints, r.Method, r.Path, err)
 	}
 	return out, nil
 }
 
-func get[T any](ctx context.Context, c *Client, path string, query url.Values, key string) (T, error) {
-	return call[T](ctx, c, request{method: http.MethodGet, path: path, query: query}, key)
+// Get is [Call] for a GET request.
+func Get[T any](ctx context.Context, c *Conn, path string, query url.Values, key string) (T, error) {
+	return Call[T](ctx, c, Request{Method: http.MethodGet, Path: path, Query: query}, key)
+}
+
+// Put sets the one field of a body, and reads it from the reply.
+func Put[T any](ctx context.Context, c *Conn, path, key string, value T) (T, error) {
+	return Call[T](ctx, c, Request{Method: http.MethodPut, Path: path, Body: map[string]T{key: value}}, key)
 }

@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"cmp"
@@ -46,7 +46,7 @@ func patienceOf(cfg Config) patience {
 
 // exchange returns the active server's reply to r. It goes round the endpoints until
 // it has one or its patience ends.
-func (c *Client) exchange(ctx context.Context, r request, body []byte) (reply, error) {
+func (c *Conn) exchange(ctx context.Context, r Request, body []byte) (reply, error) {
 	began, pause, failingOver := time.Now(), firstPause, false
 	silence := firstSilence
 	for repeated := 0; ; repeated++ {
@@ -85,7 +85,7 @@ type round []reply
 // askEach asks every endpoint once, and stops at the first that answers. A standby's
 // redirect only chooses among them: following it could take the credentials to a host
 // that nobody configured.
-func (c *Client) askEach(ctx context.Context, r request, body []byte, silence time.Duration) (replies round) {
+func (c *Conn) askEach(ctx context.Context, r Request, body []byte, silence time.Duration) (replies round) {
 	all, first := c.endpoints.all, int(c.endpoints.first.Load())
 	left := slices.Concat(all[first:], all[:first])
 	for next := 0; len(left) > 0; {
@@ -121,7 +121,7 @@ func (r round) showFailover() bool {
 }
 
 // failure explains the last round.
-func (c *Client) failure(replies round, waited bool) error {
+func (c *Conn) failure(replies round, waited bool) error {
 	var causes []string
 	var busy error
 	remedy := "check that the cluster has an active server, and that it is among the endpoints"
@@ -138,7 +138,7 @@ func (c *Client) failure(replies round, waited bool) error {
 				got.from, e.Message)
 			return e
 		case got.verdict == pointing && !c.endpoints.have(got.active):
-			causes = append(causes, fmt.Sprintf("%s is a standby for %s", got.from, origin(got.active)))
+			causes = append(causes, fmt.Sprintf("%s is a standby for %s", got.from, Origin(got.active)))
 			if !replies.have(absent) {
 				remedy = "add that address to the endpoints, since no request goes to a host that is not listed"
 			}

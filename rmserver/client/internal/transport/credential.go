@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"encoding/base64"
@@ -11,7 +11,7 @@ import (
 const delegationHeader = "X-Hadoop-Delegation-Token"
 
 // credential is a header that goes with every request to an endpoint. Kerberos needs
-// a new one each time, and is the [negotiator]'s.
+// a new one each time, see [Config.Negotiate].
 type credential struct {
 	name          string // for messages
 	header, value string
@@ -19,9 +19,6 @@ type credential struct {
 }
 
 func readCredential(cfg Config) (credential, error) {
-	if kinds := cfg.credentials(); len(kinds) > 1 {
-		return credential{}, fmt.Errorf("%s are given together; keep the one that this cluster takes", strings.Join(kinds, " and "))
-	}
 	switch {
 	case cfg.Token+cfg.TokenFile != "":
 		token, err := readToken("token", cfg.Token, cfg.TokenFile, "rmserver's data directory, where the file is named token")

@@ -1,4 +1,6 @@
-package client
+// Package kerberos authenticates HTTP requests with SPNEGO (RFC 4559), from a
+// keytab or from the ticket cache that kinit writes.
+package kerberos
 
 import (
 	"cmp"
@@ -12,6 +14,7 @@ import (
 	"sync"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 const (
@@ -20,6 +23,15 @@ const (
 	kerberosRemedy = "run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
 )
 
+// Config says whom to log in as, and which servers may see a ticket. Package client
+// documents the fields, whose names begin with Kerberos there.
+type Config struct {
+	Keytab, Principal, TicketCache string
+	Krb5Conf                       string
+	ServicePrincipal               string
+	NodeHosts                      []string
+}
+
 // negotiator shows a Kerberos ticket to the configured hosts that ask for one (RFC 4559).
 //
 // Every try gets a header of its own, since Hadoop takes a second use for a replay. The
@@ -27,17 +39,19 @@ const (
 // tenth in its life, and repeats only part of a long body.
 type negotiator struct {
 	next      http.RoundTripper
-	endpoints *endpoints
-	service   string // of the endpoints
+	hosts     []string // of the endpoints
+	service   string   // of the endpoints
 	nodeHosts []string
 	login     *kerberosLogin
 	// asking holds the addresses that have asked, which from then on are not made to.
 	asking sync.Map
 }
 
-func newNegotiator(cfg Config, ends *endpoints, next http.RoundTripper) (*negotiator, error) {
-	n := &negotiator{next: next, endpoints: ends, service: cmp.Or(cfg.KerberosServicePrincipal, defaultService)}
-	for _, pattern := range cfg.KerberosNodeHosts {
+// NewRoundTripper returns a RoundTripper that sends requests through next, and answers the
+// challenges of the endpoints' hosts and of cfg.NodeHosts. It logs in at the first challenge.
+func NewRoundTripper(cfg Config, hosts []string, next http.RoundTripper) (http.RoundTripper, error) {
+	n := &negotiator{next: next, hosts: hosts, service: cmp.Or(cfg.ServicePrincipal, defaultService)}
+	for _, pattern := range cfg.NodeHosts {
 		if _, err := path.Match(pattern, ""); err != nil || strings.ContainsAny(pattern, ":/") {
 			return nil, fmt.Errorf("%q cannot stand for the hosts of nodes; write it as node1.example.com or *.example.com", pattern)
 		}
@@ -52,7 +66,7 @@ func newNegotiator(cfg Config, ends *endpoints, next http.RoundTripper) (*negoti
 func (n *negotiator) serviceAt(u *url.URL) string {
 	host := strings.ToLower(strings.TrimSuffix(u.Hostname(), "."))
 	switch {
-	case slices.ContainsFunc(n.endpoints.all, func(e *endpoint) bool { return strings.EqualFold(e.root.Hostname(), u.Hostname()) }):
+	case slices.ContainsFunc(n.hosts, func(endpoint string) bool { return strings.EqualFold(endpoint, u.Hostname()) }):
 		return strings.ReplaceAll(n.service, "_HOST", host)
 	case slices.ContainsFunc(n.nodeHosts, func(pattern string) bool {
 		matches, _ := path.Match(pattern, host)
@@ -66,7 +80,7 @@ func (n *negotiator) serviceAt(u *url.URL) string {
 func (n *negotiator) RoundTrip(req *http.Request) (*http.Response, error) {
 	if _, asks := n.asking.Load(req.URL.Host); !asks {
 		resp, err := n.next.RoundTrip(req)
-		if err != nil || !challenges(resp, negotiate) || n.serviceAt(req.URL) == "" {
+		if err != nil || !transport.Challenges(resp, negotiate) || n.serviceAt(req.URL) == "" {
 			return resp, err
 		}
 		_ = resp.Body.Close()
@@ -79,7 +93,7 @@ func (n *negotiator) RoundTrip(req *http.Request) (*http.Response, error) {
 	} else if err != nil {
 		return nil, &api.Error{
 			Code: api.CodeUnauthenticated, Status: http.StatusUnauthorized,
-			Message: fmt.Sprintf("%s asks for Kerberos, but %v", origin(req.URL), err),
+			Message: fmt.Sprintf("%s asks for Kerberos, but %v", transport.Origin(req.URL), err),
 		}
 	}
 	req = req.Clone(req.Context())

@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"encoding/json"
@@ -40,7 +40,7 @@ func TestEveryFormOfAValueIsReadAsItsPlainForm(t *testing.T) {
 		if err := json.Unmarshal([]byte(plain), &want); err != nil {
 			t.Fatal(err)
 		}
-		if got, err := decode[sample]([]byte(odd)); err != nil || !reflect.DeepEqual(got, want) {
+		if got, err := Decode[sample]([]byte(odd)); err != nil || !reflect.DeepEqual(got, want) {
 			t.Errorf("%s: got %+v, %v; want %+v", odd, got, err, want)
 		}
 	}
@@ -48,7 +48,7 @@ func TestEveryFormOfAValueIsReadAsItsPlainForm(t *testing.T) {
 
 func TestValueOfAnotherKindIsRefused(t *testing.T) {
 	for _, body := range []string{``, `{`, `{} x`, `"text"`, `{"count":"many"}`, `{"count":"0x10"}`, `{"count":"1.5"}`, `{"switched":"yes"}`, `{"inner":"text"}`, `{"name":{}}`} {
-		if got, err := decode[sample]([]byte(body)); err == nil {
+		if got, err := Decode[sample]([]byte(body)); err == nil {
 			t.Errorf("%s: got %+v", body, got)
 		}
 	}
@@ -58,7 +58,7 @@ func TestReplyThatFitsIsReadOnce(t *testing.T) {
 	body := []byte(`{"id":"a","progress":1,"timeouts":{"timeout":[{"type":"LIFETIME"}]}}`)
 	direct := testing.AllocsPerRun(100, func() { _ = json.Unmarshal(body, new(api.App)) })
 	// The race detector empties pools at random, which a second reading would far exceed.
-	if got := testing.AllocsPerRun(100, func() { _, _ = decode[api.App](body) }); got > direct+3 {
+	if got := testing.AllocsPerRun(100, func() { _, _ = Decode[api.App](body) }); got > direct+3 {
 		t.Errorf("decoding took %v allocations, and encoding/json alone %v", got, direct)
 	}
 }

@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"context"
@@ -19,7 +19,7 @@ var errSilent = errors.New("it has fallen silent")
 // watch abandons the request that ctx belongs to if e stops answering altogether, as a
 // paused or unplugged server does. No time limit on the request could tell that from a
 // long poll or a slow reply, but a second, trivial request can.
-func (c *Client) watch(ctx context.Context, e *endpoint, silence time.Duration, abandon context.CancelCauseFunc) {
+func (c *Conn) watch(ctx context.Context, e *endpoint, silence time.Duration, abandon context.CancelCauseFunc) {
 	for {
 		before := e.answers.Load()
 		select {
@@ -36,7 +36,7 @@ func (c *Client) watch(ctx context.Context, e *endpoint, silence time.Duration, 
 
 // isSilent takes any status for a sign of life, so it needs no credentials. A refused
 // connection is not silence either: a server that is stopping may yet answer the request.
-func (c *Client) isSilent(ctx context.Context, e *endpoint, silence time.Duration) bool {
+func (c *Conn) isSilent(ctx context.Context, e *endpoint, silence time.Duration) bool {
 	ctx, cancel := context.WithTimeout(ctx, silence)
 	defer cancel()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, e.root.String()+"/isActive", nil)

@@ -1,10 +1,28 @@
-package client
+package hadoopsite
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 )
+
+// writeTree writes pairs of name and text.
+func writeTree(t *testing.T, pairs ...string) string {
+	t.Helper()
+	dir := t.TempDir()
+	for i := 0; i < len(pairs); i += 2 {
+		file := filepath.Join(dir, pairs[i])
+		if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		if err := os.WriteFile(file, []byte(pairs[i+1]), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return dir
+}
 
 // siteOf takes pairs of key and value. A key that starts with a dot is the resource manager's.
 func siteOf(pairs ...string) string {
@@ -44,21 +62,12 @@ func TestAddressesAreReadFromHadoopsConfiguration(t *testing.T) {
 	} {
 		dir := writeTree(t, "yarn-site.xml", c.site, "core-site.xml", siteOf("domain", "core.test"), "more.xml",
 			"<configuration><property><name>yarn.resourcemanager.hostname</name><value>final</value><final>true</final></property></configuration>")
-		client, err := New(Config{HadoopConfDir: dir})
-		if err == nil && client.endpoints.String() != c.want {
-			t.Errorf("%s: got %s, want %s", c.site, client.endpoints, c.want)
+		settings, err := Read(dir)
+		got := strings.Join(settings.Endpoints, " or ")
+		if err == nil && got != c.want {
+			t.Errorf("%s: got %s, want %s", c.site, got, c.want)
 		} else if err != nil && !strings.Contains(err.Error(), c.want) {
 			t.Errorf("%s: got %v, want %s", c.site, err, c.want)
 		}
-	}
-}
-
-func TestGivenEndpointsWinOverHadoopsConfiguration(t *testing.T) {
-	empty := t.TempDir()
-	if _, err := New(Config{HadoopConfDir: empty}); err == nil || !strings.Contains(err.Error(), "yarn-site.xml") {
-		t.Errorf("got %v, want the missing file named", err)
-	}
-	if _, err := New(Config{HadoopConfDir: empty, Endpoints: []string{"http://rm.test"}}); err != nil {
-		t.Error(err)
 	}
 }

@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"cmp"
@@ -71,6 +71,14 @@ func (e *endpoints) String() string {
 		names[i] = end.String()
 	}
 	return strings.Join(names, " or ")
+}
+
+func (e *endpoints) hosts() []string {
+	hosts := make([]string, len(e.all))
+	for i, end := range e.all {
+		hosts[i] = end.root.Hostname()
+	}
+	return hosts
 }
 
 // have reports whether u lies on the server of one of them.

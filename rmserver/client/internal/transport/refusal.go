@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"cmp"
@@ -34,14 +34,14 @@ func remoteException(body []byte) *api.Error {
 }
 
 // refusal turns whatever came with a bad status into a code and one line.
-func (c *Client) refusal(resp *http.Response, body []byte) *api.Error {
+func (c *Conn) refusal(resp *http.Response, body []byte) *api.Error {
 	e := remoteException(body)
 	if e != nil && e.Code != "" { // rmserver's says it all
 		e.Status = resp.StatusCode
 		return e
 	}
 	req := cmp.Or(resp.Request, &http.Request{URL: c.endpoints.all[0].root})
-	answered := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", origin(req.URL), resp.StatusCode, http.StatusText(resp.StatusCode)))
+	answered := strings.TrimSpace(fmt.Sprintf("%s answered %d %s", Origin(req.URL), resp.StatusCode, http.StatusText(resp.StatusCode)))
 	code := codeOfStatus(resp.StatusCode)
 
 	if e != nil {
@@ -69,7 +69,7 @@ func (c *Client) refusal(resp *http.Response, body []byte) *api.Error {
 	if code == api.CodeUnauthenticated {
 		e = &api.Error{Message: e.Message + "; " + c.loginRemedy(resp, req)}
 	} else if target, err := resp.Location(); err == nil && resp.StatusCode < http.StatusBadRequest {
-		e.Message = fmt.Sprintf("%s, and sends callers to %s; give the address of the API itself, which must not lead to a login page", answered, origin(target))
+		e.Message = fmt.Sprintf("%s, and sends callers to %s; give the address of the API itself, which must not lead to a login page", answered, Origin(target))
 	} else if req.URL.Scheme == "http" && strings.Contains(e.Message, "HTTP request to an HTTPS server") {
 		e.Message = req.URL.Host + " speaks only TLS; begin its address with https://"
 	} else if resp.StatusCode == http.StatusProxyAuthRequired {
@@ -95,7 +95,7 @@ func textOfPage(body []byte) (text string, isPage bool) {
 }
 
 // oneLine makes a server's text fit for a message. A gateway may quote the request, with its credentials.
-func (c *Client) oneLine(text string, req *http.Request) string {
+func (c *Conn) oneLine(text string, req *http.Request) string {
 	_, ticket, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	for _, secret := range append([]string{ticket}, c.credential.secrets...) {
 		if len(secret) >= shortestSecret {
@@ -112,30 +112,30 @@ func (c *Client) oneLine(text string, req *http.Request) string {
 	return strings.ToValidUTF8(text, "")
 }
 
-func (c *Client) loginRemedy(resp *http.Response, req *http.Request) string {
+func (c *Conn) loginRemedy(resp *http.Response, req *http.Request) string {
 	sent, _, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	atNode := !c.endpoints.have(req.URL)
 	switch {
-	case sent == negotiate:
+	case sent == "Negotiate":
 		return "it refused the Kerberos ticket, so check kerberos_service_principal and this machine's clock"
-	case challenges(resp, negotiate) && atNode:
+	case Challenges(resp, "Negotiate") && atNode:
 		return "it asks for Kerberos, so log in by keytab or kinit, and list this host in kerberos_node_hosts or YARN_KERBEROS_NODE_HOSTS"
 	case atNode:
 		return "tokens and passwords go only to the endpoints"
-	case challenges(resp, negotiate):
-		return fmt.Sprintf("it asks for Kerberos, so drop the %s, and %s", c.credential.name, kerberosRemedy)
-	case challenges(resp, "Basic") && sent != "Basic":
+	case Challenges(resp, "Negotiate"):
+		return fmt.Sprintf("it asks for Kerberos, so drop the %s, and run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB", c.credential.name)
+	case Challenges(resp, "Basic") && sent != "Basic":
 		return "set user and password, or YARN_USER and YARN_PASSWORD"
 	case c.credential.name != "":
 		return "check the user and the " + c.credential.name
-	case challenges(resp, "Bearer"):
+	case Challenges(resp, "Bearer"):
 		return "set token or token_file, or YARN_TOKEN or YARN_TOKEN_FILE"
 	}
 	return "set user or YARN_USER, and the credential that this cluster takes"
 }
 
-// challenges reports whether resp asks for a scheme of authentication.
-func challenges(resp *http.Response, scheme string) bool {
+// Challenges reports whether resp asks for a scheme of authentication.
+func Challenges(resp *http.Response, scheme string) bool {
 	for challenge := range strings.SplitSeq(strings.Join(resp.Header.Values("WWW-Authenticate"), ","), ",") {
 		if name, _, _ := strings.Cut(strings.TrimSpace(challenge), " "); strings.EqualFold(name, scheme) {
 			return resp.StatusCode == http.StatusUnauthorized

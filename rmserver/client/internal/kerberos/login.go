@@ -1,4 +1,4 @@
-package client
+package kerberos
 
 import (
 	"cmp"
@@ -32,8 +32,8 @@ type kerberosLogin struct {
 
 func newKerberosLogin(cfg Config) (*kerberosLogin, error) {
 	l := &kerberosLogin{
-		keytab: strings.TrimPrefix(cfg.KerberosKeytab, "FILE:"), principal: cfg.KerberosPrincipal,
-		cache: cfg.KerberosTicketCache, config: cfg.KerberosConfig,
+		keytab: strings.TrimPrefix(cfg.Keytab, "FILE:"), principal: cfg.Principal,
+		cache: cfg.TicketCache, config: cfg.Krb5Conf,
 	}
 	if l.keytab == "" {
 		return l, nil

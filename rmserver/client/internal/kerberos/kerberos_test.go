@@ -1,4 +1,4 @@
-package client
+package kerberos
 
 import (
 	"net/url"
@@ -32,9 +32,8 @@ func writeTree(t *testing.T, pairs ...string) string {
 }
 
 func TestTicketIsForConfiguredHostsOnly(t *testing.T) {
-	c, err := New(Config{
-		Endpoints: []string{"https://RM1.example.com:8090"}, KerberosServicePrincipal: "web/_HOST@EXAMPLE.COM", KerberosNodeHosts: []string{"*.Nodes.example.com"},
-	})
+	cfg := Config{ServicePrincipal: "web/_HOST@EXAMPLE.COM", NodeHosts: []string{"*.Nodes.example.com"}}
+	network, err := NewRoundTripper(cfg, []string{"RM1.example.com"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -43,7 +42,7 @@ func TestTicketIsForConfiguredHostsOnly(t *testing.T) {
 		"n1.nodes.example.com:8042": "HTTP/n1.nodes.example.com",
 		"rm2.example.com:8090":      "", "nodes.example.com": "", "n1.nodes.example.com.example.org": "",
 	} {
-		if got := c.network.(*negotiator).serviceAt(&url.URL{Host: host}); got != want {
+		if got := network.(*negotiator).serviceAt(&url.URL{Host: host}); got != want {
 			t.Errorf("%s: got %q, want %q", host, got, want)
 		}
 	}

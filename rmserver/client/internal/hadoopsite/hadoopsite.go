@@ -1,4 +1,5 @@
-package client
+// Package hadoopsite finds the resource managers' addresses in a directory of Hadoop's configuration.
+package hadoopsite
 
 import (
 	"bytes"
@@ -19,6 +20,10 @@ const (
 	managerKeys = "yarn.resourcemanager."
 	// deepestReference is Hadoop's own bound on variables that refer to variables.
 	deepestReference = 20
+	// maxValueLength stops the expansion of a variable that multiplies itself.
+	maxValueLength = 1000
+	// maxIncludeDepth ends a cycle of files that include each other.
+	maxIncludeDepth = 8
 )
 
 var siteReference = regexp.MustCompile(`\$\{[^{}$ ]+\}`)
@@ -31,21 +36,27 @@ type siteProperty struct {
 	final bool
 }
 
-// withYarnSite takes the endpoints, and the name of the CSRF header, from cfg.HadoopConfDir.
-func withYarnSite(cfg Config) (Config, error) {
+// Settings are what a client takes from Hadoop's configuration.
+type Settings struct {
+	Endpoints []string
+	// CSRFHeader is empty unless the configuration names one.
+	CSRFHeader string
+}
+
+// Read reads yarn-site.xml in dir, and core-site.xml if there is one.
+func Read(dir string) (Settings, error) {
 	s := site{}
-	err := s.read(filepath.Join(cfg.HadoopConfDir, "core-site.xml"), 0)
-	if err == nil || errors.Is(err, fs.ErrNotExist) {
-		err = s.read(filepath.Join(cfg.HadoopConfDir, "yarn-site.xml"), 0)
+	if err := s.read(filepath.Join(dir, "core-site.xml"), 0); err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return Settings{}, err
 	}
-	if err == nil {
-		cfg.Endpoints, err = s.endpoints()
+	if err := s.read(filepath.Join(dir, "yarn-site.xml"), 0); err != nil {
+		return Settings{}, err
 	}
+	endpoints, err := s.endpoints()
 	if err != nil {
-		return cfg, fmt.Errorf("cannot take the resource manager's address from %s: %w; correct that, or set endpoints or YARN_ENDPOINTS", cfg.HadoopConfDir, err)
+		return Settings{}, err
 	}
-	cfg.CSRFHeader = cmp.Or(cfg.CSRFHeader, s.get(managerKeys+"webapp.rest-csrf.custom-header"))
-	return cfg, nil
+	return Settings{Endpoints: endpoints, CSRFHeader: s.get(managerKeys + "webapp.rest-csrf.custom-header")}, nil
 }
 
 func (s site) endpoints() (addresses []string, err error) {
@@ -90,7 +101,7 @@ func isAnyHost(host string) bool { return host == "" || net.ParseIP(host).IsUnsp
 // get replaces ${key}, ${env.NAME} and ${env.NAME:-default}. What has no value stays.
 func (s site) get(key string) string {
 	value := s[key].value
-	for i := 0; i < deepestReference && len(value) < longestMessage; i++ {
+	for i := 0; i < deepestReference && len(value) < maxValueLength; i++ {
 		value = siteReference.ReplaceAllStringFunc(value, func(reference string) string {
 			name := reference[2 : len(reference)-1]
 			if variable, ok := strings.CutPrefix(name, "env."); ok {
@@ -116,7 +127,7 @@ type siteElement struct {
 }
 
 func (s site) read(file string, depth int) error {
-	if depth > deepestInclude {
+	if depth > maxIncludeDepth {
 		return fmt.Errorf("%s includes itself", file)
 	}
 	text, err := os.ReadFile(file)

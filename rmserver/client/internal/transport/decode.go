@@ -1,4 +1,4 @@
-package client
+package transport
 
 import (
 	"bytes"
@@ -15,11 +15,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// decode reads a reply as a T. Hadoop's JSON is made from XML bindings, by a
+// Decode reads a reply as a T. Hadoop's JSON is made from XML bindings, by a
 // framework that differs between releases. So an empty object may be "", a list
 // of one may be its element, and a number or a boolean may be a string, or the
 // reverse. A reply that fits T as it stands, as rmserver's do, is read only once.
-func decode[T any](data []byte) (T, error) {
+func Decode[T any](data []byte) (T, error) {
 	var out T
 	err := json.Unmarshal(data, &out)
 	if err == nil || !json.Valid(data) {
@@ -102,7 +102,7 @@ func reshapeEntries(v any) any {
 	if err != nil {
 		return v
 	}
-	entries, err := decode[struct {
+	entries, err := Decode[struct {
 		Entry []entry `json:"entry"`
 	}](data)
 	if err != nil {

@@ -1,0 +1,95 @@
+// Package transport carries requests to the active resource manager of a cluster.
+// It knows the endpoints, credentials and failover, and how replies and refusals
+// are encoded, but not what any route means.
+//
+// A request that gets no reply, or a standby's, is sent again, so every request
+// must be safe to repeat. Redirects are never followed: credentials go only to
+// the configured hosts. A refusal is an [*api.Error].
+package transport
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"net/http"
+	"time"
+
+	"golang.org/x/net/http/httpguts"
+)
+
+// Config describes a connection. Package client documents the fields that its own Config shares.
+type Config struct {
+	Endpoints                       []string
+	BasePath, CSRFHeader, UserAgent string
+
+	Retries         int
+	FailoverTimeout time.Duration
+
+	User                                 string
+	Token, TokenFile                     string
+	Password, PasswordFile               string
+	DelegationToken, DelegationTokenFile string
+	// Negotiate wraps the network in one that answers Kerberos challenges. It is
+	// given the host names of the endpoints, and is used only if no other credential is set.
+	Negotiate func(hosts []string, network http.RoundTripper) (http.RoundTripper, error)
+
+	CAFile, ClientCertFile, ClientKeyFile string
+	Proxy, NoProxy                        string
+	Transport                             http.RoundTripper
+	Wrap                                  func(http.RoundTripper) http.RoundTripper
+}
+
+// Conn is a connection to one cluster. It is safe for concurrent use.
+type Conn struct {
+	endpoints  *endpoints
+	patience   patience
+	credential credential
+	user       string
+	userAgent  string
+	csrfHeader string
+
+	// network carries a request to any host. It adds no credential but a Kerberos
+	// ticket, and that only for the hosts that are configured to get one.
+	network http.RoundTripper
+	// anonymous is the network without Kerberos.
+	anonymous http.RoundTripper
+}
+
+// New checks the configuration and reads the files that it names. It sends nothing.
+func New(cfg Config) (*Conn, error) {
+	if len(cfg.Endpoints) == 0 {
+		return nil, errors.New("no resource manager address is given; set endpoints or YARN_ENDPOINTS, " +
+			"for example to http://127.0.0.1:8088, or set HADOOP_CONF_DIR")
+	}
+	csrfHeader := cmp.Or(cfg.CSRFHeader, "X-XSRF-Header")
+	if !httpguts.ValidHeaderFieldName(csrfHeader) {
+		return nil, fmt.Errorf("%q cannot name the CSRF header; give only its name, such as X-XSRF-Header", csrfHeader)
+	}
+	endpoints, err := newEndpoints(cfg.Endpoints, cfg.BasePath)
+	if err != nil {
+		return nil, err
+	}
+	credential, err := readCredential(cfg)
+	if err != nil {
+		return nil, err
+	}
+	anonymous, err := newNetwork(cfg)
+	if err != nil {
+		return nil, err
+	}
+	network := anonymous
+	if credential.header == "" && cfg.Negotiate != nil {
+		network, err = cfg.Negotiate(endpoints.hosts(), anonymous)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Conn{
+		endpoints: endpoints, patience: patienceOf(cfg), credential: credential,
+		user: cfg.User, userAgent: cfg.UserAgent, csrfHeader: csrfHeader,
+		network: network, anonymous: anonymous,
+	}, nil
+}
+
+// String lists the endpoints, for messages.
+func (c *Conn) String() string { return c.endpoints.String() }
