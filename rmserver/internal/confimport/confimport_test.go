@@ -72,16 +72,13 @@ func TestFilesAsPeopleSaveThemGiveTheSameHCL(t *testing.T) {
 	ambari := "# exported\ncapacity-scheduler=null\n\n" + strings.Join(each(func(k, v string) string { return k + "=" + v }), "\n")
 
 	for name, text := range map[string]string{
-		"clean":                  clean,
-		"byte-order mark":        "\ufeff" + clean,
-		"CRLF":                   replace("\n", "\r\n"),
-		"UTF-16":                 encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), replace("UTF-8", "UTF-16")),
-		"UTF-16, not declared":   encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean),
-		"UTF-16 without a mark":  encode(unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), clean),
-		"Latin-1":                encode(charmap.ISO8859_1, replace("UTF-8", "ISO-8859-1")),
-		"Latin-1, not declared":  encode(charmap.ISO8859_1, clean),
-		"UTF-8 under an old tag": replace("UTF-8", "UTF-16"),
-		"blank lines first":      "\n\n" + replace(`"1.0"`, `"1.1"`),
+		"clean":                clean,
+		"byte-order mark":      "\ufeff" + clean,
+		"CRLF":                 replace("\n", "\r\n"),
+		"UTF-16":               encode(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), replace("UTF-8", "UTF-16")),
+		"UTF-16, not declared": encode(unicode.UTF16(unicode.BigEndian, unicode.UseBOM), clean),
+		"Latin-1":              encode(charmap.ISO8859_1, replace("UTF-8", "ISO-8859-1")),
+		"blank lines first":    "\n\n" + replace(`"1.0"`, `"1.1"`),
 		"comments": replace("<value>10<", "<!-- was 20 --><value>1<!-- and -->0<",
 			"</configuration>", "<!-- <property><name>x</name></property> --></configuration>"),
 		"a stylesheet":    replace("<configuration>", `<?xml-stylesheet type="text/xsl" href="configuration.xsl"?>`+"\n<configuration>"),

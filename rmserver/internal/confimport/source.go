@@ -69,7 +69,7 @@ func Stored(conf api.SchedulerConf) *Source {
 // An error is an [*Error].
 func Read(data []byte, defined map[string]string) (*Source, error) {
 	s := &Source{settings: map[string]setting{}}
-	text, err := s.decode(data)
+	text, err := decode(data)
 	if err != nil {
 		return nil, err
 	}
