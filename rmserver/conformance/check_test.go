@@ -1,4 +1,4 @@
-//go:build all || linux
+//go:build all
 
 package conformance
 

@@ -9,7 +9,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 

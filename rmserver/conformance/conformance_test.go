@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 )
 
 func TestRmserverDiffersFromHadoopOnlyAsTheGuideSays(t *testing.T) {

@@ -1,7 +1,4 @@
-// Package conformance holds the tests and benchmarks that see a resource manager
-// from outside, as a process that is reached over the wire.
-//
-// The benchmarks choose their own size, so `make bench` runs each once. They print
-// every figure beside its target. A miss is marked, but fails nothing, since it may
-// be the machine's. They read /proc, and so are built on Linux only.
+// Package conformance compares rmserver with real Apache Hadoop YARN. It sees both
+// from outside, as processes that are reached over the wire. Its tests have the build
+// tag "all", and hold the conformance guide to what they find.
 package conformance

@@ -12,8 +12,8 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/hadoop"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 

@@ -12,7 +12,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 

@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 )
 
 // order asks for something to be done to a cluster, or to one of its ResourceManagers.

@@ -20,7 +20,7 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 )
 
 func main() {

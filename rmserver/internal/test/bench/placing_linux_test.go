@@ -1,4 +1,4 @@
-package conformance
+package bench
 
 import (
 	"context"
@@ -15,7 +15,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 

@@ -1,6 +1,6 @@
 //go:build all
 
-package conformance
+package bench
 
 import (
 	"io"

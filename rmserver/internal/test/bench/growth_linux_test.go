@@ -1,4 +1,4 @@
-package conformance
+package bench
 
 import (
 	"cmp"
@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/conformance/internal/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 

@@ -1,4 +1,4 @@
-package main
+package e2e
 
 import (
 	"os"
@@ -21,7 +21,7 @@ func newScriptBox(t *testing.T) scriptBox {
 		t.Fatal(err)
 	}
 	b := scriptBox{t, filepath.Join(dir, "a clone")}
-	if err := os.CopyFS(filepath.Join(b.dir, ".scripts"), os.DirFS("../.scripts")); err != nil {
+	if err := os.CopyFS(filepath.Join(b.dir, ".scripts"), os.DirFS("../../../../.scripts")); err != nil {
 		t.Fatal(err)
 	}
 	for _, tool := range []string{"sh", "env", "cp", "rm", "mv", "mkdir", "sed", "grep", "sort", "paste", "tr"} {

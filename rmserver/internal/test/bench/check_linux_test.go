@@ -1,0 +1,10 @@
+package bench
+
+import "testing"
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
