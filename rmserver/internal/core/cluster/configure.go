@@ -2,6 +2,8 @@ package cluster
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -22,23 +24,9 @@ func Configure(conf *queueconf.Config, replaces int64) Command[None] {
 		if err := c.CheckConf(conf); err != nil {
 			return None{}, err
 		}
-		c.saveConf(conf, c.confVersion+1)
 		c.setConf(conf, c.confVersion+1)
 		c.sched.Configure(conf)
 		return None{}, nil
-	}
-}
-
-// wholeConfEvery bounds the changes that are stored beside the configuration.
-const wholeConfEvery = 100
-
-// saveConf stores only what has changed, as a rule, so that the cost does not follow the number of queues.
-func (c *Cluster) saveConf(next *queueconf.Config, version int64) {
-	b := &c.changes.batch
-	if version%wholeConfEvery == 0 {
-		b.Conf, b.ConfChanges = &record.Conf{Version: version, Properties: next.Properties}, nil
-	} else {
-		b.ConfChanges = append(b.ConfChanges, record.ConfChange{Version: version, Properties: c.conf.ChangesTo(next)})
 	}
 }
 
@@ -50,7 +38,7 @@ func StaleVersion(read, present int64) error {
 
 // CheckConf refuses a configuration that would take a leaf from under its applications.
 func (c *Cluster) CheckConf(conf *queueconf.Config) error {
-	for _, before := range c.conf.Unshared(conf) {
+	for _, before := range subtree(c.conf.Root) {
 		path, after := before.Path, conf.Queue(before.Path)
 		if !before.IsLeaf() || after != nil && after.IsLeaf() {
 			continue
@@ -78,21 +66,32 @@ func (c *Cluster) CheckConf(conf *queueconf.Config) error {
 	return nil
 }
 
-// setConf gives each queue its meter, and drops those of queues that are gone.
+// setConf stores the configuration, gives each queue a wait meter, and drops the meters of removed queues.
 func (c *Cluster) setConf(conf *queueconf.Config, version int64) {
-	for _, q := range c.conf.Unshared(conf) {
-		if conf.Queue(q.Path) == nil {
-			delete(c.waits, q.Path)
-			c.changes.batch.GoneQueues = append(c.changes.batch.GoneQueues, q.Path)
+	batch := &c.changes.batch
+	for _, path := range slices.Sorted(maps.Keys(c.waits)) {
+		if conf.Queue(path) == nil {
+			delete(c.waits, path)
+			batch.GoneQueues = append(batch.GoneQueues, path)
 		}
 	}
-	for _, q := range conf.Unshared(c.conf) {
+	for _, q := range subtree(conf.Root) {
 		if c.waits[q.Path] == nil {
 			parent, _ := api.SplitQueuePath(q.Path)
 			c.waits[q.Path] = &queueWait{path: q.Path, parent: c.waits[parent]}
 		}
 	}
 	c.conf, c.confVersion = conf, version
+	batch.Conf = &record.Conf{Version: version, Properties: conf.Properties}
+}
+
+// subtree returns q and its descendants, each parent before its children.
+func subtree(q *queueconf.Queue) []*queueconf.Queue {
+	queues := []*queueconf.Queue{q}
+	for _, child := range q.Children {
+		queues = append(queues, subtree(child)...)
+	}
+	return queues
 }
 
 // Policy returns the heartbeat policy.

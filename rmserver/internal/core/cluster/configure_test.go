@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // churn adds a queue, and removes the one that it added ten versions before.
@@ -24,14 +25,11 @@ func churn(r *rig) {
 	must(r, cluster.Configure(next, version))
 }
 
-func TestConfigurationIsStoredAsFewAndSmallChanges(t *testing.T) {
+func TestConfigurationSurvivesARestart(t *testing.T) {
 	r := newRig(t)
-	for _, changes := range []int{1, 97, 1, 1, 250} {
+	for _, changes := range []int{1, 20, 1} {
 		for range changes {
 			churn(r)
-			if stored := r.stored.ConfChanges; len(stored) >= 100 || len(stored) > 0 && len(stored[len(stored)-1].Properties) > 3 {
-				t.Fatalf("%d changes are stored, the last of them %v", len(stored), stored[len(stored)-1])
-			}
 		}
 		before, version := r.c.Conf()
 		r.restart()
@@ -41,12 +39,28 @@ func TestConfigurationIsStoredAsFewAndSmallChanges(t *testing.T) {
 	}
 }
 
+// storedChanges are what release 0.1.0 stored beside version 1 of a configuration.
+var storedChanges = []record.ConfChange{
+	{Version: 2, Properties: map[string]string{api.ConfPrefix + "maximum-applications": "7", api.ConfPrefix + "root.state": "STOPPED"}},
+	{Version: 3, Properties: map[string]string{api.ConfPrefix + "root.state": ""}},
+}
+
+func TestStoredChangesAreMergedIntoTheConfiguration(t *testing.T) {
+	r := newRig(t)
+	want := maps.Clone(r.stored.Conf.Properties)
+	want[api.ConfPrefix+"maximum-applications"] = "7"
+	r.stored.ConfChanges = storedChanges
+	r.restart()
+	if got := r.stored.Conf; got.Version != 3 || !maps.Equal(got.Properties, want) || len(r.stored.ConfChanges) > 0 {
+		t.Errorf("stored %+v and the changes %v, want version 3, %v and no changes", got, r.stored.ConfChanges, want)
+	}
+}
+
 func TestMissingChangeToTheConfigurationIsDamage(t *testing.T) {
 	r := newRig(t)
-	churn(r)
-	churn(r)
-	r.stored.ConfChanges = r.stored.ConfChanges[1:]
-	if _, err := cluster.New(r.now, &r.stored, options); err == nil || !strings.Contains(err.Error(), "damaged: the change to version 2 is missing") {
+	r.stored.ConfChanges = storedChanges[1:]
+	_, err := cluster.New(r.now, &r.stored, options)
+	if err == nil || !strings.Contains(err.Error(), "damaged: the change to version 2 is missing") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -99,7 +99,6 @@ func (r *rig) store(b record.Batch) {
 	if b.Conf != nil {
 		r.stored.Conf, r.stored.ConfChanges = b.Conf, nil
 	}
-	r.stored.ConfChanges = append(r.stored.ConfChanges, b.ConfChanges...)
 	if b.Policy != nil {
 		r.stored.Policy = b.Policy
 	}

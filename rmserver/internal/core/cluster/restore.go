@@ -24,12 +24,12 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 		return nil, fmt.Errorf("the stored scheduler configuration is not valid: %w", err)
 	}
 	c := &Cluster{
-		opts: opts, started: now, policy: api.DefaultHeartbeatPolicy(), conf: &queueconf.Config{}, sched: scheduler.New(parsed),
+		opts: opts, started: now, policy: api.DefaultHeartbeatPolicy(), sched: scheduler.New(parsed),
 		apps: map[api.AppID]*app{}, nodes: map[string]*node{}, closed: map[*node]struct{}{}, waits: map[string]*queueWait{},
 		schedules: map[string]*schedule{}, runs: map[string][]*app{},
 	}
+	// This stores the defaults too, so that a later release's defaults do not change this cluster.
 	c.setConf(parsed, conf.Version)
-	c.changes.batch.Conf = conf // so that a later release's defaults do not change this cluster
 	if stored.Policy != nil {
 		c.policy = api.HeartbeatPolicy(*stored.Policy)
 	}

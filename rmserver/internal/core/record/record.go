@@ -15,13 +15,13 @@ import (
 )
 
 // Format is the version of these types and of the keys that they are stored under.
-// Format 1 lacks [ConfChange], and is read as it is.
 const Format = 2
 
 // Batch is one commit: all of it is stored, or none.
 type Batch struct {
-	// Conf replaces the stored one and its changes. ConfChanges follow it in order.
-	Conf        *Conf
+	// Conf replaces the stored one, and deletes the stored ConfChanges.
+	Conf *Conf
+	// ConfChanges follow Conf in order. Only data that release 0.1.0 wrote has any.
 	ConfChanges []ConfChange
 
 	Policy     *Policy
@@ -65,7 +65,8 @@ type Conf struct {
 	Properties map[string]string `json:"properties"`
 }
 
-// ConfChange leads to a version of [Conf] from the one before.
+// ConfChange is the difference between a version of [Conf] and the one before.
+// Release 0.1.0 stored these beside the Conf; later releases only read them.
 type ConfChange struct {
 	Version    int64             `json:"-"`
 	Properties map[string]string `json:"properties"` // "" deletes a key

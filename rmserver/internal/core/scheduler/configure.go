@@ -2,9 +2,7 @@ package scheduler
 
 import (
 	"maps"
-	"slices"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -19,7 +17,7 @@ func (s *Scheduler) Configure(conf *queueconf.Config) {
 		app.unlist()
 		s.book(app, -1)
 	}
-	s.plant(conf)
+	s.syncTree(conf)
 	for _, app := range resorted {
 		s.book(app, 1)
 		app.list()
@@ -34,93 +32,70 @@ func (s *Scheduler) Configure(conf *queueconf.Config) {
 }
 
 // resortedBy returns the applications whose leaves order or weigh them differently under conf.
-func (s *Scheduler) resortedBy(conf *queueconf.Config) (apps []*App) {
-	for _, was := range s.conf.Unshared(conf) {
-		q, is := s.byPath[was.Path], conf.Queue(was.Path)
+func (s *Scheduler) resortedBy(conf *queueconf.Config) []*App {
+	var apps []*App
+	for _, q := range s.queues {
 		if q.apps.len() == 0 {
 			continue
 		}
-		if was.Fair != is.Fair || was.SizeBased != is.SizeBased || !maps.Equal(was.UserWeights, is.UserWeights) {
+		old, next := q.conf, conf.Queue(q.conf.Path)
+		if old.Fair != next.Fair || old.SizeBased != next.SizeBased || !maps.Equal(old.UserWeights, next.UserWeights) {
 			apps = append(apps, q.apps.items...)
 		}
 	}
 	return apps
 }
 
-// plant makes the tree of queues, and each partition's tree of shares, match conf.
-func (s *Scheduler) plant(conf *queueconf.Config) {
-	known := len(s.queues)
-	for _, was := range s.conf.Unshared(conf) {
-		if conf.Queue(was.Path) == nil {
-			delete(s.byPath, was.Path)
-		}
-	}
-	var changed []*queue
-	moved := false
-	for _, is := range conf.Unshared(s.conf) {
-		q := s.byPath[is.Path]
-		if q == nil { // it stands last until all are numbered
-			parent, _ := api.SplitQueuePath(is.Path)
-			q = newQueue(s.byPath[parent])
-			q.index, s.queues, s.byPath[is.Path] = len(s.queues), append(s.queues, q), q
-		} else if !slices.EqualFunc(q.conf.Children, is.Children, func(a, b *queueconf.Queue) bool { return a.Path == b.Path }) {
-			moved = true
-		}
-		q.conf, q.gate.limit, changed = is, is.MaxParallelApps, append(changed, q)
-	}
-	s.conf = conf
+// syncTree makes the tree of queues, and each partition's tree of shares, match conf.
+func (s *Scheduler) syncTree(conf *queueconf.Config) {
+	existing := s.byPath
+	s.conf, s.queues, s.byPath = conf, nil, map[string]*queue{}
+	s.addSubtree(conf.Root, nil, existing)
 	for _, p := range s.partitions {
-		p.plant(s, changed)
-	}
-	if moved || len(s.queues) > known {
-		s.renumber()
+		p.syncShares(s)
 	}
 }
 
-// plant brings the shares of some queues up to date, and adds those of the last
-// queues if it lacks them. None is awake until the partition is resized.
-func (p *partition) plant(s *Scheduler, changed []*queue) {
-	for _, q := range s.queues[len(p.shares):] {
-		p.shares = append(p.shares, newShare(q, p))
+// addSubtree appends a queue and its descendants to s.queues. It reuses those that exist.
+func (s *Scheduler) addSubtree(conf *queueconf.Queue, parent *queue, existing map[string]*queue) {
+	q := existing[conf.Path]
+	if q == nil {
+		q = newQueue(parent)
 	}
-	for _, q := range changed {
-		sh := p.shares[q.index]
-		sh.conf, sh.accessible, sh.children = q.conf.Share(p.label), q.conf.CanUse(p.label), sh.children[:0]
-		for _, below := range q.conf.Children {
-			child := p.shares[s.byPath[below.Path].index]
-			child.parent, sh.children = sh, append(sh.children, child)
-		}
+	q.conf, q.index, q.gate.limit = conf, len(s.queues), conf.MaxParallelApps
+	s.queues = append(s.queues, q)
+	s.byPath[conf.Path] = q
+	for _, child := range conf.Children {
+		s.addSubtree(child, q, existing)
 	}
+	q.end = len(s.queues)
+}
+
+// syncShares gives the partition one share for each queue, and reuses those that
+// exist. No pass visits them until the partition is resized.
+func (p *partition) syncShares(s *Scheduler) {
+	existing := make(map[*queue]*share, len(p.shares))
 	for _, sh := range p.shares {
+		existing[sh.queue] = sh
+	}
+	p.shares = make([]*share, len(s.queues))
+	for i, q := range s.queues {
+		sh := existing[q]
+		if sh == nil {
+			sh = newShare(q, p)
+		}
+		sh.conf, sh.accessible, sh.children = q.conf.Share(p.label), q.conf.CanUse(p.label), nil
 		sh.forgetPasses()
+		if q.parent != nil {
+			sh.parent = p.shares[q.parent.index]
+			sh.parent.children = append(sh.parent.children, sh)
+		}
+		p.shares[i] = sh
 	}
 	p.memoryOnly, p.stale = s.conf.MemoryOnly, true
 	if smallest := s.need(s.conf.MinAllocation); p.index.tree == nil || p.index.smallest != smallest {
 		p.index.rebuild(smallest)
 	}
-}
-
-// renumber lines the queues and shares up in the order of the tree, without those that have left it.
-func (s *Scheduler) renumber() {
-	for _, p := range s.partitions {
-		p.shares = p.root().appendBranch(make([]*share, 0, len(s.byPath)))
-	}
-	shares := s.partitions[0].shares
-	s.queues = make([]*queue, len(shares))
-	for i, sh := range slices.Backward(shares) {
-		q := sh.queue
-		if s.queues[i], q.index, q.end = q, i, i+1; len(sh.children) > 0 {
-			q.end = sh.children[len(sh.children)-1].queue.end
-		}
-	}
-}
-
-func (sh *share) appendBranch(to []*share) []*share {
-	to = append(to, sh)
-	for _, child := range sh.children {
-		to = child.appendBranch(to)
-	}
-	return to
 }
 
 // resizeGates gives the users' gates their limits, and lets in whoever now has room.

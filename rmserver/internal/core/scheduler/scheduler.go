@@ -52,13 +52,14 @@ type Scheduler struct {
 // New returns a scheduler with no nodes and no applications.
 func New(conf *queueconf.Config) *Scheduler {
 	s := &Scheduler{
-		conf: &queueconf.Config{}, byPath: map[string]*queue{}, partitions: []*partition{newPartition("")},
-		nodes: map[string]*Node{}, userGates: map[string]*gate{},
+		partitions: []*partition{newPartition("")},
+		nodes:      map[string]*Node{},
+		userGates:  map[string]*gate{},
 	}
 	s.apps.cmp = byID
 	s.reserved.cmp = func(a, b *Node) int { return strings.Compare(a.name, b.name) }
 	s.rescue.masters.cmp = byContainerID
-	s.plant(conf)
+	s.syncTree(conf)
 	return s
 }
 
@@ -132,7 +133,7 @@ func (s *Scheduler) partition(label string) *partition {
 	i, found := s.findPartition(label)
 	if !found {
 		p := newPartition(label)
-		p.plant(s, s.queues)
+		p.syncShares(s)
 		s.partitions = slices.Insert(s.partitions, i, p)
 	}
 	return s.partitions[i]

@@ -11,9 +11,7 @@ import (
 // disk holds what has been committed. It is all that survives a crash, and what the checks go by.
 type disk struct {
 	epoch     int64
-	conf      *record.Conf // what the next two come to
-	wholeConf *record.Conf
-	changes   []record.ConfChange
+	conf      *record.Conf
 	totals    record.Totals
 	apps      map[api.AppID]*storedApp
 	live      []*storedApp // by id
@@ -69,14 +67,7 @@ func (d *disk) commit(b *record.Batch) {
 	forget(d.schedules, b.GoneSchedules)
 	forget(d.ids, b.GoneIDs)
 	if b.Conf != nil {
-		d.conf, d.wholeConf, d.changes = b.Conf, b.Conf, nil
-	}
-	if len(b.ConfChanges) > 0 {
-		var err error
-		if d.conf, err = d.conf.With(b.ConfChanges); err != nil {
-			panic(err)
-		}
-		d.changes = append(d.changes, b.ConfChanges...)
+		d.conf = b.Conf
 	}
 	if b.Totals != nil {
 		d.totals = *b.Totals
@@ -128,7 +119,7 @@ func inOrder[V any](records map[string]V) (all []V) {
 // load returns what a store gives a server that starts.
 func (d *disk) load() *record.Batch {
 	b := &record.Batch{
-		Conf: d.wholeConf, ConfChanges: d.changes, Totals: new(d.totals), Policy: &record.Policy{StandardMs: adviceMs, MaxMs: adviceMs, MaxScale: 1},
+		Conf: d.conf, Totals: new(d.totals), Policy: &record.Policy{StandardMs: adviceMs, MaxMs: adviceMs, MaxScale: 1},
 		Nodes: inOrder(d.nodes), QueueWaits: inOrder(d.waits), Schedules: inOrder(d.schedules),
 	}
 	for _, first := range slices.SortedFunc(maps.Keys(d.ids), api.AppID.Compare) {
