@@ -64,7 +64,8 @@ func TestIDsCompareByNumberNotByText(t *testing.T) {
 	}
 	got := slices.Clone(want)
 	slices.Reverse(got)
-	if slices.SortStableFunc(got, api.ContainerID.Compare); !slices.Equal(got, want) {
+	slices.SortStableFunc(got, api.ContainerID.Compare)
+	if !slices.Equal(got, want) {
 		t.Errorf("got the order %v, want %v", got, want)
 	}
 }

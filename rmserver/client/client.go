@@ -5,19 +5,26 @@
 // submission and deadlines are absolute. The exception is [Client.UpdateConf], which
 // says what to do. Credentials go only to the hosts that [Config] names.
 //
+// A method means the same on both servers: the client emulates what it can of what
+// Hadoop lacks. [Client.Capabilities] says how each feature is supported.
+//
 // A refusal is an [*api.Error]; branch on [api.CodeOf]. A Client is safe for
 // concurrent use.
 package client
 
 import (
+	"sync/atomic"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/rest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Client is a connection to one cluster.
 type Client struct {
-	conn   *transport.Conn
-	hadoop hadoopMemory
-	recent recentReads
+	conn *transport.Conn
+	// rest makes the calls that are the same on both servers, and chosen all others.
+	rest   rest.Backend
+	chosen atomic.Pointer[server]
 }
 
 // New checks the configuration and reads the files that it names. It sends nothing.
@@ -26,5 +33,5 @@ func New(cfg Config) (*Client, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Client{conn: conn}, nil
+	return &Client{conn: conn, rest: rest.New(conn)}, nil
 }

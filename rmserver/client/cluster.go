@@ -10,7 +10,7 @@ import (
 
 // Info describes the server, its features included.
 func (c *Client) Info(ctx context.Context) (api.ClusterInfo, error) {
-	return transport.Get[api.ClusterInfo](ctx, c.conn, "/info", nil, "clusterInfo")
+	return c.rest.Info(ctx)
 }
 
 // Metrics returns the cluster's counts. The backlog is -1 on Hadoop before 3.4, which does not report it.
@@ -19,7 +19,8 @@ func (c *Client) Metrics(ctx context.Context) (api.ClusterMetrics, error) {
 		api.ClusterMetrics
 		Backlog *int64 `json:"schedulerEventQueueSize"`
 	}](ctx, c.conn, "/metrics", nil, "clusterMetrics")
-	if reply.ClusterMetrics.Backlog = -1; reply.Backlog != nil {
+	reply.ClusterMetrics.Backlog = -1
+	if reply.Backlog != nil {
 		reply.ClusterMetrics.Backlog = *reply.Backlog
 	}
 	return reply.ClusterMetrics, err
@@ -27,12 +28,11 @@ func (c *Client) Metrics(ctx context.Context) (api.ClusterMetrics, error) {
 
 // Nodes returns every node that the server knows.
 func (c *Client) Nodes(ctx context.Context) ([]api.Node, error) {
-	reply, err := transport.Get[struct{ Node api.List[api.Node] }](ctx, c.conn, "/nodes", nil, "nodes")
-	return reply.Node, err
+	return c.rest.Nodes(ctx)
 }
 
 // SetNodeState drains a node ([api.NodeDraining]) or returns it to service
-// ([api.NodeRunning]), and returns the state that it is in. rmserver only.
+// ([api.NodeRunning]), and returns the state that it is in. It needs [api.FeatureNodeDrain].
 func (c *Client) SetNodeState(ctx context.Context, node string, state api.NodeState) (api.NodeState, error) {
 	return transport.Put(ctx, c.conn, transport.Route("nodes", node, "state"), "state", state)
 }
@@ -44,7 +44,8 @@ func (c *Client) HeartbeatPolicy(ctx context.Context) (api.HeartbeatPolicy, erro
 
 // SetHeartbeatPolicy replaces the policy. It needs [api.FeatureHeartbeatControl].
 func (c *Client) SetHeartbeatPolicy(ctx context.Context, p api.HeartbeatPolicy) error {
-	_, _, err := c.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: "/heartbeat/policy", Body: map[string]any{"policy": p}})
+	body := map[string]api.HeartbeatPolicy{"policy": p}
+	_, _, err := c.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: "/heartbeat/policy", Body: body})
 	return err
 }
 

@@ -1,4 +1,4 @@
 package client
 
-// TakeForRmserver spares a test's peer the question of what it is.
-func (c *Client) TakeForRmserver() { c.hadoop.isHadoop.Store(new(false)) }
+// TakeForRmserver chooses rmserver's back end, so that a test's server gets no request for its description.
+func (c *Client) TakeForRmserver() { c.chosen.Store(&server{backend: c.rest}) }

@@ -9,19 +9,19 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
-// The calls in this file need rmserver, and all but the first an administrator.
-
-// Caller returns who the server takes this client for.
+// Caller returns who the server takes this client for. It needs [api.FeatureCaller].
 func (c *Client) Caller(ctx context.Context) (api.Caller, error) {
 	return transport.Get[api.Caller](ctx, c.conn, "/whoami", nil, "caller")
 }
 
 // CreateToken makes a token, and returns the only copy of its secret.
+// Like the other calls on tokens, it needs [api.FeatureTokens] and an administrator.
 func (c *Client) CreateToken(ctx context.Context, t api.Token) (secret string, created api.Token, err error) {
 	secret = "yarnform_" + rand.Text() // the prefix lets a scanner find one that has leaked
 	t.Hash = api.HashToken(secret)
 	body := map[string]api.Token{"token": t}
-	if created, err = transport.Call[api.Token](ctx, c.conn, transport.Request{Method: http.MethodPost, Path: "/tokens", Body: body}, "token"); err != nil {
+	created, err = transport.Call[api.Token](ctx, c.conn, transport.Request{Method: http.MethodPost, Path: "/tokens", Body: body}, "token")
+	if err != nil {
 		return "", created, err
 	}
 	return secret, created, nil

@@ -1,4 +1,4 @@
-package client
+package hadoop
 
 import (
 	"context"
@@ -30,8 +30,9 @@ type queueReport struct {
 	} `json:"resources"`
 }
 
-func (c *Client) hadoopQueues(ctx context.Context) (api.Queue, error) {
-	reply, err := transport.Get[struct{ SchedulerInfo queueReport }](ctx, c.conn, "/scheduler", nil, "scheduler")
+// Queues fills in the paths and the figures of root that Hadoop leaves out.
+func (b *Backend) Queues(ctx context.Context) (api.Queue, error) {
+	reply, err := transport.Get[struct{ SchedulerInfo queueReport }](ctx, b.conn, "/scheduler", nil, "scheduler")
 	if err != nil {
 		return api.Queue{}, err
 	}

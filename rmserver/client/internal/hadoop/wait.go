@@ -1,6 +1,7 @@
-package client
+package hadoop
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -11,10 +12,33 @@ import (
 // waitWindow is how far back the percentiles of a queue's wait look, as on rmserver.
 const waitWindow = 15 * time.Minute
 
-// hadoopQueueWait works the waits out from the applications that Hadoop remembers.
+// AppWait bounds the wait of the first ApplicationMaster by its launch. Hadoop keeps no other.
+func (b *Backend) AppWait(ctx context.Context, id string) (api.AppWait, error) {
+	attempts, err := b.rest.Attempts(ctx, id)
+	if err != nil {
+		return api.AppWait{}, err
+	}
+	app, err := b.readApp(ctx, id)
+	if err != nil {
+		return api.AppWait{}, err
+	}
+	unknown := api.Wait{AMWaitMs: -1, ContainerWaitMs: -1}
+	waitedUntil := cmp.Or(app.LaunchTime, app.FinishedTime, app.serverNow())
+	first := api.Wait{AMWaitMs: max(waitedUntil-app.StartedTime, 0), ContainerWaitMs: -1}
+	wait := api.AppWait{Wait: first}
+	for _, attempt := range attempts {
+		if attempt.Number > 1 {
+			wait.Wait, first = unknown, unknown
+		}
+		wait.Attempts = append(wait.Attempts, api.AttemptWait{Wait: first, ID: attempt.ID})
+	}
+	return wait, nil
+}
+
+// QueueWait works the waits out from the applications that Hadoop remembers.
 // That rules out totals, since it forgets all but the latest.
-func (c *Client) hadoopQueueWait(ctx context.Context, queue string) (api.QueueWait, error) {
-	root, err := c.hadoopQueues(ctx)
+func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, error) {
+	root, err := b.Queues(ctx)
 	if err != nil {
 		return api.QueueWait{}, err
 	}
@@ -28,7 +52,7 @@ func (c *Client) hadoopQueueWait(ctx context.Context, queue string) (api.QueueWa
 		{States: []api.AppState{api.AppNew, api.AppNewSaving, api.AppSubmitted, api.AppAccepted, api.AppRunning}},
 		{FinishedFrom: since},
 	} {
-		found, err := c.Apps(ctx, filter)
+		found, err := b.Apps(ctx, filter)
 		if err != nil {
 			return api.QueueWait{}, err
 		}
@@ -53,7 +77,7 @@ func launchWaits(apps map[string]api.App, since time.Time) api.QueueWait {
 			if app.LaunchTime >= since.UnixMilli() {
 				waits = append(waits, max(app.LaunchTime-app.StartedTime, 0))
 			}
-		case app.State == api.AppRunning, app.State == api.AppFinished: // its master runs outside the cluster
+		case app.State == api.AppRunning, app.State == api.AppFinished: // its AM runs outside the cluster
 		case app.State.Ended():
 			waits = append(waits, app.ElapsedMs)
 		default:

@@ -1,4 +1,4 @@
-package client
+package hadoop
 
 import (
 	"cmp"
@@ -12,9 +12,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
-// hadoopLeaf is what Hadoop's report on a queue says about the applications in it.
-// A queue that has children is one too while the report is read.
-type hadoopLeaf struct {
+// queueInfo holds the limits in Hadoop's report on a queue, leaf or parent.
+type queueInfo struct {
 	Name            string         `json:"queueName"`
 	State           api.QueueState `json:"state"`
 	Largest         api.Size       `json:"maximumAllocation"`
@@ -31,17 +30,17 @@ type hadoopLeaf struct {
 			Limit api.Size `json:"userResourceLimit"`
 		}
 	}
-	Queues struct{ Queue []hadoopLeaf }
+	Queues struct{ Queue []queueInfo }
 
 	path   string
-	parent *hadoopLeaf
+	parent *queueInfo
 }
 
 // key returns the full name of one of the queue's settings.
-func (q *hadoopLeaf) key(suffix string) string { return queueKey(q.path, suffix) }
+func (q *queueInfo) key(suffix string) string { return queueKey(q.path, suffix) }
 
-// takeParallelLimits fills in max-parallel-apps, from the queue up, for a release that does not report it.
-func (q *hadoopLeaf) takeParallelLimits(keys confKeys) {
+// setParallelLimits fills in max-parallel-apps, from the queue up, for a release that does not report it.
+func (q *queueInfo) setParallelLimits(keys confKeys) {
 	const key = "max-parallel-apps"
 	for ; q != nil; q = q.parent {
 		limit, err := strconv.ParseInt(strings.TrimSpace(cmp.Or(keys[q.key(key)], keys[api.ConfPrefix+key])), 10, 64)
@@ -52,37 +51,38 @@ func (q *hadoopLeaf) takeParallelLimits(keys confKeys) {
 	}
 }
 
-// hadoopLeaves are the queues that can hold applications. Only the capacity scheduler lists any.
-type hadoopLeaves struct {
-	all  []*hadoopLeaf
+// leafQueues are the queues that can hold applications. Only the capacity scheduler lists any.
+type leafQueues struct {
+	all  []*queueInfo
 	read time.Time
 }
 
-func (c *Client) readLeaves(ctx context.Context) (*hadoopLeaves, error) {
-	reply, err := transport.Get[struct{ SchedulerInfo hadoopLeaf }](ctx, c.conn, "/scheduler", nil, "scheduler")
+func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
+	reply, err := transport.Get[struct{ SchedulerInfo queueInfo }](ctx, b.conn, "/scheduler", nil, "scheduler")
 	if err != nil {
 		return nil, err
 	}
-	leaves := &hadoopLeaves{read: time.Now()}
-	var visit func(q *hadoopLeaf)
-	visit = func(q *hadoopLeaf) {
+	leaves := &leafQueues{read: time.Now()}
+	var visit func(q *queueInfo)
+	visit = func(q *queueInfo) {
 		for i := range q.Queues.Queue {
 			child := &q.Queues.Queue[i]
 			child.path, child.parent = q.path+"."+child.Name, q
-			if visit(child); len(child.Queues.Queue) == 0 {
+			visit(child)
+			if len(child.Queues.Queue) == 0 {
 				leaves.all = append(leaves.all, child)
 			}
 		}
 	}
 	reply.SchedulerInfo.path = api.RootQueue
 	visit(&reply.SchedulerInfo)
-	c.recent.leaves.Store(leaves)
+	b.cache.leaves.Store(leaves)
 	return leaves, nil
 }
 
 // find returns the leaf with that path, or the only one with that name, or nil.
-func (l *hadoopLeaves) find(queue string) *hadoopLeaf {
-	var named []*hadoopLeaf
+func (l *leafQueues) find(queue string) *queueInfo {
+	var named []*queueInfo
 	for _, q := range l.all {
 		if q.path == queue {
 			return q
@@ -98,17 +98,18 @@ func (l *hadoopLeaves) find(queue string) *hadoopLeaf {
 
 // completeQueues gives each application the path of its queue. Before 3.4, Hadoop
 // reports the name as it was submitted.
-func (c *Client) completeQueues(ctx context.Context, apps ...*api.App) error {
-	const fresh = 5 * time.Second // so that a refresh of many applications reads the queues once
+func (b *Backend) completeQueues(ctx context.Context, apps ...*api.App) error {
+	const maxAge = 5 * time.Second // so that a refresh of many applications reads the queues once
 	began := time.Now()
 	for _, app := range apps {
 		if app.Queue == "" || strings.HasPrefix(app.Queue, api.RootQueue+".") || app.EndReason == api.EndRejected {
 			continue
 		}
-		leaves := c.recent.leaves.Load()
-		if leaves == nil || (leaves.read.Before(began) && (began.Sub(leaves.read) > fresh || leaves.find(app.Queue) == nil)) {
+		leaves := b.cache.leaves.Load()
+		if leaves == nil || (leaves.read.Before(began) && (began.Sub(leaves.read) > maxAge || leaves.find(app.Queue) == nil)) {
 			var err error
-			if leaves, err = c.readLeaves(ctx); err != nil {
+			leaves, err = b.readLeaves(ctx)
+			if err != nil {
 				return err
 			}
 		}

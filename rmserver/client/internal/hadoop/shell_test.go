@@ -1,6 +1,6 @@
 //go:build all
 
-package client
+package hadoop
 
 import (
 	"os"
@@ -45,8 +45,9 @@ func TestReplacementOfALostContainerRunsNothingAndEndsAsNodeLost(t *testing.T) {
 			continue
 		}
 		quoted, _ := os.ReadFile(filepath.Join(dir, "prelaunch.err")) // only an instance has one
-		app := hadoopApp{App: api.App{State: api.AppFinished, FinalStatus: api.StatusFailed, Tags: commandTag, Diagnostics: string(out) + string(quoted)}}
-		if app.complete(); err == nil || strings.Contains(string(out), "ran\n") || app.EndReason != api.EndNodeLost {
+		app := appReport{App: api.App{State: api.AppFinished, FinalStatus: api.StatusFailed, Tags: commandTag, Diagnostics: string(out) + string(quoted)}}
+		app.complete()
+		if err == nil || strings.Contains(string(out), "ran\n") || app.EndReason != api.EndNodeLost {
 			t.Errorf("%s gave %q and %v, which reads as %s; want a failure that reads as NODE_LOST", c.identity, app.Diagnostics, err, app.EndReason)
 		}
 	}

@@ -1,4 +1,4 @@
-package client
+package hadoop
 
 import (
 	"context"
@@ -15,8 +15,8 @@ const keyLegacyMode = api.ConfPrefix + "legacy-queue-mode.enabled"
 
 // checkShares finds the capacities in after that this Hadoop would refuse. It judges
 // only the siblings that differ from before, and passes whatever it cannot read.
-func (c *Client) checkShares(ctx context.Context, before, after confKeys) error {
-	info, err := c.Info(ctx)
+func (b *Backend) checkShares(ctx context.Context, before, after confKeys) error {
+	info, err := b.rest.Info(ctx)
 	if err != nil {
 		return err
 	}

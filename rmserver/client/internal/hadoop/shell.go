@@ -1,4 +1,4 @@
-package client
+package hadoop
 
 import (
 	"bytes"
@@ -18,15 +18,15 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
-// Hadoop runs only masters, so a plain command goes through the generic one that it
+// Hadoop runs only ApplicationMasters, so a plain command goes through the generic one that it
 // ships, DistributedShell. A node puts every command and variable between double
 // quotes and replaces {{NAME}} in it. So all of the user's text travels as a packed
 // script in a variable, and the command only unpacks that.
 
 var (
-	//go:embed hadoop_master.sh
+	//go:embed master.sh
 	masterScript string
-	//go:embed hadoop_instance.sh
+	//go:embed instance.sh
 	instanceScript string
 )
 
@@ -40,7 +40,7 @@ const (
 	commandTag = "yarnform:command"
 )
 
-// shellMasterSize is what DistributedShell's master takes beside the instances.
+// shellMasterSize is what DistributedShell's AM takes beside the instances.
 var shellMasterSize = api.Size{MemoryMB: 512, VCores: 1}
 
 // stockClasspath is where Hadoop's own layout, and that of the Linux packages, keep the jars.
@@ -52,23 +52,24 @@ var stockClasspath = []string{
 	"$HADOOP_COMMON_HOME/*", "$HADOOP_COMMON_HOME/lib/*", "$HADOOP_YARN_HOME/*", "$HADOOP_YARN_HOME/lib/*",
 }
 
-// hadoopClasspath puts the cluster's own classpath, if it sets and shows one, before the stock one.
-func (c *Client) hadoopClasspath(ctx context.Context) (string, error) {
+// classpath puts the cluster's own classpath, if it sets and shows one, before the stock one.
+func (b *Backend) classpath(ctx context.Context) (string, error) {
 	r := transport.Request{Method: http.MethodGet, Path: "/conf", Query: url.Values{"name": {"yarn.application.classpath"}}, AtRoot: true}
-	property, err := transport.Call[struct{ Value string }](ctx, c.conn, r, "property")
+	property, err := transport.Call[struct{ Value string }](ctx, b.conn, r, "property")
 	if ctx.Err() != nil {
 		return "", err
 	}
 	var entries []string
 	for entry := range strings.SplitSeq(property.Value, ",") {
-		if entry = strings.TrimSpace(entry); entry != "" {
+		entry = strings.TrimSpace(entry)
+		if entry != "" {
 			entries = append(entries, entry)
 		}
 	}
 	return strings.Join(append(entries, stockClasspath...), ":"), nil
 }
 
-// shellLaunch returns the launch of a master that runs the plain command of s.
+// shellLaunch returns the launch of an AM that runs the plain command of s.
 func shellLaunch(s api.Submission, classpath string) (api.Launch, error) {
 	variables := maps.Clone(s.Launch.Environment)
 	if variables == nil {
@@ -94,8 +95,8 @@ func shellLaunch(s api.Submission, classpath string) (api.Launch, error) {
 	}, err
 }
 
-// ownLaunch passes the launch of a user's master through. Files, which Hadoop lacks, are written first.
-func ownLaunch(l api.Launch) (api.Launch, error) {
+// masterLaunch passes the launch of a user's own AM through. Files, which Hadoop lacks, are written first.
+func masterLaunch(l api.Launch) (api.Launch, error) {
 	if len(l.Files) == 0 {
 		return l, nil
 	}
@@ -121,7 +122,7 @@ func filesScript(files api.Entries) string {
 
 func shellQuote(s string) string { return "'" + strings.ReplaceAll(s, "'", `'\''`) + "'" }
 
-// pack returns a script in letters that no shell and no node changes.
+// pack returns a script in characters that no shell and no node changes.
 func pack(script string) (string, error) {
 	var zipped bytes.Buffer
 	w, _ := gzip.NewWriterLevel(&zipped, gzip.BestCompression) // the level is valid, and a buffer cannot fail

@@ -1,4 +1,4 @@
-package client
+package hadoop
 
 import (
 	"context"
@@ -11,35 +11,43 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/rest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
-// hadoopConf reads the version first, so that a change between the two reads makes the result stale rather than seem new.
-func (c *Client) hadoopConf(ctx context.Context) (api.SchedulerConf, error) {
+// Conf waits for a change that this back end has under way, whose steps must not be seen.
+func (b *Backend) Conf(ctx context.Context) (api.SchedulerConf, error) {
+	b.confMu.RLock()
+	defer b.confMu.RUnlock()
+	return b.readConf(ctx)
+}
+
+// readConf reads the version first, so that a change between the two reads makes the result stale rather than seem new.
+func (b *Backend) readConf(ctx context.Context) (api.SchedulerConf, error) {
 	version, err := transport.Get[struct {
 		VersionID     json.Number
 		ConfigVersion struct{ VersionID json.Number } // from 3.5
-	}](ctx, c.conn, confRoute+"/version", nil, "")
+	}](ctx, b.conn, rest.ConfRoute+"/version", nil, "")
 	if err != nil && api.CodeOf(err) != api.CodeNoRoute { // a gateway may not pass it
 		return api.SchedulerConf{}, explainConfRefusal(err, api.ConfUpdate{})
 	}
-	conf, err := transport.Get[api.SchedulerConf](ctx, c.conn, confRoute, nil, "")
+	conf, err := b.rest.Conf(ctx)
 	conf.Version, _ = (version.VersionID + version.ConfigVersion.VersionID).Int64() // none is 0
 	return conf, explainConfRefusal(err, api.ConfUpdate{})
 }
 
-// hadoopChange is one [api.ConfUpdate] on its way to Hadoop.
-type hadoopChange struct {
-	c             *Client
+// confChange is one [api.ConfUpdate] on its way to Hadoop.
+type confChange struct {
+	backend       *Backend
 	update        api.ConfUpdate
 	before, after confKeys
 	// closing holds the queues that go or become parents, which must be stopped and empty.
 	closing []string
 }
 
-// newHadoopChange refuses what rmserver refuses and Hadoop would take, to the harm of its applications.
-func (c *Client) newHadoopChange(ctx context.Context, conf api.SchedulerConf, u api.ConfUpdate) (*hadoopChange, error) {
-	h := &hadoopChange{c: c, update: u, before: confKeysOf(conf), closing: slices.Clone(u.Remove)}
+// newConfChange refuses what rmserver refuses and Hadoop would take, to the harm of its applications.
+func (b *Backend) newConfChange(ctx context.Context, conf api.SchedulerConf, u api.ConfUpdate) (*confChange, error) {
+	h := &confChange{backend: b, update: u, before: confKeysOf(conf), closing: slices.Clone(u.Remove)}
 	var err error
 	if h.after, err = h.before.with(u); err != nil {
 		return nil, err
@@ -62,11 +70,11 @@ func (c *Client) newHadoopChange(ctx context.Context, conf api.SchedulerConf, u 
 	return h, h.checkIdle(ctx)
 }
 
-func (h *hadoopChange) checkIdle(ctx context.Context) error {
+func (h *confChange) checkIdle(ctx context.Context) error {
 	if len(h.closing) == 0 {
 		return nil
 	}
-	root, err := h.c.hadoopQueues(ctx)
+	root, err := h.backend.Queues(ctx)
 	for _, queue := range h.closing {
 		if q := root.Find(queue); q != nil && q.Applications > 0 {
 			return api.Errorf(api.CodeQueueInUse, "", "the queue %s cannot be removed or become a parent while it holds applications; "+
@@ -76,16 +84,16 @@ func (h *hadoopChange) checkIdle(ctx context.Context) error {
 	return err
 }
 
-// validateHadoopConf does without Hadoop's own dry run, which compares the change
+// ValidateConf does without Hadoop's own dry run, which compares the change
 // with capacity-scheduler.xml and so refuses sound ones once the store has moved on.
-func (c *Client) validateHadoopConf(ctx context.Context, u api.ConfUpdate) (api.SchedulerConf, error) {
-	conf, err := c.Conf(ctx)
+func (b *Backend) ValidateConf(ctx context.Context, u api.ConfUpdate) (api.SchedulerConf, error) {
+	conf, err := b.Conf(ctx)
 	if err != nil {
 		return api.SchedulerConf{}, err
 	}
-	h, err := c.newHadoopChange(ctx, conf, u)
+	h, err := b.newConfChange(ctx, conf, u)
 	if h != nil {
-		if fault := c.checkShares(ctx, h.before, h.after); fault != nil {
+		if fault := b.checkShares(ctx, h.before, h.after); fault != nil {
 			err = fault // which no wait cures
 		}
 	}
@@ -99,19 +107,20 @@ func (c *Client) validateHadoopConf(ctx context.Context, u api.ConfUpdate) (api.
 	return outcome, nil
 }
 
-func (c *Client) updateHadoopConf(ctx context.Context, u api.ConfUpdate, version int64) error {
-	c.hadoop.conf.Lock()
-	defer c.hadoop.conf.Unlock()
-	conf, err := c.hadoopConf(ctx)
+// UpdateConf checks the version and the change, which Hadoop does not, and then applies it.
+func (b *Backend) UpdateConf(ctx context.Context, u api.ConfUpdate, version int64) error {
+	b.confMu.Lock()
+	defer b.confMu.Unlock()
+	conf, err := b.readConf(ctx)
 	if err != nil {
 		return err
 	}
 	if version > 0 && conf.Version != version {
 		return api.Errorf(api.CodeStaleVersion, "", "the configuration has gone from version %d to %d; read it again", version, conf.Version)
 	}
-	h, err := c.newHadoopChange(ctx, conf, u)
+	h, err := b.newConfChange(ctx, conf, u)
 	if err == nil {
-		err = c.checkShares(ctx, h.before, h.after)
+		err = b.checkShares(ctx, h.before, h.after)
 	}
 	if err != nil {
 		return err
@@ -123,7 +132,7 @@ func (c *Client) updateHadoopConf(ctx context.Context, u api.ConfUpdate, version
 }
 
 // apply stops the closing queues, makes the change, and takes out the states that were only for Hadoop's sake.
-func (h *hadoopChange) apply(ctx context.Context) error {
+func (h *confChange) apply(ctx context.Context) error {
 	stopped := maps.Clone(h.before)
 	for _, top := range h.closing {
 		for _, queue := range h.before.tree(top) {
@@ -134,7 +143,7 @@ func (h *hadoopChange) apply(ctx context.Context) error {
 		}
 	}
 	if !maps.Equal(stopped, h.before) {
-		err := h.c.putConf(ctx, api.ConfUpdate{}, h.before, stopped)
+		err := h.backend.putConf(ctx, api.ConfUpdate{}, h.before, stopped)
 		if err == nil {
 			err = h.checkIdle(ctx) // again, now that nothing can arrive
 		}
@@ -143,13 +152,13 @@ func (h *hadoopChange) apply(ctx context.Context) error {
 		}
 	}
 	restarted := withRestarts(h.after, stopped)
-	if err := h.c.putConf(ctx, h.update, stopped, restarted); err != nil {
+	if err := h.backend.putConf(ctx, h.update, stopped, restarted); err != nil {
 		return h.undo(ctx, stopped, err)
 	}
 	if maps.Equal(restarted, h.after) {
 		return nil
 	}
-	return h.c.putConf(ctx, api.ConfUpdate{}, restarted, h.after)
+	return h.backend.putConf(ctx, api.ConfUpdate{}, restarted, h.after)
 }
 
 // withRestarts says RUNNING of each queue that want lets run and one of the earlier
@@ -167,7 +176,7 @@ func withRestarts(want confKeys, earlier ...confKeys) confKeys {
 
 // undo puts the scheduler back as it was, and returns cause. Hadoop may have put part of
 // a refused change in force, and a queue that it added so would make it refuse all others.
-func (h *hadoopChange) undo(ctx context.Context, stopped confKeys, cause error) error {
+func (h *confChange) undo(ctx context.Context, stopped confKeys, cause error) error {
 	if api.CodeOf(cause) != api.CodeInvalid && maps.Equal(stopped, h.before) {
 		return cause
 	}
@@ -177,9 +186,9 @@ func (h *hadoopChange) undo(ctx context.Context, stopped confKeys, cause error) 
 	return cause
 }
 
-func (h *hadoopChange) restore(ctx context.Context, stopped confKeys) error {
-	conf, confErr := h.c.hadoopConf(ctx)
-	root, err := h.c.hadoopQueues(ctx)
+func (h *confChange) restore(ctx context.Context, stopped confKeys) error {
+	conf, confErr := h.backend.readConf(ctx)
+	root, err := h.backend.Queues(ctx)
 	if err = errors.Join(confErr, err); err != nil {
 		return err
 	}
@@ -199,23 +208,23 @@ func (h *hadoopChange) restore(ctx context.Context, stopped confKeys) error {
 	if maps.Equal(passing, now) && maps.Equal(want, now) {
 		return nil // Hadoop's own undoing has sufficed
 	}
-	if err := h.c.putConf(ctx, api.ConfUpdate{}, now, passing); err != nil || maps.Equal(passing, want) {
+	if err := h.backend.putConf(ctx, api.ConfUpdate{}, now, passing); err != nil || maps.Equal(passing, want) {
 		return err
 	}
-	return h.c.putConf(ctx, api.ConfUpdate{}, passing, want)
+	return h.backend.putConf(ctx, api.ConfUpdate{}, passing, want)
 }
 
 // putConf sends one request, which removes and adds the queues that shape does.
-func (c *Client) putConf(ctx context.Context, shape api.ConfUpdate, from, to confKeys) error {
+func (b *Backend) putConf(ctx context.Context, shape api.ConfUpdate, from, to confKeys) error {
 	body, err := newConfRequest(shape, from, to)
 	if err != nil {
 		return err
 	}
-	if _, _, err = c.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: confRoute, Body: body}); api.CodeOf(err) == "" {
+	if _, _, err = b.conn.Send(ctx, transport.Request{Method: http.MethodPut, Path: rest.ConfRoute, Body: body}); api.CodeOf(err) == "" {
 		return err
 	}
 	// When a reply is lost, it is the repeat that Hadoop refuses.
-	if conf, unread := c.hadoopConf(ctx); unread == nil && !maps.Equal(from, to) {
+	if conf, unread := b.readConf(ctx); unread == nil && !maps.Equal(from, to) {
 		now := confKeysOf(conf)
 		if !slices.ContainsFunc(from.differences(to), func(name string) bool { return now[name] != to[name] }) {
 			return nil

@@ -1,23 +1,22 @@
-package client
+package hadoop
 
 import (
 	"cmp"
 	"context"
 	"fmt"
-	"net/url"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
-// passPatience is how long to wait for a pass: ten heartbeats at Hadoop's default.
-const passPatience = 10 * time.Second
+// passTimeout is how long to wait for a pass: ten heartbeats at Hadoop's default.
+const passTimeout = 10 * time.Second
 
-// idleTrace stands for a pass that 3.3.6 records and then fails to show.
-const idleTrace = "Hadoop's pass tried no queue, since none has a request that it could serve."
+// idlePassDiagnostic replaces a pass that tried no queue: Hadoop 3.3.6 records it, and then fails with a 500 when it is read.
+const idlePassDiagnostic = "Hadoop's pass tried no queue, since none has a request that it could serve."
 
 // activityReasons gives the code for each of Hadoop's sentences, by a fragment of it. The first that fits wins.
 var activityReasons = []struct {
@@ -53,31 +52,32 @@ func activityReason(diagnostic string) api.Reason {
 	return ""
 }
 
-func (c *Client) hadoopActivities(ctx context.Context, f api.ActivityFilter) (api.Activities, error) {
-	root, err := c.hadoopQueues(ctx)
+// Activities waits for Hadoop's next pass, and gives it rmserver's names, states and reasons.
+func (b *Backend) Activities(ctx context.Context, f api.ActivityFilter) (api.Activities, error) {
+	root, err := b.Queues(ctx)
 	if err != nil {
 		return api.Activities{}, err
 	}
-	view := passView{root: &root, application: f.Application}
+	converter := passConverter{root: &root, application: f.Application}
 	if f.Application != "" {
-		app, err := c.App(ctx, f.Application)
+		app, err := b.App(ctx, f.Application)
 		if err != nil {
 			return api.Activities{}, err
 		}
-		view.within = append(view.within, app.Queue)
+		converter.within = append(converter.within, app.Queue)
 	}
 	if f.Queue != "" {
 		path, err := resolveQueuePath(&root, f.Queue)
 		if err != nil {
 			return api.Activities{}, err
 		}
-		view.within = append(view.within, path)
+		converter.within = append(converter.within, path)
 	}
-	pass, err := c.nextPass(ctx, f.Node)
+	pass, err := b.nextPass(ctx, f.Node)
 	for i := range pass.Allocations {
 		a := &pass.Allocations[i]
 		a.Root.Name = api.RootQueue
-		a.Root = view.queue(a.Root)
+		a.Root = converter.queue(a.Root)
 		if _, err := api.ParseContainerID(a.ContainerID); err != nil { // a placeholder, before the container has an id
 			a.ContainerID = ""
 		}
@@ -90,71 +90,73 @@ func (c *Client) hadoopActivities(ctx context.Context, f api.ActivityFilter) (ap
 
 // nextPass returns a pass that ends after the call begins. Each request has Hadoop
 // record the next pass, and is answered with the last one recorded, however old.
-func (c *Client) nextPass(ctx context.Context, node string) (api.Activities, error) {
-	ask := func() (api.Activities, error) {
-		query := url.Values{}
-		if node != "" {
-			query.Set("nodeId", node)
-		}
-		pass, err := transport.Get[api.Activities](ctx, c.conn, activitiesRoute, query, "activities")
-		if isMute(err) && strings.Contains(err.Error(), "ActivityNode") {
-			return api.Activities{NodeID: node, Diagnostic: idleTrace}, nil
-		}
-		return pass, err
-	}
-	old, err := ask()
+func (b *Backend) nextPass(ctx context.Context, node string) (api.Activities, error) {
+	old, err := b.lastPass(ctx, node)
 	if err != nil {
 		return api.Activities{}, err
 	}
 	switch {
 	case strings.Contains(old.Diagnostic, "Cannot find node"):
 		return api.Activities{}, api.Errorf(api.CodeNotFound, "nodeId", "no running node is named %q; give its id as the list of nodes has it", node)
-	case old.Diagnostic != "" && old.Diagnostic != idleTrace && !strings.HasPrefix(old.Diagnostic, "waiting for") && !strings.Contains(old.Diagnostic, "available resources"):
-		return old, nil // there will be none, as when there is no node
+	case !expectsPass(old.Diagnostic):
+		return old, nil
 	}
 	began := time.Now()
-	for pause := 20 * time.Millisecond; time.Since(began) < passPatience; pause = min(2*pause, 250*time.Millisecond) {
-		select {
-		case <-ctx.Done():
-			return api.Activities{}, ctx.Err()
-		case <-time.After(pause):
-		}
-		pass, err := ask()
-		// One empty pass cannot be told from the next, so the heartbeats get time to bring another.
+	for range (retry.Backoff{Min: 20 * time.Millisecond, Max: 250 * time.Millisecond}).Attempts(ctx) {
+		pass, err := b.lastPass(ctx, node)
+		// One idle pass cannot be told from the next, so the heartbeats get time to bring another.
 		isNew := pass.Timestamp != 0 && pass.Timestamp != old.Timestamp ||
-			pass.Diagnostic == idleTrace && (old.Diagnostic != idleTrace || time.Since(began) > passPatience/4)
+			pass.Diagnostic == idlePassDiagnostic && (old.Diagnostic != idlePassDiagnostic || time.Since(began) > passTimeout/4)
 		if err != nil || isNew {
 			return pass, err
 		}
+		if time.Since(began) > passTimeout {
+			return api.Activities{NodeID: node, Diagnostic: fmt.Sprintf(
+				"Hadoop recorded no pass within %s; check that its nodes send heartbeats.", api.FormatDuration(passTimeout))}, nil
+		}
 	}
-	return api.Activities{NodeID: node, Diagnostic: fmt.Sprintf(
-		"Hadoop recorded no pass within %s; check that its nodes send heartbeats.", api.FormatDuration(passPatience))}, nil
+	return api.Activities{}, ctx.Err()
 }
 
-// passView turns the entries of Hadoop's pass into rmserver's, and filters them.
-type passView struct {
+func (b *Backend) lastPass(ctx context.Context, node string) (api.Activities, error) {
+	pass, err := b.rest.Activities(ctx, api.ActivityFilter{Node: node})
+	if isOpaque5xx(err) && strings.Contains(err.Error(), "ActivityNode") {
+		return api.Activities{NodeID: node, Diagnostic: idlePassDiagnostic}, nil
+	}
+	return pass, err
+}
+
+// expectsPass is false for a diagnostic which says that no pass will come, as when there is no node.
+func expectsPass(diagnostic string) bool {
+	return diagnostic == "" || diagnostic == idlePassDiagnostic ||
+		strings.HasPrefix(diagnostic, "waiting for") || strings.Contains(diagnostic, "available resources")
+}
+
+// passConverter turns the entries of Hadoop's pass into rmserver's, and filters them.
+type passConverter struct {
 	root        *api.Queue
 	within      []string // paths, each of which a queue must be above, at or below
 	application string
 }
 
-func (v passView) queue(a api.Activity) api.Activity {
+func (c passConverter) queue(a api.Activity) api.Activity {
 	children := a.Children
 	a.Children = nil
 	for _, child := range children {
 		if _, err := api.ParseAppID(child.Name); err == nil {
-			if cmp.Or(v.application, child.Name) == child.Name {
-				a.Children = append(a.Children, v.judged(foldRequests(child), a.Name))
+			if cmp.Or(c.application, child.Name) == child.Name {
+				a.Children = append(a.Children, c.withReason(foldRequests(child), a.Name))
 			}
 			continue
 		}
 		_, name := api.SplitQueuePath(child.Name)
 		child.Name = a.Name + "." + name
-		if !slices.ContainsFunc(v.within, func(path string) bool { return !isWithinQueue(path, child.Name) && !isWithinQueue(child.Name, path) }) {
-			a.Children = append(a.Children, v.queue(child))
+		unrelated := func(path string) bool { return !isWithinQueue(path, child.Name) && !isWithinQueue(child.Name, path) }
+		if !slices.ContainsFunc(c.within, unrelated) {
+			a.Children = append(a.Children, c.queue(child))
 		}
 	}
-	return v.judged(a, a.Name)
+	return c.withReason(a, a.Name)
 }
 
 // foldRequests gives an application the cause that Hadoop records below it, under
@@ -170,15 +172,15 @@ func foldRequests(a api.Activity) api.Activity {
 	return a
 }
 
-// judged sets the reason and state of an entry of the given queue, or of an application in it.
-func (v passView) judged(a api.Activity, queue string) api.Activity {
+// withReason sets the reason and state of an entry of the given queue, or of an application in it.
+func (c passConverter) withReason(a api.Activity, queue string) api.Activity {
 	a.Diagnostic = strings.Join(strings.Fields(a.Diagnostic), " ")
 	a.Reason = activityReason(a.Diagnostic)
-	if q := v.root.Find(queue); a.Reason == api.ReasonQueueMaxCapacity && q != nil && q.Maximum == v.root.Maximum {
+	if q := c.root.Find(queue); a.Reason == api.ReasonQueueMaxCapacity && q != nil && q.Maximum == c.root.Maximum {
 		a.Reason = api.ReasonClusterFull // no higher maximum would help
 	}
 	switch placed := a.State != api.Skipped && a.State != api.Rejected && a.State != "DEFAULT" && a.State != ""; {
-	case placed && a.Reason == api.ReasonNothingPending: // of another of its requests
+	case placed && a.Reason == api.ReasonNothingPending: // that reason belongs to another of its requests
 		a.State, a.Reason, a.Diagnostic = api.Accepted, "", ""
 	case placed:
 		a.State = api.Accepted

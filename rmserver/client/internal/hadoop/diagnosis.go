@@ -1,0 +1,300 @@
+package hadoop
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// diagnoser finds out why an application waits on Hadoop, which has no route for that.
+// The nodes and the queues tell some reasons, the application's diagnostics tell those
+// that keep it out of the scheduler's passes, and a pass tells the rest.
+type diagnoser struct {
+	app   appReport
+	ask   resourceRequest
+	leaf  *queueInfo
+	nodes []api.Node  // those that take containers with the label of ask
+	live  []appReport // every application that has not ended
+
+	api.Diagnosis
+}
+
+const maxBlockers = 10
+
+// pendingRequest returns the first request that has not been met.
+func (a *appReport) pendingRequest() (resourceRequest, bool) {
+	i := slices.IndexFunc(a.Requests, func(r resourceRequest) bool { return r.Location == "*" && r.Count > 0 })
+	if i < 0 || a.State.Ended() {
+		return resourceRequest{}, false
+	}
+	return a.Requests[i], true
+}
+
+// Diagnosis works out why an application waits.
+func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, error) {
+	app, err := b.awaitApp(ctx, id, isAdmissionDecided)
+	if err != nil {
+		return api.Diagnosis{}, err
+	}
+	d := diagnoser{app: app, Diagnosis: api.Diagnosis{ApplicationID: id, Queue: app.Queue}}
+	ask, waits := app.pendingRequest()
+	if !waits {
+		d.Message = "The application waits for no container."
+		if app.State.Ended() {
+			d.Message = "The application has ended."
+		}
+		return d.Diagnosis, nil
+	}
+	d.ask = ask
+	nodes, err := b.rest.Nodes(ctx)
+	if err != nil {
+		return api.Diagnosis{}, err
+	}
+	leaves, err := b.readLeaves(ctx)
+	if err != nil {
+		return api.Diagnosis{}, err
+	}
+	d.leaf = cmp.Or(leaves.find(app.Queue), &queueInfo{path: app.Queue})
+	d.live, err = b.listApps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}, true)
+	if err != nil {
+		return api.Diagnosis{}, err
+	}
+	if isHeldByMaxParallelApps(app) && d.leaf.MaxParallelApps == nil {
+		if conf, err := b.Conf(ctx); err == nil { // a configuration in a file cannot be read, and the limits stay unknown
+			d.leaf.setParallelLimits(confKeysOf(conf))
+		}
+	}
+	if !d.byNodes(nodes) && !d.byAdmission() && !d.byQueueMaximum() && !d.byFullNodes() {
+		pass, err := b.Activities(ctx, api.ActivityFilter{Node: d.freestNode().ID, Application: id})
+		if err != nil {
+			return api.Diagnosis{}, err
+		}
+		d.byPass(pass)
+	}
+	if d.Reason != "" {
+		d.Position = d.position()
+	}
+	return d.Diagnosis, nil
+}
+
+// byNodes, like each method named by..., sets the reason if it finds one, and reports whether it did.
+func (d *diagnoser) byNodes(all []api.Node) bool {
+	all = slices.DeleteFunc(all, func(n api.Node) bool { return n.State != api.NodeRunning })
+	var largest int64
+	for _, n := range all {
+		if strings.Join(n.Labels, "") == d.ask.Label {
+			d.nodes = append(d.nodes, n)
+			largest = max(largest, n.Total.MemoryMB)
+		}
+	}
+	switch {
+	case len(all) == 0:
+		d.Reason, d.Remedy = api.ReasonNoNodes, "Start a NodeManager, or return one to service."
+		d.Message = fmt.Sprintf("The application asks for %v, but the cluster has no node that takes containers.", d.ask.Size)
+		d.Shortfall = &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
+	case len(d.nodes) == 0:
+		d.Reason, d.Remedy = api.ReasonNoMatchingLabel, "Give a node that label, or submit with another."
+		d.Message = fmt.Sprintf("The application asks for %v on a node labelled %q, but there is no such node.", d.ask.Size, d.ask.Label)
+		d.Shortfall = &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
+	case d.ask.Size.MemoryMB > largest:
+		d.Reason, d.Remedy = api.ReasonTooLarge, fmt.Sprintf("Ask for at most %d MB, or add a larger node.", largest)
+		d.Message = fmt.Sprintf("The application asks for %d MB in one container, but the largest node that it could use has %d MB.",
+			d.ask.Size.MemoryMB, largest)
+		d.setShortfall(0, largest)
+	}
+	return d.Reason != ""
+}
+
+// amLimitFigures matches the figures in the diagnostics of an application that is not activated.
+var amLimitFigures = regexp.MustCompile(`Queue Resource Limit for AM = <memory:(\d+).*of the queue = <memory:(\d+).*Queue AM Resource Usage = <memory:(\d+)`)
+
+// byAdmission reads the diagnostics. Hadoop writes some for each application that it has
+// let into its queue, and none for one that max-parallel-apps keeps out.
+func (d *diagnoser) byAdmission() bool {
+	switch text := d.app.Diagnostics; {
+	case isHeldByMaxParallelApps(d.app):
+		d.byParallelApps()
+	case strings.Contains(text, "AM resource limit exceeded"):
+		perUser := strings.Contains(text, "User's AM")
+		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key("maximum-am-resource-percent")
+		d.Message = fmt.Sprintf("The master asks for %d MB, but the masters in queue %s hold all that they may.", d.ask.Size.MemoryMB, d.Queue)
+		switch figures := amLimitFigures.FindStringSubmatch(text); {
+		case figures == nil:
+		case perUser: // Hadoop does not say what the user's AMs hold
+			d.setShortfall(-1, parseDigits(figures[2]))
+			d.Message = fmt.Sprintf("The master asks for %d MB, but the masters of user %q in queue %s may hold only %s MB in all.",
+				d.ask.Size.MemoryMB, d.app.User, d.Queue, figures[2])
+		default:
+			d.setShortfall(parseDigits(figures[3]), parseDigits(figures[1]))
+			d.Message = fmt.Sprintf("The master asks for %d MB, but masters hold %s MB in queue %s and may hold %s MB.",
+				d.ask.Size.MemoryMB, figures[3], d.Queue, figures[1])
+		}
+		d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue && (!perUser || a.User == d.app.User) })
+	}
+	return d.Reason != ""
+}
+
+func isHeldByMaxParallelApps(a appReport) bool {
+	return a.State == api.AppAccepted && a.Diagnostics == "" && a.RunningContainers == 0
+}
+
+// byParallelApps blames the user's limit, which Hadoop does not show, if no queue has reached its own.
+func (d *diagnoser) byParallelApps() {
+	d.Reason, d.Setting = api.ReasonMaxParallelApps, api.ConfPrefix+"user."+d.app.User+".max-parallel-apps"
+	d.Message = fmt.Sprintf("The application asks to start, but user %q runs as many applications as max-parallel-apps allows.", d.app.User)
+	blocks := func(a appReport) bool { return a.User == d.app.User }
+	if d.leaf.MaxParallelApps == nil {
+		d.Setting = d.leaf.key("max-parallel-apps")
+		blocks = func(a appReport) bool { return a.User == d.app.User || a.Queue == d.Queue }
+		d.Message = fmt.Sprintf("The application asks to start, but max-parallel-apps holds it back: that of queue %s, of one above it, or of user %q.",
+			d.Queue, d.app.User)
+	}
+	for at := d.leaf; at.parent != nil && at.MaxParallelApps != nil; at = at.parent {
+		inside := func(a appReport) bool { return isWithinQueue(a.Queue, at.path) && !isHeldByMaxParallelApps(a) }
+		if running, limit := d.count(inside), *at.MaxParallelApps; running >= limit {
+			d.Setting, blocks = at.key("max-parallel-apps"), inside
+			d.Shortfall = &api.Shortfall{Resource: api.ResourceApplications, Asked: 1, Used: running, Limit: limit}
+			d.Message = fmt.Sprintf("The application asks to start, but queue %s may run %d at a time and runs %d.", at.path, limit, running)
+			break
+		}
+	}
+	d.blockedBy(blocks)
+	if d.Shortfall != nil && d.Shortfall.Limit == 0 {
+		d.WaitingHelps, d.Remedy = false, "Raise "+d.Setting+"."
+	}
+}
+
+// byQueueMaximum goes by figures that Hadoop gives for nodes without a label.
+func (d *diagnoser) byQueueMaximum() bool {
+	asked := d.ask.Size.MemoryMB
+	for at := d.leaf; at.parent != nil && d.ask.Label == ""; at = at.parent {
+		used, limit := at.Used.MemoryMB, at.Maximum.MemoryMB
+		if at.MaxPercent >= 100 || used+asked <= limit {
+			continue
+		}
+		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, at.key("maximum-capacity")
+		d.Message = fmt.Sprintf("The application asks for %d MB, but queue %s uses %d MB of its maximum of %d MB.", asked, at.path, used, limit)
+		d.setShortfall(used, limit)
+		if asked > limit {
+			d.Remedy = fmt.Sprintf("Raise %s, ask for at most %d MB, or move the application.", d.Setting, limit)
+		} else {
+			d.blockedBy(func(a appReport) bool { return isWithinQueue(a.Queue, at.path) })
+		}
+		return true
+	}
+	return false
+}
+
+func (d *diagnoser) freestNode() api.Node {
+	return slices.MaxFunc(d.nodes, func(a, b api.Node) int { return cmp.Compare(a.Available.MemoryMB, b.Available.MemoryMB) })
+}
+
+func (d *diagnoser) byFullNodes() bool {
+	if d.freestNode().Available.MemoryMB < d.ask.Size.MemoryMB {
+		d.clusterFull()
+	}
+	return d.Reason != ""
+}
+
+func (d *diagnoser) clusterFull() {
+	var used, total int64
+	for _, n := range d.nodes {
+		used += n.Used.MemoryMB
+		total += n.Total.MemoryMB
+	}
+	d.Reason = api.ReasonClusterFull
+	d.Message = fmt.Sprintf("The application asks for %v, but no node has that free for it; they use %d MB of %d MB.", d.ask.Size, used, total)
+	d.setShortfall(used, total)
+	d.blockedBy(func(a appReport) bool { return a.NodeLabel == d.app.NodeLabel })
+	d.Remedy = "Wait for a container to end, or add a node."
+}
+
+// byPass takes the reason from the deepest entry of a pass over a node that has enough free resources.
+func (d *diagnoser) byPass(pass api.Activities) {
+	var reason api.Reason
+	for _, allocation := range pass.Allocations {
+		for entry := allocation.Root; ; entry = entry.Children[0] {
+			reason = cmp.Or(entry.Reason, reason)
+			if len(entry.Children) == 0 {
+				break
+			}
+		}
+	}
+	switch reason {
+	case api.ReasonUserLimit:
+		d.byUserLimit()
+	case api.ReasonQueueMaxCapacity, api.ReasonBehindEarlier:
+		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, d.leaf.key("maximum-capacity")
+		d.Message = fmt.Sprintf("The application asks for %v, but queue %s has no room under its maximum for that or for an earlier request.", d.ask.Size, d.Queue)
+		d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue })
+	case api.ReasonCannotAccessNode:
+		d.Reason, d.Setting = api.ReasonNoMatchingLabel, d.leaf.key("accessible-node-labels")
+		d.Message = fmt.Sprintf("The application asks for a node labelled %q, which queue %s may not use.", d.ask.Label, d.Queue)
+		d.Remedy = fmt.Sprintf("Add %s to %s, or move the application.", d.ask.Label, d.Setting)
+	case api.ReasonLocalityDelay:
+		d.Reason, d.Setting, d.WaitingHelps = reason, api.ConfPrefix+"node-locality-delay", true
+		d.Message = fmt.Sprintf("The application asks for %v, and holds out for the nodes or racks that it names.", d.ask.Size)
+		d.Remedy = "Wait until it takes any node, or lower " + d.Setting + "."
+	case api.ReasonNodeTooFull, api.ReasonNodeTooSmall, api.ReasonNodeReserved:
+		d.clusterFull()
+	default:
+		d.Message = fmt.Sprintf("The application asks for %v, and the scheduler names nothing that holds it back.", d.ask.Size)
+	}
+}
+
+func (d *diagnoser) byUserLimit() {
+	d.Reason, d.Setting = api.ReasonUserLimit, d.leaf.key("user-limit-factor")
+	d.Message = fmt.Sprintf("The application asks for %d MB, but user %q has reached the limit of one user in queue %s.", d.ask.Size.MemoryMB, d.app.User, d.Queue)
+	for _, user := range d.leaf.Users.User {
+		if user.Name == d.app.User && d.ask.Label == "" {
+			d.setShortfall(user.Used.MemoryMB, user.Limit.MemoryMB)
+			d.Message = fmt.Sprintf("The application asks for %d MB, but user %q holds %d MB in queue %s and is served only up to %d MB.",
+				d.ask.Size.MemoryMB, user.Name, user.Used.MemoryMB, d.Queue, user.Limit.MemoryMB)
+		}
+	}
+	d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue && a.User == d.app.User })
+}
+
+func (d *diagnoser) setShortfall(used, limit int64) {
+	d.Shortfall = &api.Shortfall{Resource: api.ResourceMemory, Asked: d.ask.Size.MemoryMB, Used: used, Limit: limit}
+}
+
+// blockedBy names the applications whose end would help, and gives the remedy for a setting.
+func (d *diagnoser) blockedBy(blocks func(appReport) bool) {
+	for _, a := range d.live {
+		if a.AllocatedMB > 0 && blocks(a) {
+			d.Blockers = append(d.Blockers, api.Blocker{
+				ApplicationID: a.ID, Name: a.Name, User: a.User, Queue: a.Queue,
+				Held: api.Size{MemoryMB: a.AllocatedMB, VCores: a.AllocatedVCores}, ExpiryTime: a.Timeouts.Of(api.Lifetime).ExpiryTime,
+			})
+		}
+	}
+	slices.SortStableFunc(d.Blockers, func(a, b api.Blocker) int { return cmp.Compare(b.Held.MemoryMB, a.Held.MemoryMB) })
+	d.Blockers = d.Blockers[:min(len(d.Blockers), maxBlockers)]
+	d.WaitingHelps, d.Remedy = true, "Raise "+d.Setting+", or wait for a blocker to end."
+}
+
+func (d *diagnoser) count(matches func(appReport) bool) (n int64) {
+	for _, a := range d.live {
+		if matches(a) {
+			n++
+		}
+	}
+	return n
+}
+
+// position is 0, for unknown, unless the queue serves by priority and age.
+func (d *diagnoser) position() int {
+	if !strings.EqualFold(d.leaf.Order, "fifo") {
+		return 0
+	}
+	return 1 + int(d.count(func(a appReport) bool {
+		_, waits := a.pendingRequest()
+		return waits && a.Queue == d.Queue && cmp.Or(cmp.Compare(d.app.Priority, a.Priority), a.parsedID().Compare(d.app.parsedID())) < 0
+	}))
+}

@@ -1,0 +1,33 @@
+// Package hadoop is the client's back end for Apache Hadoop YARN.
+//
+// It emulates what Hadoop lacks and works round what it gets wrong, so that a method of
+// the client means the same on both servers. Package client documents those methods.
+package hadoop
+
+import (
+	"sync"
+	"sync/atomic"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/rest"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
+)
+
+// Backend talks to one Hadoop cluster. It is safe for concurrent use.
+type Backend struct {
+	conn *transport.Conn
+	rest rest.Backend
+
+	// confMu is held through all requests of one change of the configuration.
+	confMu sync.RWMutex
+
+	// cache holds the latest answers that save a later call a request.
+	cache struct {
+		largest    atomic.Pointer[api.Size] // the largest container that the cluster allows
+		leaves     atomic.Pointer[leafQueues]
+		containers atomic.Pointer[map[string]api.Container] // of one attempt, by id
+	}
+}
+
+// New returns the back end that sends its requests over conn.
+func New(conn *transport.Conn) *Backend { return &Backend{conn: conn, rest: rest.New(conn)} }

@@ -1,0 +1,77 @@
+package hadoop
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf16"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// maxTypeLength is where Hadoop silently cuts an application's type.
+const maxTypeLength = 20
+
+// CheckSubmission refuses what Hadoop would drop or change.
+func (*Backend) CheckSubmission(s api.Submission) error {
+	refuse := func(field, format string, args ...any) error {
+		return api.Errorf(api.CodeUnsupported, field, format, args...)
+	}
+	switch {
+	case len(s.Launch.Secrets) > 0:
+		return unsupported(api.FeatureSecrets, "am-container-spec.secret-environment")
+	case len(s.Locality.Nodes)+len(s.Locality.Racks) > 0:
+		return unsupported(api.FeatureLocality, "locality")
+	case s.GraceSeconds != nil:
+		return unsupported(api.FeatureGrace, "graceSeconds")
+	case len(utf16.Encode([]rune(s.Type))) > maxTypeLength:
+		return refuse("application-type", "Hadoop would cut %q to %d characters; shorten it", s.Type, maxTypeLength)
+	case !s.Master && len(s.Launch.LocalResources) > 0:
+		return refuse("am-container-spec.local-resources", "on Hadoop only an ApplicationMaster gets local resources; let the command fetch them")
+	}
+	for _, tag := range s.Tags.Tag {
+		if strings.ContainsFunc(tag, func(r rune) bool { return r > unicode.MaxASCII }) {
+			return refuse("application-tags", "Hadoop takes only ASCII in a tag; change %q", tag)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Launch.LocalResources)) {
+		if s.Launch.LocalResources[name].Timestamp == 0 {
+			return refuse("am-container-spec.local-resources", "Hadoop fetches %q only if its timestamp is the file's modification time; "+
+				"give that in milliseconds, as hdfs dfs -stat %%Y prints it", name)
+		}
+	}
+	for _, t := range s.Timeouts.Timeout {
+		if err := checkTimeout(t, "timeouts"); err != nil {
+			return err
+		}
+	}
+	_, err := submissionBody(s, "")
+	return err
+}
+
+// checkSize refuses what DistributedShell would silently shrink.
+func (b *Backend) checkSize(ctx context.Context, size api.Size, leaf *queueInfo) error {
+	if b.cache.largest.Load() == nil {
+		if _, err := b.NewApplication(ctx); err != nil {
+			return err
+		}
+	}
+	largest := *b.cache.largest.Load()
+	check := func(field, unit, key string, of func(api.Size) int64) error {
+		const tooLarge = "a container of %d %s is larger than the %d that %s allows; ask for less, or raise %s"
+		if most := of(largest); of(size) > most {
+			return api.Errorf(api.CodeOverQueueLimit, field, tooLarge+" and have a node that large",
+				of(size), unit, most, "the cluster", "yarn.scheduler."+key)
+		}
+		if leaf != nil && of(leaf.Largest) > 0 && of(size) > of(leaf.Largest) {
+			return api.Errorf(api.CodeOverQueueLimit, field, tooLarge, of(size), unit, of(leaf.Largest), "queue "+leaf.path, leaf.key(key))
+		}
+		return nil
+	}
+	return cmp.Or(
+		check("resource.memory", "MB", "maximum-allocation-mb", func(s api.Size) int64 { return s.MemoryMB }),
+		check("resource.vCores", "vcores", "maximum-allocation-vcores", func(s api.Size) int64 { return s.VCores }))
+}
