@@ -9,7 +9,6 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
 // appFilter is the query of GET /apps.
@@ -93,18 +92,4 @@ func (f *appFilter) mentions(a *record.App) bool {
 // onlyLive reports whether no finished application can match.
 func (f *appFilter) onlyLive() bool {
 	return f.waiting || len(f.states) > 0 && !slices.ContainsFunc(f.states, api.AppState.Ended)
-}
-
-// sieve is as much of the filter as the store can apply before it decodes.
-func (f *appFilter) sieve() store.Sieve {
-	s := store.Sieve{Before: f.before, Words: slices.Clone(f.words), States: f.states, Statuses: f.statuses}
-	if f.queue != "" {
-		s.Words = append(s.Words, f.queue)
-	}
-	for _, anyOf := range [][]string{{f.user}, {f.name}, f.types, f.tags} {
-		if len(anyOf) == 1 && anyOf[0] != "" {
-			s.Values = append(s.Values, anyOf[0])
-		}
-	}
-	return s
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
 // matches yields the live and the finished applications that match, newest first.
@@ -19,7 +20,7 @@ func (s *server) matches(f *appFilter) iter.Seq2[moment, error] {
 		var live []cluster.AppView
 		var now int64
 		s.Manager.Read(func(c *cluster.Cluster, at int64) { live, now = c.Apps(at, f.match, f.limit), at })
-		history := s.Store.Sift(f.sieve())
+		history := s.Store.Scan(store.Filter{Before: f.before})
 		if f.onlyLive() {
 			history = func(func(*record.App, error) bool) {}
 		}

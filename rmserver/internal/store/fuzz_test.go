@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"compress/gzip"
-	"encoding/json"
 	"errors"
 	"io"
 	"path/filepath"
@@ -11,7 +10,6 @@ import (
 	"strings"
 	"testing"
 	"time"
-	"unicode/utf8"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
@@ -64,7 +62,7 @@ func FuzzStoredRecord(f *testing.F) {
 		}
 		check(t, mirror{s.db}.Clear())
 		putRaw(t, s, append(sound, key+" "+value)...)
-		for _, err := range s.Sift(Sieve{Words: []string{"ana"}}) {
+		for _, err := range s.Scan(Filter{}) {
 			if err != nil { // a damaged record may be refused, but must not cause a panic
 				break
 			}
@@ -121,20 +119,6 @@ func FuzzStream(f *testing.F) {
 		check(t, second.finish())
 		if again, _ := read(&written); !slices.EqualFunc(changes, again, func(a, b change) bool { return bytes.Equal(a.key, b.key) && bytes.Equal(a.value, b.value) }) {
 			t.Errorf("%q is read as %q, and again as %q", lines, changes, again)
-		}
-	})
-}
-
-func FuzzSieveHoldsBackNoMatch(f *testing.F) {
-	f.Add("Report \"<Ü>\"\\", "ü>")
-	f.Fuzz(func(t *testing.T, name, word string) {
-		if !utf8.ValidString(name+"\x00"+word) || !strings.Contains(strings.ToLower(name), strings.ToLower(word)) {
-			return
-		}
-		data, err := json.Marshal(record.App{Name: name})
-		check(t, err)
-		if !(Sieve{Words: []string{word}, Values: []string{name}}).mesh().passes([]byte(appKey(appID(1))), data) {
-			t.Errorf("a search for %q passes over %q", word, name)
 		}
 	})
 }

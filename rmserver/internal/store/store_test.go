@@ -88,7 +88,7 @@ func apps(finished int64, seqs ...int) *record.Batch {
 
 func history(t *testing.T, s *Store) (seqs []int) {
 	t.Helper()
-	for r, err := range s.Sift(Sieve{}) {
+	for r, err := range s.Scan(Filter{}) {
 		check(t, err)
 		seqs = append(seqs, r.ID.Seq)
 	}
@@ -214,7 +214,7 @@ func TestHistoryCanBeReadWhileItIsPruned(t *testing.T) {
 	s := open(t, t.TempDir(), 40)
 	commit(t, s, apps(1, downFrom(40)...)) // so the highest ids finished first
 	var got []int
-	for r, err := range s.Sift(Sieve{}) {
+	for r, err := range s.Scan(Filter{}) {
 		check(t, err)
 		if got = append(got, r.ID.Seq); len(got) == 16 {
 			commit(t, s, apps(1, downFrom(120)[:20]...))
@@ -257,7 +257,7 @@ func TestDamagedRecordIsAnErrorThatNamesIt(t *testing.T) {
 	_, loadErr := s.Load()
 	_, finishedErr := s.Finished(appID(1))
 	var historyErr error
-	for _, err := range s.Sift(Sieve{}) {
+	for _, err := range s.Scan(Filter{}) {
 		historyErr = err
 	}
 	for key, err := range map[string]error{"record conf": loadErr, "record done/": finishedErr, appKey(appID(1)): historyErr} {
