@@ -4,40 +4,43 @@ import "github.com/yarnform/terraform-provider-yarn/rmserver/api"
 
 // readACLs differs from Hadoop in one default: there everyone administers root,
 // and so may kill any application and read its environment.
-func (q *Queue) readACLs(s *section) {
-	q.SubmitACL, q.AdminACL = api.ParseACL(s.values[KeySubmitACL]), api.ParseACL(s.values[KeyAdminACL])
+func (q *Queue) readACLs(r *reader) {
+	q.SubmitACL = api.ParseACL(r.values[KeySubmitACL])
+	q.AdminACL = api.ParseACL(r.values[KeyAdminACL])
 	if q.isRoot() {
-		q.SubmitACL.Everyone = q.SubmitACL.Everyone || !s.has(KeySubmitACL)
+		q.SubmitACL.Everyone = q.SubmitACL.Everyone || !r.has(KeySubmitACL)
 		return
 	}
 	const cancelled = "%s lets everyone in, and a grant on any ancestor is enough; narrow %s"
-	if open := q.above.upTo(func(p *Settings) bool { return p.AdminACL.Everyone }); open != nil && !q.AdminACL.Everyone {
-		s.dead(KeyAdminACL, cancelled, open.path, queueKey(open.path, KeyAdminACL))
+	open := q.parent.closest(func(p *Queue) bool { return p.AdminACL.Everyone })
+	if open != nil && !q.AdminACL.Everyone {
+		r.ignoreIfSet(KeyAdminACL, cancelled, open.Path, open.Key(KeyAdminACL))
 	}
-	if open := q.above.upTo(func(p *Settings) bool { return p.SubmitACL.Everyone || p.AdminACL.Everyone }); open != nil && !q.SubmitACL.Everyone {
-		key := KeyAdminACL
+	open = q.parent.closest(func(p *Queue) bool { return p.SubmitACL.Everyone || p.AdminACL.Everyone })
+	if open != nil && !q.SubmitACL.Everyone {
+		name := KeyAdminACL
 		if open.SubmitACL.Everyone {
-			key = KeySubmitACL
+			name = KeySubmitACL
 		}
-		s.dead(KeySubmitACL, cancelled, open.path, queueKey(open.path, key))
+		r.ignoreIfSet(KeySubmitACL, cancelled, open.Path, open.Key(name))
 	}
 }
 
-// upTo returns the nearest of a queue's settings and its ancestors' that fits, or nil.
-func (s *Settings) upTo(fits func(*Settings) bool) *Settings {
-	for s != nil && !fits(s) {
-		s = s.above
+// closest returns the first of q and its ancestors that matches, or nil.
+func (q *Queue) closest(matches func(*Queue) bool) *Queue {
+	for q != nil && !matches(q) {
+		q = q.parent
 	}
-	return s
+	return q
 }
 
 // MayAdminister reports whether q or an ancestor lets a user administer it.
 func (q *Queue) MayAdminister(user string, groups []string) bool {
-	return q.upTo(func(p *Settings) bool { return p.AdminACL.Allows(user, groups) }) != nil
+	return q.closest(func(p *Queue) bool { return p.AdminACL.Allows(user, groups) }) != nil
 }
 
 // MaySubmit reports whether q or an ancestor lets a user submit. As on Hadoop,
 // whoever administers a queue may.
 func (q *Queue) MaySubmit(user string, groups []string) bool {
-	return q.upTo(func(p *Settings) bool { return p.SubmitACL.Allows(user, groups) || p.AdminACL.Allows(user, groups) }) != nil
+	return q.closest(func(p *Queue) bool { return p.SubmitACL.Allows(user, groups) }) != nil || q.MayAdminister(user, groups)
 }

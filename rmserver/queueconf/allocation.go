@@ -8,44 +8,44 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-func readClusterMaximum(s *section, smallest api.Size) api.Size {
+func readClusterMaximum(r *reader, minAllocation api.Size) api.Size {
 	read := func(name, minKey string, low int64) int64 {
-		n := s.whole(name, NoLimit, 1, NoLimit)
+		n := r.integer(name, NoLimit, 1, NoLimit)
 		if n < low {
-			s.invalid(name, "%d is below the smallest container, %d; raise it, or lower %s", n, low, minKey)
+			r.invalid(name, "%d is below the smallest container, %d; raise it, or lower %s", n, low, minKey)
 		}
 		return n
 	}
 	return api.Size{
-		MemoryMB: read(keyClusterMaxMB, keyClusterMinMB, smallest.MemoryMB),
-		VCores:   read(keyClusterMaxVCores, keyClusterMinVCores, smallest.VCores),
+		MemoryMB: read(keyClusterMaxMB, keyClusterMinMB, minAllocation.MemoryMB),
+		VCores:   read(keyClusterMaxVCores, keyClusterMinVCores, minAllocation.VCores),
 	}
 }
 
 // readMaxAllocation lets a child exceed its parent, as Hadoop does, but not the cluster.
-func (q *Queue) readMaxAllocation(s *section, parent *Queue, d queueDefaults) {
-	both := readSize(s, keyMaxAllocation)
-	read := func(name string, fromBoth, inherited, low, high int64, minKey, maxKey string) int64 {
-		n := s.whole(name, -1, -1, NoLimit)
-		if fromBoth != -1 {
-			s.dead(name, "%s takes its place", q.Key(keyMaxAllocation))
-			name, n = keyMaxAllocation, fromBoth
+func (q *Queue) readMaxAllocation(r *reader, parent *Queue, d queueDefaults) {
+	combined := readSize(r, keyMaxAllocation)
+	read := func(name string, fromCombined, inherited, low, high int64, minKey, maxKey string) int64 {
+		n := r.integer(name, -1, -1, NoLimit)
+		if fromCombined != -1 {
+			r.ignoreIfSet(name, "%s takes its place", q.Key(keyMaxAllocation))
+			name, n = keyMaxAllocation, fromCombined
 		}
 		switch {
 		case n == -1:
 			return inherited
 		case n < low:
-			s.invalid(name, "%d is below the smallest container, %d, so nothing could run; raise it, or lower %s", n, low, minKey)
+			r.invalid(name, "%d is below the smallest container, %d, so nothing could run; raise it, or lower %s", n, low, minKey)
 		case n > high:
-			s.invalid(name, "%d is above the cluster's largest container, %d; lower it, or raise %s", n, high, maxKey)
+			r.invalid(name, "%d is above the cluster's largest container, %d; lower it, or raise %s", n, high, maxKey)
 		}
 		return n
 	}
 	q.MaxAllocation = api.Size{
-		MemoryMB: read(KeyMaxAllocationMB, both.MemoryMB, parent.MaxAllocation.MemoryMB,
-			d.smallest.MemoryMB, d.largest.MemoryMB, keyClusterMinMB, keyClusterMaxMB),
-		VCores: read(KeyMaxAllocationVCores, both.VCores, parent.MaxAllocation.VCores,
-			d.smallest.VCores, d.largest.VCores, keyClusterMinVCores, keyClusterMaxVCores),
+		MemoryMB: read(KeyMaxAllocationMB, combined.MemoryMB, parent.MaxAllocation.MemoryMB,
+			d.minAllocation.MemoryMB, d.maxAllocation.MemoryMB, keyClusterMinMB, keyClusterMaxMB),
+		VCores: read(KeyMaxAllocationVCores, combined.VCores, parent.MaxAllocation.VCores,
+			d.minAllocation.VCores, d.maxAllocation.VCores, keyClusterMinVCores, keyClusterMaxVCores),
 	}
 }
 
@@ -55,12 +55,12 @@ var (
 )
 
 // readSize reads memory-mb=4096,vcores=2. A resource that is left out is -1.
-func readSize(s *section, name string) api.Size {
+func readSize(r *reader, name string) api.Size {
 	size := api.Size{MemoryMB: -1, VCores: -1}
-	for _, item := range splitList(strings.Trim(s.text(name), "[]")) {
+	for _, item := range SplitList(strings.Trim(r.text(name), "[]")) {
 		parts := sizeItem.FindStringSubmatch(strings.ToLower(item))
 		if parts == nil {
-			s.invalid(name, "%q is not an amount; write the size as memory-mb=4096,vcores=2", item)
+			r.invalid(name, "%q is not an amount; write the size as memory-mb=4096,vcores=2", item)
 			break
 		}
 		resource, unit := parts[1], parts[3]
@@ -71,9 +71,9 @@ func readSize(s *section, name string) api.Size {
 		case resource == "vcores" && size.VCores == -1 && unit == "":
 			size.VCores = n
 		case isMemory || resource == "vcores":
-			s.invalid(name, "%q repeats a resource or gives vcores a unit; write the size as memory-mb=4096,vcores=2", item)
+			r.invalid(name, "%q repeats a resource or gives vcores a unit; write the size as memory-mb=4096,vcores=2", item)
 		default:
-			s.unsupported(name, "rmserver schedules only memory-mb and vcores; remove %q", item)
+			r.unsupported(name, "rmserver schedules only memory-mb and vcores; remove %q", item)
 		}
 	}
 	return size

@@ -36,9 +36,9 @@ func changes(before, after map[string]string) string {
 	var list []string
 	for _, key := range slices.Sorted(maps.Keys(both)) {
 		if value, stays := after[key]; !stays {
-			list = append(list, "-"+strings.TrimPrefix(key, global))
+			list = append(list, "-"+strings.TrimPrefix(key, confPrefix))
 		} else if was, had := before[key]; !had || was != value {
-			list = append(list, fmt.Sprintf("%s=%s", strings.TrimPrefix(key, global), strings.ReplaceAll(value, " ", "␣")))
+			list = append(list, fmt.Sprintf("%s=%s", strings.TrimPrefix(key, confPrefix), strings.ReplaceAll(value, " ", "␣")))
 		}
 	}
 	return strings.Join(list, " ")
@@ -121,7 +121,7 @@ func TestApplyChangesExactlyWhatWasAsked(t *testing.T) {
 }
 
 func TestApplyRefusesTheWholeRequest(t *testing.T) {
-	const rootQueues = global + "root.queues"
+	const rootQueues = confPrefix + "root.queues"
 	for _, c := range []struct {
 		keys, request   string
 		code            api.Code
@@ -144,20 +144,20 @@ func TestApplyRefusesTheWholeRequest(t *testing.T) {
 		{"", "add root.x.y.z | add root.x.y", api.CodeUnknownQueue, "add-queue", `no queue "root.x"`},
 		{"root.a.state=STOPPED", "remove root.a | add root.a.x", api.CodeUnknownQueue, "add-queue", `no queue "root.a"`},
 		{"", "add root.x | update root queues=default,etl,a,a_b", api.CodeInvalid, rootQueues, "leaves it out"},
-		{"", "add root.x capacity=1 | update root.a capacity=200", api.CodeInvalid, global + "root.a.capacity", "at most 100"},
+		{"", "add root.x capacity=1 | update root.a capacity=200", api.CodeInvalid, confPrefix + "root.a.capacity", "at most 100"},
 
 		{"", "update root.x capacity=1", api.CodeUnknownQueue, "update-queue", `no queue "root.x"`},
 		{"", "update a capacity=1", api.CodeInvalid, "update-queue", "start it with root"},
 		{"", "update root queues=default,etl,a", api.CodeQueueInUse, rootQueues, "root.a_b is running"},
-		{"", "update root etl.queues=day", api.CodeQueueInUse, global + "root.etl.queues", "root.etl.night is running"},
-		{"", "global root.etl.queues=", api.CodeQueueInUse, global + "root.etl.queues", "root.etl.day is running"},
+		{"", "update root etl.queues=day", api.CodeQueueInUse, confPrefix + "root.etl.queues", "root.etl.night is running"},
+		{"", "global root.etl.queues=", api.CodeQueueInUse, confPrefix + "root.etl.queues", "root.etl.day is running"},
 		{"", "global root.queues=", api.CodeInvalid, rootQueues, "at least one"},
 
-		{"queue-mappings=u:ann:a; root.state=STOPPED", "remove root.a", api.CodeInvalid, keyMappings, "u:ann:a names it"},
-		{"queue-mappings=u:ann:day; root.state=STOPPED", "update root queues=a", api.CodeInvalid, keyMappings, "u:ann:day names it"},
-		{"queue-mappings=g:dev:etl.%user; root.state=STOPPED", "remove root.etl", api.CodeInvalid, keyMappings, "etl.%user names it"},
-		{"queue-mappings=u:ann:a", "add root.a.x", api.CodeInvalid, keyMappings, "as a parent"},
-		{"queue-mappings=u:ann:a", "add root.etl.a", api.CodeInvalid, keyMappings, "give a full path"},
+		{"queue-mappings=u:ann:a; root.state=STOPPED", "remove root.a", api.CodeInvalid, KeyMappings, "u:ann:a names it"},
+		{"queue-mappings=u:ann:day; root.state=STOPPED", "update root queues=a", api.CodeInvalid, KeyMappings, "u:ann:day names it"},
+		{"queue-mappings=g:dev:etl.%user; root.state=STOPPED", "remove root.etl", api.CodeInvalid, KeyMappings, "etl.%user names it"},
+		{"queue-mappings=u:ann:a", "add root.a.x", api.CodeInvalid, KeyMappings, "as a parent"},
+		{"queue-mappings=u:ann:a", "add root.etl.a", api.CodeInvalid, KeyMappings, "give a full path"},
 	} {
 		t.Run(c.request, func(t *testing.T) {
 			old := mustParse(t, sample+c.keys)

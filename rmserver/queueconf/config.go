@@ -1,25 +1,20 @@
-// Package queueconf reads and edits the scheduler's configuration, which is a
-// flat map of Hadoop's keys.
-//
-// It is the only place that knows how the keys are spelled. Defaults and
-// inheritance are resolved here, so that a [Config] states what is in force.
-// The package is pure, and a Config is never changed once it is returned.
 package queueconf
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// NoLimit stands in a count or amount that nothing bounds.
+// NoLimit is the value of a count or amount that nothing bounds.
 const NoLimit = math.MaxInt32
 
 // Config is a checked configuration.
 type Config struct {
 	// Properties is what was stored, without defaults.
-	Properties map[string]string
+	Properties Properties
 
 	Root *Queue
 	// MemoryOnly says that vcores are reported but never limit anything.
@@ -40,11 +35,13 @@ type Config struct {
 
 	mappings         []mapping
 	mappingsOverride bool
-	source
-	tree tree
+	aclsNameGroups   bool
+	warnings         []api.ConfWarning
+	tree             Tree
+	index            Index[Queue]
 }
 
-// Locality sets how long a container holds out for the nodes that it names.
+// Locality sets how long a container waits for the nodes that it names.
 type Locality struct {
 	// NodeDelay and RackDelay count missed offers, as on Hadoop; -1 has its meaning there.
 	NodeDelay, RackDelay int
@@ -65,27 +62,12 @@ type Preemption struct {
 	DeadZone    float64       // how far above its guarantee a queue is left alone
 }
 
-// Queue is the configuration in force for one queue. A Config shares with the next
-// every queue that a change does not reach, with the whole branch below it.
+// Queue is the configuration in force for one queue: what its keys come to, with
+// those of its ancestors and of the cluster.
 type Queue struct {
 	Path     string
 	Children []*Queue // in the order of the queues key; none for a leaf
-	*Settings
-	source
 
-	// These two are of the whole branch.
-	height         int
-	aclsNameGroups bool
-}
-
-// A source is the keys that belong to a queue or to the cluster, sorted, and the warnings about them.
-type source struct {
-	keys     []string
-	warnings []api.ConfWarning
-}
-
-// Settings is what a queue's keys come to, with those of its ancestors and of the cluster.
-type Settings struct {
 	// Stopped is also set under a stopped ancestor.
 	Stopped bool
 
@@ -123,10 +105,9 @@ type Settings struct {
 	// SubmitACL and AdminACL are the queue's own. Use [Queue.MaySubmit] and [Queue.MayAdminister].
 	SubmitACL, AdminACL api.ACL
 
-	path            string
-	above           *Settings // the parent's, or nil
-	maxLifetimeFrom string
-	choseLifetime   bool // this queue or an ancestor sets a default lifetime
+	parent             *Queue
+	maxLifetimeFrom    string
+	hasDefaultLifetime bool // this queue or an ancestor sets a default lifetime
 }
 
 // Share is a queue's claim on one partition.
@@ -134,6 +115,38 @@ type Share struct {
 	Capacity api.Capacity
 	// Maximum has no weights. A percentage is of the parent's maximum.
 	Maximum api.Capacity
-	// AMFraction is the part of the queue that masters may hold.
+	// AMFraction is the part of the queue that ApplicationMasters may hold.
 	AMFraction float64
 }
+
+// Queue returns the queue with a full path, or nil.
+func (c *Config) Queue(path string) *Queue { return c.index.byPath[path] }
+
+// Queues returns every queue, each after its parent. The zero Config has none.
+func (c *Config) Queues() []*Queue {
+	queues := make([]*Queue, len(c.index.paths))
+	for i, path := range c.index.paths {
+		queues[i] = c.Queue(path)
+	}
+	return queues
+}
+
+// Resolve returns the parent or leaf with a full path or a unique short name.
+func (c *Config) Resolve(name string) (*Queue, error) { return c.index.Resolve(name) }
+
+// Warnings are about keys that are kept but have no effect, in the order of the keys.
+func (c *Config) Warnings() []api.ConfWarning { return slices.Clone(c.warnings) }
+
+// WarningsSince returns those of [Config.Warnings] that before did not have.
+func (c *Config) WarningsSince(before *Config) []api.ConfWarning {
+	had := map[api.ConfWarning]bool{}
+	for _, w := range before.warnings {
+		had[w] = true
+	}
+	return slices.DeleteFunc(c.Warnings(), func(w api.ConfWarning) bool { return had[w] })
+}
+
+// IsLeaf reports whether q holds applications rather than queues.
+func (q *Queue) IsLeaf() bool { return len(q.Children) == 0 }
+
+func (q *Queue) isRoot() bool { return q.Path == api.RootQueue }

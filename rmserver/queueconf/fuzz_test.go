@@ -20,7 +20,8 @@ func FuzzApply(f *testing.F) {
 
 	f.Fuzz(func(t *testing.T, keys, ops string) {
 		run := func() (old, next *Config, err error) {
-			if old, err = Parse(props(sample + keys)); err == nil {
+			old, err = Parse(props(sample + keys))
+			if err == nil {
 				next, err = old.Apply(request(ops))
 			}
 			return old, next, err
@@ -44,11 +45,11 @@ func FuzzApply(f *testing.F) {
 			t.Errorf("the warnings are out of order: %v", next.Warnings())
 		}
 		for key := range next.Properties {
-			if q, _ := old.tree.owner(key); q != nil && next.Queue(q.Path) == nil {
+			if path, _ := old.tree.keyOwner(key); path != Global && next.Queue(path) == nil {
 				t.Errorf("%s outlives its queue", key)
 			}
 		}
-		for _, q := range next.tree.all() {
+		for _, q := range next.Queues() {
 			if q.MaxLifetime > 0 && (q.DefaultLifetime <= 0 || q.DefaultLifetime > q.MaxLifetime) ||
 				q.MaxAllocation.MemoryMB < next.MinAllocation.MemoryMB || !q.CanUse(q.DefaultLabel) {
 				t.Errorf("%+v contradicts itself", q)

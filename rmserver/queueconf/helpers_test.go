@@ -25,7 +25,7 @@ func fullKey(key string) string {
 	if strings.HasPrefix(key, "yarn.") {
 		return key
 	}
-	return global + key
+	return confPrefix + key
 }
 
 // pairs reads KEY=VALUE items, separated by lines or semicolons. ␣ is a space that is kept.

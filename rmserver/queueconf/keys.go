@@ -1,34 +1,44 @@
 package queueconf
 
-import "github.com/yarnform/terraform-provider-yarn/rmserver/api"
+import (
+	"strings"
 
-// Names of a queue's keys. [Queue.Key] and [Queue.LabelKey] make full keys of them.
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// Global stands in the place of a queue's path for the keys of the whole cluster.
+const Global = ""
+
+// Names of a queue's keys. [Key] makes full keys of them. A * stands for a user or a label.
 const (
+	KeyQueues              = "queues"
+	KeyState               = "state"
 	KeyCapacity            = "capacity"
 	KeyMaxCapacity         = "maximum-capacity"
+	KeyOrderingPolicy      = "ordering-policy"
 	KeyUserLimitFactor     = "user-limit-factor"
 	KeyMinUserLimitPercent = "minimum-user-limit-percent"
 	KeyMaxParallelApps     = "max-parallel-apps"
 	KeyAMPercent           = "maximum-am-resource-percent"
 	KeyLabels              = "accessible-node-labels"
+	KeyDefaultLabel        = "default-node-label-expression"
 	KeyMaxApplications     = "maximum-applications"
 	KeyMaxLifetime         = "maximum-application-lifetime"
+	KeyDefaultLifetime     = "default-application-lifetime"
 	KeyMaxAllocationMB     = "maximum-allocation-mb"
 	KeyMaxAllocationVCores = "maximum-allocation-vcores"
 	KeySubmitACL           = "acl_submit_applications"
 	KeyAdminACL            = "acl_administer_queue"
+	KeyAllowZeroSum        = "allow-zero-capacity-sum"
 
-	keyQueues          = "queues"
-	keyState           = "state"
-	keyPriority        = "priority"
-	keyOrdering        = "ordering-policy"
-	keySizeBased       = "ordering-policy.fair.enable-size-based-weight"
-	keyDefaultPriority = "default-application-priority"
-	keyUserWeight      = "user-settings.*.weight"
-	keyMaxAllocation   = "maximum-allocation"
-	keyDefaultLabel    = "default-node-label-expression"
-	keyNoPreemption    = "disable_preemption"
-	keyDefaultLifetime = "default-application-lifetime"
+	keyPriority          = "priority"
+	keySizeBased         = "ordering-policy.fair.enable-size-based-weight"
+	keyDefaultPriority   = "default-application-priority"
+	keyUserWeight        = "user-settings.*.weight"
+	keyMaxAllocation     = "maximum-allocation"
+	keyDisablePreemption = "disable_preemption"
+	keyAutoCreateV1      = "auto-create-child-queue.enabled"
+	keyAutoCreateV2      = "auto-queue-creation-v2.enabled"
 
 	keyLabelCapacity    = KeyLabels + ".*." + KeyCapacity
 	keyLabelMaxCapacity = KeyLabels + ".*." + KeyMaxCapacity
@@ -37,17 +47,21 @@ const (
 
 // Full keys of the cluster's settings.
 const (
-	KeyNodeLocalityDelay = global + "node-locality-delay"
-	KeyPreemption        = "yarn.resourcemanager.scheduler.monitor.enable"
+	KeyNodeLocalityDelay  = confPrefix + "node-locality-delay"
+	KeyResourceCalculator = confPrefix + "resource-calculator"
+	KeyMappings           = confPrefix + "queue-mappings"
+	KeyMappingFormat      = confPrefix + "mapping-rule-format"
+	KeyJSONMappings       = confPrefix + "mapping-rule-json"
+	KeyAppNameMappings    = "yarn.scheduler.queue-placement-rules.app-name"
+	KeyLegacyMode         = confPrefix + "legacy-queue-mode.enabled"
+	KeyPreemption         = "yarn.resourcemanager.scheduler.monitor.enable"
 
-	keyRackDelay        = global + "rack-locality-additional-delay"
-	keyFullReset        = global + "rack-locality-full-reset"
-	keyLocalityRound    = global + "locality-round-ms"
-	keyCalculator       = global + "resource-calculator"
-	keyMappings         = global + "queue-mappings"
-	keyMappingsOverride = global + "queue-mappings-override.enable"
-	keyParallelPerUser  = global + "user." + KeyMaxParallelApps
-	keyParallelByUser   = global + "user.*." + KeyMaxParallelApps
+	keyRackDelay        = confPrefix + "rack-locality-additional-delay"
+	keyFullReset        = confPrefix + "rack-locality-full-reset"
+	keyLocalityRound    = confPrefix + "locality-round-ms"
+	keyMappingsOverride = confPrefix + "queue-mappings-override.enable"
+	keyParallelPerUser  = confPrefix + "user." + KeyMaxParallelApps
+	keyParallelByUser   = confPrefix + "user.*." + KeyMaxParallelApps
 
 	keyClusterMinMB       = "yarn.scheduler.minimum-allocation-mb"
 	keyClusterMinVCores   = "yarn.scheduler.minimum-allocation-vcores"
@@ -55,66 +69,77 @@ const (
 	keyClusterMaxVCores   = "yarn.scheduler.maximum-allocation-vcores"
 	keyClusterMaxPriority = "yarn.cluster.max-application-priority"
 
-	keyPreemptInterval = preemption + "monitoring_interval"
-	keyPreemptWarning  = preemption + "max_wait_before_kill"
-	keyPreemptPerRound = preemption + "total_preemption_per_round"
-	keyPreemptFactor   = preemption + "natural_termination_factor"
-	keyPreemptDeadZone = preemption + "max_ignored_over_capacity"
-	keyPreemptObserve  = preemption + "observe_only"
+	keyPreemptInterval = preemptionPrefix + "monitoring_interval"
+	keyPreemptWarning  = preemptionPrefix + "max_wait_before_kill"
+	keyPreemptPerRound = preemptionPrefix + "total_preemption_per_round"
+	keyPreemptFactor   = preemptionPrefix + "natural_termination_factor"
+	keyPreemptDeadZone = preemptionPrefix + "max_ignored_over_capacity"
+	keyPreemptObserve  = preemptionPrefix + "observe_only"
 )
 
 // Prefixes of keys.
 const (
-	global     = api.ConfPrefix
-	preemption = "yarn.resourcemanager.monitor.capacity.preemption."
+	confPrefix       = api.ConfPrefix
+	preemptionPrefix = "yarn.resourcemanager.monitor.capacity.preemption."
 )
 
-// The keys that rmserver honours. A * stands for a user or a label.
-var (
-	honouredOnQueue = []string{
-		keyQueues, keyState, KeyCapacity, KeyMaxCapacity,
-		keyOrdering, keySizeBased, keyPriority, keyDefaultPriority,
-		KeyMinUserLimitPercent, KeyUserLimitFactor, keyUserWeight,
-		KeyAMPercent, KeyMaxApplications, KeyMaxParallelApps,
-		KeyMaxAllocationMB, KeyMaxAllocationVCores, keyMaxAllocation,
-		KeyLabels, keyLabelCapacity, keyLabelMaxCapacity, keyLabelAMPercent, keyDefaultLabel,
-		keyNoPreemption, KeyMaxLifetime, keyDefaultLifetime,
-		KeySubmitACL, KeyAdminACL,
+// Key returns the full key of a setting of the queue at path. A key of [Global] is full already.
+func Key(path, name string) string {
+	if path == Global {
+		return name
 	}
-	honouredOnCluster = []string{
-		global + KeyMinUserLimitPercent, global + KeyUserLimitFactor,
-		global + KeyAMPercent, global + KeyMaxApplications, global + KeyMaxParallelApps,
-		keyParallelPerUser, keyParallelByUser,
-		keyCalculator, keyMappings, keyMappingsOverride,
-		KeyNodeLocalityDelay, keyRackDelay, keyFullReset, keyLocalityRound,
-		keyClusterMinMB, keyClusterMinVCores, keyClusterMaxMB, keyClusterMaxVCores, keyClusterMaxPriority,
-		KeyPreemption, keyPreemptInterval, keyPreemptWarning, keyPreemptPerRound,
-		keyPreemptFactor, keyPreemptDeadZone, keyPreemptObserve,
-	}
-)
-
-// Key returns the full key of one of q's settings, such as [KeyCapacity].
-func (q *Queue) Key(name string) string { return queueKey(q.Path, name) }
-
-// nameIn undoes [Queue.Key].
-func (q *Queue) nameIn(key string) string { return key[len(global)+len(q.Path)+1:] }
-
-// LabelKey returns the full key of one of q's settings for a partition.
-func (q *Queue) LabelKey(label, name string) string { return q.Key(labelled(label, name)) }
-
-// UserParallelKey returns the key that sets how many applications user may run at once.
-func (c *Config) UserParallelKey(user string) string {
-	if _, ok := c.MaxParallelByUser[user]; ok {
-		return fill(keyParallelByUser, user)
-	}
-	return keyParallelPerUser
+	return confPrefix + path + "." + name
 }
 
-func queueKey(path, name string) string { return global + path + "." + name }
+// SplitKey is the reverse of [Key]. It gives the key to the deepest path that isQueue
+// accepts, and to [Global] if there is none.
+func SplitKey(key string, isQueue func(path string) bool) (path, name string) {
+	if rest, ok := strings.CutPrefix(key, confPrefix); ok {
+		for path := Parent(rest); path != Global; path = Parent(path) {
+			if isQueue(path) {
+				return path, rest[len(path)+1:]
+			}
+		}
+	}
+	return Global, key
+}
 
-func labelled(label, name string) string {
+// ForLabel returns the name that a setting, such as [KeyCapacity], has on the nodes with a label.
+func ForLabel(label, name string) string {
 	if label == "" {
 		return name
 	}
 	return KeyLabels + "." + label + "." + name
 }
+
+// CapacityLabel reports whether name is that of a queue's capacity, and on which label.
+func CapacityLabel(name string) (label string, ok bool) {
+	if label, ok := matchPattern(keyLabelCapacity, name); ok {
+		return label, true
+	}
+	return "", name == KeyCapacity
+}
+
+// Key returns the full key of one of q's settings, such as [KeyCapacity].
+func (q *Queue) Key(name string) string { return Key(q.Path, name) }
+
+// LabelKey returns the full key of one of q's settings for a partition.
+func (q *Queue) LabelKey(label, name string) string { return q.Key(ForLabel(label, name)) }
+
+// UserParallelKey returns the key that sets how many applications user may run at once.
+func (c *Config) UserParallelKey(user string) string {
+	if _, ok := c.MaxParallelByUser[user]; ok {
+		return fillPattern(keyParallelByUser, user)
+	}
+	return keyParallelPerUser
+}
+
+// matchPattern returns the text of name that the pattern's * stands for. It may hold dots.
+func matchPattern(pattern, name string) (string, bool) {
+	before, after, _ := strings.Cut(pattern, "*")
+	rest, hasBefore := strings.CutPrefix(name, before)
+	text, hasAfter := strings.CutSuffix(rest, after)
+	return text, hasBefore && hasAfter && text != ""
+}
+
+func fillPattern(pattern, text string) string { return strings.Replace(pattern, "*", text, 1) }

@@ -10,10 +10,10 @@ import (
 
 func TestStoredTreeOverTheLimitsOpensAndChangesButDoesNotGrow(t *testing.T) {
 	props, leaf := map[string]string{}, api.RootQueue
-	for range newTrees.depth + 1 {
-		props[queueKey(leaf, keyQueues)] = "q"
+	for range changeLimits.depth + 1 {
+		props[Key(leaf, KeyQueues)] = "q"
 		leaf += ".q"
-		props[queueKey(leaf, KeyCapacity)] = "1w"
+		props[Key(leaf, KeyCapacity)] = "1w"
 	}
 	c, err := Parse(props)
 	if err != nil {
@@ -22,7 +22,7 @@ func TestStoredTreeOverTheLimitsOpensAndChangesButDoesNotGrow(t *testing.T) {
 	if _, err := c.Apply(api.ConfUpdate{Update: []api.QueueUpdate{{Path: leaf, Params: api.Entries{KeyCapacity: "2w"}}}}); err != nil {
 		t.Error(err)
 	}
-	_, err = c.Apply(api.ConfUpdate{Global: api.Entries{queueKey(leaf, keyQueues): "deeper"}})
+	_, err = c.Apply(api.ConfUpdate{Global: api.Entries{Key(leaf, KeyQueues): "deeper"}})
 	if !strings.Contains(fmt.Sprint(err), "deeper than the limit") {
 		t.Errorf("growing it gives %v", err)
 	}

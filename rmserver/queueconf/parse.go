@@ -2,8 +2,6 @@ package queueconf
 
 import (
 	"errors"
-	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -13,97 +11,97 @@ import (
 // Default returns the configuration of a new server: one queue that has everything.
 func Default() map[string]string {
 	return map[string]string{
-		queueKey(api.RootQueue, keyQueues):      defaultQueue,
-		queueKey(defaultQueuePath, KeyCapacity): "1w",
+		Key(api.RootQueue, KeyQueues):  defaultQueueName,
+		Key(DefaultQueue, KeyCapacity): "1w",
 	}
 }
 
 // Parse checks props and resolves what is in force. An empty value counts as
 // absent. An error is an [*api.Error] whose Field is the full key at fault.
-func Parse(props map[string]string) (*Config, error) {
-	props = trimKeys(props)
-	maps.DeleteFunc(props, func(_, value string) bool { return value == "" })
-	t, err := readTree(props, anyTree, tree{}, nil)
-	if err != nil {
-		return nil, err
-	}
-	return resolve(props, t, &Config{}, slices.Collect(maps.Keys(props)))
-}
+func Parse(props map[string]string) (*Config, error) { return parse(props, &problems{}) }
 
 // Refusals returns every key of props that [Parse] would refuse, with the reason.
 // A fault in the tree itself hides all others.
 func Refusals(props map[string]string) []api.ConfWarning {
-	props = trimKeys(props)
-	t, err := readTree(props, anyTree, tree{}, nil)
-	if e, ok := errors.AsType[*api.Error](err); ok {
+	found := &problems{collectAll: true, suggestions: map[string]string{}}
+	_, err := parse(props, found)
+	if e, ok := errors.AsType[*api.Error](err); ok && len(found.all) == 0 {
 		return []api.ConfWarning{{Key: e.Field, Message: strings.TrimPrefix(e.Message, e.Field+": ")}}
 	}
-	found := &findings{thorough: true, nearest: map[string]string{}}
-	read(props, t, &Config{}, slices.Collect(maps.Keys(props)), found)
-	return found.refusals
+	return found.all
 }
 
-// trimKeys copies props without the space around keys, of which Hadoop's own
-// file has some. Of two spellings of a key, the one without space wins.
-func trimKeys(props map[string]string) map[string]string {
-	var padded []string
-	for key := range props {
-		if key != strings.TrimSpace(key) {
-			padded = append(padded, key)
+func parse(props map[string]string, found *problems) (*Config, error) {
+	trimmed := trimKeys(props)
+	trimmed.dropEmpty()
+	c, err := newConfig(trimmed, noLimits)
+	if err != nil {
+		return nil, err
+	}
+	if err := c.readSettings(found); err != nil {
+		return nil, err
+	}
+	return c, nil
+}
+
+// newConfig checks and builds the tree of queues that props declares. It reads none of their settings.
+func newConfig(props Properties, limits treeLimits) (*Config, error) {
+	c := &Config{Properties: props, Root: &Queue{Path: api.RootQueue}, tree: Tree{}}
+	if err := c.addSubtree(c.Root, limits); err != nil {
+		return nil, err
+	}
+	if c.Root.IsLeaf() {
+		return nil, api.Errorf(api.CodeInvalid, c.Root.Key(KeyQueues),
+			"root would have no queue to run applications in; keep or add at least one, such as root.default")
+	}
+	return c, nil
+}
+
+// addSubtree adds q and the descendants that its queues key leads to.
+func (c *Config) addSubtree(q *Queue, limits treeLimits) error {
+	c.tree[q.Path] = nil
+	c.index.Add(q.Path, q)
+	key := q.Key(KeyQueues)
+	for _, name := range SplitList(c.Properties[key]) {
+		if err := api.ValidateQueueName(name); err != nil {
+			return api.Errorf(api.CodeInvalid, key, "%v", err)
+		}
+		child := &Queue{Path: q.Path + "." + name, parent: q}
+		if c.tree.Has(child.Path) {
+			return api.Errorf(api.CodeInvalid, key, "%s is listed twice; name each child once", name)
+		}
+		if err := limits.check(key, len(c.tree), depthOf(child.Path)); err != nil {
+			return err
+		}
+		q.Children = append(q.Children, child)
+		c.tree[q.Path] = append(c.tree[q.Path], child.Path)
+		if err := c.addSubtree(child, limits); err != nil {
+			return err
 		}
 	}
-	slices.Sort(padded)
-	trimmed := maps.Clone(props)
-	for _, key := range padded {
-		delete(trimmed, key)
-		if _, taken := trimmed[strings.TrimSpace(key)]; !taken {
-			trimmed[strings.TrimSpace(key)] = props[key]
-		}
-	}
-	return trimmed
+	return nil
 }
 
-func (c *Config) readCluster(s *section) {
-	c.MemoryOnly = readMemoryOnly(s)
-	c.MinAllocation = api.Size{
-		MemoryMB: s.whole(keyClusterMinMB, 64, 1, NoLimit),
-		VCores:   s.whole(keyClusterMinVCores, 1, 1, NoLimit),
-	}
-	c.MaxApplications = s.count(global+KeyMaxApplications, defaultMaxApplications, 0)
-	c.MaxPriority = int32(s.whole(keyClusterMaxPriority, math.MaxInt32, 0, math.MaxInt32))
-
-	c.MaxParallelPerUser = s.count(keyParallelPerUser, NoLimit, 0)
-	c.MaxParallelByUser = map[string]int{}
-	for name, user := range s.matching(keyParallelByUser) {
-		c.MaxParallelByUser[user] = s.count(name, c.MaxParallelPerUser, 0)
+// readSettings fills in the settings of the cluster and of every queue, and returns the first problem.
+func (c *Config) readSettings(found *problems) error {
+	names := map[string][]string{} // by path
+	for key := range c.Properties {
+		path, name := c.tree.keyOwner(key)
+		names[path] = append(names[path], name)
 	}
 
-	c.Locality = Locality{
-		NodeDelay: s.count(KeyNodeLocalityDelay, 40, -1),
-		RackDelay: s.count(keyRackDelay, -1, -1),
-		FullReset: s.flag(keyFullReset, true),
-		Round:     s.millis(keyLocalityRound, 1000, 1),
+	cluster := newReader(c.Properties, Global, names[Global], found)
+	c.readCluster(cluster)
+	defaults := readQueueDefaults(cluster, c.MinAllocation)
+	for _, q := range c.Queues() {
+		r := newReader(c.Properties, q.Path, names[q.Path], found)
+		q.read(r, defaults)
+		c.warnings = append(c.warnings, r.warnings...)
+		c.aclsNameGroups = c.aclsNameGroups || len(q.SubmitACL.Groups)+len(q.AdminACL.Groups) > 0
 	}
-	c.Preemption = Preemption{
-		Enabled:     s.flag(KeyPreemption, false),
-		ObserveOnly: s.flag(keyPreemptObserve, false),
-		Interval:    s.millis(keyPreemptInterval, 3000, 1),
-		Warning:     s.millis(keyPreemptWarning, 15000, 0),
-		PerRound:    s.fraction(keyPreemptPerRound, 0.1),
-		Factor:      s.fraction(keyPreemptFactor, 0.2),
-		DeadZone:    s.number(keyPreemptDeadZone, 0.1, NoLimit, "a number of 0 or more, such as 0.1 for 10% above the guarantee"),
-	}
-}
+	c.readMappings(cluster)
 
-func readMemoryOnly(s *section) bool {
-	const javaPackage = "org.apache.hadoop.yarn.util.resource."
-	text := s.text(keyCalculator)
-	switch strings.TrimPrefix(strings.ToLower(text), javaPackage) {
-	case "defaultresourcecalculator":
-		return true
-	case "dominantresourcecalculator", "":
-	default:
-		s.unsupported(keyCalculator, "rmserver has no calculator %q; choose %sDominantResourceCalculator (memory and vcores) or %[2]sDefaultResourceCalculator (memory alone)", text, javaPackage)
-	}
-	return false
+	c.warnings = append(c.warnings, cluster.warnings...)
+	slices.SortStableFunc(c.warnings, func(a, b api.ConfWarning) int { return strings.Compare(a.Key, b.Key) })
+	return found.first
 }

@@ -2,6 +2,7 @@ package queueconf
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"reflect"
 	"strings"
@@ -18,19 +19,17 @@ func TestDefaultsSuitASmallMachine(t *testing.T) {
 	}
 	weight := api.Amount{Mode: api.Weight, Value: 1}
 	leaf := &Queue{
-		Path: "root.default", source: c.Root.Children[0].source, Settings: &Settings{
-			path: "root.default", above: c.Root.Settings,
-			Labels:              []string{"*"},
-			Shares:              map[string]Share{"": {api.Capacity{Memory: weight, VCores: weight}, everything, 0.1}},
-			MinUserLimitPercent: 100, UserLimitFactor: -1, MaxApplications: -1, MaxParallelApps: NoLimit,
-			MaxAllocation: api.Size{MemoryMB: NoLimit, VCores: NoLimit},
-		},
+		Path: "root.default", parent: c.Root,
+		Labels:              []string{"*"},
+		Shares:              map[string]Share{"": {api.Capacity{Memory: weight, VCores: weight}, fullCapacity, 0.1}},
+		MinUserLimitPercent: 100, UserLimitFactor: -1, MaxApplications: -1, MaxParallelApps: NoLimit,
+		MaxAllocation: api.Size{MemoryMB: NoLimit, VCores: NoLimit},
 	}
 	if !reflect.DeepEqual(c.Root.Children, []*Queue{leaf}) {
 		t.Errorf("got %+v\nwant %+v", c.Root.Children[0], leaf)
 	}
 	want := &Config{
-		Properties: Default(), Root: c.Root, tree: c.tree, source: c.source,
+		Properties: Default(), Root: c.Root, tree: c.tree, index: c.index,
 		MinAllocation: api.Size{MemoryMB: 64, VCores: 1}, MaxApplications: 500_000, MaxPriority: math.MaxInt32,
 		MaxParallelPerUser: NoLimit, MaxParallelByUser: map[string]int{},
 		Locality:   Locality{NodeDelay: 40, RackDelay: -1, FullReset: true, Round: time.Second},
@@ -52,9 +51,9 @@ func TestClusterSettings(t *testing.T) {
 	`+strings.ReplaceAll(`
 		@observe_only=true; @monitoring_interval=100; @max_wait_before_kill=0
 		@total_preemption_per_round=1; @natural_termination_factor=.5; @max_ignored_over_capacity=0
-	`, "@", preemption))
+	`, "@", preemptionPrefix))
 	want := &Config{
-		Properties: c.Properties, Root: c.Root, tree: c.tree, source: c.source,
+		Properties: c.Properties, Root: c.Root, tree: c.tree, index: c.index,
 		MemoryOnly: true, MinAllocation: api.Size{MemoryMB: 128, VCores: 2}, MaxApplications: 7, MaxPriority: 9,
 		MaxParallelPerUser: 3, MaxParallelByUser: map[string]int{"ann.b.smith": 1},
 		Locality:   Locality{NodeDelay: -1, RackDelay: 5, Round: 20 * time.Millisecond},
@@ -69,7 +68,7 @@ func TestClusterSettings(t *testing.T) {
 		c.Queue("root.a").LabelKey("", KeyCapacity):     "root.a.capacity",
 		c.Queue("root.a").LabelKey("gpu", KeyAMPercent): "root.a.accessible-node-labels.gpu.maximum-am-resource-percent",
 	} {
-		if got != global+want {
+		if got != confPrefix+want {
 			t.Errorf("got the key %s, want %s", got, want)
 		}
 	}
@@ -116,7 +115,7 @@ func TestQueueSettings(t *testing.T) {
 			"root.state=STOPPED; Q.state=RUNNING": "true",
 		}},
 		{"ordering", func(q *Queue) string {
-			return show(q.Fair, q.SizeBased, q.above.ByPriority, q.Priority, q.DefaultPriority)
+			return show(q.Fair, q.SizeBased, q.parent.ByPriority, q.Priority, q.DefaultPriority)
 		}, map[string]string{
 			"P.ordering-policy=fair; Q.default-application-priority=4":                     "false false false 0 4",
 			"Q.ordering-policy=FAIR; Q.ordering-policy.fair.enable-size-based-weight=true": "true true false 0 0",
@@ -167,14 +166,14 @@ func TestQueueSettings(t *testing.T) {
 func expand(keys string) string {
 	return strings.NewReplacer(
 		"P.", "root.etl.", "Q.", "root.etl.day.", "L.", KeyLabels+".", "L=", KeyLabels+"=",
-		"MAX=", KeyMaxLifetime+"=", "DEFAULT=", keyDefaultLifetime+"=",
+		"MAX=", KeyMaxLifetime+"=", "DEFAULT=", KeyDefaultLifetime+"=",
 	).Replace(keys)
 }
 
 func TestRootHasAllOfEveryPartition(t *testing.T) {
 	root := mustParse(t, sample+expand("root.capacity=[memory=64]; root.L.gpu.capacity=0")).Root
 	for _, label := range []string{"", "gpu", "ssd"} {
-		if got := root.Share(label); got.Capacity != everything || got.Maximum != everything {
+		if got := root.Share(label); got.Capacity != fullCapacity || got.Maximum != fullCapacity {
 			t.Errorf("Share(%q) = %v", label, got)
 		}
 	}
@@ -188,7 +187,7 @@ func TestQueuesMayBeNamedLikeKeys(t *testing.T) {
 		root.accessible-node-labels.capacity=30; root.accessible-node-labels.gpu.capacity=100
 		root.root.capacity=40`)
 	var got []string
-	for _, q := range c.tree.all() {
+	for _, q := range c.Queues() {
 		got = append(got, fmt.Sprint(q.Path, " ", q.Share("").Capacity, " ", q.Stopped))
 	}
 	want := "root 100% false, root.capacity 10% false, root.queues 20% true, root.queues.state 5% true, " +
@@ -244,8 +243,8 @@ func TestBadValuesAreRefusedWithCauseAndRemedy(t *testing.T) {
 			"queue-mappings=u:ann:etl":                                                  "as a parent",
 			"queue-mappings=u:ann:day; root.a.queues=day":                               "root.etl.day, root.a.day",
 
-			"Q.capacty=1":                             "nearest is " + global + "root.etl.day.capacity",
-			"Q.Capacity=1":                            "nearest is " + global + "root.etl.day.capacity",
+			"Q.capacty=1":                             "nearest is " + confPrefix + "root.etl.day.capacity",
+			"Q.Capacity=1":                            "nearest is " + confPrefix + "root.etl.day.capacity",
 			"Q.max-capacity=1":                        "day.maximum-capacity",
 			"Q.maximum.capacity=1":                    "day.maximum-capacity",
 			"Q.disable-preemption=true":               "day.disable_preemption",
@@ -256,8 +255,8 @@ func TestBadValuesAreRefusedWithCauseAndRemedy(t *testing.T) {
 			"Q.node-locality-delay=1":                 "give it as " + KeyNodeLocalityDelay,
 			"Q.queue-mappings-override.enable=true":   "whole cluster",
 			"capacity=1":                              "one queue",
-			"queue-mapping=u:ann:a":                   "nearest is " + keyMappings,
-			"users.ann.max-parallel-apps=1":           "nearest is " + global + "user.ann.max-parallel-apps",
+			"queue-mapping=u:ann:a":                   "nearest is " + KeyMappings,
+			"users.ann.max-parallel-apps=1":           "nearest is " + confPrefix + "user.ann.max-parallel-apps",
 			"yarn.scheduler.minimum-alocation-mb=1":   "nearest is " + keyClusterMinMB,
 		},
 		api.CodeUnsupported: {
@@ -271,7 +270,7 @@ func TestBadValuesAreRefusedWithCauseAndRemedy(t *testing.T) {
 			"mapping-rule-format=json":                                 "queue-mappings",
 			"workflow-priority-mappings=w:root.a:1":                    "remove the key",
 			"global-queue-max-application=50":                          "maximum-applications",
-			preemption + "intra-queue-preemption.enabled=true":         "not within one",
+			preemptionPrefix + "intra-queue-preemption.enabled=true":   "not within one",
 		},
 	} {
 		for keys, fragment := range cases {
@@ -303,7 +302,7 @@ func TestKeysWithoutEffectAreKeptWithAWarning(t *testing.T) {
 		"Q.state=RUNNING; P.state=STOPPED":                            "as long as root.etl is",
 		"Q.L.gpu.capacity=5; Q.L=␣":                                   "cannot use the label gpu",
 		"Q.maximum-allocation-mb=64; Q.maximum-allocation=memory=128": "takes its place",
-		"Q.acl_administer_queue=ann; P.acl_administer_queue=*":        "narrow " + global + "root.etl.acl_administer_queue",
+		"Q.acl_administer_queue=ann; P.acl_administer_queue=*":        "narrow " + confPrefix + "root.etl.acl_administer_queue",
 		"Q.acl_submit_applications=␣etl":                              "any ancestor",
 		"Q.reservable=False":                                          "advance booking",
 		"Q.reservation-window=5":                                      "advance booking",
@@ -319,7 +318,7 @@ func TestKeysWithoutEffectAreKeptWithAWarning(t *testing.T) {
 			if len(c.Warnings()) != 1 || c.Warnings()[0].Key != fullKey(first) || !strings.Contains(c.Warnings()[0].Message, fragment) {
 				t.Errorf("got %v, want one warning on %s with %q", c.Warnings(), first, fragment)
 			}
-			if !reflect.DeepEqual(c.Properties, props(sample+expand(keys))) {
+			if !maps.Equal(c.Properties, props(sample+expand(keys))) {
 				t.Errorf("the properties became %v", c.Properties)
 			}
 		})
@@ -362,29 +361,9 @@ func TestTheSettingsOfCommonDistributionsAreAccepted(t *testing.T) {
 			if len(conf.Warnings()) != c.warnings {
 				t.Errorf("got %d warnings, want %d: %v", len(conf.Warnings()), c.warnings, conf.Warnings())
 			}
-			if got := conf.Properties[queueKey("root.default", KeyMaxLifetime)]; got != "-1" {
+			if got := conf.Properties[Key("root.default", KeyMaxLifetime)]; got != "-1" {
 				t.Errorf("the padded key holds %q", got)
 			}
 		})
-	}
-}
-
-func BenchmarkParse2000Queues(b *testing.B) {
-	var text strings.Builder
-	var teams []string
-	for team := range 100 {
-		teams = append(teams, fmt.Sprint("team", team))
-		fmt.Fprintf(&text, "root.team%d.capacity=1\nroot.team%[1]d.queues=a,b,c,d,e,f,g,h,i,j,k,l,m,n,o,p,q,r,s\n", team)
-		for leaf := 'a'; leaf <= 's'; leaf++ {
-			for _, key := range []string{"capacity=1w", "maximum-capacity=50", "state=RUNNING", "user-limit-factor=2", "acl_submit_applications=*"} {
-				fmt.Fprintf(&text, "root.team%d.%c.%s\n", team, leaf, key)
-			}
-		}
-	}
-	keys := props(text.String() + "root.queues=" + strings.Join(teams, ","))
-	for b.Loop() {
-		if _, err := Parse(keys); err != nil {
-			b.Fatal(err)
-		}
 	}
 }

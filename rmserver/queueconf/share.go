@@ -2,17 +2,11 @@ package queueconf
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
 const anyLabel = "*"
-
-var (
-	all        = api.Amount{Mode: api.Percent, Value: 100}
-	everything = api.Capacity{Memory: all, VCores: all}
-)
 
 // CanUse reports whether q may run containers on the nodes with label.
 // Every queue may use the unlabelled nodes.
@@ -26,131 +20,115 @@ func (q *Queue) Share(label string) Share {
 	if share, ok := q.Shares[label]; ok {
 		return share
 	}
-	share := Share{Maximum: everything, AMFraction: q.Shares[""].AMFraction}
+	share := Share{Maximum: fullCapacity, AMFraction: q.Shares[""].AMFraction}
 	if q.isRoot() {
-		share.Capacity = everything
+		share.Capacity = fullCapacity
 	}
 	return share
 }
 
-func (q *Queue) readLabels(s *section, parent *Queue) {
+func (q *Queue) readLabels(r *reader, parent *Queue) {
 	q.Labels = parent.Labels
-	switch own := splitList(s.text(KeyLabels)); {
-	case !s.has(KeyLabels):
+	switch own := SplitList(r.text(KeyLabels)); {
+	case !r.has(KeyLabels):
 	case !q.isRoot():
-		q.Labels = checkLabels(s, own, parent)
+		q.Labels = checkLabels(r, own, parent)
 	case !slices.Contains(own, anyLabel):
-		s.dead(KeyLabels, "root can use every label; narrow its children instead")
+		r.ignoreIfSet(KeyLabels, "root can use every label; narrow its children instead")
 	}
 
-	if !s.has(keyDefaultLabel) {
+	if !r.has(KeyDefaultLabel) {
 		if slices.Equal(q.Labels, parent.Labels) { // as on Hadoop, narrowing the labels ends the inheritance
 			q.DefaultLabel = parent.DefaultLabel
 		}
 		return
 	}
-	q.DefaultLabel = s.text(keyDefaultLabel)
+	q.DefaultLabel = r.text(KeyDefaultLabel)
 	if err := api.ValidateLabel(q.DefaultLabel); err != nil {
-		s.invalid(keyDefaultLabel, "%v", err)
+		r.invalid(KeyDefaultLabel, "%v", err)
 	} else if !q.CanUse(q.DefaultLabel) {
-		s.invalid(keyDefaultLabel, "%s cannot use the label %s; add it to %s", q.Path, q.DefaultLabel, q.Key(KeyLabels))
+		r.invalid(KeyDefaultLabel, "%s cannot use the label %s; add it to %s", q.Path, q.DefaultLabel, q.Key(KeyLabels))
 	}
 }
 
-func checkLabels(s *section, labels []string, parent *Queue) []string {
+func checkLabels(r *reader, labels []string, parent *Queue) []string {
 	for _, label := range labels {
 		if err := api.ValidateLabel(label); err != nil && label != anyLabel {
-			s.invalid(KeyLabels, "%v", err)
+			r.invalid(KeyLabels, "%v", err)
 		} else if !parent.CanUse(label) {
-			s.invalid(KeyLabels, "%s is more than the parent %s can use; remove it, or add it to %s", label, parent.Path, parent.Key(KeyLabels))
+			r.invalid(KeyLabels, "%s is more than the parent %s can use; remove it, or add it to %s",
+				label, parent.Path, parent.Key(KeyLabels))
 		}
 	}
 	if slices.Contains(labels, anyLabel) {
 		return []string{anyLabel}
 	}
-	slices.Sort(labels)
-	return slices.Compact(labels)
+	return sortedSet(labels)
 }
 
-func (q *Queue) readShares(s *section, amFraction float64) {
-	unlabelled := q.readShare(s, "", amFraction)
+func (q *Queue) readShares(r *reader, amFraction float64) {
+	unlabelled := q.readShare(r, "", amFraction)
 	q.Shares = map[string]Share{"": unlabelled}
 	for _, pattern := range [...]string{keyLabelCapacity, keyLabelMaxCapacity, keyLabelAMPercent} {
-		for name, label := range s.matching(pattern) {
+		for name, label := range r.matching(pattern) {
 			if err := api.ValidateLabel(label); err != nil {
-				s.invalid(name, "%v", err)
+				r.invalid(name, "%v", err)
 				continue
 			}
 			if !q.CanUse(label) {
-				s.dead(name, "%s cannot use the label %s; add it to %s", q.Path, label, q.Key(KeyLabels))
+				r.ignoreIfSet(name, "%s cannot use the label %s; add it to %s", q.Path, label, q.Key(KeyLabels))
 				continue
 			}
 			if pattern == keyLabelAMPercent && !q.IsLeaf() {
-				s.dead(name, notInherited, q.Path)
+				r.ignoreIfSet(name, notInherited, q.Path)
 			}
 			if _, done := q.Shares[label]; !done {
-				q.Shares[label] = q.readShare(s, label, unlabelled.AMFraction)
+				q.Shares[label] = q.readShare(r, label, unlabelled.AMFraction)
 			}
 		}
 	}
 }
 
-func (q *Queue) readShare(s *section, label string, amFraction float64) Share {
-	capacityName, maximumName := labelled(label, KeyCapacity), labelled(label, KeyMaxCapacity)
-	share := Share{Maximum: readMaximum(s, maximumName), AMFraction: s.fraction(labelled(label, KeyAMPercent), amFraction)}
+func (q *Queue) readShare(r *reader, label string, amFraction float64) Share {
+	capacityName, maximumName := ForLabel(label, KeyCapacity), ForLabel(label, KeyMaxCapacity)
+	share := Share{Maximum: readMaximum(r, maximumName), AMFraction: r.fraction(ForLabel(label, KeyAMPercent), amFraction)}
 	// Ambari writes -1 for a partition that a queue has no claim on.
-	if text := s.text(capacityName); text != "" && (label == "" || !s.minusOne(capacityName)) {
-		var err error
-		if share.Capacity, err = api.ParseCapacity(text); err != nil {
-			s.invalid(capacityName, "%v", err)
+	if text := r.text(capacityName); text != "" && (label == "" || !isMinusOne(text)) {
+		capacity, err := api.ParseCapacity(text)
+		if err != nil {
+			r.invalid(capacityName, "%v", err)
 		}
+		share.Capacity = capacity
 	}
 
 	switch {
 	case q.isRoot():
-		const whole = "root always has the whole of every partition"
-		if share.Capacity != everything {
-			s.dead(capacityName, whole)
+		const rootHasAll = "root always has the whole of every partition"
+		if share.Capacity != fullCapacity {
+			r.ignoreIfSet(capacityName, rootHasAll)
 		}
-		if exceeds(everything, share.Maximum) {
-			s.unsupported(maximumName, whole+"; set the maximum on its children instead")
-		} else if share.Maximum != everything {
-			s.dead(maximumName, whole)
+		if Exceeds(fullCapacity, share.Maximum) {
+			r.unsupported(maximumName, rootHasAll+"; set the maximum on its children instead")
+		} else if share.Maximum != fullCapacity {
+			r.ignoreIfSet(maximumName, rootHasAll)
 		}
-		share.Capacity, share.Maximum = everything, everything
-	case exceeds(share.Capacity, share.Maximum):
-		s.invalid(capacityName, "the capacity of %s is above the queue's maximum of %s; lower it, or raise %s", share.Capacity, share.Maximum, q.Key(maximumName))
+		share.Capacity, share.Maximum = fullCapacity, fullCapacity
+	case Exceeds(share.Capacity, share.Maximum):
+		r.invalid(capacityName, "the capacity of %s is above the queue's maximum of %s; lower it, or raise %s",
+			share.Capacity, share.Maximum, q.Key(maximumName))
 	}
 	return share
 }
 
-func readMaximum(s *section, name string) api.Capacity {
-	text := s.text(name)
-	if text == "" || s.minusOne(name) {
-		return everything
+func readMaximum(r *reader, name string) api.Capacity {
+	text := r.text(name)
+	if text == "" {
+		return fullCapacity
 	}
-	maximum, err := api.ParseCapacity(text)
-	switch {
-	case err != nil:
-		s.invalid(name, "%v", err)
-		return everything
-	case maximum.Memory.Mode == api.Weight || maximum.VCores.Mode == api.Weight:
-		s.invalid(name, "%q has a weight, which cannot be a maximum; write it as 80 or [memory=4096,vcores=4]", text)
-		return everything
-	}
-	if vector := strings.ToLower(text); vector[0] == '[' {
-		if !strings.Contains(vector, "memory") {
-			maximum.Memory = all
-		}
-		if !strings.Contains(vector, "vcores") {
-			maximum.VCores = all
-		}
+	maximum, err := ParseMaximum(text)
+	if err != nil {
+		r.invalid(name, "%v", err)
+		return fullCapacity
 	}
 	return maximum
-}
-
-// exceeds reports whether a is above b in a resource that both measure the same way.
-func exceeds(a, b api.Capacity) bool {
-	above := func(a, b api.Amount) bool { return a.Mode == b.Mode && a.Value > b.Value }
-	return above(a.Memory, b.Memory) || above(a.VCores, b.VCores)
 }

@@ -1,130 +1,83 @@
 package queueconf
 
 import (
-	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// A tree is the queues that the queues keys name, and the ways to find them.
-type tree struct {
-	byPath map[string]*Queue
-	byName map[string]string // the path, or "" for a name that several have
-}
+// Tree is the shape of a configuration: for the path of each queue, the paths of its children.
+type Tree map[string][]string
 
-func (t *tree) root() *Queue { return t.byPath[api.RootQueue] }
-
-// all returns every queue, each parent before its children.
-func (t *tree) all() []*Queue { return t.root().branch() }
-
-// branch returns q and the queues below it, each parent before its children.
-func (q *Queue) branch() []*Queue {
-	queues := []*Queue{q}
-	for _, child := range q.Children {
-		queues = append(queues, child.branch()...)
-	}
-	return queues
-}
-
-func (t *tree) hasName(name string) bool {
-	_, has := t.byName[name]
-	return has
-}
-
-// named returns every queue with a short name.
-func (t *tree) named(name string) []*Queue {
-	return slices.DeleteFunc(t.all(), func(q *Queue) bool { return q.name() != name })
-}
-
-// along returns the queues whose paths a key begins with, from root down.
-func (t *tree) along(key string) (queues []*Queue) {
-	rest, ok := strings.CutPrefix(key, global)
-	for i := 0; ok && i < len(rest); i++ {
-		if rest[i] == '.' {
-			q := t.byPath[rest[:i]]
-			if q == nil {
-				break
+// Tree returns the queues that the [KeyQueues] keys declare. One that is listed twice counts once.
+func (p Properties) Tree() Tree {
+	t := Tree{api.RootQueue: nil}
+	var addChildren func(parent string)
+	addChildren = func(parent string) {
+		for _, name := range p.childNames(parent) {
+			if child := parent + "." + name; !t.Has(child) {
+				t[parent] = append(t[parent], child)
+				t[child] = nil
+				addChildren(child)
 			}
-			queues = append(queues, q)
 		}
 	}
-	return queues
+	addChildren(api.RootQueue)
+	return t
 }
 
-// owner splits a key into a queue and a name, and returns nil for a key of the
-// cluster. Queues can be named like keys, so it takes the deepest queue on
-// which the name is known, and failing that the deepest of all.
-func (t *tree) owner(key string) (*Queue, string) {
-	queues := t.along(key)
-	if len(queues) == 0 {
-		return nil, key
+// Has reports whether there is a queue at path.
+func (t Tree) Has(path string) bool {
+	_, ok := t[path]
+	return ok
+}
+
+// IsLeaf reports whether there is a queue at path and it has no children.
+func (t Tree) IsLeaf(path string) bool { return t.Has(path) && len(t[path]) == 0 }
+
+// Subtree returns path and its descendants, each after its parent.
+func (t Tree) Subtree(path string) []string {
+	paths := []string{path}
+	for _, child := range t[path] {
+		paths = append(paths, t.Subtree(child)...)
 	}
-	for _, q := range slices.Backward(queues) {
-		if name := q.nameIn(key); queueNames.knows(name) {
-			return q, name
+	return paths
+}
+
+// Descendants is [Tree.Subtree] without path itself.
+func (t Tree) Descendants(path string) []string { return t.Subtree(path)[1:] }
+
+// Leaves returns the queues below root that have no children.
+func (t Tree) Leaves() []string {
+	return slices.DeleteFunc(t.Descendants(api.RootQueue), func(path string) bool { return !t.IsLeaf(path) })
+}
+
+// keyOwner is [SplitKey] for a tree whose queues may be named like keys. It takes the
+// deepest queue on which the name is known, and failing that the deepest of all.
+func (t Tree) keyOwner(key string) (path, name string) {
+	deepest, deepestName := SplitKey(key, t.Has)
+	for path := deepest; path != Global; path = Parent(path) {
+		if name := key[len(confPrefix)+len(path)+1:]; queueKeys.has(name) {
+			return path, name
 		}
 	}
-	deepest := queues[len(queues)-1]
-	return deepest, deepest.nameIn(key)
+	return deepest, deepestName
 }
 
-// lookup returns the queue with a full path or a unique short name, or nil.
-func (t *tree) lookup(name string) *Queue { return cmp.Or(t.byPath[name], t.byPath[t.byName[name]]) }
-
-// unknown explains why name finds no queue.
-func (t *tree) unknown(field, name string) error {
-	if same := t.named(name); len(same) > 1 {
-		return api.Errorf(api.CodeUnknownQueue, field, "%q is the name of %d queues; give a full path: %s", name, len(same), somePaths(same))
-	}
-	var like []*Queue
-	if strings.Contains(name, ".") {
-		path, _ := nearest(api.RootQueue+"."+strings.TrimPrefix(name, api.RootQueue+"."), paths(t.all()[1:]))
-		like = []*Queue{t.byPath[path]}
-	} else {
-		names := slices.DeleteFunc(slices.Sorted(maps.Keys(t.byName)), func(s string) bool { return s == api.RootQueue && t.byName[s] != "" })
-		short, _ := nearest(name, names)
-		like = t.named(short)
-	}
-	return api.Errorf(api.CodeUnknownQueue, field, "there is no queue %q; create it, or choose another: the nearest is %s", name, somePaths(like))
+// Parent returns the path of a queue's parent, and [Global] for root.
+func Parent(path string) string {
+	parent, _ := api.SplitQueuePath(path)
+	return parent
 }
 
-func paths(queues []*Queue) []string {
-	list := make([]string, len(queues))
-	for i, q := range queues {
-		list[i] = q.Path
-	}
-	return list
-}
+// IsBelow reports whether path is a descendant of ancestor.
+func IsBelow(path, ancestor string) bool { return strings.HasPrefix(path, ancestor+".") }
 
-// somePaths lists as many of queues as suit a message.
-func somePaths(queues []*Queue) string {
-	const most = 5
-	if len(queues) > most {
-		return strings.Join(paths(queues[:most]), ", ") + " and others"
-	}
-	return strings.Join(paths(queues), ", ")
-}
+// IsWithin reports whether path is top or a descendant of it.
+func IsWithin(path, top string) bool { return path == top || IsBelow(path, top) }
 
-// Queue returns the queue with a full path, or nil.
-func (c *Config) Queue(path string) *Queue { return c.tree.byPath[path] }
-
-// Resolve returns the parent or leaf with a full path or a unique short name.
-func (c *Config) Resolve(name string) (*Queue, error) {
-	if q := c.tree.lookup(name); q != nil {
-		return q, nil
-	}
-	return nil, c.tree.unknown("queue", name)
-}
-
-func (q *Queue) name() string {
-	_, name := api.SplitQueuePath(q.Path)
+func shortName(path string) string {
+	_, name := api.SplitQueuePath(path)
 	return name
 }
-
-func (q *Queue) isRoot() bool { return q.Path == api.RootQueue }
-
-// IsLeaf reports whether q holds applications rather than queues.
-func (q *Queue) IsLeaf() bool { return len(q.Children) == 0 }

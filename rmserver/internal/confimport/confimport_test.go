@@ -16,6 +16,8 @@ import (
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
 func readFile(t testing.TB, name string) string {
@@ -88,11 +90,11 @@ func TestFilesAsPeopleSaveThemGiveTheSameHCL(t *testing.T) {
 		"other numerals":  replace(">70<", ">70.0<", ">0.2<", ">.20<", ">5400<", ">05400<"),
 		"CDATA":           replace(">fair<", "><![CDATA[fair]]><"),
 		"an entity":       replace("<configuration>", `<!DOCTYPE configuration [<!ENTITY share "70">]><configuration>`, ">70<", ">&share;<"),
-		"a repeated key":  replace(first(global+"root.prod.capacity", "5", "")...),
-		"a final key":     replace(append(first(global+"root.prod.capacity", "70", "<final>true</final>"), ">70<", ">5<")...),
-		"an empty value":  replace(first(global+"workflow-priority-mappings", "", "")...),
+		"a repeated key":  replace(first(api.ConfPrefix+"root.prod.capacity", "5", "")...),
+		"a final key":     replace(append(first(api.ConfPrefix+"root.prod.capacity", "70", "<final>true</final>"), ">70<", ">5<")...),
+		"an empty value":  replace(first(api.ConfPrefix+"workflow-priority-mappings", "", "")...),
 		"references": replace(append(first("share", "${env.SHARE:-7}0", ""),
-			">70<", ">${share}<", ">10000<", ">${"+global+"root.default.capacity}000<")...),
+			">70<", ">${share}<", ">10000<", ">${"+api.ConfPrefix+"root.default.capacity}000<")...),
 		"padded values": xmlOf(func(k, v string) string {
 			if !isACL(k) {
 				v = "\n\t" + v + "\n  "
@@ -114,7 +116,7 @@ func TestFilesAsPeopleSaveThemGiveTheSameHCL(t *testing.T) {
 
 // lines returns a configuration with the one queue a, and more keys from line 3 on.
 func lines(more ...string) string {
-	return global + strings.Join(append([]string{"root.queues=a", "root.a.capacity=100"}, more...), "\n"+global)
+	return api.ConfPrefix + strings.Join(append([]string{"root.queues=a", "root.a.capacity=100"}, more...), "\n"+api.ConfPrefix)
 }
 
 func TestWhatAServerWouldRefuseIsImportedWithANote(t *testing.T) {
@@ -123,7 +125,7 @@ func TestWhatAServerWouldRefuseIsImportedWithANote(t *testing.T) {
 		{lines("root.a.accessible-node-labels.gpu.capacity=0"), `"gpu" = "0%"`, "for the label gpu under root total 0%, which today's Hadoop refuses"},
 		{lines("root.queues=a,b", "root.b.capacity=10"), `"root.b"`, "total 110%"},
 		{lines("root.a.auto-create-child-queue.enabled=true"), `"auto-create-child-queue.enabled" = "true"`, "rmserver would refuse this: rmserver does not create queues"},
-		{lines("root.a.aaa=1", "root.a.stat=STOPPED"), `"stat" = "STOPPED"`, "the nearest is " + global + "root.a.state"},
+		{lines("root.a.aaa=1", "root.a.stat=STOPPED"), `"stat" = "STOPPED"`, "the nearest is " + api.ConfPrefix + "root.a.state"},
 		{lines("root.a.ordering-policy=com.example.Policy"), `"ordering-policy" = "com.example.Policy"`, "rmserver has no policy"},
 		{lines("root.a.maximum-capacity=[memory=1,yarn.io/gpu=2]"), `"maximum-capacity" = "[memory=1,yarn.io/gpu=2]"`, "neither memory nor vcores"},
 		{lines("root.old.capacity=5"), `"old.capacity" = "5"`, "There is no queue root.old"},
@@ -156,7 +158,7 @@ func TestBrokenOrAmbiguousFileNamesTheLineAndTheCause(t *testing.T) {
 	}
 	var laughs []string
 	for i := range 12 {
-		laughs = append(laughs, fmt.Sprintf("l%02d=%s", i, strings.Repeat(fmt.Sprintf("${%sl%02d}", global, i+1), 10)))
+		laughs = append(laughs, fmt.Sprintf("l%02d=%s", i, strings.Repeat(fmt.Sprintf("${%sl%02d}", api.ConfPrefix, i+1), 10)))
 	}
 	for text, want := range map[string]string{
 		" \n":                   "the file is empty",
@@ -176,21 +178,21 @@ func TestBrokenOrAmbiguousFileNamesTheLineAndTheCause(t *testing.T) {
 
 		`<!DOCTYPE c SYSTEM "` + outside.URL + `" [<!ENTITY e SYSTEM "` + outside.URL + `">]>` + "\n<configuration>&e;</configuration>": "line 2: &e; is not an entity of plain text",
 
-		"{\n\"property\": [,]}":                       "line 2: the JSON is broken",
-		`{"scheduler": {}}`:                           `no list named "property"`,
-		"{\"property\": [\n{},\n{\"value\": 1}]}":     "line 3: {\"value\": 1} is not a property",
-		lines("root.a.state"):                         "line 3: \"" + global + "root.a.state\" is neither XML nor key=value",
-		lines("root.a.capacity=33,3"):                 `line 3: ` + global + `root.a.capacity: "33,3" is not a capacity`,
-		lines("root.a.state=PAUSED"):                  `line 3: ` + global + `root.a.state: "PAUSED" is not a state`,
-		lines("queue-mappings=u:ana"):                 `"u:ana" is not a rule`,
-		lines("root.a.acl_administer_queue = ops"):    "line 3: the space after = may be padding",
-		lines("root.queues=a b"):                      "line 3: " + global + `root.queues lists "a b", which may be one queue or several`,
-		lines("root.queues=a,a"):                      "lists a twice",
-		lines("root.queues=a,a.b"):                    "list each queue by its own name",
-		lines("root.a.capacity=${share}"):             "line 3: " + global + "root.a.capacity refers to ${share}, which the file does not set; give --define share=VALUE",
-		lines("root.a.acl_administer_queue=${admin}"): "give --define admin=VALUE",
-		lines("x=${"+global+"y}", "y=${"+global+"x}"): "line 4: the references never end",
-		lines(laughs...):                              "come to more than",
+		"{\n\"property\": [,]}":                                       "line 2: the JSON is broken",
+		`{"scheduler": {}}`:                                           `no list named "property"`,
+		"{\"property\": [\n{},\n{\"value\": 1}]}":                     "line 3: {\"value\": 1} is not a property",
+		lines("root.a.state"):                                         "line 3: \"" + api.ConfPrefix + "root.a.state\" is neither XML nor key=value",
+		lines("root.a.capacity=33,3"):                                 `line 3: ` + api.ConfPrefix + `root.a.capacity: "33,3" is not a capacity`,
+		lines("root.a.state=PAUSED"):                                  `line 3: ` + api.ConfPrefix + `root.a.state: "PAUSED" is not a state`,
+		lines("queue-mappings=u:ana"):                                 `"u:ana" is not a rule`,
+		lines("root.a.acl_administer_queue = ops"):                    "line 3: the space after = may be padding",
+		lines("root.queues=a b"):                                      "line 3: " + api.ConfPrefix + `root.queues lists "a b", which may be one queue or several`,
+		lines("root.queues=a,a"):                                      "lists a twice",
+		lines("root.queues=a,a.b"):                                    "list each queue by its own name",
+		lines("root.a.capacity=${share}"):                             "line 3: " + api.ConfPrefix + "root.a.capacity refers to ${share}, which the file does not set; give --define share=VALUE",
+		lines("root.a.acl_administer_queue=${admin}"):                 "give --define admin=VALUE",
+		lines("x=${"+api.ConfPrefix+"y}", "y=${"+api.ConfPrefix+"x}"): "line 4: the references never end",
+		lines(laughs...):                                              "come to more than",
 	} {
 		if _, _, err := convert(text, nil); !errors.As(err, new(*Error)) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.200q: got %v, want %q", text, err, want)
@@ -208,7 +210,7 @@ func TestDefinitionsStandForWhatTheFileDoesNotSet(t *testing.T) {
 func FuzzImport(f *testing.F) {
 	f.Add(readFile(f, "three-levels.xml"))
 	f.Add(lines("root.a.acl_submit_applications=a b", "x=${env.A:-\"}", "root.a.accessible-node-labels.x.capacity=-1"))
-	f.Add(`{"property":[{"name":"` + global + `root.queues","value":"a"}]}`)
+	f.Add(`{"property":[{"name":"` + api.ConfPrefix + `root.queues","value":"a"}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
 		source, err := Read([]byte(text), nil)
 		var module *Module
@@ -242,7 +244,7 @@ func FuzzImport(f *testing.F) {
 func BenchmarkImport(b *testing.B) {
 	var file strings.Builder
 	set := func(key, value string) {
-		fmt.Fprintf(&file, "<property>\n  <name>%s</name>\n  <value>%s</value>\n</property>\n", global+key, value)
+		fmt.Fprintf(&file, "<property>\n  <name>%s</name>\n  <value>%s</value>\n</property>\n", api.ConfPrefix+key, value)
 	}
 	var grow func(path string, fanOut ...int)
 	grow = func(path string, fanOut ...int) {

@@ -1,12 +1,11 @@
 package confimport
 
 import (
-	"cmp"
-	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Module is the resources that stand for a configuration.
@@ -39,98 +38,145 @@ func (s *Source) Convert() (*Module, error) {
 		return nil, err
 	}
 	c := converter{s, &Module{}, review(s, t)}
-	root, placing, others := t.queues[0], &scope{}, &scope{}
+	mappingKeys, schedulerKeys := &scope{}, &scope{}
 	for _, key := range t.cluster.keys {
-		if i, _ := find(mappingAttributes, key); i >= 0 {
-			placing.keys = append(placing.keys, key)
+		if a, _ := queueconf.MappingAttributes.Find(key); a != nil {
+			mappingKeys.keys = append(mappingKeys.keys, key)
 		} else {
-			others.keys = append(others.keys, key)
+			schedulerKeys.keys = append(schedulerKeys.keys, key)
 		}
 	}
 
-	var body, queues object
-	own, err := c.convert(root, queueAttributes, false)
+	body, err := c.treeBody(t, mappingKeys)
 	if err != nil {
 		return nil, err
 	}
-	if own.isEmpty() {
-		body = own // only comments
-	} else {
-		body = object{{name: "parent_settings", value: own}}
-	}
-	for _, q := range t.queues[1:] {
-		entry, err := c.convert(q, queueAttributes, false)
-		if err != nil {
-			return nil, err
-		}
-		queues, c.module.Queues = append(queues, field{name: q.path, quoted: true, value: entry}), append(c.module.Queues, q.path)
-	}
-	rules, err := c.convert(placing, mappingAttributes, true)
+	settings, err := c.convert(schedulerKeys, queueconf.SchedulerAttributes, true)
 	if err != nil {
 		return nil, err
 	}
-	body = slices.Concat(body, object{{name: "queues", value: queues}}, rules)
-
-	settings, err := c.convert(others, schedulerAttributes, false)
-	if settings.isEmpty() {
+	if settings.isEmpty() { // its comments need a place
 		body = append(body, settings...)
 	}
 	c.module.resources = []resource{{"yarn_queue_tree", "all", api.RootQueue, body}}
 	if !settings.isEmpty() {
 		c.module.resources = append(c.module.resources, resource{"yarn_scheduler_settings", "cluster", "cluster", settings})
 	}
-	return c.module, err
+	return c.module, nil
+}
+
+// treeBody returns the attributes of the yarn_queue_tree.
+func (c converter) treeBody(t *tree, mappingKeys *scope) (object, error) {
+	root, err := c.convert(t.queues[0], queueconf.QueueAttributes, true)
+	if err != nil {
+		return nil, err
+	}
+	if !root.isEmpty() { // otherwise it is only comments
+		root = object{{name: "parent_settings", value: root}}
+	}
+	var queues object
+	for _, q := range t.queues[1:] {
+		entry, err := c.convert(q, queueconf.QueueAttributes, true)
+		if err != nil {
+			return nil, err
+		}
+		queues = append(queues, field{name: q.path, quoted: true, value: entry})
+		c.module.Queues = append(c.module.Queues, q.path)
+	}
+	mappings, err := c.convert(mappingKeys, queueconf.MappingAttributes, false)
+	return slices.Concat(root, object{{name: "queues", value: queues}}, mappings), err
 }
 
 // convert returns the attributes for q's keys, in the order of table, and then its
-// properties, unless only typed ones are allowed. A key that is left out becomes a comment.
-func (c converter) convert(q *scope, table []attribute, onlyTyped bool) (object, error) {
+// properties, if it can have any. A key that is left out becomes a comment.
+func (c converter) convert(q *scope, table queueconf.Attributes, hasProperties bool) (object, error) {
 	typed := make(object, len(table))
-	properties, absent := object{}, object{{comments: c.noted(q.fullKey(keyChildren))}}
+	var properties object
+	omitted := object{{comments: c.noted(q.fullKey(queueconf.KeyQueues))}}
 	for _, key := range q.keys {
 		m := c.settings[q.fullKey(key)]
-		i, entry := find(table, key)
-		value, err := any(nil), errUnfit
-		if i >= 0 {
-			if value, err = c.read(m, table[i]); errors.As(err, new(*Error)) {
-				return nil, err
-			}
+		a, entry := table.Find(key)
+		value, expressible, err := c.read(m, a)
+		if err != nil {
+			return nil, err
 		}
-		leaveOut := func(why string) {
-			absent = append(absent, field{comments: []string{fmt.Sprintf("%s = %s is left out: %s.", key, quote(m.value), why)}})
+		omit := func(why string) {
+			omitted = append(omitted, field{comments: []string{fmt.Sprintf("%s = %s is left out: %s.", key, quote(m.value), why)}})
 		}
-		switch {
-		case m.value == "" || err == nil && value == nil:
-			leaveOut("it means the same as not set")
-		case q.path == api.RootQueue && (key == keyCapacity || key == keyMaxCapacity):
-			leaveOut("root always has the whole cluster")
-		case err != nil && onlyTyped:
-			leaveOut("its attribute cannot express it, so it stays as it is")
-		case err != nil:
+		switch i := slices.Index(table, a); {
+		case m.value == "" || expressible && value == nil:
+			omit("it means the same as not set")
+		case q.path == api.RootQueue && (key == queueconf.KeyCapacity || key == queueconf.KeyMaxCapacity):
+			omit("root always has the whole cluster")
+		case !expressible && !hasProperties:
+			omit("its attribute cannot express it, so it stays as it is")
+		case !expressible:
 			properties = append(properties, field{name: key, quoted: true, value: m.value, comments: c.noted(m.key)})
-		case entry == "":
-			typed[i] = field{name: table[i].name, value: value, comments: c.noted(m.key)}
-		default:
+		case a.IsMap():
 			entries, _ := typed[i].value.(object)
-			typed[i] = field{name: table[i].name, value: append(entries, field{name: entry, quoted: true, value: value, comments: c.noted(m.key)})}
+			entries = append(entries, field{name: entry, quoted: true, value: hclValue(value), comments: c.noted(m.key)})
+			typed[i] = field{name: a.Name, value: entries}
+		default:
+			typed[i] = field{name: a.Name, value: hclValue(value), comments: c.noted(m.key)}
 		}
 	}
 	if len(properties) > 0 {
 		properties = object{{name: "properties", value: properties}}
 	}
-	return slices.DeleteFunc(slices.Concat(typed, properties, absent), func(f field) bool { return f.name == "" && len(f.comments) == 0 }), nil
+	isBlank := func(f field) bool { return f.name == "" && len(f.comments) == 0 }
+	return slices.DeleteFunc(slices.Concat(typed, properties, omitted), isBlank), nil
 }
 
-// read gives an [*Error] for a value that the file should not hold. What a server holds is never one.
-func (c converter) read(m setting, a attribute) (any, error) {
-	value, err := a.kind(m.value)
-	switch {
-	case c.stored:
-		return value, err
-	case err != nil && !errors.Is(err, errUnfit):
-		return nil, cmp.Or(unresolved(m), errorAt(m.line, "%s: %v", m.key, err))
+// read returns a setting as the value of its attribute, which is nil for a key that has none.
+// It gives an [*Error] for a value that the file should not hold, and never for one that a server holds.
+func (c converter) read(m setting, a *queueconf.Attribute) (value any, expressible bool, err error) {
+	if a == nil {
+		return nil, false, nil
 	}
-	return value, cmp.Or(unresolved(m), err)
+	value, parseErr := a.Parse(m.value)
+	if !c.stored {
+		if err := unresolved(m); err != nil {
+			return nil, false, err
+		}
+		if parseErr != nil && !queueconf.IsInexpressible(parseErr) {
+			return nil, false, errorAt(m.line, "%s: %v", m.key, parseErr)
+		}
+	}
+	return value, parseErr == nil, nil
+}
+
+// hclValue returns an attribute's value in the types that a [field] holds.
+func hclValue(value any) any {
+	switch v := value.(type) {
+	case int64:
+		return float64(v)
+	case []string:
+		set := make([]any, len(v))
+		for i, name := range v {
+			set[i] = name
+		}
+		return set
+	case queueconf.Principals:
+		lists := object{}
+		if len(v.Users) > 0 {
+			lists = append(lists, field{name: "users", value: hclValue(v.Users)})
+		}
+		if len(v.Groups) > 0 {
+			lists = append(lists, field{name: "groups", value: hclValue(v.Groups)})
+		}
+		return lists
+	case []queueconf.MappingRule:
+		rules := make([]any, len(v))
+		for i, rule := range v {
+			who := field{name: "user", value: rule.User}
+			if rule.Group != "" {
+				who = field{name: "group", value: rule.Group}
+			}
+			rules[i] = object{who, {name: "queue", value: rule.Queue}}
+		}
+		return rules
+	}
+	return value
 }
 
 // noted returns the notes on a key, and adds them to the module's.

@@ -1,9 +1,9 @@
 package confimport
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
-	"math"
 	"slices"
 	"strings"
 
@@ -45,7 +45,7 @@ func review(s *Source, t *tree) map[string][]string {
 // strays notes the keys of a queue that no list of children names.
 func (r reviewer) strays(q *scope) {
 	for _, key := range q.keys {
-		if missing, ok := strings.CutSuffix(key, "."+keyCapacity); ok && !strings.Contains(missing, ".") {
+		if missing, ok := strings.CutSuffix(key, "."+queueconf.KeyCapacity); ok && !strings.Contains(missing, ".") {
 			r.note(q.fullKey(key), "There is no queue %s.%s, so its keys have no effect.", q.path, missing)
 		}
 	}
@@ -53,49 +53,44 @@ func (r reviewer) strays(q *scope) {
 
 // parent notes what today's Hadoop refuses of a parent and its children.
 func (r reviewer) parent(q *scope) {
-	key := q.fullKey(keyOrdering)
+	key := q.fullKey(queueconf.KeyOrderingPolicy)
 	if policy := strings.ToLower(strings.TrimSpace(r.settings[key].value)); policy == "fair" || policy == "fifo" {
 		r.note(key, "Today's Hadoop refuses %s on a parent, and rmserver ignores it; remove it, or set it on the leaves.", policy)
 	}
 
 	type partition struct {
-		total float64
-		first string // the full key that the note goes on
-		mixed bool   // not all are percentages
+		siblings   queueconf.Siblings
+		firstKey   string // the full key that the note goes on
+		unreadable bool
 	}
 	partitions := map[string]partition{} // by label
 	for _, child := range q.children {
 		for _, key := range child.keys {
-			label, labelled := attribute{key: keyLabelCapacity}.match(key)
-			if !labelled && key != keyCapacity {
+			label, ok := queueconf.CapacityLabel(key)
+			if !ok {
 				continue
 			}
-			if !labelled {
-				label = ""
-			}
-			share, err := api.ParseCapacity(r.settings[child.fullKey(key)].value)
-			p, seen := partitions[label]
-			if !seen {
-				p.first = child.fullKey(key)
-			}
-			p.total += share.Memory.Value
-			p.mixed = p.mixed || err != nil || share.Memory.Mode != api.Percent
+			capacity, err := api.ParseCapacity(r.settings[child.fullKey(key)].value)
+			p := partitions[label]
+			p.siblings = append(p.siblings, queueconf.Sibling{Path: child.path, Capacity: capacity})
+			p.firstKey = cmp.Or(p.firstKey, child.fullKey(key))
+			p.unreadable = p.unreadable || err != nil
 			partitions[label] = p
 		}
 	}
 	for _, label := range slices.Sorted(maps.Keys(partitions)) {
-		p, which, own := partitions[label], "under "+q.path, keyCapacity
+		p, which := partitions[label], "under "+q.path
 		if label != "" {
-			which, own = "for the label "+label+" "+which, strings.Replace(keyLabelCapacity, "*", label, 1)
+			which = "for the label " + label + " " + which
 		}
-		share, _ := api.ParseCapacity(r.settings[q.fullKey(own)].value)
-		const slack = 0.05 // Hadoop's, so that thirds can be written
-		switch total := math.Round(p.total*1e6) / 1e6; {
-		case p.mixed || math.Abs(total-100) <= slack || total == 0 && q.path != api.RootQueue && share.Memory.Value == 0:
-		case total > 100:
-			r.note(p.first, "The capacities %s total %v%%, which the provider and Hadoop refuse; lower them to 100%%.", which, total)
-		default:
-			r.note(p.first, "The capacities %s total %v%%, which today's Hadoop refuses and rmserver accepts; for Hadoop, make them 100%%.", which, total)
+		own, _ := api.ParseCapacity(r.settings[q.fullKey(queueconf.ForLabel(label, queueconf.KeyCapacity))].value)
+		switch total := p.siblings.Total(); {
+		case p.unreadable || p.siblings.MixModes():
+		case p.siblings.Above100():
+			r.note(p.firstKey, "The capacities %s total %v%%, which the provider and Hadoop refuse; lower them to 100%%.", which, total)
+		case p.siblings.Below100(q.path != api.RootQueue && own.Memory.Value == 0):
+			r.note(p.firstKey, "The capacities %s total %v%%, which today's Hadoop refuses and rmserver accepts; "+
+				"for Hadoop, make them 100%%.", which, total)
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Source is a configuration, with one value for each key.
@@ -155,5 +156,5 @@ func isACL(key string) bool {
 
 // blankHasMeaning reports whether a space says "none" where no value would inherit.
 func blankHasMeaning(key string) bool {
-	return lastStep(key) == keyLabels || lastStep(key) == keyDefaultLabel
+	return lastStep(key) == queueconf.KeyLabels || lastStep(key) == queueconf.KeyDefaultLabel
 }

@@ -1,11 +1,13 @@
 package confimport
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // scope is a queue, or with the path "" the cluster.
@@ -15,12 +17,7 @@ type scope struct {
 	keys     []string // in order; a queue's without the prefix and its path
 }
 
-func (q *scope) fullKey(key string) string {
-	if q.path == "" {
-		return key
-	}
-	return global + q.path + "." + key
-}
+func (q *scope) fullKey(key string) string { return queueconf.Key(q.path, key) }
 
 // tree is a configuration's keys, each with the queue that it belongs to.
 type tree struct {
@@ -37,10 +34,10 @@ func (s *Source) tree() (*tree, error) {
 		return nil, err
 	}
 	if len(root.children) == 0 {
-		return nil, errorAt(0, "there are no queues: %s is not set; check that this is the capacity scheduler's whole configuration", root.fullKey(keyChildren))
+		return nil, errorAt(0, "there are no queues: %s is not set; check that this is the capacity scheduler's whole configuration", root.fullKey(queueconf.KeyQueues))
 	}
 	for _, key := range slices.Sorted(maps.Keys(s.settings)) {
-		if q, name := t.locate(key); q == t.cluster || name != keyChildren {
+		if q, name := t.locate(key); q == t.cluster || name != queueconf.KeyQueues {
 			q.keys = append(q.keys, name)
 		}
 	}
@@ -49,11 +46,11 @@ func (s *Source) tree() (*tree, error) {
 
 func (t *tree) grow(s *Source, q *scope) error {
 	t.queues, t.byPath[q.path] = append(t.queues, q), q
-	list := s.settings[q.fullKey(keyChildren)]
+	list := s.settings[q.fullKey(queueconf.KeyQueues)]
 	if err := unresolved(list); err != nil && !s.stored {
 		return err
 	}
-	for _, name := range splitList(list.value) {
+	for _, name := range queueconf.SplitList(list.value) {
 		child := &scope{path: q.path + "." + name}
 		switch {
 		case s.stored && t.byPath[child.path] != nil:
@@ -75,14 +72,8 @@ func (t *tree) grow(s *Source, q *scope) error {
 }
 
 func (t *tree) locate(key string) (q *scope, name string) {
-	if rest, ok := strings.CutPrefix(key, global); ok {
-		for path, _ := api.SplitQueuePath(rest); path != ""; path, _ = api.SplitQueuePath(path) {
-			if q := t.byPath[path]; q != nil {
-				return q, rest[len(path)+1:]
-			}
-		}
-	}
-	return t.cluster, key
+	path, name := queueconf.SplitKey(key, func(path string) bool { return t.byPath[path] != nil })
+	return cmp.Or(t.byPath[path], t.cluster), name
 }
 
 // unresolved is the error for a value that is needed and still has a reference in it.

@@ -27,7 +27,7 @@ func drawRequest(t *rapid.T, c *Config) string {
 	}
 	var ops []string
 	for range rapid.IntRange(1, 3).Draw(t, "operations") {
-		path := oneOf(paths(c.tree.all())...)
+		path := oneOf(c.tree.Subtree(api.RootQueue)...)
 		ops = append(ops, oneOf(
 			"update "+path+" "+key(), "update "+path+" "+key()+";"+key(), "add "+path+"."+name()+" "+key(),
 			"update "+path+" state=STOPPED | remove "+path, "remove "+path+" | add "+path,
@@ -36,7 +36,7 @@ func drawRequest(t *rapid.T, c *Config) string {
 	return strings.Join(ops, "|")
 }
 
-func TestChangesComeToWhatAFreshReadingDoes(t *testing.T) {
+func TestApplyGivesWhatParseDoesAndChangesNothingElse(t *testing.T) {
 	rapid.Check(t, func(rt *rapid.T) {
 		c := mustParse(t, sample)
 		for range 40 {
@@ -53,38 +53,21 @@ func TestChangesComeToWhatAFreshReadingDoes(t *testing.T) {
 				continue
 			}
 			if whole, err := Parse(next.Properties); err != nil || !reflect.DeepEqual(next, whole) {
-				rt.Fatalf("after %s, a fresh reading differs: %v", ops, err)
+				rt.Fatalf("after %s, a fresh parse differs: %v", ops, err)
 			}
 			stored := maps.Clone(c.Properties)
-			maps.Copy(stored, c.ChangesTo(next))
-			if maps.DeleteFunc(stored, func(_, value string) bool { return value == "" }); !maps.Equal(stored, next.Properties) {
-				rt.Fatalf("after %s, ChangesTo misses %s", ops, changes(stored, next.Properties))
+			for _, key := range c.Properties.Diff(next.Properties) {
+				stored.Set(key, next.Properties[key])
+			}
+			if !maps.Equal(stored, next.Properties) {
+				rt.Fatalf("after %s, Diff misses %s", ops, changes(stored, next.Properties))
 			}
 			c = next
 		}
 	})
 }
 
-func TestAChangeSharesTheQueuesThatItDoesNotReach(t *testing.T) {
-	c := mustParse(t, sample+"root.a.state=STOPPED")
-	for ops, want := range map[string][]string{
-		"update root.etl.day capacity=3w":  {"root", "root.etl", "root.etl.day"},
-		"update root.etl state=STOPPED":    {"root", "root.etl", "root.etl.day", "root.etl.night"},
-		"add root.etl.noon capacity=1w":    {"root", "root.etl", "root.etl.noon"},
-		"remove root.a":                    {"root"},
-		"global maximum-applications=1000": paths(c.tree.all()),
-	} {
-		next, err := c.Apply(request(ops))
-		if err != nil {
-			t.Fatal(err)
-		}
-		if got := paths(next.Unshared(c)); !slices.Equal(got, want) {
-			t.Errorf("%s made anew %v, want %v", ops, got, want)
-		}
-	}
-}
-
-func TestOnlyNewWarningsAreNews(t *testing.T) {
+func TestWarningsSinceLeavesOutTheOldOnes(t *testing.T) {
 	c := mustParse(t, sample+"root.a.priority=1")
 	next, err := c.Apply(request("update root.a_b priority=1"))
 	if err != nil {
