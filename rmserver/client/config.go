@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"os"
-	"strings"
 	"time"
-	"unicode"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/hadoopsite"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/kerberos"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
@@ -32,6 +29,7 @@ type Config struct {
 
 	// Retries is how often a request is repeated that no endpoint answers. 0 means
 	// 9 times, which takes about 9 s; a negative number asks each endpoint once.
+	// If every endpoint answers 503 with Retry-After, the next attempt waits that long.
 	Retries int
 	// FailoverTimeout is how long a request waits while standbys answer and no server is
 	// active: two minutes, unless Retries is set. If it is given, it also applies while
@@ -73,7 +71,7 @@ type Config struct {
 	Proxy, NoProxy string
 
 	// Transport replaces the network. The settings for TLS and proxies apply to
-	// a copy of an [*http.Transport]; any other kind sees to both by itself.
+	// a copy of an [*http.Transport]; any other kind must handle both itself.
 	Transport http.RoundTripper
 	// Wrap is given the network and returns what to use in its place, for instance to log each try.
 	Wrap func(http.RoundTripper) http.RoundTripper
@@ -89,71 +87,36 @@ type Config struct {
 // If c says where the cluster is, the environment does not; if c holds a credential,
 // the environment adds none.
 func (c Config) WithEnvironment() Config {
+	env, err := c.transportConfig().WithEnvironment()
+	c.badVariable = cmp.Or(c.badVariable, err)
 	if len(c.Endpoints) == 0 && c.HadoopConfDir == "" {
-		if c.Endpoints = listIn(api.EnvEndpoints); len(c.Endpoints) == 0 {
+		c.Endpoints = env.Endpoints
+		if len(c.Endpoints) == 0 {
 			c.HadoopConfDir = os.Getenv("HADOOP_CONF_DIR")
 		}
 	}
-	if len(c.credentials()) == 0 {
-		c.Token, c.TokenFile = os.Getenv("YARN_TOKEN"), os.Getenv("YARN_TOKEN_FILE")
-		c.Password, c.PasswordFile = os.Getenv("YARN_PASSWORD"), os.Getenv("YARN_PASSWORD_FILE")
-		c.DelegationToken, c.DelegationTokenFile = os.Getenv("YARN_DELEGATION_TOKEN"), os.Getenv("YARN_DELEGATION_TOKEN_FILE")
+	if !c.hasCredential() {
+		c.Token, c.TokenFile, c.Password, c.PasswordFile = env.Token, env.TokenFile, env.Password, env.PasswordFile
+		c.DelegationToken, c.DelegationTokenFile = env.DelegationToken, env.DelegationTokenFile
 		c.KerberosKeytab, c.KerberosTicketCache = os.Getenv("YARN_KERBEROS_KEYTAB"), os.Getenv("YARN_KERBEROS_TICKET_CACHE")
 	}
-	if len(c.credentials()) == 0 { // a login shell sets this one, so it contradicts no other
+	if !c.hasCredential() { // a login shell sets this one, so it must not conflict with the others
 		c.KerberosTicketCache = os.Getenv("KRB5CCNAME")
 	}
-	if c.ClientCertFile == "" {
-		c.ClientCertFile, c.ClientKeyFile = os.Getenv("YARN_CLIENT_CERT_FILE"), cmp.Or(c.ClientKeyFile, os.Getenv("YARN_CLIENT_KEY_FILE"))
-	}
-	for name, field := range map[string]*string{
-		"YARN_BASE_PATH":                  &c.BasePath,
-		"YARN_CSRF_HEADER":                &c.CSRFHeader,
-		"YARN_USER":                       &c.User,
-		"YARN_KERBEROS_PRINCIPAL":         &c.KerberosPrincipal,
-		"YARN_KERBEROS_CONFIG":            &c.KerberosConfig,
-		"YARN_KERBEROS_SERVICE_PRINCIPAL": &c.KerberosServicePrincipal,
-		"YARN_CA_FILE":                    &c.CAFile,
-		"YARN_PROXY":                      &c.Proxy,
-		"YARN_NO_PROXY":                   &c.NoProxy,
-	} {
-		*field = cmp.Or(*field, os.Getenv(name))
-	}
-	c.KerberosConfig = cmp.Or(c.KerberosConfig, os.Getenv("KRB5_CONFIG"))
+	c.BasePath, c.CSRFHeader, c.User, c.FailoverTimeout = env.BasePath, env.CSRFHeader, env.User, env.FailoverTimeout
+	c.CAFile, c.ClientCertFile, c.ClientKeyFile = env.CAFile, env.ClientCertFile, env.ClientKeyFile
+	c.Proxy, c.NoProxy = env.Proxy, env.NoProxy
+
+	c.KerberosPrincipal = cmp.Or(c.KerberosPrincipal, os.Getenv("YARN_KERBEROS_PRINCIPAL"))
+	c.KerberosConfig = cmp.Or(c.KerberosConfig, os.Getenv("YARN_KERBEROS_CONFIG"), os.Getenv("KRB5_CONFIG"))
+	c.KerberosServicePrincipal = cmp.Or(c.KerberosServicePrincipal, os.Getenv("YARN_KERBEROS_SERVICE_PRINCIPAL"))
 	if len(c.KerberosNodeHosts) == 0 {
-		c.KerberosNodeHosts = listIn("YARN_KERBEROS_NODE_HOSTS")
-	}
-	if text := os.Getenv("YARN_FAILOVER_TIMEOUT"); c.FailoverTimeout == 0 && text != "" {
-		if c.FailoverTimeout, _ = api.ParseDuration(text); c.FailoverTimeout <= 0 {
-			c.badVariable = fmt.Errorf("YARN_FAILOVER_TIMEOUT is %q; write a time above zero, such as 90s or 5m", text)
-		}
+		c.KerberosNodeHosts = transport.EnvList("YARN_KERBEROS_NODE_HOSTS")
 	}
 	return c
 }
 
-func listIn(variable string) []string {
-	items := strings.FieldsFunc(os.Getenv(variable), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
-	if len(items) == 0 {
-		return nil
-	}
-	return items
-}
-
-// credentials names the kinds that c holds.
-func (c Config) credentials() (kinds []string) {
-	for _, kind := range []struct{ name, value string }{
-		{"a token", c.Token + c.TokenFile},
-		{"a password", c.Password + c.PasswordFile},
-		{"a delegation token", c.DelegationToken + c.DelegationTokenFile},
-		{"a keytab", c.KerberosKeytab},
-		{"a ticket cache", c.KerberosTicketCache},
-	} {
-		if kind.value != "" {
-			kinds = append(kinds, kind.name)
-		}
-	}
-	return kinds
-}
+func (c Config) hasCredential() bool { return len(c.transportConfig().Credentials()) > 0 }
 
 // ValidateEndpoint checks an address for [Config.Endpoints].
 func ValidateEndpoint(address string) error { return transport.ValidateEndpoint(address) }
@@ -166,22 +129,31 @@ func (c Config) connect() (*transport.Conn, error) {
 	if len(c.Endpoints) == 0 && c.HadoopConfDir != "" {
 		site, err := hadoopsite.Read(c.HadoopConfDir)
 		if err != nil {
-			return nil, fmt.Errorf("cannot take the resource manager's address from %s: %w; correct that, or set endpoints or YARN_ENDPOINTS",
-				c.HadoopConfDir, err)
+			return nil, fmt.Errorf("cannot take the resource manager's address from %s: %w; "+
+				"correct that, or set endpoints or YARN_ENDPOINTS", c.HadoopConfDir, err)
 		}
 		c.Endpoints, c.CSRFHeader = site.Endpoints, cmp.Or(c.CSRFHeader, site.CSRFHeader)
 	}
-	if kinds := c.credentials(); len(kinds) > 1 {
-		return nil, fmt.Errorf("%s are given together; keep the one that this cluster takes", strings.Join(kinds, " and "))
+	return transport.New(c.transportConfig())
+}
+
+func (c Config) transportConfig() transport.Config {
+	var kerberosCredentials []string
+	if c.KerberosKeytab != "" {
+		kerberosCredentials = append(kerberosCredentials, "a keytab")
 	}
-	return transport.New(transport.Config{
+	if c.KerberosTicketCache != "" {
+		kerberosCredentials = append(kerberosCredentials, "a ticket cache")
+	}
+	return transport.Config{
 		Endpoints: c.Endpoints, BasePath: c.BasePath, CSRFHeader: c.CSRFHeader, UserAgent: c.UserAgent,
 		Retries: c.Retries, FailoverTimeout: c.FailoverTimeout,
 		User: c.User, Token: c.Token, TokenFile: c.TokenFile, Password: c.Password, PasswordFile: c.PasswordFile,
-		DelegationToken: c.DelegationToken, DelegationTokenFile: c.DelegationTokenFile, Negotiate: c.negotiate,
+		DelegationToken: c.DelegationToken, DelegationTokenFile: c.DelegationTokenFile,
+		Negotiate: c.negotiate, KerberosCredentials: kerberosCredentials,
 		CAFile: c.CAFile, ClientCertFile: c.ClientCertFile, ClientKeyFile: c.ClientKeyFile,
 		Proxy: c.Proxy, NoProxy: c.NoProxy, Transport: c.Transport, Wrap: c.Wrap,
-	})
+	}
 }
 
 // negotiate adds Kerberos to a network.

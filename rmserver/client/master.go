@@ -2,37 +2,30 @@ package client
 
 import (
 	"context"
-	"net/http"
-	"net/url"
-	"strconv"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 )
 
-// The calls in this file take the attempt's own token. Package am wraps them.
-
-func masterRoute(id api.AttemptID, action string) string {
-	return transport.Route("apps", id.App.String(), "appattempts", id.String(), action)
-}
+// The calls in this file take the attempt's own token. Most ApplicationMasters use package am instead.
 
 // RegisterMaster makes the application RUNNING.
 func (c *Client) RegisterMaster(ctx context.Context, id api.AttemptID) (api.MasterReply, error) {
-	return transport.Call[api.MasterReply](ctx, c.conn, transport.Request{Method: http.MethodPost, Path: masterRoute(id, "register")}, "")
+	return protocol.RegisterMaster(id).Send(ctx, c.conn)
 }
 
-// Allocate sends a master's heartbeat. If it is refused, none of it is applied.
+// Allocate sends an ApplicationMaster's heartbeat. If it is refused, none of it is applied.
 func (c *Client) Allocate(ctx context.Context, id api.AttemptID, a api.Allocate) (api.MasterReply, error) {
-	return transport.Call[api.MasterReply](ctx, c.conn, transport.Request{Method: http.MethodPost, Path: masterRoute(id, "allocate"), Body: a}, "")
+	return protocol.Allocate(id, func() api.Allocate { return a }).Send(ctx, c.conn)
 }
 
 // MasterEvents waits for events after the given one. After 30 s it returns none.
 func (c *Client) MasterEvents(ctx context.Context, id api.AttemptID, after int64) (api.MasterReply, error) {
-	return transport.Get[api.MasterReply](ctx, c.conn, masterRoute(id, "events"), url.Values{"after": {strconv.FormatInt(after, 10)}}, "")
+	return protocol.MasterEvents(id, after).Send(ctx, c.conn)
 }
 
 // UnregisterMaster gives the application's outcome.
 func (c *Client) UnregisterMaster(ctx context.Context, id api.AttemptID, u api.Unregister) error {
-	_, _, err := c.conn.Send(ctx, transport.Request{Method: http.MethodPost, Path: masterRoute(id, "unregister"), Body: u})
+	_, err := protocol.UnregisterMaster(id, u).Send(ctx, c.conn)
 	return err
 }

@@ -5,6 +5,13 @@
 // A request that gets no reply, or a standby's, is sent again, so every request
 // must be safe to repeat. Redirects are never followed: credentials go only to
 // the configured hosts. A refusal is an [*api.Error].
+//
+// A request passes through three layers:
+//
+//   - go-retryablehttp makes attempts and pauses between them, under the policy of
+//     [Conn.Send] (retry.go) or of [Conn.Persist] (persist.go).
+//   - An attempt is one round of the endpoints, until the active one answers (failover.go).
+//   - A try is one HTTP request to one endpoint (try.go), which ends in a verdict (reply.go).
 package transport
 
 import (
@@ -12,37 +19,14 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"time"
 
 	"golang.org/x/net/http/httpguts"
 )
 
-// Config describes a connection. Package client documents the fields that its own Config shares.
-type Config struct {
-	Endpoints                       []string
-	BasePath, CSRFHeader, UserAgent string
-
-	Retries         int
-	FailoverTimeout time.Duration
-
-	User                                 string
-	Token, TokenFile                     string
-	Password, PasswordFile               string
-	DelegationToken, DelegationTokenFile string
-	// Negotiate wraps the network in one that answers Kerberos challenges. It is
-	// given the host names of the endpoints, and is used only if no other credential is set.
-	Negotiate func(hosts []string, network http.RoundTripper) (http.RoundTripper, error)
-
-	CAFile, ClientCertFile, ClientKeyFile string
-	Proxy, NoProxy                        string
-	Transport                             http.RoundTripper
-	Wrap                                  func(http.RoundTripper) http.RoundTripper
-}
-
 // Conn is a connection to one cluster. It is safe for concurrent use.
 type Conn struct {
 	endpoints  *endpoints
-	patience   patience
+	limits     retryLimits
 	credential credential
 	user       string
 	userAgent  string
@@ -85,7 +69,7 @@ func New(cfg Config) (*Conn, error) {
 		}
 	}
 	return &Conn{
-		endpoints: endpoints, patience: patienceOf(cfg), credential: credential,
+		endpoints: endpoints, limits: retryLimitsOf(cfg), credential: credential,
 		user: cfg.User, userAgent: cfg.UserAgent, csrfHeader: csrfHeader,
 		network: network, anonymous: anonymous,
 	}, nil

@@ -10,8 +10,8 @@ import (
 
 const delegationHeader = "X-Hadoop-Delegation-Token"
 
-// credential is a header that goes with every request to an endpoint. Kerberos needs
-// a new one each time, see [Config.Negotiate].
+// credential is a header that goes with every request to an endpoint. Kerberos is
+// not one, since it needs a new header each time: see [Config.Negotiate].
 type credential struct {
 	name          string // for messages
 	header, value string
@@ -19,6 +19,9 @@ type credential struct {
 }
 
 func readCredential(cfg Config) (credential, error) {
+	if kinds := cfg.Credentials(); len(kinds) > 1 {
+		return credential{}, fmt.Errorf("%s are given together; keep the one that this cluster takes", strings.Join(kinds, " and "))
+	}
 	switch {
 	case cfg.Token+cfg.TokenFile != "":
 		token, err := readToken("token", cfg.Token, cfg.TokenFile, "rmserver's data directory, where the file is named token")
@@ -27,7 +30,8 @@ func readCredential(cfg Config) (credential, error) {
 		}
 		return credential{"token", "Authorization", "Bearer " + token, []string{token}}, nil
 	case cfg.DelegationToken+cfg.DelegationTokenFile != "":
-		token, err := readToken("delegation token", cfg.DelegationToken, cfg.DelegationTokenFile, `the field "token" of Hadoop's reply to POST /delegation-token`)
+		token, err := readToken("delegation token", cfg.DelegationToken, cfg.DelegationTokenFile,
+			`the field "token" of Hadoop's reply to POST /delegation-token`)
 		return credential{"delegation token", delegationHeader, token, []string{token}}, err
 	case cfg.Password+cfg.PasswordFile != "":
 		return readPassword(cfg)
@@ -56,7 +60,7 @@ func readPassword(cfg Config) (credential, error) {
 	return credential{"password", "Authorization", "Basic " + encoded, []string{encoded, password}}, err
 }
 
-// readSecret returns the text, or else what the file holds without what an editor adds.
+// readSecret returns text, or else the content of file without a byte-order mark and final line breaks.
 func readSecret(name, text, file string) (string, error) {
 	if text != "" {
 		return text, nil

@@ -28,10 +28,11 @@ func Decode[T any](data []byte) (T, error) {
 	var tree any
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.UseNumber()
-	if err = d.Decode(&tree); err != nil {
+	if err := d.Decode(&tree); err != nil {
 		return out, err
 	}
-	if data, err = json.Marshal(reshape(tree, reflect.TypeFor[T]())); err != nil {
+	data, err = json.Marshal(reshape(tree, reflect.TypeFor[T]()))
+	if err != nil {
 		return out, err
 	}
 	var fresh T
@@ -116,10 +117,12 @@ func reshapeNumber(v any) any {
 	if !ok {
 		return v
 	}
-	// A share of nothing is "NaN" or "INF".
-	if f, err := strconv.ParseFloat(text, 64); err != nil {
+	f, err := strconv.ParseFloat(text, 64)
+	if err != nil {
 		return v
-	} else if math.IsNaN(f) || math.IsInf(f, 0) {
+	}
+	// Hadoop writes "NaN" or "INF" for a percentage of a total that is zero.
+	if math.IsNaN(f) || math.IsInf(f, 0) {
 		return nil
 	}
 	if !json.Valid([]byte(text)) {
@@ -136,7 +139,7 @@ func memberType(t reflect.Type, key string) reflect.Type {
 	return fieldsOf(t)[strings.ToLower(key)]
 }
 
-var structFields sync.Map // of fieldsOf
+var structFields sync.Map // the cache of fieldsOf
 
 // fieldsOf maps a struct's JSON names, in lower case, to their types.
 func fieldsOf(t reflect.Type) map[string]reflect.Type {

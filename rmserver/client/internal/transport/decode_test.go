@@ -47,7 +47,10 @@ func TestEveryFormOfAValueIsReadAsItsPlainForm(t *testing.T) {
 }
 
 func TestValueOfAnotherKindIsRefused(t *testing.T) {
-	for _, body := range []string{``, `{`, `{} x`, `"text"`, `{"count":"many"}`, `{"count":"0x10"}`, `{"count":"1.5"}`, `{"switched":"yes"}`, `{"inner":"text"}`, `{"name":{}}`} {
+	for _, body := range []string{
+		``, `{`, `{} x`, `"text"`, `{"count":"many"}`, `{"count":"0x10"}`, `{"count":"1.5"}`,
+		`{"switched":"yes"}`, `{"inner":"text"}`, `{"name":{}}`,
+	} {
 		if got, err := Decode[sample]([]byte(body)); err == nil {
 			t.Errorf("%s: got %+v", body, got)
 		}

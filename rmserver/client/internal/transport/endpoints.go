@@ -14,25 +14,25 @@ import (
 // clusterPath follows /ws/v1, or what a gateway has in its place.
 const clusterPath = "/cluster"
 
-// endpoint is one server of a cluster, or a gateway before it.
+// endpoint is one server of a cluster, or a gateway in front of it.
 type endpoint struct {
 	root *url.URL
 	api  *url.URL // where [api.BasePath] is served
-	// answers counts its replies. While that grows, it is alive.
-	answers atomic.Int64
+	// activity counts its replies and the parts of its downloads. While that grows, it is alive.
+	activity atomic.Int64
 }
 
 func (e *endpoint) String() string { return e.root.String() }
 
-// is reports whether u lies on the endpoint's server.
-func (e *endpoint) is(u *url.URL) bool {
+// serves reports whether u lies on the endpoint's server.
+func (e *endpoint) serves(u *url.URL) bool {
 	port := func(u *url.URL) string {
 		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 	}
 	return u != nil && strings.EqualFold(u.Hostname(), e.root.Hostname()) && port(u) == port(e.root)
 }
 
-// endpoints are all that are configured, and remember which to ask first.
+// endpoints are all that are configured, and remember which to try first.
 type endpoints struct {
 	all   []*endpoint
 	first atomic.Int32
@@ -81,9 +81,24 @@ func (e *endpoints) hosts() []string {
 	return hosts
 }
 
-// have reports whether u lies on the server of one of them.
-func (e *endpoints) have(u *url.URL) bool {
-	return slices.ContainsFunc(e.all, func(end *endpoint) bool { return end.is(u) })
+// inOrder returns a copy of the list that begins with the endpoint to try first.
+func (e *endpoints) inOrder() []*endpoint {
+	first := e.first.Load()
+	return slices.Concat(e.all[first:], e.all[:first])
+}
+
+// prefer has later requests try end first.
+func (e *endpoints) prefer(end *endpoint) { e.first.Store(int32(slices.Index(e.all, end))) }
+
+// demote has later requests begin with the endpoint after end, unless another is preferred already.
+func (e *endpoints) demote(end *endpoint) {
+	i := slices.Index(e.all, end)
+	e.first.CompareAndSwap(int32(i), int32((i+1)%len(e.all)))
+}
+
+// serve reports whether u lies on the server of one of them.
+func (e *endpoints) serve(u *url.URL) bool {
+	return slices.ContainsFunc(e.all, func(end *endpoint) bool { return end.serves(u) })
 }
 
 // ValidateEndpoint checks an address for [Config.Endpoints].
@@ -94,7 +109,7 @@ func ValidateEndpoint(address string) error {
 
 func parseEndpoint(address string) (*url.URL, error) {
 	u, err := url.Parse(strings.TrimSpace(address))
-	// A malformed address may hold them too, and must not be quoted whole.
+	// A malformed address may hold credentials too, and must not be quoted whole.
 	if at := strings.LastIndexByte(address, '@'); at >= 0 && (err != nil || u.User != nil || u.Host == "") {
 		return nil, fmt.Errorf("the endpoint at %s holds credentials; give them as user, with password or token, instead", address[at+1:])
 	}

@@ -1,166 +1,148 @@
 package transport
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/hashicorp/go-retryablehttp"
 )
 
-const (
-	defaultRetries         = 9
-	defaultFailoverTimeout = 2 * time.Minute
-	// retryWindow ends the default retries early when each of them is slow to fail.
-	retryWindow = 45 * time.Second
+// failover is the RoundTripper beneath go-retryablehttp. It serves a single request, and
+// keeps the replies of the latest attempt for the retry policy and for the caller.
+type failover struct {
+	conn    *Conn
+	request Request
+	// download, if set, takes the body of a success in place of [reply.body].
+	download io.Writer
+	// roundTimeout, if set, ends an attempt.
+	roundTimeout time.Duration
+	probeTimeout time.Duration
 
-	firstPause, longestPause = 50 * time.Millisecond, 2 * time.Second
-	// failoverPause is the longest while a server is expected to take over.
-	failoverPause = 500 * time.Millisecond
-)
-
-// patience says for how long a request is repeated.
-type patience struct {
-	retries  int
-	failover time.Duration
-	// outages has the failover's time apply even if no standby answers, as behind a load balancer.
-	outages bool
+	replies round
+	// interrupted is the error of the attempt's context, if that had ended when the attempt did.
+	interrupted error
 }
 
-func patienceOf(cfg Config) patience {
-	switch {
-	case cfg.Retries < 0:
-		return patience{}
-	case cfg.FailoverTimeout > 0:
-		return patience{retries: cmp.Or(cfg.Retries, defaultRetries), failover: cfg.FailoverTimeout, outages: true}
-	case cfg.Retries > 0:
-		return patience{retries: cfg.Retries}
+func (c *Conn) newFailover(r Request) *failover {
+	return &failover{conn: c, request: r, probeTimeout: minProbeTimeout}
+}
+
+// send has client make attempts until its policy is satisfied or its retries are used up. It fails
+// only if the request cannot be built, ctx ends, or the policy gives an error. See [failover.result].
+func (f *failover) send(ctx context.Context, client *retryablehttp.Client) error {
+	req, err := f.conn.newRequest(ctx, f.request)
+	if err != nil {
+		return err
 	}
-	return patience{retries: defaultRetries, failover: defaultFailoverTimeout}
-}
-
-// exchange returns the active server's reply to r. It goes round the endpoints until
-// it has one or its patience ends.
-func (c *Conn) exchange(ctx context.Context, r Request, body []byte) (reply, error) {
-	began, pause, failingOver := time.Now(), firstPause, false
-	silence := firstSilence
-	for repeated := 0; ; repeated++ {
-		replies := c.askEach(ctx, r, body, silence)
-		if last := replies[len(replies)-1]; last.verdict == answered {
-			return last, nil
-		}
-		if ctx.Err() != nil {
-			return reply{}, ctx.Err()
-		}
-		failingOver = c.patience.failover > 0 && (failingOver || replies.showFailover() || c.patience.outages && replies.have(absent))
-
-		again := repeated < c.patience.retries && (c.patience.failover == 0 || time.Since(began) < retryWindow)
-		if failingOver {
-			again, pause = time.Since(began) < c.patience.failover, min(pause, failoverPause)
-		}
-		if !again || !replies.have(absent, standby, pointing) {
-			return reply{}, c.failure(replies, failingOver)
-		}
-		select {
-		case <-ctx.Done():
-			return reply{}, ctx.Err()
-		case <-time.After(pause):
-		}
-		pause = min(2*pause, longestPause)
-		// A server that is only overloaded must get to answer in the end.
-		if slices.ContainsFunc(replies, func(r reply) bool { return errors.Is(r.err, errSilent) }) {
-			silence = min(2*silence, longestSilence)
-		}
+	if err := f.request.encodeBody(req); err != nil {
+		return err
 	}
+	if _, changes := f.request.Body.(BodyFunc); changes {
+		client.PrepareRetry = func(*http.Request) error { return f.request.encodeBody(req) }
+	}
+	client.HTTPClient = &http.Client{Transport: f, CheckRedirect: followNoRedirect}
+	client.ErrorHandler = retryablehttp.PassthroughErrorHandler
+
+	_, err = client.Do(req)                          //nolint:bodyclose // each try reads and closes its own
+	if _, ofAttempt := err.(*url.Error); ofAttempt { //nolint:errorlint // only what http.Client itself returned
+		return nil // the replies explain it better
+	}
+	return err
 }
 
-// round is the replies of the endpoints to one request, in the order of asking.
-type round []reply
+func followNoRedirect(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 
-// askEach asks every endpoint once, and stops at the first that answers. A standby's
-// redirect only chooses among them: following it could take the credentials to a host
-// that nobody configured.
-func (c *Conn) askEach(ctx context.Context, r Request, body []byte, silence time.Duration) (replies round) {
-	all, first := c.endpoints.all, int(c.endpoints.first.Load())
-	left := slices.Concat(all[first:], all[:first])
-	for next := 0; len(left) > 0; {
-		e := left[next]
-		left = slices.Delete(left, next, next+1)
-		got := c.ask(ctx, e, r, body, silence)
-		replies = append(replies, got)
-
-		i := int32(slices.Index(all, e))
+// RoundTrip tries each endpoint once, stops at the first that answers, and returns the last reply.
+// A standby's redirect only chooses which is next: following it could take the credentials to a
+// host that nobody configured.
+func (f *failover) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx := req.Context()
+	if f.roundTimeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, f.roundTimeout)
+		defer cancel()
+	}
+	f.replies = nil
+	untried := f.conn.endpoints.inOrder()
+	for next := 0; len(untried) > 0; {
+		e := untried[next]
+		untried = slices.Delete(untried, next, next+1)
+		got := f.tryActive(ctx, e, req)
+		f.replies = append(f.replies, got)
 		if got.verdict == answered {
-			c.endpoints.first.Store(i)
+			f.conn.endpoints.prefer(e)
 			break
 		}
-		// A caller who loses interest says nothing about the server, but one whose time runs out does.
+		// A caller's cancellation says nothing about the server, but a timeout does.
 		if !errors.Is(ctx.Err(), context.Canceled) {
-			c.endpoints.first.CompareAndSwap(i, (i+1)%int32(len(all)))
+			f.conn.endpoints.demote(e)
 		}
 		if ctx.Err() != nil {
 			break
 		}
-		next = max(0, slices.IndexFunc(left, func(e *endpoint) bool { return e.is(got.active) }))
+		next = max(0, slices.IndexFunc(untried, func(e *endpoint) bool { return e.serves(got.active) }))
 	}
-	return replies
+	f.interrupted = ctx.Err()
+
+	last := f.replies.last()
+	if last.err != nil {
+		return nil, last.err
+	}
+	return last.Response, nil
 }
 
-func (r round) have(verdicts ...verdict) bool {
-	return slices.ContainsFunc(r, func(got reply) bool { return slices.Contains(verdicts, got.verdict) })
+// tryActive is [failover.try], but does not take a standby's /info for an answer. That lacks the
+// cluster's features, and only a standby's other routes name the active server.
+func (f *failover) tryActive(ctx context.Context, e *endpoint, req *http.Request) reply {
+	got := f.try(ctx, e, req)
+	// A caller who asks one server once wants to hear that server, whatever its state.
+	wantsActive := len(f.conn.endpoints.all) > 1 || f.conn.limits.retries > 0
+	if f.request.Path != "/info" || !wantsActive || !describesStandby(got.body) {
+		return got
+	}
+	metrics, err := f.conn.newRequest(ctx, Request{Method: http.MethodGet, Path: "/metrics"})
+	if err != nil {
+		return reply{from: e, verdict: permanentFailure, err: err}
+	}
+	got = f.try(ctx, e, metrics.Request)
+	if got.verdict == answered {
+		got.verdict = standby
+	}
+	return got
 }
 
-// showFailover reports whether a server stands by, and the active one is missing.
-func (r round) showFailover() bool {
-	return r.have(standby) || r.have(absent) && r.have(pointing, doubting)
+func describesStandby(body []byte) bool {
+	var info struct{ ClusterInfo struct{ HAState string } }
+	return json.Unmarshal(body, &info) == nil && info.ClusterInfo.HAState != "" && info.ClusterInfo.HAState != "ACTIVE"
 }
 
-// failure explains the last round.
-func (c *Conn) failure(replies round, waited bool) error {
-	var causes []string
-	var busy error
-	remedy := "check that the cluster has an active server, and that it is among the endpoints"
-	if waited {
-		remedy += fmt.Sprintf("; to wait longer than %s, set failover_timeout or YARN_FAILOVER_TIMEOUT", c.patience.failover)
-	}
-	for _, got := range replies {
-		switch {
-		case got.verdict == hopeless:
-			return got.err
-		case got.verdict == doubting:
-			e := c.refusal(got.Response, got.body)
-			e.Message = fmt.Sprintf("%s refused the delegation token: %s; it is incomplete, has expired or was cancelled, or that server is a standby",
-				got.from, e.Message)
-			return e
-		case got.verdict == pointing && !c.endpoints.have(got.active):
-			causes = append(causes, fmt.Sprintf("%s is a standby for %s", got.from, Origin(got.active)))
-			if !replies.have(absent) {
-				remedy = "add that address to the endpoints, since no request goes to a host that is not listed"
-			}
-		case got.verdict != absent:
-			causes = append(causes, got.from.String()+" is a standby")
-		case got.err != nil:
-			causes = append(causes, fmt.Sprintf("no answer from %s: %v", got.from, got.err))
-		default:
-			busy = c.refusal(got.Response, got.body)
-			causes = append(causes, busy.Error())
-		}
-	}
+// result returns the reply to the latest attempt if that is a success, and otherwise explains the failure.
+func (f *failover) result(waitedForFailover bool) (reply, error) {
+	const remedy = "check that this is a resource manager's address"
+	got, r := f.replies.last(), f.request
 	switch {
-	case replies.have(standby, pointing):
-		return &api.Error{
-			Code: api.CodeUnavailable, Status: http.StatusServiceUnavailable,
-			Message: fmt.Sprintf("no endpoint is active: %s; %s", strings.Join(causes, "; "), remedy),
-		}
-	case busy != nil:
-		return busy
+	case f.interrupted != nil && (got.verdict != answered || got.err != nil):
+		return reply{}, f.interrupted
+	case got.verdict != answered:
+		return reply{}, f.conn.explainRound(f.replies, waitedForFailover)
+	case got.err != nil:
+		return reply{}, got.err
+	case got.StatusCode >= http.StatusMultipleChoices:
+		return reply{}, f.conn.refusal(got.Response, got.body)
+	case r.Status != 0 && got.StatusCode != r.Status:
+		return reply{}, fmt.Errorf("the reply of %s to %s %s is %d, not %d; %s", got.from, r.Method, r.Path, got.StatusCode, r.Status, remedy)
+	case r.Method != http.MethodGet && isHTML(got.body): // a login page, which has changed nothing
+		return reply{}, fmt.Errorf("the reply of %s to %s %s is a web page; %s", got.from, r.Method, r.Path, remedy)
 	}
-	last := replies[len(replies)-1]
-	causes[len(causes)-1] = "no answer from " + last.from.String()
-	return fmt.Errorf("%s: %w; check the address and that the server runs", strings.Join(causes, "; "), last.err)
+	return got, nil
 }
+
+func isHTML(body []byte) bool { return strings.HasPrefix(http.DetectContentType(body), "text/html") }

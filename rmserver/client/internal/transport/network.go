@@ -24,35 +24,45 @@ func newNetwork(cfg Config) (http.RoundTripper, error) {
 	if network == nil {
 		pooled := cleanhttp.DefaultPooledTransport()
 		pooled.MaxIdleConnsPerHost = 32 // Terraform runs ten requests at a time by default
-		// A machine that is off refuses nothing, and its peer waits to be asked.
+		// A machine that is off does not even refuse connections, so give up soon and try the next endpoint.
 		pooled.DialContext = (&net.Dialer{Timeout: 10 * time.Second}).DialContext
 		pooled.ResponseHeaderTimeout = time.Minute
 		network = pooled
 	}
 	if t, ok := network.(*http.Transport); ok {
-		ownProxy := cfg.Transport == nil || cfg.Proxy != "" || cfg.NoProxy != ""
-		ownTLS := cfg.CAFile != "" || cfg.ClientCertFile != "" || cfg.ClientKeyFile != ""
-		if ownProxy || ownTLS {
-			t = t.Clone()
+		configured, err := withProxyAndTLS(t, cfg)
+		if err != nil {
+			return nil, err
 		}
-		var err error
-		if ownProxy {
-			if t.Proxy, err = proxyOf(cfg); err != nil {
-				return nil, err
-			}
-		}
-		if ownTLS {
-			t.TLSClientConfig = cmp.Or(t.TLSClientConfig, &tls.Config{MinVersion: tls.VersionTLS12})
-			if err = errors.Join(trust(t.TLSClientConfig, cfg.CAFile), identify(t.TLSClientConfig, cfg)); err != nil {
-				return nil, err
-			}
-		}
-		network = t
+		network = configured
 	}
 	if cfg.Wrap != nil {
 		network = cfg.Wrap(network)
 	}
 	return network, nil
+}
+
+// withProxyAndTLS returns a copy of t with the settings of cfg, or t itself if there are none.
+func withProxyAndTLS(t *http.Transport, cfg Config) (*http.Transport, error) {
+	setsProxy := cfg.Transport == nil || cfg.Proxy != "" || cfg.NoProxy != ""
+	setsTLS := cfg.CAFile != "" || cfg.ClientCertFile != "" || cfg.ClientKeyFile != ""
+	if setsProxy || setsTLS {
+		t = t.Clone()
+	}
+	if setsProxy {
+		proxy, err := proxyOf(cfg)
+		if err != nil {
+			return nil, err
+		}
+		t.Proxy = proxy
+	}
+	if setsTLS {
+		t.TLSClientConfig = cmp.Or(t.TLSClientConfig, &tls.Config{MinVersion: tls.VersionTLS12})
+		if err := errors.Join(setRootCAs(t.TLSClientConfig, cfg.CAFile), setClientCert(t.TLSClientConfig, cfg)); err != nil {
+			return nil, err
+		}
+	}
+	return t, nil
 }
 
 func proxyOf(cfg Config) (func(*http.Request) (*url.URL, error), error) {
@@ -63,7 +73,8 @@ func proxyOf(cfg Config) (func(*http.Request) (*url.URL, error), error) {
 			address = "http://" + address
 		}
 		// The address is not quoted, since it may hold a password.
-		if u, err := url.Parse(address); err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
+		u, err := url.Parse(address)
+		if err != nil || u.Host == "" || !slices.Contains([]string{"http", "https", "socks5", "socks5h"}, u.Scheme) {
 			return nil, errors.New("the proxy is not an http, https or socks5 address; write it as http://proxy.example.com:3128")
 		}
 		rules.HTTPProxy, rules.HTTPSProxy = address, address
@@ -73,7 +84,7 @@ func proxyOf(cfg Config) (func(*http.Request) (*url.URL, error), error) {
 	return func(req *http.Request) (*url.URL, error) { return choose(req.URL) }, nil
 }
 
-func trust(t *tls.Config, caFile string) error {
+func setRootCAs(t *tls.Config, caFile string) error {
 	if caFile == "" {
 		return nil
 	}
@@ -81,13 +92,15 @@ func trust(t *tls.Config, caFile string) error {
 	if err != nil {
 		return fmt.Errorf("cannot read the CA file: %w", err)
 	}
-	if t.RootCAs = x509.NewCertPool(); !t.RootCAs.AppendCertsFromPEM(text) {
-		return fmt.Errorf("the CA file %s holds no certificate in PEM; export one from a Java truststore with keytool -exportcert -rfc", caFile)
+	t.RootCAs = x509.NewCertPool()
+	if !t.RootCAs.AppendCertsFromPEM(text) {
+		return fmt.Errorf("the CA file %s holds no certificate in PEM; "+
+			"export one from a Java truststore with keytool -exportcert -rfc", caFile)
 	}
 	return nil
 }
 
-func identify(t *tls.Config, cfg Config) error {
+func setClientCert(t *tls.Config, cfg Config) error {
 	if cfg.ClientCertFile == "" {
 		if cfg.ClientKeyFile != "" {
 			return errors.New("a client key is given without its certificate; set client_cert_file or YARN_CLIENT_CERT_FILE")
@@ -98,7 +111,8 @@ func identify(t *tls.Config, cfg Config) error {
 	t.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
 		pair, err := tls.LoadX509KeyPair(cfg.ClientCertFile, cmp.Or(cfg.ClientKeyFile, cfg.ClientCertFile))
 		if err != nil {
-			return nil, fmt.Errorf("cannot use the client certificate %s: %w; it and its key must be in PEM, without a passphrase", cfg.ClientCertFile, err)
+			return nil, fmt.Errorf("cannot use the client certificate %s: %w; it and its key must be in PEM, without a passphrase",
+				cfg.ClientCertFile, err)
 		}
 		return &pair, nil
 	}

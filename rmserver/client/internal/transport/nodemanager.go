@@ -3,7 +3,6 @@ package transport
 import (
 	"context"
 	"io"
-	"maps"
 	"net/http"
 	"net/url"
 
@@ -28,15 +27,4 @@ func (c *Conn) GetFromNode(ctx context.Context, address string, query url.Values
 func (c *Conn) Refusal(resp *http.Response) *api.Error {
 	body, _ := io.ReadAll(io.LimitReader(resp.Body, maxRefusalBytes)) // without a body, the status is the cause
 	return c.refusal(resp, body)
-}
-
-// encodeQuery adds the user's name.
-func (c *Conn) encodeQuery(query url.Values) string {
-	if c.user == "" {
-		return query.Encode()
-	}
-	named := url.Values{}
-	maps.Copy(named, query)
-	named.Set("user.name", c.user)
-	return named.Encode()
 }

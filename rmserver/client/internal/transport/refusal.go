@@ -15,10 +15,10 @@ import (
 )
 
 const (
-	// longestMessage is more than Hadoop needs to say what is wrong with a configuration.
-	longestMessage = 1000
-	// shortestSecret keeps a password such as "user" from being masked, and so betrayed, in plain prose.
-	shortestSecret = 8
+	// maxMessageBytes is more than Hadoop needs to say what is wrong with a configuration.
+	maxMessageBytes = 1000
+	// minMaskedSecret spares short secrets: masking a password such as "user" in a sentence would reveal it.
+	minMaskedSecret = 8
 )
 
 var (
@@ -36,7 +36,7 @@ func remoteException(body []byte) *api.Error {
 // refusal turns whatever came with a bad status into a code and one line.
 func (c *Conn) refusal(resp *http.Response, body []byte) *api.Error {
 	e := remoteException(body)
-	if e != nil && e.Code != "" { // rmserver's says it all
+	if e != nil && e.Code != "" { // rmserver's refusals need no interpretation
 		e.Status = resp.StatusCode
 		return e
 	}
@@ -49,12 +49,13 @@ func (c *Conn) refusal(resp *http.Response, body []byte) *api.Error {
 		switch {
 		case code == api.CodeNoRoute: // only a resource manager's own 404 means that the object is gone
 			code = api.CodeNotFound
-		case code == api.CodeUnauthenticated && strings.Contains(e.Message, "not authorized"): // Hadoop's, to a user whom it knows
-			code = api.CodeForbidden
+		case code == api.CodeUnauthenticated && strings.Contains(e.Message, "not authorized"):
+			code = api.CodeForbidden // Hadoop also answers 401 to a known user who lacks a permission
 		}
 	} else {
 		text, isPage := textOfPage(body)
-		switch text = c.oneLine(text, req); {
+		text = c.oneLine(text, req)
+		switch {
 		case text == "" || isPage && strings.HasSuffix(text, http.StatusText(resp.StatusCode)):
 			text = answered
 		case isPage || code == api.CodeUnauthenticated:
@@ -69,7 +70,8 @@ func (c *Conn) refusal(resp *http.Response, body []byte) *api.Error {
 	if code == api.CodeUnauthenticated {
 		e = &api.Error{Message: e.Message + "; " + c.loginRemedy(resp, req)}
 	} else if target, err := resp.Location(); err == nil && resp.StatusCode < http.StatusBadRequest {
-		e.Message = fmt.Sprintf("%s, and sends callers to %s; give the address of the API itself, which must not lead to a login page", answered, Origin(target))
+		e.Message = fmt.Sprintf("%s, and sends callers to %s; "+
+			"give the address of the API itself, which must not lead to a login page", answered, Origin(target))
 	} else if req.URL.Scheme == "http" && strings.Contains(e.Message, "HTTP request to an HTTPS server") {
 		e.Message = req.URL.Host + " speaks only TLS; begin its address with https://"
 	} else if resp.StatusCode == http.StatusProxyAuthRequired {
@@ -85,7 +87,8 @@ func textOfPage(body []byte) (text string, isPage bool) {
 	if json.Unmarshal(body, &jetty) == nil && jetty.Servlet+jetty.URL != "" {
 		return html.UnescapeString(jetty.Message), true
 	}
-	if text = strings.TrimLeft(string(body), "\ufeff \t\r\n"); !strings.HasPrefix(text, "<") {
+	text = strings.TrimLeft(string(body), "\ufeff \t\r\n")
+	if !strings.HasPrefix(text, "<") {
 		return text, false
 	}
 	if title := pageTitle.FindStringSubmatch(text); title != nil {
@@ -98,7 +101,7 @@ func textOfPage(body []byte) (text string, isPage bool) {
 func (c *Conn) oneLine(text string, req *http.Request) string {
 	_, ticket, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	for _, secret := range append([]string{ticket}, c.credential.secrets...) {
-		if len(secret) >= shortestSecret {
+		if len(secret) >= minMaskedSecret {
 			text = strings.ReplaceAll(text, secret, "***")
 		}
 	}
@@ -106,24 +109,25 @@ func (c *Conn) oneLine(text string, req *http.Request) string {
 		text = text[:trace[0]]
 	}
 	text = strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || !unicode.IsPrint(r) }), " ")
-	if len(text) > longestMessage {
-		text = text[:longestMessage] + "…"
+	if len(text) > maxMessageBytes {
+		text = text[:maxMessageBytes] + "…"
 	}
 	return strings.ToValidUTF8(text, "")
 }
 
 func (c *Conn) loginRemedy(resp *http.Response, req *http.Request) string {
 	sent, _, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	atNode := !c.endpoints.have(req.URL)
+	atNode := !c.endpoints.serve(req.URL)
 	switch {
 	case sent == "Negotiate":
 		return "it refused the Kerberos ticket, so check kerberos_service_principal and this machine's clock"
 	case Challenges(resp, "Negotiate") && atNode:
-		return "it asks for Kerberos, so log in by keytab or kinit, and list this host in kerberos_node_hosts or YARN_KERBEROS_NODE_HOSTS"
+		return "it asks for Kerberos, so log in by keytab or kinit, " +
+			"and list this host in kerberos_node_hosts or YARN_KERBEROS_NODE_HOSTS"
 	case atNode:
 		return "tokens and passwords go only to the endpoints"
-	case Challenges(resp, "Negotiate"):
-		return fmt.Sprintf("it asks for Kerberos, so drop the %s, and run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB", c.credential.name)
+	case Challenges(resp, "Negotiate") && c.credential.name != "":
+		return "it asks for Kerberos, so drop the " + c.credential.name + ", and run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
 	case Challenges(resp, "Basic") && sent != "Basic":
 		return "set user and password, or YARN_USER and YARN_PASSWORD"
 	case c.credential.name != "":

@@ -1,11 +1,8 @@
 package transport
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -13,23 +10,27 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
-	"time"
+
+	"github.com/hashicorp/go-retryablehttp"
 )
 
-// longestTry ends a try whose reply has begun and never ends.
-const longestTry = 5 * time.Minute
-
-// Request is one call. Its path is relative to /ws/v1/cluster and already escaped.
+// Request is one call of the REST API.
 type Request struct {
+	// Path is relative to /ws/v1/cluster, and already escaped: see [Route].
 	Method, Path string
 	Query        url.Values
 	Header       http.Header
-	Body         any
+	// Body is sent as JSON unless it is nil. It may be a [BodyFunc].
+	Body any
 	// Status, if set, is the only success. It stands in for a reply that has no body to check.
 	Status int
 	// AtRoot puts the path beside /ws, where Hadoop has /conf and /jmx. A gateway may serve neither.
 	AtRoot bool
 }
+
+// BodyFunc is a [Request.Body] that is built anew for each attempt, so that a
+// repeated heartbeat carries current news.
+type BodyFunc func() any
 
 // Route joins the parts of a path, so that no part can be read as more than one.
 func Route(parts ...string) string {
@@ -47,71 +48,69 @@ func Route(parts ...string) string {
 
 // Send returns the headers and body of a reply that is a success.
 func (c *Conn) Send(ctx context.Context, r Request) (http.Header, []byte, error) {
-	var body []byte
-	if r.Body != nil {
-		var err error
-		if body, err = json.Marshal(r.Body); err != nil {
-			return nil, nil, fmt.Errorf("encoding %s %s: %w", r.Method, r.Path, err)
-		}
-	}
-	got, err := c.exchange(ctx, r, body)
-	switch {
-	case err != nil:
+	got, err := c.newFailover(r).sendWithRetries(ctx)
+	if err != nil {
 		return nil, nil, err
-	case got.StatusCode >= http.StatusMultipleChoices:
-		return nil, nil, c.refusal(got.Response, got.body)
-	case r.Status != 0 && got.StatusCode != r.Status:
-		return nil, nil, fmt.Errorf("the reply of %s to %s %s is %d, not %d; check that this is a resource manager's address",
-			got.from, r.Method, r.Path, got.StatusCode, r.Status)
-	case r.Method != http.MethodGet && isHTML(got.body): // a login page, which has changed nothing
-		return nil, nil, fmt.Errorf("the reply of %s to %s %s is a web page; check that this is a resource manager's address", got.from, r.Method, r.Path)
 	}
 	return got.Header, got.body, nil
 }
 
-func isHTML(body []byte) bool { return strings.HasPrefix(http.DetectContentType(body), "text/html") }
+// Download copies the body of a reply to w as it arrives, for as long as it keeps arriving.
+// The request is repeated only while nothing has been written. After that a failure is
+// final, and leaves w with a part of the body.
+func (c *Conn) Download(ctx context.Context, r Request, w io.Writer) error {
+	r.Status = http.StatusOK
+	f := c.newFailover(r)
+	f.download = w
+	_, err := f.sendWithRetries(ctx)
+	return err
+}
 
-// ask makes one try at one endpoint.
-func (c *Conn) ask(ctx context.Context, e *endpoint, r Request, body []byte, silence time.Duration) reply {
-	ctx, cancel := context.WithTimeout(ctx, longestTry)
-	defer cancel()
-	ctx, abandon := context.WithCancelCause(ctx)
-	defer abandon(nil)
-	if len(c.endpoints.all) > 1 { // or there is nowhere else to go
-		go c.watch(ctx, e, silence, abandon)
-	}
-
-	req, err := c.newRequest(ctx, e, r, body)
+// Call sends r and decodes the reply, or its field named key if there is one.
+func Call[T any](ctx context.Context, c *Conn, r Request, key string) (T, error) {
+	_, body, err := c.Send(ctx, r)
 	if err != nil {
-		return reply{from: e, verdict: hopeless, err: err}
+		var zero T
+		return zero, err
 	}
-	got := roundTrip(c.network, e, req)
-	if got.err != nil && errors.Is(context.Cause(ctx), errSilent) {
-		got.err = errSilent
-	}
-	got.judge()
+	return DecodeReply[T](c, r, body, key)
+}
 
-	// A standby describes itself, without the cluster's features, and only its other routes name
-	// the active server. A caller who asks one server once wants to hear that server.
-	if r.Path == "/info" && (len(c.endpoints.all) > 1 || c.patience.retries > 0) && describesStandby(got.body) {
-		if got = c.ask(ctx, e, Request{Method: http.MethodGet, Path: "/metrics"}, nil, silence); got.verdict == answered {
-			got.verdict = standby
+// Get is [Call] for a GET request.
+func Get[T any](ctx context.Context, c *Conn, path string, query url.Values, key string) (T, error) {
+	return Call[T](ctx, c, Request{Method: http.MethodGet, Path: path, Query: query}, key)
+}
+
+// Put sets the one field of a body, and reads it from the reply.
+func Put[T any](ctx context.Context, c *Conn, path, key string, value T) (T, error) {
+	return Call[T](ctx, c, Request{Method: http.MethodPut, Path: path, Body: map[string]T{key: value}}, key)
+}
+
+// DecodeReply decodes the body of the reply to r, or its field named key if there is one.
+func DecodeReply[T any](c *Conn, r Request, body []byte, key string) (T, error) {
+	if key != "" {
+		var zero T
+		var fields map[string]json.RawMessage
+		err := json.Unmarshal(body, &fields)
+		if err == nil && len(fields) == 0 && onlyLists(reflect.TypeFor[T]()) {
+			return zero, nil
 		}
+		if err != nil || fields[key] == nil {
+			return zero, fmt.Errorf("the reply of %s to %s %s has no %q; check that this is a resource manager's address",
+				c, r.Method, r.Path, key)
+		}
+		body = fields[key]
 	}
-	return got
+	out, err := Decode[T](body)
+	if err != nil {
+		return out, fmt.Errorf("the reply of %s to %s %s is not what a resource manager sends: %w", c, r.Method, r.Path, err)
+	}
+	return out, nil
 }
 
-func describesStandby(body []byte) bool {
-	var info struct{ ClusterInfo struct{ HAState string } }
-	return json.Unmarshal(body, &info) == nil && info.ClusterInfo.HAState != "" && info.ClusterInfo.HAState != "ACTIVE"
-}
-
-func (c *Conn) newRequest(ctx context.Context, e *endpoint, r Request, body []byte) (*http.Request, error) {
-	base := e.api
-	if r.AtRoot {
-		base = e.root
-	}
-	req, err := http.NewRequestWithContext(ctx, r.Method, base.String()+r.Path, bytes.NewReader(body))
+// newRequest returns r without a body, and with a relative URL that each try completes with its endpoint.
+func (c *Conn) newRequest(ctx context.Context, r Request) (*retryablehttp.Request, error) {
+	req, err := retryablehttp.NewRequestWithContext(ctx, r.Method, r.Path, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -132,53 +131,29 @@ func (c *Conn) newRequest(ctx context.Context, e *endpoint, r Request, body []by
 	return req, nil
 }
 
-// roundTrip reads the whole reply, since one that breaks off must count as none.
-func roundTrip(network http.RoundTripper, e *endpoint, req *http.Request) reply {
-	resp, err := network.RoundTrip(req)
-	if err != nil {
-		return reply{from: e, err: err}
+// encodeQuery adds the user's name.
+func (c *Conn) encodeQuery(query url.Values) string {
+	if c.user == "" {
+		return query.Encode()
 	}
-	defer resp.Body.Close()
-	body, err := io.ReadAll(resp.Body)
-	if err != nil {
-		return reply{from: e, err: err}
-	}
-	e.answers.Add(1)
-	resp.Request = cmp.Or(resp.Request, req)
-	return reply{from: e, Response: resp, body: body}
+	named := url.Values{}
+	maps.Copy(named, query)
+	named.Set("user.name", c.user)
+	return named.Encode()
 }
 
-// Call sends r and decodes the reply, or its field named key if there is one.
-func Call[T any](ctx context.Context, c *Conn, r Request, key string) (T, error) {
-	var out T
-	_, body, err := c.Send(ctx, r)
+// encodeBody gives req the body of r.
+func (r Request) encodeBody(req *retryablehttp.Request) error {
+	body := r.Body
+	if build, ok := body.(BodyFunc); ok {
+		body = build()
+	}
+	if body == nil {
+		return nil
+	}
+	data, err := json.Marshal(body)
 	if err != nil {
-		return out, err
+		return fmt.Errorf("encoding %s %s: %w", r.Method, r.Path, err)
 	}
-	if key != "" {
-		var fields map[string]json.RawMessage
-		err := json.Unmarshal(body, &fields)
-		if err == nil && len(fields) == 0 && onlyLists(reflect.TypeFor[T]()) {
-			return out, nil
-		}
-		if err != nil || fields[key] == nil {
-			return out, fmt.Errorf("the reply of %s to %s %s has no %q; check that this is a resource manager's address",
-				c.endpoints, r.Method, r.Path, key)
-		}
-		body = fields[key]
-	}
-	if out, err = Decode[T](body); err != nil {
-		return out, fmt.Errorf("the reply of %s to %s %s is not what a resource manager sends: %w", c.endpoints, r.Method, r.Path, err)
-	}
-	return out, nil
-}
-
-// Get is [Call] for a GET request.
-func Get[T any](ctx context.Context, c *Conn, path string, query url.Values, key string) (T, error) {
-	return Call[T](ctx, c, Request{Method: http.MethodGet, Path: path, Query: query}, key)
-}
-
-// Put sets the one field of a body, and reads it from the reply.
-func Put[T any](ctx context.Context, c *Conn, path, key string, value T) (T, error) {
-	return Call[T](ctx, c, Request{Method: http.MethodPut, Path: path, Body: map[string]T{key: value}}, key)
+	return req.SetBody(data)
 }
