@@ -17,32 +17,32 @@ type Kind struct {
 	Locality api.Locality
 }
 
-// Ask is a standing wish for containers of one kind.
+// Ask is a standing request for containers of one kind.
 type Ask struct {
 	master *Master
 	id     int64
 
-	// These are guarded by the master's mutex.
-	wire    api.Ask
+	// These are guarded by master.mu.
+	request api.Ask
 	granted int
 }
 
 // Ask asks for count containers. Each arrives as an [api.EventAllocated], and is
-// the master's to launch or release. One that is preempted or lost is not
+// the AM's to launch or release. One that is preempted or lost is not
 // replaced; call [Ask.More] for that.
 func (m *Master) Ask(kind Kind, count int) (*Ask, error) {
-	a := &Ask{master: m, wire: api.Ask{
+	a := &Ask{master: m, request: api.Ask{
 		Total: count, Size: kind.Size, Priority: kind.Priority, NodeLabel: kind.NodeLabel,
 		Locality: api.Locality{Nodes: slices.Clone(kind.Locality.Nodes), Racks: slices.Clone(kind.Locality.Racks)},
 	}}
-	if err := check(api.Allocate{Asks: []api.Ask{a.wire}}); err != nil {
+	if err := validate(api.Allocate{Asks: []api.Ask{a.request}}); err != nil {
 		return nil, err
 	}
-	err := m.post(func(o *outbox) {
+	err := m.enqueue(func(o *outbox) {
 		m.asks = append(m.asks, a)
 		a.id = int64(len(m.asks))
-		a.wire.ID = a.id
-		o.asks = append(o.asks, a.wire)
+		a.request.ID = a.id
+		o.asks = append(o.asks, a.request)
 	})
 	if err != nil {
 		return nil, err
@@ -55,20 +55,20 @@ func (a *Ask) ID() int64 { return a.id }
 
 // More asks for count more containers.
 func (a *Ask) More(count int) error {
-	if err := check(api.Allocate{Asks: []api.Ask{{Total: count, Size: a.wire.Size}}}); err != nil {
+	if err := validate(api.Allocate{Asks: []api.Ask{{Total: count, Size: a.request.Size}}}); err != nil {
 		return err
 	}
-	return a.master.post(func(o *outbox) {
-		a.wire.Total = max(a.wire.Total, a.granted) + count
-		o.asks = append(o.asks, a.wire)
+	return a.master.enqueue(func(o *outbox) {
+		a.request.Total = max(a.request.Total, a.granted) + count
+		o.asks = append(o.asks, a.request)
 	})
 }
 
-// Cancel withdraws the wish for containers that have not been allocated. Those
+// Cancel withdraws the request for containers that have not been allocated. Those
 // that are on their way still arrive.
 func (a *Ask) Cancel() error {
-	return a.master.post(func(o *outbox) {
-		a.wire.Total = a.granted
-		o.asks = append(o.asks, a.wire)
+	return a.master.enqueue(func(o *outbox) {
+		a.request.Total = a.granted
+		o.asks = append(o.asks, a.request)
 	})
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// This master runs a command in three containers. Submit its program as the
+// This ApplicationMaster runs a command in three containers. Submit its program as the
 // command of a yarn_application that has a master block.
 func Example() {
 	ctx := context.Background()
@@ -37,7 +37,8 @@ func greet(m *am.Master, times int) error {
 		case e.ExitStatus != 0:
 			err = fmt.Errorf("%s exited with %d", e.ContainerID, e.ExitStatus)
 		default:
-			if times--; times == 0 {
+			times--
+			if times == 0 {
 				return nil
 			}
 		}

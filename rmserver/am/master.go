@@ -1,57 +1,58 @@
-// Package am is the SDK for application masters on rmserver.
+// Package am is the SDK for ApplicationMasters (AMs) on rmserver.
 //
-// A master is the command of an application that was submitted with `master {}`.
+// An AM is the command of an application that was submitted with `master {}`.
 // It calls [Register], asks for containers, launches a process in each one that
 // [Master.Events] announces, and gives the outcome to [Master.Unregister].
 //
 // Asks, launches and releases return at once and travel with the next heartbeat,
 // which is sent without delay unless the server has a backlog. The package keeps
-// the heartbeat going, follows the server's advice on its pace, and repeats what
-// got no answer, so a master need not notice a restart of the server.
+// the heartbeat going, at the interval that the server advises, and repeats requests
+// that got no reply, so an AM need not notice a restart of the server.
 package am
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"sync"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 )
 
-// ErrClosed is the [Master.Err] of a master that has unregistered or was closed.
-var ErrClosed = errors.New("the master is closed")
+// ErrClosed is the [Master.Err] of an AM that has unregistered or was closed.
+var ErrClosed = errors.New("the ApplicationMaster is closed")
 
 // Master is a registered attempt. It is safe for concurrent use.
 type Master struct {
-	client  *client.Client
+	conn    *protocol.Conn
 	attempt api.AttemptID
 
-	stop    context.CancelCauseFunc
-	cause   func() error
-	tasks   sync.WaitGroup
-	events  chan api.Event
-	news    chan struct{} // signalled when there is something to tell the server
-	arrived chan struct{} // signalled when the inbox has grown
+	stop        context.CancelCauseFunc
+	stopCause   func() error
+	tasks       sync.WaitGroup
+	events      chan api.Event
+	outboxReady chan struct{} // signalled when there is something to tell the server
+	inboxReady  chan struct{} // signalled when there are events to deliver
 
-	mu       sync.Mutex
-	asks     []*Ask // the id of each is its index plus 1
-	outbox   outbox
-	progress float64
-	seen     int64 // the number of the last event taken in
-	inbox    []api.Event
+	mu        sync.Mutex
+	asks      []*Ask // the id of each is its index plus 1
+	outbox    outbox
+	progress  float64
+	sequence  int64 // of the last heartbeat
+	lastEvent int64 // the number of the last event received
+	inbox     []api.Event
 }
 
-// Register announces this process as the master of the attempt that rmserver
-// names in its environment, which makes the application RUNNING. It waits for a
-// server that is away until ctx ends. After that, ctx has no effect on the master.
+// Register announces this process as the AM of the attempt that rmserver names in its
+// environment, which makes the application RUNNING. If the server is unavailable, it
+// keeps trying until ctx ends. Once it has returned, ctx has no effect on the AM.
 func Register(ctx context.Context) (*Master, error) {
 	for _, name := range []string{api.EnvAttemptID, api.EnvAttemptToken, api.EnvEndpoints} {
 		if os.Getenv(name) == "" {
-			return nil, fmt.Errorf("%s is not set, so rmserver did not start this process as a master; "+
+			return nil, fmt.Errorf("%s is not set, so rmserver did not start this process as an ApplicationMaster; "+
 				"submit it as the command of a yarn_application that has a master block", name)
 		}
 	}
@@ -59,76 +60,81 @@ func Register(ctx context.Context) (*Master, error) {
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", api.EnvAttemptID, err)
 	}
-	c, err := client.New(client.Config{Token: os.Getenv(api.EnvAttemptToken), Retries: -1}.WithEnvironment())
+	cfg, err := protocol.Config{Token: os.Getenv(api.EnvAttemptToken)}.WithEnvironment()
+	if err != nil {
+		return nil, err
+	}
+	conn, err := protocol.Connect(cfg)
 	if err != nil {
 		return nil, err
 	}
 	m := &Master{
-		client: c, attempt: attempt,
-		events: make(chan api.Event), news: make(chan struct{}, 1), arrived: make(chan struct{}, 1),
+		conn: conn, attempt: attempt,
+		events: make(chan api.Event), outboxReady: make(chan struct{}, 1), inboxReady: make(chan struct{}, 1),
 	}
-	var reply api.MasterReply
-	err = m.persist(ctx, callTimeout, func(ctx context.Context) (err error) {
-		reply, err = c.RegisterMaster(ctx, attempt)
-		return err
-	})
+	reply, err := m.register(ctx)
 	if err != nil {
 		return nil, fmt.Errorf("registering %s: %w", attempt, err)
 	}
 
-	life, stop := context.WithCancelCause(context.WithoutCancel(ctx))
-	m.stop, m.cause = stop, func() error { return context.Cause(life) }
-	m.tasks.Go(func() { stop(m.heartbeat(life, reply)) })
-	m.tasks.Go(func() { stop(m.poll(life)) })
-	m.tasks.Go(func() { m.deliver(life) })
+	running, stop := context.WithCancelCause(context.WithoutCancel(ctx))
+	m.stop = stop
+	m.stopCause = func() error { return context.Cause(running) }
+	m.tasks.Go(func() { stop(m.sendHeartbeats(running, reply)) })
+	m.tasks.Go(func() { stop(m.pollEvents(running)) })
+	m.tasks.Go(func() { m.deliverEvents(running) })
 	return m, nil
 }
 
-// Attempt identifies this attempt. Its Seq is above 1 if an earlier master
-// failed; that master's containers are gone, and its work is to be redone.
+// Attempt identifies this attempt. Its Seq is above 1 if an earlier AM
+// failed; that AM's containers are gone, and its work is to be redone.
 func (m *Master) Attempt() api.AttemptID { return m.attempt }
 
-// Events delivers the news of containers, in order and each once. A master that
-// is slow to read loses none, and holds up no heartbeat. The channel is closed
-// when the master stops, and [Master.Err] then says why.
+// Events delivers what happens to containers, in order and each event once. An AM
+// that is slow to read loses none, and delays no heartbeat. The channel is closed
+// when the AM stops, and [Master.Err] then says why.
 func (m *Master) Events() <-chan api.Event { return m.events }
 
-// Err is nil while the master works. Then it is [ErrClosed], or wraps the
+// Err is nil while the AM works. Then it is [ErrClosed], or wraps the
 // server's refusal: [api.CodeAttemptOver] if the process should just exit, or for
 // instance [api.CodeOverQueueLimit] for an ask that can never be met. After the
 // latter kind, [Master.Unregister] can still report the failure.
-func (m *Master) Err() error { return m.cause() }
+func (m *Master) Err() error { return m.stopCause() }
 
 // Launch starts a process in an allocated container, which can run only one.
+// The caller may change or reuse launch afterwards.
 func (m *Master) Launch(containerID string, launch api.Launch) error {
-	launch.Environment, launch.Files = maps.Clone(launch.Environment), maps.Clone(launch.Files)
-	launch.Secrets, launch.LocalResources = maps.Clone(launch.Secrets), maps.Clone(launch.LocalResources)
-	l := api.ContainerLaunch{ContainerID: containerID, Launch: launch}
-	if err := check(api.Allocate{Launches: []api.ContainerLaunch{l}}); err != nil {
+	request := api.ContainerLaunch{ContainerID: containerID, Launch: launch}
+	if err := validate(api.Allocate{Launches: []api.ContainerLaunch{request}}); err != nil {
 		return err
 	}
-	return m.post(func(o *outbox) { o.launches = append(o.launches, l) })
+	encoded, err := json.Marshal(request)
+	if err != nil {
+		return fmt.Errorf("encoding the launch of %s: %w", containerID, err)
+	}
+	return m.enqueue(func(o *outbox) { o.launches = append(o.launches, encoded) })
 }
 
 // Release gives a container back, and stops its process if it has one.
 func (m *Master) Release(containerID string) error {
-	if err := check(api.Allocate{Releases: []string{containerID}}); err != nil {
+	if err := validate(api.Allocate{Releases: []string{containerID}}); err != nil {
 		return err
 	}
-	return m.post(func(o *outbox) { o.releases = append(o.releases, containerID) })
+	return m.enqueue(func(o *outbox) { o.releases = append(o.releases, containerID) })
 }
 
-// SetProgress sets the share of the work that is done, from 0 to 1. The nearer
-// of the two stands in for a value outside them, and 0 for NaN.
+// SetProgress sets the share of the work that is done, from 0 to 1. A value outside
+// that range is clamped to it, and NaN counts as 0.
 func (m *Master) SetProgress(share float64) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if m.progress = 0; share > 0 {
+	m.progress = 0
+	if share > 0 {
 		m.progress = min(share, 1)
 	}
 }
 
-// Unregister closes the master and gives the application's outcome: it has
+// Unregister closes the AM and gives the application's outcome: it has
 // succeeded if failure is nil, and otherwise has failure's text as diagnostics.
 // The server stops the containers that remain, and makes no further attempt.
 func (m *Master) Unregister(ctx context.Context, failure error) error {
@@ -137,10 +143,7 @@ func (m *Master) Unregister(ctx context.Context, failure error) error {
 	if failure != nil {
 		outcome = api.Unregister{FinalStatus: api.StatusFailed, Diagnostics: failure.Error()}
 	}
-	err := m.persist(ctx, callTimeout, func(ctx context.Context) error {
-		return m.client.UnregisterMaster(ctx, m.attempt, outcome)
-	})
-	if err != nil {
+	if _, err := persist(ctx, m, protocol.UnregisterMaster(m.attempt, outcome)); err != nil {
 		return fmt.Errorf("unregistering %s: %w", m.attempt, err)
 	}
 	return nil
@@ -153,26 +156,26 @@ func (m *Master) Close() {
 	m.tasks.Wait()
 }
 
-// check finds the mistakes for which the server would refuse a whole heartbeat.
-func check(a api.Allocate) error {
+// validate finds the mistakes for which the server would refuse a whole heartbeat.
+func validate(a api.Allocate) error {
 	a.Sequence = 1
 	return a.Validate()
 }
 
-// post adds to what the next heartbeat says.
-func (m *Master) post(add func(*outbox)) error {
+// enqueue adds to what the next heartbeat carries.
+func (m *Master) enqueue(add func(*outbox)) error {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if err := m.Err(); err != nil {
 		return err
 	}
 	add(&m.outbox)
-	wake(m.news)
+	notify(m.outboxReady)
 	return nil
 }
 
-// wake signals a channel with room for one.
-func wake(c chan<- struct{}) {
+// notify signals a channel that has a buffer of one, unless it is signalled already.
+func notify(c chan<- struct{}) {
 	select {
 	case c <- struct{}{}:
 	default:

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/am"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -23,27 +24,18 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// application is one that has a master, on a real server.
+// application is one that has an ApplicationMaster, on a real server.
 type application struct {
 	*rmtest.Server
 	t    *testing.T
 	id   string
-	file string // $FILE in the master's container
+	file string // $FILE in the AM's container
 }
 
 func must(t *testing.T, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
-	}
-}
-
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("timed out waiting for %s", what)
-		}
 	}
 }
 
@@ -60,11 +52,14 @@ func submit(t *testing.T, command string) *application {
 	return a
 }
 
-// register makes the test the master: its container only lends its environment.
+// register makes the test the AM: the real container only provides the environment.
 func register(t *testing.T) (*application, *am.Master) {
 	a := submit(t, `env | grep ^YARN_ >"$FILE.new"; mv "$FILE.new" "$FILE"; while [ -e "$FILE" ]; do sleep 0.05; done`)
 	var env []byte
-	eventually(t, "the master's container", func() bool { env, _ = os.ReadFile(a.file); return len(env) > 0 })
+	rig.Eventually(t, "the AM's container runs", func() bool {
+		env, _ = os.ReadFile(a.file)
+		return len(env) > 0
+	})
 	for line := range strings.FieldsSeq(string(env)) {
 		name, value, _ := strings.Cut(line, "=")
 		t.Setenv(name, value)
@@ -75,11 +70,11 @@ func register(t *testing.T) (*application, *am.Master) {
 	return a, m
 }
 
-// outcome lets the master's container exit, and waits for the end.
+// outcome lets the AM's container exit, and waits for the end.
 func (a *application) outcome() (app api.App) {
 	a.t.Helper()
 	_ = os.Remove(a.file)
-	eventually(a.t, "the application's end", func() bool {
+	rig.Eventually(a.t, "the application has ended", func() bool {
 		var err error
 		app, err = a.Client.App(a.t.Context(), a.id)
 		must(a.t, err)
@@ -88,7 +83,7 @@ func (a *application) outcome() (app api.App) {
 	return app
 }
 
-// expect returns the next event. The empty kind expects the master to stop.
+// expect returns the next event. The empty kind expects the AM to stop.
 func expect(t *testing.T, m *am.Master, kind api.EventKind) (e api.Event) {
 	t.Helper()
 	select {
@@ -144,7 +139,7 @@ func TestAsksGoByLabelAndLocality(t *testing.T) {
 	}
 }
 
-func TestMasterRidesOutARestartOfTheServer(t *testing.T) {
+func TestMasterSurvivesARestartOfTheServer(t *testing.T) {
 	a, m := register(t)
 	ask, err := m.Ask(am.Kind{Size: small}, 2)
 	must(t, err)
@@ -176,7 +171,7 @@ func TestRefusedHeartbeatStopsTheMasterWhichCanStillSayWhy(t *testing.T) {
 	_, err := m.Ask(am.Kind{Size: api.Size{MemoryMB: 1024, VCores: 1}}, 1)
 	must(t, err)
 	if expect(t, m, ""); api.CodeOf(m.Err()) != api.CodeOverQueueLimit {
-		t.Fatalf("the master stopped with %v", m.Err())
+		t.Fatalf("the AM stopped with %v", m.Err())
 	}
 	must(t, m.Unregister(t.Context(), m.Err()))
 	if app := a.outcome(); app.FinalStatus != api.StatusFailed || !strings.Contains(app.Diagnostics, "512") {
@@ -189,6 +184,6 @@ func TestMasterOfAKilledApplicationStops(t *testing.T) {
 	_, err := a.Client.Kill(t.Context(), a.id)
 	must(t, err)
 	if expect(t, m, ""); api.CodeOf(m.Err()) != api.CodeAttemptOver {
-		t.Errorf("the master stopped with %v", m.Err())
+		t.Errorf("the AM stopped with %v", m.Err())
 	}
 }

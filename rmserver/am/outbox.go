@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 )
 
 // The bounds of one heartbeat, within what the server accepts.
@@ -17,47 +18,55 @@ const (
 // sent twice without harm.
 type outbox struct {
 	asks     []api.Ask
-	launches []api.ContainerLaunch
+	launches []json.RawMessage // each an [api.ContainerLaunch]
 	releases []string
 }
 
 // batch counts the items at the head of an outbox that one heartbeat carries.
 type batch struct{ asks, launches, releases int }
 
-// fill puts as much into beat as fits.
-func (o *outbox) fill(beat *api.Allocate) batch {
-	b := batch{asks: min(len(o.asks), maxItems)}
-	for bytes := 0; b.launches < min(len(o.launches), maxItems); b.launches++ {
-		if bytes += launchBytes(o.launches[b.launches].Launch); bytes > maxLaunchBytes && b.launches > 0 {
-			break
-		}
-	}
+// fill puts as much into heartbeat as fits.
+func (o *outbox) fill(heartbeat *protocol.EncodedAllocate) batch {
+	b := batch{asks: min(len(o.asks), maxItems), launches: o.launchesThatFit()}
 	if b.launches == len(o.launches) { // a release must not overtake its container's launch
 		b.releases = min(len(o.releases), maxItems)
 	}
-
-	beat.Asks = nil
-	latest := map[int64]bool{}
-	for _, ask := range slices.Backward(o.asks[:b.asks]) {
-		if !latest[ask.ID] {
-			latest[ask.ID] = true
-			beat.Asks = append(beat.Asks, ask)
-		}
-	}
-	slices.Reverse(beat.Asks)
-	beat.Launches, beat.Releases = o.launches[:b.launches], o.releases[:b.releases]
+	heartbeat.Asks = latestOfEach(o.asks[:b.asks])
+	heartbeat.Launches = o.launches[:b.launches]
+	heartbeat.Releases = o.releases[:b.releases]
 	return b
 }
 
-// drop removes an acknowledged batch, and reports whether more is waiting.
-func (o *outbox) drop(b batch) bool {
+// launchesThatFit always counts the first launch, however large it is.
+func (o *outbox) launchesThatFit() int {
+	size := 0
+	for i, launch := range o.launches {
+		size += len(launch)
+		if i == maxItems || i > 0 && size > maxLaunchBytes {
+			return i
+		}
+	}
+	return len(o.launches)
+}
+
+// latestOfEach leaves out the versions of an ask that a later one replaces.
+func latestOfEach(asks []api.Ask) []api.Ask {
+	var latest []api.Ask
+	seen := map[int64]bool{}
+	for _, ask := range slices.Backward(asks) {
+		if !seen[ask.ID] {
+			seen[ask.ID] = true
+			latest = append(latest, ask)
+		}
+	}
+	slices.Reverse(latest)
+	return latest
+}
+
+func (o *outbox) drop(b batch) {
 	o.asks = slices.Delete(o.asks, 0, b.asks)
 	o.launches = slices.Delete(o.launches, 0, b.launches)
 	o.releases = slices.Delete(o.releases, 0, b.releases)
-	return len(o.asks)+len(o.launches)+len(o.releases) > 0
 }
 
-func launchBytes(l api.Launch) int {
-	encoded, _ := json.Marshal(l) // it holds only text and numbers
-	return len(encoded)
-}
+func (o *outbox) empty() bool { return len(o.asks)+len(o.launches)+len(o.releases) == 0 }

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -59,7 +60,7 @@ func TestInfoIsThatOfTheActiveServer(t *testing.T) {
 	expectError(t, err, "is a standby for "+active.URL, "add that address")
 }
 
-func TestRequestOutwaitsItsRetriesWhileAServerStandsBy(t *testing.T) {
+func TestRequestIsRepeatedBeyondItsRetriesWhileAStandbyAnswers(t *testing.T) {
 	t.Parallel()
 	dead := listen(t, hangsUp)
 	for name, waits := range map[string]http.HandlerFunc{
@@ -74,7 +75,7 @@ func TestRequestOutwaitsItsRetriesWhileAServerStandsBy(t *testing.T) {
 	}
 }
 
-func TestGivenFailoverTimeoutAlsoOutwaitsAnOutage(t *testing.T) {
+func TestGivenFailoverTimeoutAlsoAppliesToAnOutage(t *testing.T) {
 	gateway := listen(t, says(502, ""), hangsUp, says(503, ""), moved)
 	move(t, connect(t, client.Config{Retries: 1, FailoverTimeout: time.Hour}, gateway))
 }
@@ -146,5 +147,36 @@ func TestJobMayPrintWhatAStandbySays(t *testing.T) {
 	})
 	if chunk, err := connect(t, client.Config{Retries: -1}, p).Log(t.Context(), "c", api.Stdout, 0, 0); string(chunk.Data) != text {
 		t.Errorf("got %q, %v", chunk.Data, err)
+	}
+}
+
+// roundTripFunc is a network without sockets, on which a test can use the fake clock of synctest.
+type roundTripFunc func(*http.Request) *http.Response
+
+func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req), nil }
+
+func TestRetryAfterIsFollowedWithinTheTimeLimit(t *testing.T) {
+	for name, c := range map[string]struct {
+		cfg  client.Config
+		want time.Duration
+	}{
+		"followed":             {client.Config{Endpoints: []string{"http://busy.test"}, Retries: 1}, 30 * time.Second},
+		"cut short":            {client.Config{Endpoints: []string{"http://busy.test"}, FailoverTimeout: 5 * time.Second}, 5 * time.Second},
+		"not sent by them all": {client.Config{Endpoints: []string{"http://down.test", "http://busy.test"}, Retries: 1}, 50 * time.Millisecond},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			c.cfg.Transport = roundTripFunc(func(req *http.Request) *http.Response {
+				resp := &http.Response{StatusCode: http.StatusServiceUnavailable, Header: http.Header{}, Body: http.NoBody}
+				if req.URL.Host == "busy.test" {
+					resp.Header.Set("Retry-After", "30")
+				}
+				return resp
+			})
+			began := time.Now()
+			_, err := connect(t, c.cfg).Nodes(t.Context())
+			if took := time.Since(began); err == nil || took != c.want {
+				t.Errorf("%s: got %v after %s, want a failure after %s", name, err, took, c.want)
+			}
+		})
 	}
 }

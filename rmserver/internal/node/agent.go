@@ -1,11 +1,11 @@
 // Package node is the agent that runs containers on one machine, both inside
 // `rmserver serve` and as `rmserver node`.
 //
-// The agent stands between two parties that each outlive it. The server says
-// what is wanted, through a long poll; the supervisor of package executor says
-// what is so. The agent orders the supervisor to close the gap, and reports to
-// the server what it has not acknowledged. So the agent itself stores next to
-// nothing, and can be killed at any moment.
+// The agent stands between two parties that each outlive it. The server says which
+// containers should run, through a long poll; the supervisor of package executor says
+// which do. The agent has the supervisor close the gap, and reports to the server
+// every change that the server has not acknowledged. So the agent itself stores next
+// to nothing, and can be killed at any moment.
 package node
 
 import (
@@ -22,8 +22,9 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 // The defaults of a [Config].
@@ -36,12 +37,11 @@ const (
 
 // Config describes a node.
 type Config struct {
-	// Client reaches the server. Make it with negative Retries: the agent repeats
-	// requests itself, and a report that the client repeats carries stale ages.
-	Client *client.Client
-	// Endpoints is given to masters as [api.EnvEndpoints].
+	// Conn reaches the server.
+	Conn *protocol.Conn
+	// Endpoints is given to ApplicationMasters as [api.EnvEndpoints].
 	Endpoints string
-	// CAFile holds the authorities that masters should trust, if not the system's.
+	// CAFile holds the authorities that ApplicationMasters should trust, if not the system's.
 	CAFile  string
 	DataDir string
 	// Name defaults to the one stored in DataDir, and at first to the host name.
@@ -66,7 +66,7 @@ type Config struct {
 
 // Agent is a node. Open it, then either Run it once or Close it.
 type Agent struct {
-	client       *client.Client
+	conn         *protocol.Conn
 	log          *slog.Logger
 	registration api.NodeRegistration
 	name         string
@@ -84,11 +84,11 @@ type Agent struct {
 // Open locks the data directory and adopts the containers that are in it. It
 // does not contact the server.
 func Open(cfg Config) (*Agent, error) {
-	cfg, err := cfg.complete()
+	cfg, err := cfg.withDefaults()
 	if err != nil {
 		return nil, err
 	}
-	box, err := newSandbox(cfg)
+	sandbox, err := newSandbox(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +97,7 @@ func Open(cfg Config) (*Agent, error) {
 		return nil, err
 	}
 	a := &Agent{
-		client: cfg.Client, log: cfg.Log.With("node", home.state.Name), name: home.state.Name,
+		conn: cfg.Conn, log: cfg.Log.With("node", home.state.Name), name: home.state.Name,
 		registration: api.NodeRegistration{
 			Identity: home.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
 		},
@@ -105,18 +105,18 @@ func Open(cfg Config) (*Agent, error) {
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
 	}
 	a.janitor = newJanitor(a.dir, cfg, a.log)
-	a.containers = newLedger(newLauncher(cfg, box), a.janitor.retire)
+	a.containers = newLedger(newLauncher(cfg, sandbox), a.janitor.retire)
 	if err := a.registration.Validate(); err != nil {
 		return nil, errors.Join(err, home.close())
 	}
-	if err := a.connect(); err != nil {
+	if err := a.connectSupervisor(); err != nil {
 		return nil, errors.Join(err, home.close())
 	}
-	a.log.Info("containers are confined", "user", box.user, "memory_by", box.memoryBy(), "cgroup", cmp.Or(box.Cgroup, NoCgroup))
+	a.log.Info("containers are confined", "user", sandbox.user, "memory_by", sandbox.memoryBy(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup))
 	return a, nil
 }
 
-func (c Config) complete() (Config, error) {
+func (c Config) withDefaults() (Config, error) {
 	switch {
 	case c.DataDir == "":
 		return c, errors.New("the node has no data directory; name one that it can keep its containers in")
@@ -146,13 +146,13 @@ func containersIn(dataDir string) executor.Dir {
 
 // Run serves until ctx ends, then returns nil and releases the data directory.
 // Containers go on. It outlasts any outage of the server, and returns an error
-// only for what trying again cannot mend, such as a wrong token.
+// only for what trying again cannot fix, such as a wrong token.
 func (a *Agent) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
-	a.tasks.Go(func() { a.watch(ctx) })
+	a.tasks.Go(func() { a.watchSupervisor(ctx) })
 	a.tasks.Go(func() { a.containers.enforceDeadlines(ctx) })
 	a.tasks.Go(func() { a.janitor.run(ctx, a.containers.forget) })
-	err := a.serve(ctx)
+	err := a.runSessions(ctx)
 	cancel()
 	a.tasks.Wait()
 	return errors.Join(err, a.Close())
@@ -167,7 +167,7 @@ func (a *Agent) Close() error {
 	return a.home.close()
 }
 
-func (a *Agent) connect() error {
+func (a *Agent) connectSupervisor() error {
 	conn, statuses, err := a.dir.Connect()
 	if err != nil {
 		return err
@@ -180,25 +180,32 @@ func (a *Agent) connect() error {
 	return nil
 }
 
-// watch passes on what the supervisor says, and replaces it if it dies.
-func (a *Agent) watch(ctx context.Context) {
-	for {
-		conn := a.containers.supervisor()
-		stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
-		statuses, err := conn.Receive()
-		for ; err == nil; statuses, err = conn.Receive() {
-			a.containers.observe(statuses)
-		}
-		stop()
-		_ = conn.Close()
-		for pause := (backoff{}); err != nil; err = a.connect() {
-			if ctx.Err() == nil {
-				a.log.Error("the supervisor of containers is gone; starting another", "error", err)
-			}
-			if !sleep(ctx, pause.next()) {
+// watchSupervisor passes on what the supervisor reports, and replaces it if it dies.
+func (a *Agent) watchSupervisor(ctx context.Context) {
+	for ctx.Err() == nil {
+		err := a.receiveStatuses(ctx)
+		for attempt := 0; err != nil && ctx.Err() == nil; attempt++ {
+			a.log.Error("the supervisor of containers is gone; starting another", "error", err)
+			if retry.Sleep(ctx, restartBackoff.Pause(attempt)) != nil {
 				return
 			}
+			err = a.connectSupervisor()
 		}
+	}
+}
+
+// receiveStatuses returns when the connection to the supervisor breaks or ctx ends.
+func (a *Agent) receiveStatuses(ctx context.Context) error {
+	conn := a.containers.supervisor()
+	defer func() { _ = conn.Close() }()
+	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer stop()
+	for {
+		statuses, err := conn.Receive()
+		if err != nil {
+			return err
+		}
+		a.containers.observe(statuses)
 	}
 }
 

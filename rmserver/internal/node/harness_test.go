@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 )
 
 const patience = time.Minute
@@ -36,12 +36,12 @@ func TestMain(m *testing.M) {
 }
 
 func testConfig(url, dataDir string) Config {
-	c, err := client.New(client.Config{Endpoints: []string{url}, Retries: -1})
+	conn, err := protocol.Connect(protocol.Config{Endpoints: []string{url}})
 	if err != nil {
 		panic(err)
 	}
 	return Config{
-		Client: c, Endpoints: url, DataDir: dataDir, Name: "n1",
+		Conn: conn, Endpoints: url, DataDir: dataDir, Name: "n1",
 		Size: api.Size{MemoryMB: 1024, VCores: 4}, Log: slog.New(slog.DiscardHandler),
 		Isolation: Isolation{User: SelfUser, Cgroup: NoCgroup},
 	}

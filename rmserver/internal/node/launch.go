@@ -35,7 +35,7 @@ func (l launcher) launch(w api.WantedContainer) *executor.Launch {
 	maps.Copy(out.Environment, w.Launch.Environment)
 	if w.Master {
 		out.Environment[api.EnvEndpoints] = l.endpoints
-		trust(out, l.caFile)
+		addCAFile(out, l.caFile)
 	}
 	return out
 }

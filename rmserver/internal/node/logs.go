@@ -7,6 +7,7 @@ import (
 	"io/fs"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 )
 
 // maxLogReaders bounds the memory that answers to log requests take.
@@ -14,7 +15,7 @@ const maxLogReaders = 4
 
 // sendLog answers a request once. Whoever asked can ask again.
 func (a *Agent) sendLog(ctx context.Context, r api.LogRequest) {
-	ctx, cancel := context.WithTimeout(ctx, callTimeout)
+	ctx, cancel := context.WithTimeout(ctx, protocol.CallTimeout)
 	defer cancel()
 	select {
 	case a.logReaders <- struct{}{}:
@@ -30,7 +31,7 @@ func (a *Agent) sendLog(ctx context.Context, r api.LogRequest) {
 	} else if err != nil {
 		reply.Missing = fmt.Sprintf("node %s cannot read the log: %v", a.name, err)
 	}
-	if err := a.client.SendLog(ctx, a.name, r.ID, reply); err != nil {
+	if _, err := protocol.SendLog(a.name, r.ID, reply).Send(ctx, a.conn); err != nil {
 		a.log.Debug("a log was not delivered", "container", r.ContainerID, "error", err)
 	}
 }

@@ -2,51 +2,53 @@ package node
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
-// The limits on a request, past which its connection is taken to be dead.
-const (
-	callTimeout = 15 * time.Second
-	pollTimeout = 45 * time.Second // the server answers within 30 s
-)
+// minHeartbeatInterval applies if the server advises less.
+const minHeartbeatInterval = 10 * time.Millisecond
+
+// restartBackoff paces the replacement of a session or a supervisor that keeps ending.
+var restartBackoff = retry.Backoff{Min: 10 * time.Millisecond, Max: 500 * time.Millisecond, Jitter: true}
 
 // The refusals that a request is not repeated for.
 var (
-	// denied ends the agent.
-	denied = []api.Code{api.CodeUnauthenticated, api.CodeForbidden}
-	// misconfigured ends an agent that has never registered. One that has, and so
-	// may have containers to look after, waits for the server to be put right.
-	misconfigured = slices.Concat(denied, []api.Code{api.CodeConflict, api.CodeInvalid, api.CodeNoRoute, api.CodeNotFound})
-	// sessionOver is mended by registering again.
-	sessionOver = slices.Concat(denied, []api.Code{api.CodeNotRegistered, api.CodeStaleHeartbeat, api.CodeConflict})
+	// deniedCodes end the agent.
+	deniedCodes = []api.Code{api.CodeUnauthenticated, api.CodeForbidden}
+	// misconfiguredCodes end an agent that has never registered. One that has, and so
+	// may have containers to look after, waits for the server to be fixed.
+	misconfiguredCodes = slices.Concat(deniedCodes, []api.Code{api.CodeConflict, api.CodeInvalid, api.CodeNoRoute, api.CodeNotFound})
+	// sessionOverCodes end a session. Unless it was denied, the agent registers again.
+	sessionOverCodes = slices.Concat(deniedCodes, []api.Code{api.CodeNotRegistered, api.CodeStaleHeartbeat, api.CodeConflict})
 )
 
-// serve runs one session after another, until ctx ends or the server refuses the node.
-func (a *Agent) serve(ctx context.Context) error {
-	var pause backoff
-	reply, err := a.register(ctx, misconfigured)
+// runSessions runs one session after another, until ctx ends or the server refuses the node.
+func (a *Agent) runSessions(ctx context.Context) error {
+	reply, err := a.register(ctx, misconfiguredCodes)
 	if err == nil {
 		close(a.registered)
 	}
+	shortSessions := 0
 	for err == nil {
 		began := time.Now()
-		if err = a.session(ctx, reply); slices.Contains(denied, api.CodeOf(err)) {
+		err = a.runSession(ctx, reply)
+		if slices.Contains(deniedCodes, api.CodeOf(err)) {
 			break
 		}
-		if time.Since(began) > maxBackoff {
-			pause = backoff{}
+		if time.Since(began) > restartBackoff.Max {
+			shortSessions = 0
 		} else {
-			sleep(ctx, pause.next())
+			_ = retry.Sleep(ctx, restartBackoff.Pause(shortSessions)) // register fails if ctx has ended
+			shortSessions++
 		}
-		reply, err = a.register(ctx, denied)
+		reply, err = a.register(ctx, deniedCodes)
 	}
 	if api.CodeOf(err) != "" {
 		return fmt.Errorf("the server refuses the node %s: %w", a.name, err)
@@ -54,52 +56,40 @@ func (a *Agent) serve(ctx context.Context) error {
 	return nil
 }
 
-func (a *Agent) register(ctx context.Context, final []api.Code) (reply api.NodeReply, err error) {
-	err = a.persist(ctx, "register", callTimeout, final, func(ctx context.Context) (err error) {
-		if reply, err = a.client.RegisterNode(ctx, a.name, a.registration); err != nil {
-			return err
-		}
-		return a.home.admit(reply.Epoch)
-	})
+func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, error) {
+	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, a.registration), a.checkReplyEpoch, final)
 	if err == nil {
 		a.log.Info("node registered", "size", a.registration.Size.String(), "epoch", reply.Epoch)
 	}
 	return reply, err
 }
 
-// session polls and reports side by side, and returns what ended the first of the two.
-func (a *Agent) session(ctx context.Context, registered api.NodeReply) error {
-	answer := func(r api.LogRequest) { a.tasks.Go(func() { a.sendLog(ctx, r) }) }
+// runSession polls for work and sends heartbeats side by side, and returns what ended the first of the two.
+func (a *Agent) runSession(ctx context.Context, registered api.NodeReply) error {
+	// A log that is on its way outlives the session.
+	sendLog := func(r api.LogRequest) { a.tasks.Go(func() { a.sendLog(ctx, r) }) }
 	session, end := context.WithCancelCause(ctx)
 	var both sync.WaitGroup
-	both.Go(func() { end(a.report(session, registered)) })
-	both.Go(func() { end(a.poll(session, answer)) })
+	both.Go(func() { end(a.sendHeartbeats(session, registered)) })
+	both.Go(func() { end(a.pollWork(session, sendLog)) })
 	both.Wait()
 	return context.Cause(session)
 }
 
-// poll takes in each version of the work before it asks for the next, since
-// asking confirms it.
-func (a *Agent) poll(ctx context.Context, answer func(api.LogRequest)) error {
-	var work api.Work
+// pollWork applies each version of the work before it asks for the next, since
+// the server takes that request as confirmation.
+func (a *Agent) pollWork(ctx context.Context, sendLog func(api.LogRequest)) error {
+	version := ""
 	for {
-		err := a.persist(ctx, "poll for work", pollTimeout, sessionOver, func(ctx context.Context) error {
-			next, err := a.client.NodeWork(ctx, a.name, a.registration.Identity, work.Version)
-			if err != nil {
-				return err
-			}
-			if err := a.home.admit(next.Epoch); err != nil {
-				return err
-			}
-			work = next
-			return nil
-		})
+		call := protocol.NodeWork(a.name, a.registration.Identity, version)
+		work, err := persist(ctx, a, "poll for work", call, a.checkWorkEpoch, sessionOverCodes)
 		if err != nil {
 			return err
 		}
+		version = work.Version
 		a.containers.want(work.Containers, time.Now())
 		for _, request := range work.LogRequests {
-			answer(request)
+			sendLog(request)
 		}
 		for _, signal := range work.Signals {
 			if err := a.dir.Signal(signal); err != nil {
@@ -109,84 +99,57 @@ func (a *Agent) poll(ctx context.Context, answer func(api.LogRequest)) error {
 	}
 }
 
-// report sends a heartbeat whenever there is news, and otherwise as advised.
-// News that comes while one is in flight gathers for the next.
-func (a *Agent) report(ctx context.Context, reply api.NodeReply) error {
-	beat := api.NodeHeartbeat{Session: reply.Session}
+// sendHeartbeats sends one whenever a container has changed, and otherwise at the advised interval.
+// Changes that come while one is in flight go with the next.
+func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
+	heartbeat := api.NodeHeartbeat{Session: reply.Session}
+	// Reports hold ages, so each attempt needs fresh ones.
+	call := protocol.NodeHeartbeat(a.name, func() api.NodeHeartbeat {
+		heartbeat.Sequence++
+		heartbeat.Containers = a.containers.unacknowledged()
+		return heartbeat
+	})
 	a.containers.remind()
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
 		case <-a.containers.news:
-		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minBackoff)):
+		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minHeartbeatInterval)):
 		}
-		err := a.persist(ctx, "heartbeat", callTimeout, sessionOver, func(ctx context.Context) (err error) {
-			beat.Sequence++
-			beat.Containers = a.containers.unacknowledged()
-			if reply, err = a.client.NodeHeartbeat(ctx, a.name, beat); err != nil {
-				return err
-			}
-			return a.home.admit(reply.Epoch)
-		})
+		var err error
+		reply, err = persist(ctx, a, "heartbeat", call, a.checkReplyEpoch, sessionOverCodes)
 		if err != nil {
 			return err
 		}
-		a.containers.acknowledge(beat.Containers)
+		a.containers.acknowledge(heartbeat.Containers)
 	}
 }
 
-// persist repeats try until it succeeds, is refused with one of the final codes,
-// or ctx ends. It logs an outage once, not every try.
-func (a *Agent) persist(ctx context.Context, what string, timeout time.Duration, final []api.Code, try func(context.Context) error) error {
-	var pause backoff
-	var logged string
-	for {
-		tryCtx, cancel := context.WithTimeout(ctx, timeout)
-		err := try(tryCtx)
-		cancel()
-		switch {
-		case err == nil:
-			if logged != "" {
-				a.log.Info("the server answers again", "request", what)
-			}
-			return nil
-		case ctx.Err() != nil:
-			return ctx.Err()
-		case slices.Contains(final, api.CodeOf(err)):
+func (a *Agent) checkReplyEpoch(reply api.NodeReply) error { return a.home.admit(reply.Epoch) }
+
+func (a *Agent) checkWorkEpoch(work api.Work) error { return a.home.admit(work.Epoch) }
+
+// persist repeats call until accept takes its reply, it is refused with one of the final
+// codes, or ctx ends. It logs an outage once, not at every attempt.
+func persist[T any](ctx context.Context, a *Agent, name string, call protocol.Call[T], accept func(T) error, final []api.Code) (T, error) {
+	logged := ""
+	onFailure := func(_ context.Context, err error) error {
+		if slices.Contains(final, api.CodeOf(err)) {
 			return err
-		}
-		if refusal, ok := errors.AsType[*api.Error](err); ok && refusal.Code == api.CodeTooEarly {
-			sleep(ctx, max(refusal.RetryAfter(), time.Millisecond))
-			continue
 		}
 		if err.Error() != logged {
 			logged = err.Error()
-			a.log.Warn("a request failed; containers go on and the node keeps trying", "request", what, "error", err)
+			a.log.Warn("a request failed; containers go on and the node keeps trying", "request", name, "error", err)
 		}
-		sleep(ctx, pause.next())
+		return nil
 	}
-}
-
-const (
-	minBackoff = 10 * time.Millisecond
-	maxBackoff = 500 * time.Millisecond
-)
-
-// backoff gives growing pauses, spread so that nodes do not return in step.
-type backoff struct{ last time.Duration }
-
-func (b *backoff) next() time.Duration {
-	b.last = min(max(2*b.last, minBackoff), maxBackoff)
-	return b.last/2 + rand.N(b.last/2) //nolint:gosec // jitter is no secret
-}
-
-// sleep reports whether d passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-ctx.Done():
-		return false
-	case <-time.After(d):
-		return true
+	reply, err := call.Persist(ctx, a.conn, protocol.Policy[T]{Accept: accept, OnFailure: onFailure})
+	switch {
+	case err != nil && ctx.Err() != nil:
+		return reply, ctx.Err() // without the last refusal, which would pass for a final one
+	case err == nil && logged != "":
+		a.log.Info("the server answers again", "request", name)
 	}
+	return reply, err
 }

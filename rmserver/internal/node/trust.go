@@ -13,19 +13,20 @@ const (
 	caName     = ".yarn-ca.pem"
 )
 
-// trust has a master trust the authorities in caFile, unless it names its own. It
-// gets a copy, because its user may not be able to read the agent's file.
-func trust(l *executor.Launch, caFile string) {
+// addCAFile has an ApplicationMaster trust the authorities in caFile, unless it names its own.
+// It gets a copy, because its user may not be able to read the agent's file.
+func addCAFile(l *executor.Launch, caFile string) {
 	if caFile == "" || l.Environment[caVariable] != "" {
 		return
 	}
-	// A file that has gone leaves an empty copy, which the master's client reports.
+	// A file that has gone leaves an empty copy, which the AM's client reports.
 	text, _ := os.ReadFile(caFile)
 	files := map[string]string{}
 	maps.Copy(files, l.Files)
 	files[caName] = certificatesIn(text)
+	l.Files = files
 	// Only the shell knows the working directory, and the path must outlast a cd.
-	l.Files, l.Command = files, "export "+caVariable+`="$PWD/`+caName+`"; `+l.Command
+	l.Command = "export " + caVariable + `="$PWD/` + caName + `"; ` + l.Command
 }
 
 // certificatesIn leaves out all else, such as a key that shares the file.

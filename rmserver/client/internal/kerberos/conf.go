@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/jcmturner/gokrb5/v8/config"
@@ -15,12 +16,13 @@ import (
 
 const (
 	standardKrb5Conf = "/etc/krb5.conf"
-	standardEnctypes = "aes256-cts-hmac-sha1-96 aes128-cts-hmac-sha1-96 aes256-cts-hmac-sha384-192 aes128-cts-hmac-sha256-128 arcfour-hmac-md5"
-	// deepestInclude ends a circle of files that include each other.
-	deepestInclude = 8
+	standardEnctypes = "aes256-cts-hmac-sha1-96 aes128-cts-hmac-sha1-96 " +
+		"aes256-cts-hmac-sha384-192 aes128-cts-hmac-sha256-128 arcfour-hmac-md5"
+	// maxIncludeDepth ends a cycle of files that include each other.
+	maxIncludeDepth = 8
 )
 
-// includedName is that of a file which includedir reads, unlike an editor's backup.
+// includedName matches the files that includedir reads, which leaves out an editor's backups.
 var includedName = regexp.MustCompile(`^([\w-]+|[^.].*\.conf)$`)
 
 // krb5Conf is the machine's configuration of Kerberos.
@@ -58,7 +60,10 @@ func readKrb5Conf(files string) (krb5Conf, error) {
 		defaults[key] = enctypes(cmp.Or(defaults[key], defaults["permitted_enctypes"], "DEFAULT"))
 	}
 	lines := []string{"[libdefaults]"}
-	for _, key := range []string{"default_realm", "dns_lookup_kdc", "udp_preference_limit", "clockskew", "canonicalize", "default_tkt_enctypes", "default_tgs_enctypes"} {
+	for _, key := range []string{
+		"default_realm", "dns_lookup_kdc", "udp_preference_limit", "clockskew", "canonicalize",
+		"default_tkt_enctypes", "default_tgs_enctypes",
+	} {
 		if defaults[key] != "" {
 			lines = append(lines, key+" = "+defaults[key])
 		}
@@ -75,7 +80,7 @@ func readKrb5Conf(files string) (krb5Conf, error) {
 
 func parseKrb5Conf(text string) (conf *config.Config, err error) {
 	defer func() {
-		if recover() != nil { // as it does for a realm on one line
+		if recover() != nil { // the library panics on a realm that is written on one line
 			err = errors.New("a realm is malformed; write one setting on each line")
 		}
 	}()
@@ -86,13 +91,14 @@ func parseKrb5Conf(text string) (conf *config.Config, err error) {
 	return conf, err
 }
 
-// enctypes spells out the names that stand for several types, and applies those that remove one.
+// enctypes expands the names of families, such as aes, and applies the removals, which begin with a minus.
 func enctypes(list string) string {
-	names := ""
+	all := strings.Fields(standardEnctypes)
+	var names []string
 	for name := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
 		family := strings.TrimLeft(name, "+-")
 		members := []string{family}
-		switch all := strings.Fields(standardEnctypes); strings.ToLower(family) {
+		switch strings.ToLower(family) {
 		case "default":
 			members = all
 		case "aes":
@@ -101,19 +107,20 @@ func enctypes(list string) string {
 			members = all[4:]
 		}
 		for _, member := range members {
-			if names = strings.ReplaceAll(names, " "+member+" ", ""); name[0] != '-' {
-				names += " " + member + " "
+			names = slices.DeleteFunc(names, func(listed string) bool { return listed == member })
+			if name[0] != '-' {
+				names = append(names, member)
 			}
 		}
 	}
-	return strings.Join(strings.Fields(names), " ")
+	return strings.Join(names, " ")
 }
 
 // krb5Sections holds the lines of each section, from all files.
 type krb5Sections map[string][]string
 
 func (s krb5Sections) read(file string, depth int) error {
-	if depth > deepestInclude {
+	if depth > maxIncludeDepth {
 		return fmt.Errorf("%s includes itself", file)
 	}
 	text, err := os.ReadFile(file)
@@ -124,7 +131,8 @@ func (s krb5Sections) read(file string, depth int) error {
 	for line := range strings.Lines(string(text)) {
 		line = strings.TrimSpace(line)
 		directive, target, _ := strings.Cut(strings.Replace(line, "\t", " ", 1), " ")
-		switch target = strings.TrimSpace(target); {
+		target = strings.TrimSpace(target)
+		switch {
 		case directive == "include":
 			err = s.read(target, depth+1)
 		case directive == "includedir":

@@ -20,7 +20,7 @@ import (
 const (
 	negotiate      = "Negotiate"
 	defaultService = "HTTP/_HOST"
-	kerberosRemedy = "run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
+	loginRemedy    = "run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
 )
 
 // Config says whom to log in as, and which servers may see a ticket. Package client
@@ -32,19 +32,19 @@ type Config struct {
 	NodeHosts                      []string
 }
 
-// negotiator shows a Kerberos ticket to the configured hosts that ask for one (RFC 4559).
+// negotiator presents a Kerberos ticket to the configured hosts that ask for one (RFC 4559).
 //
 // Every try gets a header of its own, since Hadoop takes a second use for a replay. The
-// library's own HTTP client is of no use: it follows redirects to any host, fails at the
-// tenth in its life, and repeats only part of a long body.
+// library's own HTTP client is of no use: it follows redirects to any host, fails for good
+// after ten of them, and resends only part of a long body.
 type negotiator struct {
 	next      http.RoundTripper
 	hosts     []string // of the endpoints
 	service   string   // of the endpoints
 	nodeHosts []string
-	login     *kerberosLogin
-	// asking holds the addresses that have asked, which from then on are not made to.
-	asking sync.Map
+	login     *login
+	// challengers holds the addresses that have sent a challenge. Later requests carry a ticket from the start.
+	challengers sync.Map
 }
 
 // NewRoundTripper returns a RoundTripper that sends requests through next, and answers the
@@ -57,9 +57,12 @@ func NewRoundTripper(cfg Config, hosts []string, next http.RoundTripper) (http.R
 		}
 		n.nodeHosts = append(n.nodeHosts, strings.ToLower(pattern))
 	}
-	var err error
-	n.login, err = newKerberosLogin(cfg)
-	return n, err
+	login, err := newLogin(cfg)
+	if err != nil {
+		return nil, err
+	}
+	n.login = login
+	return n, nil
 }
 
 // serviceAt returns the principal of the server at u, or "" if that may see no ticket.
@@ -78,19 +81,20 @@ func (n *negotiator) serviceAt(u *url.URL) string {
 }
 
 func (n *negotiator) RoundTrip(req *http.Request) (*http.Response, error) {
-	if _, asks := n.asking.Load(req.URL.Host); !asks {
+	if _, known := n.challengers.Load(req.URL.Host); !known {
 		resp, err := n.next.RoundTrip(req)
 		if err != nil || !transport.Challenges(resp, negotiate) || n.serviceAt(req.URL) == "" {
 			return resp, err
 		}
 		_ = resp.Body.Close()
-		n.asking.Store(req.URL.Host, true)
+		n.challengers.Store(req.URL.Host, true)
 	}
 
 	header, err := n.header(req.Context(), n.serviceAt(req.URL))
-	if cancelled := req.Context().Err(); cancelled != nil {
-		return nil, cancelled
-	} else if err != nil {
+	if ctxErr := req.Context().Err(); ctxErr != nil {
+		return nil, ctxErr
+	}
+	if err != nil {
 		return nil, &api.Error{
 			Code: api.CodeUnauthenticated, Status: http.StatusUnauthorized,
 			Message: fmt.Sprintf("%s asks for Kerberos, but %v", transport.Origin(req.URL), err),
@@ -99,14 +103,15 @@ func (n *negotiator) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	req.Header.Set("Authorization", header)
 	if req.GetBody != nil {
-		if req.Body, err = req.GetBody(); err != nil {
+		req.Body, err = req.GetBody()
+		if err != nil {
 			return nil, err
 		}
 	}
 	return n.next.RoundTrip(req)
 }
 
-// header lets the caller leave while the library, which knows no context, waits for a KDC.
+// header returns when ctx ends, even if the library, which takes no context, is still waiting for a KDC.
 func (n *negotiator) header(ctx context.Context, service string) (string, error) {
 	type result struct {
 		header string

@@ -64,9 +64,10 @@ func TestKeytabNamesThePrincipalUnlessItHoldsSeveral(t *testing.T) {
 	}
 	one, two := keytabOf("ada", "ada"), keytabOf("ada", "ada/ci")
 	for _, c := range []struct{ keytab, given, want string }{
-		{one, "", "ada@A.TEST"}, {two, "ada", "ada@A.TEST"}, {two, "ada/ci@A.TEST", "ada/ci@A.TEST"}, {two, "", ""}, {one, "ada@B.TEST", ""},
+		{one, "", "ada@A.TEST"}, {two, "ada", "ada@A.TEST"}, {two, "ada/ci@A.TEST", "ada/ci@A.TEST"},
+		{two, "", ""}, {one, "ada@B.TEST", ""},
 	} {
-		_, got, err := (&kerberosLogin{keytab: c.keytab, principal: c.given}).readKeytab()
+		_, got, err := (&login{keytab: c.keytab, principal: c.given}).readKeytab()
 		if got != c.want || got == "" && !strings.Contains(err.Error(), "ada@A.TEST; set kerberos_principal") {
 			t.Errorf("%q: got %q, %v; want %q", c.given, got, err, c.want)
 		}

@@ -22,16 +22,16 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 )
 
-// kerberosLogin gets tickets. It logs in when the first is needed.
-type kerberosLogin struct {
+// login gets tickets. It logs in when the first is needed.
+type login struct {
 	keytab, principal, cache, config string
 
 	mu      sync.Mutex
 	session *krb5.Client
 }
 
-func newKerberosLogin(cfg Config) (*kerberosLogin, error) {
-	l := &kerberosLogin{
+func newLogin(cfg Config) (*login, error) {
+	l := &login{
 		keytab: strings.TrimPrefix(cfg.Keytab, "FILE:"), principal: cfg.Principal,
 		cache: cfg.TicketCache, config: cfg.Krb5Conf,
 	}
@@ -43,11 +43,11 @@ func newKerberosLogin(cfg Config) (*kerberosLogin, error) {
 }
 
 // header returns a value for Authorization that is good for one request.
-func (l *kerberosLogin) header(service string) (string, error) {
+func (l *login) header(service string) (string, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.session != nil {
-		if header, err := l.present(service); err == nil {
+		if header, err := l.spnegoHeader(service); err == nil {
 			return header, nil
 		}
 		// The files may be newer by now: kinit has run again, or the keys have been changed.
@@ -62,13 +62,14 @@ func (l *kerberosLogin) header(service string) (string, error) {
 	if l.keytab != "" {
 		logIn = l.fromKeytab
 	}
-	if l.session, err = logIn(conf); err != nil {
+	l.session, err = logIn(conf)
+	if err != nil {
 		return "", err
 	}
-	return l.present(service)
+	return l.spnegoHeader(service)
 }
 
-func (l *kerberosLogin) present(service string) (string, error) {
+func (l *login) spnegoHeader(service string) (string, error) {
 	// The library takes no realm in a name, and looks for one by the host.
 	name, realm, _ := strings.Cut(service, "@")
 	if realm != "" {
@@ -76,12 +77,12 @@ func (l *kerberosLogin) present(service string) (string, error) {
 	}
 	req := &http.Request{Header: http.Header{}}
 	if err := spnego.SetSPNEGOHeader(l.session, req, name); err != nil {
-		return "", fmt.Errorf("there is no ticket for %s: %s", service, explainKerberos(err))
+		return "", fmt.Errorf("there is no ticket for %s: %s", service, explain(err))
 	}
 	return req.Header.Get("Authorization"), nil
 }
 
-func (l *kerberosLogin) fromKeytab(conf krb5Conf) (*krb5.Client, error) {
+func (l *login) fromKeytab(conf krb5Conf) (*krb5.Client, error) {
 	keys, principal, err := l.readKeytab()
 	if err != nil {
 		return nil, err
@@ -98,20 +99,22 @@ func (l *kerberosLogin) fromKeytab(conf krb5Conf) (*krb5.Client, error) {
 		}
 	}
 	if len(held) == 0 {
-		return nil, fmt.Errorf("the keytab %s has no key for %s of a type that can be used; add an AES key that krb5.conf permits", l.keytab, principal)
+		return nil, fmt.Errorf("the keytab %s has no key for %s of a type that can be used; add an AES key that krb5.conf permits",
+			l.keytab, principal)
 	}
-	conf.LibDefaults.DefaultTktEnctypeIDs = slices.Concat(held, slices.DeleteFunc(permitted, func(id int32) bool { return slices.Contains(held, id) }))
+	others := slices.DeleteFunc(permitted, func(id int32) bool { return slices.Contains(held, id) })
+	conf.LibDefaults.DefaultTktEnctypeIDs = slices.Concat(held, others)
 	at := strings.LastIndexByte(principal, '@')
 	// Active Directory does not echo FAST, and the library would take that for a fault.
 	session := krb5.NewWithKeytab(principal[:at], principal[at+1:], keys, conf.Config, krb5.DisablePAFXFAST(true))
 	if err := session.Login(); err != nil {
-		return nil, fmt.Errorf("%s cannot log in with the keytab %s: %s", principal, l.keytab, explainKerberos(err))
+		return nil, fmt.Errorf("%s cannot log in with the keytab %s: %s", principal, l.keytab, explain(err))
 	}
 	return session, nil
 }
 
 // readKeytab returns the keys, and the principal to log in as, with its realm.
-func (l *kerberosLogin) readKeytab() (*keytab.Keytab, string, error) {
+func (l *login) readKeytab() (*keytab.Keytab, string, error) {
 	keys := keytab.New()
 	if err := readKeyFile(l.keytab, keys.Unmarshal); err != nil {
 		return nil, "", fmt.Errorf("cannot read the keytab: %w", err)
@@ -122,47 +125,51 @@ func (l *kerberosLogin) readKeytab() (*keytab.Keytab, string, error) {
 	}
 	slices.Sort(all)
 	all = slices.Compact(all)
-	chosen := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !l.allows(name) })
+	chosen := slices.DeleteFunc(slices.Clone(all), func(name string) bool { return !l.matchesPrincipal(name) })
 	if len(chosen) != 1 {
-		return nil, "", fmt.Errorf("the keytab %s holds keys for %s; set kerberos_principal or YARN_KERBEROS_PRINCIPAL to exactly one principal that it has",
+		return nil, "", fmt.Errorf("the keytab %s holds keys for %s; "+
+			"set kerberos_principal or YARN_KERBEROS_PRINCIPAL to exactly one principal that it has",
 			l.keytab, cmp.Or(strings.Join(all, " and "), "nobody"))
 	}
 	return keys, chosen[0], nil
 }
 
-// allows reports whether a principal is the configured one, which may lack its realm.
-func (l *kerberosLogin) allows(principal string) bool {
+// matchesPrincipal reports whether a principal is the configured one, which may lack its realm.
+func (l *login) matchesPrincipal(principal string) bool {
 	return l.principal == "" || principal == l.principal || strings.HasPrefix(principal, l.principal+"@")
 }
 
-// cacheKind starts the name of a ticket cache, as in KEYRING:persistent:1000. One letter is a drive.
+// cacheKind starts the name of a ticket cache, as in KEYRING:persistent:1000. A single letter is a Windows drive.
 var cacheKind = regexp.MustCompile(`^[A-Z]{2,}:`)
 
-func (l *kerberosLogin) fromCache(conf krb5Conf) (*krb5.Client, error) {
+func (l *login) fromCache(conf krb5Conf) (*krb5.Client, error) {
 	uid := strconv.Itoa(os.Getuid())
-	standard := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{TEMP}", os.TempDir()).Replace(cmp.Or(conf.defaultCache, "/tmp/krb5cc_%{uid}"))
+	variables := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{TEMP}", os.TempDir())
+	standard := variables.Replace(cmp.Or(conf.defaultCache, "/tmp/krb5cc_%{uid}"))
 	file := strings.TrimPrefix(cmp.Or(l.cache, standard), "FILE:")
 	if cacheKind.MatchString(file) {
-		return nil, fmt.Errorf("the ticket cache %s is not a file; set KRB5CCNAME to the path of one and %s", file, kerberosRemedy)
+		return nil, fmt.Errorf("the ticket cache %s is not a file; set KRB5CCNAME to the path of one and %s", file, loginRemedy)
 	}
 	var cache credentials.CCache
 	if err := readKeyFile(file, cache.Unmarshal); errors.Is(err, fs.ErrNotExist) {
-		return nil, fmt.Errorf("there is no ticket cache at %s; %s", file, kerberosRemedy)
+		return nil, fmt.Errorf("there is no ticket cache at %s; %s", file, loginRemedy)
 	} else if err != nil {
-		return nil, fmt.Errorf("the ticket cache cannot be read: %w; %s", err, kerberosRemedy)
+		return nil, fmt.Errorf("the ticket cache cannot be read: %w; %s", err, loginRemedy)
 	}
 
 	realm := cache.GetClientRealm()
 	owner := cache.GetClientPrincipalName().PrincipalNameString() + "@" + realm
-	if !l.allows(owner) {
-		return nil, fmt.Errorf("the ticket cache %s belongs to %s, not %s; %s", file, owner, l.principal, kerberosRemedy)
+	if !l.matchesPrincipal(owner) {
+		return nil, fmt.Errorf("the ticket cache %s belongs to %s, not %s; %s", file, owner, l.principal, loginRemedy)
 	}
-	if tgt, ok := cache.GetEntry(types.NewPrincipalName(nametype.KRB_NT_SRV_INST, "krbtgt/"+realm)); ok && time.Now().After(tgt.EndTime) {
-		return nil, fmt.Errorf("the ticket of %s in %s expired at %s; %s", owner, file, tgt.EndTime.UTC().Format(time.RFC3339), kerberosRemedy)
+	tgt, ok := cache.GetEntry(types.NewPrincipalName(nametype.KRB_NT_SRV_INST, "krbtgt/"+realm))
+	if ok && time.Now().After(tgt.EndTime) {
+		return nil, fmt.Errorf("the ticket of %s in %s expired at %s; %s",
+			owner, file, tgt.EndTime.UTC().Format(time.RFC3339), loginRemedy)
 	}
 	session, err := krb5.NewFromCCache(&cache, conf.Config, krb5.DisablePAFXFAST(true))
 	if err != nil {
-		return nil, fmt.Errorf("the ticket cache %s holds no login; %s", file, kerberosRemedy)
+		return nil, fmt.Errorf("the ticket cache %s holds no login; %s", file, loginRemedy)
 	}
 	return session, nil
 }
@@ -182,11 +189,12 @@ func readKeyFile(file string, parse func([]byte) error) (err error) {
 	return parse(slices.Clip(data))
 }
 
-// explainKerberos gives the cause and remedy of the usual faults. The library passes
+// explain gives the cause and remedy of the usual faults. The library passes
 // them on only as text.
-func explainKerberos(err error) string {
-	for _, known := range []struct{ sign, meaning string }{
-		{"KDC_ERR_S_PRINCIPAL_UNKNOWN", "the KDC does not know that service; use the server's full host name in endpoints, or set kerberos_service_principal"},
+func explain(err error) string {
+	for _, known := range []struct{ marker, meaning string }{
+		{"KDC_ERR_S_PRINCIPAL_UNKNOWN", "the KDC does not know that service; " +
+			"use the server's full host name in endpoints, or set kerberos_service_principal"},
 		{"KDC_ERR_C_PRINCIPAL_UNKNOWN", "the KDC does not know that principal; check its name and realm"},
 		{"KDC_ERR_PREAUTH_FAILED", "the KDC refused its key; get a current keytab"},
 		{"Decrypting_Error", "its key is not the one that the KDC has; get a current keytab"},
@@ -194,7 +202,7 @@ func explainKerberos(err error) string {
 		{"Networking_Error", "no KDC answers; check the realm's entry in krb5.conf"},
 		{"defined KDCs", "no KDC is known for the realm; name one in krb5.conf"},
 	} {
-		if strings.Contains(err.Error(), known.sign) {
+		if strings.Contains(err.Error(), known.marker) {
 			return known.meaning
 		}
 	}

@@ -42,13 +42,15 @@ func (u *unpacker) untar(source *bufio.Reader) error {
 	var stream io.Reader = source
 	if magic, _ := source.Peek(2); string(magic) == "\x1f\x8b" {
 		var err error
-		if stream, err = gzip.NewReader(source); err != nil {
+		stream, err = gzip.NewReader(source)
+		if err != nil {
 			return unreadable(err)
 		}
 	} else if len(magic) == 0 {
 		return unreadable(io.ErrUnexpectedEOF)
 	}
-	for archive := tar.NewReader(stream); ; {
+	archive := tar.NewReader(stream)
+	for {
 		h, err := archive.Next()
 		switch {
 		case errors.Is(err, io.EOF):
@@ -124,7 +126,7 @@ func (u *unpacker) create(name string, e entry) error {
 	if err := u.mkdirImplied(path.Dir(name)); err != nil {
 		return err
 	}
-	_ = u.into.Remove(name) // of two entries with one name the later counts
+	_ = u.into.Remove(name) // if two entries have the same name, the later one wins
 	switch {
 	case e.kind == fs.ModeSymlink:
 		// It may point anywhere, as a virtualenv's python does. Nothing is written through one that leads out.

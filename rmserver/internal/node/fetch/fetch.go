@@ -32,14 +32,14 @@ type Budget struct {
 func All(dir *os.Root, resources api.LocalResources, budget Budget) error {
 	m := &meter{budget: budget}
 	for _, name := range slices.Sorted(maps.Keys(resources)) {
-		if err := one(dir, name, resources[name], m); err != nil {
+		if err := fetchOne(dir, name, resources[name], m); err != nil {
 			return fmt.Errorf("the local resource %q: %w", name, err)
 		}
 	}
 	return nil
 }
 
-func one(dir *os.Root, name string, r api.LocalResource, m *meter) error {
+func fetchOne(dir *os.Root, name string, r api.LocalResource, m *meter) error {
 	source, err := open(r)
 	if err != nil {
 		return err
@@ -87,8 +87,8 @@ func spool(dir *os.Root, download io.Reader, budget Budget) (*os.File, error) {
 	return file, errors.Join(err, dir.Remove(name))
 }
 
-// meter holds what has been written against a budget. It counts bytes as they
-// come, since the sizes that an archive states may be false.
+// meter counts what has been written against a budget. It counts bytes as they
+// arrive, since the sizes that an archive states may be false.
 type meter struct{ budget, used Budget }
 
 func (m *meter) write(dir *os.Root, name string, content io.Reader) error {
@@ -97,7 +97,8 @@ func (m *meter) write(dir *os.Root, name string, content io.Reader) error {
 		return err
 	}
 	n, err := io.Copy(f, io.LimitReader(content, m.budget.Bytes-m.used.Bytes+1))
-	if m.used.Bytes += n; m.used.Bytes > m.budget.Bytes {
+	m.used.Bytes += n
+	if m.used.Bytes > m.budget.Bytes {
 		err = fmt.Errorf("the container's resources come to more than the node's limit of %d MB; "+
 			"make them smaller, or raise the node's --max-resources-mb", m.budget.Bytes>>20)
 	}
@@ -105,7 +106,8 @@ func (m *meter) write(dir *os.Root, name string, content io.Reader) error {
 }
 
 func (m *meter) countEntry() error {
-	if m.used.Entries++; m.used.Entries > m.budget.Entries {
+	m.used.Entries++
+	if m.used.Entries > m.budget.Entries {
 		return fmt.Errorf("the container's archives hold more than the limit of %d entries; pack fewer files", m.budget.Entries)
 	}
 	return nil

@@ -21,8 +21,8 @@ import (
 )
 
 var (
-	budget = Budget{Bytes: 1 << 20, Entries: 20}
-	then   = time.Date(2020, 2, 2, 2, 2, 2, 0, time.UTC)
+	budget   = Budget{Bytes: 1 << 20, Entries: 20}
+	modified = time.Date(2020, 2, 2, 2, 2, 2, 0, time.UTC)
 )
 
 func must(t *testing.T, err error) {
@@ -37,7 +37,7 @@ func tarOf(t *testing.T, entries ...string) []byte {
 	var out bytes.Buffer
 	w := tar.NewWriter(&out)
 	for _, e := range entries {
-		h, text := &tar.Header{Name: e, Typeflag: tar.TypeDir, Mode: 0o4400, ModTime: then}, ""
+		h, text := &tar.Header{Name: e, Typeflag: tar.TypeDir, Mode: 0o4400, ModTime: modified}, ""
 		if name, target, ok := strings.Cut(e, "->"); ok {
 			h.Name, h.Linkname, h.Typeflag = name, target, tar.TypeSymlink
 		} else if name, target, ok := strings.Cut(e, "=>"); ok {
@@ -66,7 +66,7 @@ func zipOf(t *testing.T, entries ...string) []byte {
 	var out bytes.Buffer
 	w, r := zip.NewWriter(&out), tar.NewReader(bytes.NewReader(tarOf(t, entries...)))
 	for h, err := r.Next(); err == nil; h, err = r.Next() {
-		zipped := &zip.FileHeader{Name: h.Name, Method: zip.Deflate, Modified: then}
+		zipped := &zip.FileHeader{Name: h.Name, Method: zip.Deflate, Modified: modified}
 		zipped.SetMode(h.FileInfo().Mode())
 		content, err := w.CreateHeader(zipped)
 		must(t, err)
@@ -83,7 +83,7 @@ func addresses(t *testing.T, data []byte) []string {
 	dir := t.TempDir()
 	path := filepath.Join(dir, "the data")
 	must(t, os.WriteFile(path, data, 0o600))
-	must(t, os.Chtimes(path, then, then))
+	must(t, os.Chtimes(path, modified, modified))
 	web := httptest.NewServer(http.FileServer(http.Dir(dir)))
 	t.Cleanup(web.Close)
 	return []string{"file://" + dir + "/the%20data", web.URL + "/the%20data"}
@@ -110,7 +110,7 @@ func wantError(t *testing.T, what string, err error, words string) {
 func TestEveryFormatUnpacksFromEverySource(t *testing.T) {
 	for format, pack := range formats {
 		for _, url := range addresses(t, pack(t, "./", "empty/", "bin/tool=old", "bin/tool=new", "tool->bin/tool", "python->/usr/bin/python3")) {
-			outer, err := get(t, api.LocalResource{URL: url, Type: api.ResourceArchive, Timestamp: then.UnixMilli()})
+			outer, err := get(t, api.LocalResource{URL: url, Type: api.ResourceArchive, Timestamp: modified.UnixMilli()})
 			must(t, err)
 			got := outer + "/work/got/"
 			text, _ := os.ReadFile(got + "tool")
@@ -119,7 +119,7 @@ func TestEveryFormatUnpacksFromEverySource(t *testing.T) {
 			info, err := os.Stat(got + "bin/tool")
 			must(t, err)
 			if string(text) != "new" || target != "/usr/bin/python3" || len(entries) != 4 ||
-				info.Mode()&(fs.ModeSetuid|0o700) != 0o700 || !info.ModTime().Equal(then) {
+				info.Mode()&(fs.ModeSetuid|0o700) != 0o700 || !info.ModTime().Equal(modified) {
 				t.Errorf("%s from %s: %q, %q, %v, %v", format, url, text, target, entries, fs.FormatFileInfo(info))
 			}
 		}
@@ -177,7 +177,8 @@ func TestBadSourceIsExplained(t *testing.T) {
 		{URL: addresses(t, whole[:len(whole)-4])[0], Type: api.ResourceArchive}: "not a whole zip",
 	} {
 		_, err := get(t, r)
-		if wantError(t, r.URL, err, want); strings.Contains(fmt.Sprint(err), "secret") {
+		wantError(t, r.URL, err, want)
+		if strings.Contains(fmt.Sprint(err), "secret") {
 			t.Errorf("%v shows a secret", err)
 		}
 	}

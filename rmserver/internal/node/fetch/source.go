@@ -14,11 +14,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// patience is how long a web server may send nothing.
-const patience = time.Minute
+// stallTimeout is how long a httpClient server may send nothing.
+const stallTimeout = time.Minute
 
-// web leaves a .tar.gz as it is, whatever encoding its server declares.
-var web = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true}}
+// httpClient leaves a .tar.gz as it is, whatever encoding its server declares.
+var httpClient = &http.Client{Transport: &http.Transport{Proxy: http.ProxyFromEnvironment, DisableCompression: true}}
 
 // open returns the content of r. That of a local file is an [*os.File].
 func open(r api.LocalResource) (io.ReadCloser, error) {
@@ -51,50 +51,54 @@ func openFile(path string, timestamp int64) (io.ReadCloser, error) {
 	case !info.Mode().IsRegular():
 		err = fmt.Errorf("%s is not a plain file; name one, or pack a directory into an archive", path)
 	case timestamp != 0 && info.ModTime().UnixMilli() != timestamp:
-		err = changed(info.ModTime(), timestamp)
+		err = timestampMismatch(info.ModTime(), timestamp)
 	default:
 		return f, nil
 	}
 	return nil, errors.Join(err, f.Close())
 }
 
-func changed(modified time.Time, timestamp int64) error {
-	return fmt.Errorf("it was modified at %d and the submission says %d; give its present timestamp, or 0 for any", modified.UnixMilli(), timestamp)
+func timestampMismatch(modified time.Time, timestamp int64) error {
+	return fmt.Errorf("it was modified at %d and the submission says %d; give its present timestamp, or 0 for any",
+		modified.UnixMilli(), timestamp)
 }
 
-// body is a download that is given up when it stalls.
-type body struct {
+// watchedBody is a download that is aborted when it stalls.
+type watchedBody struct {
 	io.ReadCloser
 	stall *time.Timer
 }
 
-func (b body) Read(p []byte) (int, error) {
-	b.stall.Reset(patience)
+func (b watchedBody) Read(p []byte) (int, error) {
+	b.stall.Reset(stallTimeout)
 	defer b.stall.Stop()
 	return b.ReadCloser.Read(p)
 }
 
 func download(address string, timestamp int64) (io.ReadCloser, error) {
-	ctx, giveUp := context.WithCancelCause(context.Background())
-	stall := time.AfterFunc(patience, func() { giveUp(fmt.Errorf("the server sent nothing for %s", api.FormatDuration(patience))) })
+	ctx, abort := context.WithCancelCause(context.Background())
+	stall := time.AfterFunc(stallTimeout, func() {
+		abort(fmt.Errorf("the server sent nothing for %s", api.FormatDuration(stallTimeout)))
+	})
 	defer stall.Stop()
 	req, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
 	if err != nil {
 		return nil, err
 	}
-	resp, err := web.Do(req)
+	resp, err := httpClient.Do(req)
 	if err != nil {
 		return nil, err
 	}
-	switch modified, unknown := http.ParseTime(resp.Header.Get("Last-Modified")); {
+	modified, parseErr := http.ParseTime(resp.Header.Get("Last-Modified"))
+	switch {
 	case resp.StatusCode != http.StatusOK:
 		err = fmt.Errorf("the server answers %s", resp.Status)
-	case timestamp != 0 && unknown != nil:
+	case timestamp != 0 && parseErr != nil:
 		err = errors.New("the server does not say when it was modified; give the timestamp 0")
 	case timestamp != 0 && modified.Unix() != timestamp/1000:
-		err = changed(modified, timestamp)
+		err = timestampMismatch(modified, timestamp)
 	default:
-		return body{resp.Body, stall}, nil
+		return watchedBody{resp.Body, stall}, nil
 	}
 	return nil, errors.Join(err, resp.Body.Close())
 }

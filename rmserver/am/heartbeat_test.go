@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 var (
@@ -34,7 +36,7 @@ type fakeServer struct {
 	intervalMs int64
 	refusals   map[string][]api.Error // the next answers, by action
 	calls      map[string][]time.Time
-	beats      []api.Allocate // those accepted
+	heartbeats []api.Allocate // those accepted
 	events     []api.Event
 	outcome    api.Unregister
 }
@@ -52,11 +54,9 @@ func newFakeServer(t *testing.T) *fakeServer {
 
 func (s *fakeServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if got := r.Header.Get("Authorization"); got != "Bearer of-the-attempt" {
-		s.t.Errorf("the master sent %q", got)
+		s.t.Errorf("the AM sent %q", got)
 	}
-	for !s.answer(w, r) && r.Context().Err() == nil {
-		time.Sleep(time.Millisecond)
-	}
+	_ = retry.Every(time.Millisecond).Until(r.Context(), func() (bool, error) { return s.answer(w, r), nil })
 }
 
 // answer returns false for a poll that has nothing to say yet.
@@ -74,14 +74,14 @@ func (s *fakeServer) answer(w http.ResponseWriter, r *http.Request) bool {
 	after, _ := strconv.ParseInt(r.FormValue("after"), 10, 64)
 	switch action {
 	case "allocate":
-		var beat api.Allocate
-		if json.NewDecoder(r.Body).Decode(&beat) != nil {
-			return true // the master has closed
+		var heartbeat api.Allocate
+		if json.NewDecoder(r.Body).Decode(&heartbeat) != nil {
+			return true // the AM has closed
 		}
-		if err := beat.Validate(); err != nil || r.ContentLength > 2*maxLaunchBytes {
+		if err := heartbeat.Validate(); err != nil || r.ContentLength > 2*maxLaunchBytes {
 			s.t.Errorf("a heartbeat of %d bytes: %v", r.ContentLength, err)
 		}
-		s.beats, after = append(s.beats, beat), beat.Seen
+		s.heartbeats, after = append(s.heartbeats, heartbeat), heartbeat.Seen
 	case "unregister":
 		_ = json.NewDecoder(r.Body).Decode(&s.outcome)
 	}
@@ -105,22 +105,20 @@ func (s *fakeServer) refuse(action string, refusals ...api.Error) {
 
 func (s *fakeServer) await(what string, done func() bool) {
 	s.t.Helper()
-	for limit := time.Now().Add(time.Minute); time.Now().Before(limit); time.Sleep(time.Millisecond) {
-		var ok bool
-		if s.locked(func() { ok = done() }); ok {
-			return
-		}
-	}
-	s.t.Fatalf("timed out waiting for %s", what)
+	rig.Eventually(s.t, what, func() bool {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		return done()
+	})
 }
 
-// awaitTotal waits until the latest word on an ask is total.
+// awaitTotal waits until the latest version of an ask has that total.
 func (s *fakeServer) awaitTotal(a *Ask, total int) {
 	s.t.Helper()
-	s.await("a total of "+strconv.Itoa(total), func() bool {
+	s.await("the total is "+strconv.Itoa(total), func() bool {
 		latest := -1
-		for _, beat := range s.beats {
-			for _, ask := range beat.Asks {
+		for _, heartbeat := range s.heartbeats {
+			for _, ask := range heartbeat.Asks {
 				if ask.ID == a.ID() {
 					latest = ask.Total
 				}
@@ -194,8 +192,8 @@ func TestEventsComeOnceAndInOrderToASlowReader(t *testing.T) {
 		time.Sleep(time.Millisecond)
 	}
 	m.SetProgress(7)
-	s.await("an idle heartbeat that acknowledges them", func() bool {
-		return slices.ContainsFunc(s.beats, func(b api.Allocate) bool { return b.Seen == 99 && b.Progress == 1 })
+	s.await("an idle heartbeat acknowledges them", func() bool {
+		return slices.ContainsFunc(s.heartbeats, func(b api.Allocate) bool { return b.Seen == 99 && b.Progress == 1 })
 	})
 	for n := range int64(50) {
 		if e, _ := next(t, m); e.Number != 2*n+1 {
@@ -217,9 +215,9 @@ func TestHeartbeatThatIsHeldBackLosesNothing(t *testing.T) {
 		_, err := m.Ask(small, 1)
 		must(t, err, m.Launch(container(n), big), m.Release(container(n)))
 	}
-	s.await("every ask, launch and release, once and in order", func() bool {
+	s.await("every ask, launch and release has come, once and in order", func() bool {
 		var asks, launches, releases int
-		for _, b := range s.beats {
+		for _, b := range s.heartbeats {
 			asks, launches, releases = asks+len(b.Asks), launches+len(b.Launches), releases+len(b.Releases)
 			if releases > launches {
 				return false
@@ -229,7 +227,7 @@ func TestHeartbeatThatIsHeldBackLosesNothing(t *testing.T) {
 	})
 	s.locked(func() {
 		if calls := s.calls["allocate"]; calls[1].Sub(calls[0]) < wait || calls[2].Sub(calls[1]) < wait {
-			t.Errorf("the master did not wait: %v", calls[:3])
+			t.Errorf("the AM did not wait: %v", calls[:3])
 		}
 	})
 }
@@ -244,13 +242,15 @@ func TestLaunchesAreCopiedAndCountedWhole(t *testing.T) {
 	reused := api.Launch{Commands: anyCommand.Commands, Secrets: api.Entries{}, LocalResources: api.LocalResources{}}
 	for n := range count {
 		reused.Secrets["KEY"] = container(n) + padding
-		reused.LocalResources["input"] = api.LocalResource{URL: "file:///" + container(n), Type: api.ResourceFile, Visibility: api.VisibilityApplication}
+		reused.LocalResources["input"] = api.LocalResource{
+			URL: "file:///" + container(n), Type: api.ResourceFile, Visibility: api.VisibilityApplication,
+		}
 		must(t, m.Launch(container(n), reused))
 	}
 	var launches []api.ContainerLaunch
-	s.await("every launch", func() bool {
+	s.await("every launch has come", func() bool {
 		launches = nil
-		for _, b := range s.beats {
+		for _, b := range s.heartbeats {
 			launches = append(launches, b.Launches...)
 		}
 		return len(launches) == count
@@ -262,14 +262,14 @@ func TestLaunchesAreCopiedAndCountedWhole(t *testing.T) {
 	}
 }
 
-func TestMasterRidesOutAServerThatIsAwayOrHasForgottenIt(t *testing.T) {
+func TestMasterSurvivesAServerThatIsUnavailableOrHasForgottenIt(t *testing.T) {
 	s := newFakeServer(t)
-	away := api.Error{Status: http.StatusServiceUnavailable, Code: api.CodeUnavailable}
-	s.refuse("register", away, away)
+	unavailable := api.Error{Status: http.StatusServiceUnavailable, Code: api.CodeUnavailable}
+	s.refuse("register", unavailable, unavailable)
 	m := s.register()
-	s.refuse("events", away)
-	s.refuse("allocate", away, api.Error{Status: http.StatusConflict, Code: api.CodeNotRegistered})
-	s.refuse("unregister", away)
+	s.refuse("events", unavailable)
+	s.refuse("allocate", unavailable, api.Error{Status: http.StatusConflict, Code: api.CodeNotRegistered})
+	s.refuse("unregister", unavailable)
 	ask, err := m.Ask(small, 2)
 	must(t, err)
 	s.awaitTotal(ask, 2)
@@ -284,7 +284,7 @@ func TestMasterRidesOutAServerThatIsAwayOrHasForgottenIt(t *testing.T) {
 	}
 }
 
-func TestMistakeIsRefusedAtOnceAndSpoilsNoHeartbeat(t *testing.T) {
+func TestInvalidRequestIsRefusedAtOnceAndNeverSent(t *testing.T) {
 	s := newFakeServer(t)
 	m := s.register()
 	ask, err := m.Ask(small, 1)
