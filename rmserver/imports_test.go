@@ -22,6 +22,7 @@ const (
 	internalDir  = "rmserver/internal/"
 	apiDir       = "rmserver/api"
 	clientDir    = "rmserver/client"
+	protocolDir  = clientDir + "/protocol"
 	queueconfDir = "rmserver/queueconf"
 	retryDir     = "rmserver/retry"
 	nodeDir      = internalDir + "node"
@@ -35,7 +36,7 @@ var (
 	}
 
 	// publicPackages are the only ones that another module can import.
-	publicPackages = []string{"provider", apiDir, clientDir, "rmserver/am", "rmserver/rmtest", queueconfDir, retryDir}
+	publicPackages = []string{"provider", apiDir, clientDir, protocolDir, "rmserver/am", "rmserver/rmtest", queueconfDir, retryDir}
 
 	// outsiders reach the server only over the wire. Beside its own packages,
 	// each may import these from the module.
@@ -43,8 +44,8 @@ var (
 		apiDir:        nil,
 		clientDir:     {apiDir, queueconfDir, retryDir},
 		"provider":    {apiDir, clientDir, queueconfDir, retryDir},
-		"rmserver/am": {apiDir, clientDir, retryDir},
-		nodeDir:       {apiDir, clientDir, retryDir},
+		"rmserver/am": {apiDir, protocolDir, retryDir},
+		nodeDir:       {apiDir, protocolDir, retryDir},
 	}
 
 	// purePackages give the same output for the same input, so a history can be replayed.
@@ -56,6 +57,19 @@ var (
 func TestPackagesKeepToTheImportRules(t *testing.T) {
 	for _, breach := range importBreaches(t, os.DirFS("..")) {
 		t.Error(breach)
+	}
+}
+
+func TestAgentAndSDKLinkOnlyTheClientsTransport(t *testing.T) {
+	deps, err := exec.CommandContext(t.Context(), "go", "list", "-deps", modulePrefix+"rmserver/am", modulePrefix+nodeDir).Output()
+	if err != nil {
+		t.Fatal(err)
+	}
+	for dep := range strings.FieldsSeq(string(deps)) {
+		dir := strings.TrimPrefix(dep, modulePrefix)
+		if inTree(dir, clientDir) && dir != protocolDir && dir != clientDir+"/internal/transport" {
+			t.Errorf("the agent or package am links %s", dir)
+		}
 	}
 }
 

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 )
 
@@ -67,7 +68,7 @@ func nodeCommand(version string) *cobra.Command {
 	var (
 		own        nodeFlags
 		logging    logFlags
-		connection = client.Config{UserAgent: "rmserver-node/" + version, Retries: -1}
+		connection = protocol.Config{UserAgent: "rmserver-node/" + version}
 	)
 	cmd := &cobra.Command{
 		Use:   "node --server URL --data-dir DIR",
@@ -89,7 +90,10 @@ it starts.`,
 	logging.register(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		connection = connection.WithEnvironment()
+		connection, err := connection.WithEnvironment()
+		if err != nil {
+			return err
+		}
 		switch {
 		case len(connection.Endpoints) == 0:
 			return usagef("--server is missing; give the server's address, such as http://127.0.0.1:8088")
@@ -105,7 +109,8 @@ it starts.`,
 		if err != nil {
 			return err
 		}
-		if cfg.Client, err = client.New(connection); err != nil {
+		cfg.Conn, err = protocol.Connect(connection)
+		if err != nil {
 			return err
 		}
 		cfg.Endpoints, cfg.Version, cfg.Log = strings.Join(connection.Endpoints, ","), version, logging.logger(cmd)

@@ -17,7 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
@@ -175,12 +175,12 @@ func openNode(cfg Config, listener *entrance, token string) (*node.Agent, error)
 		return nil, nil
 	}
 	endpoints := append([]string{listener.endpoint}, cfg.Peers...)
-	c, err := client.New(client.Config{Endpoints: endpoints, Token: token, Retries: -1, Transport: listener.transport()})
+	c, err := protocol.Connect(protocol.Config{Endpoints: endpoints, Token: token, Transport: listener.transport()})
 	if err != nil {
 		return nil, err
 	}
 	own := *cfg.Node
-	own.Client, own.Endpoints, own.DataDir, own.Version, own.Log = c, strings.Join(endpoints, ","), filepath.Join(cfg.DataDir, NodeDir), cfg.Version, cfg.Log
+	own.Conn, own.Endpoints, own.DataDir, own.Version, own.Log = c, strings.Join(endpoints, ","), filepath.Join(cfg.DataDir, NodeDir), cfg.Version, cfg.Log
 	own.CAFile = cfg.TLS.CA
 	own.Private = append(own.Private, filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile), cfg.TLS.Key,
 		cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile)
