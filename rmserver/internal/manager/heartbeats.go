@@ -6,70 +6,78 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
 )
 
-// RegisterNode joins a node. The registration must be valid.
+// RegisterNode adds a node to the cluster, or starts its next session. The registration must be valid.
 func (m *Manager) RegisterNode(name string, reg api.NodeRegistration) (api.NodeReply, error) {
-	who := caller{node: name}
-	advice := m.pacer.longest(heartbeat.Node, m.gauge.enter(heartbeat.Node))
-	defer m.gauge.leave(heartbeat.Node)
+	from := caller{node: name}
+	advice := m.pacer.maxAdvice(heartbeat.Node, m.backlog.enter(heartbeat.Node))
+	defer m.backlog.leave(heartbeat.Node)
 	session, err := run(m, cluster.RegisterNode(name, reg, advice))
 	if err != nil {
 		return api.NodeReply{}, err
 	}
-	m.pacer.advised(who, beat{session: session}, advice, 1)
+	m.pacer.recordAdvice(from, heartbeatID{session: session}, advice, 1)
 	return api.NodeReply{Epoch: m.epoch, Session: session, NextHeartbeatMs: advice}, nil
 }
 
-// NodeHeartbeat takes in a valid heartbeat, unless it comes too early.
+// NodeHeartbeat applies a node's heartbeat, unless it comes too early. The heartbeat must be valid.
 func (m *Manager) NodeHeartbeat(name string, h api.NodeHeartbeat) (api.NodeReply, error) {
-	who, b := caller{node: name}, beat{h.Session, h.Sequence}
-	advice, err := m.pacer.check(who, b, len(h.Containers) > 0)
+	from := caller{node: name}
+	b := heartbeatID{h.Session, h.Sequence}
+	advice, err := m.pacer.check(from, b, len(h.Containers) > 0)
 	if err == nil && advice == 0 {
-		advice = m.pacer.longest(heartbeat.Node, m.gauge.enter(heartbeat.Node))
-		defer m.gauge.leave(heartbeat.Node)
-		if _, err = run(m, cluster.NodeHeartbeat(name, h, advice)); err == nil {
-			m.pacer.advised(who, b, advice, 1)
+		advice = m.pacer.maxAdvice(heartbeat.Node, m.backlog.enter(heartbeat.Node))
+		defer m.backlog.leave(heartbeat.Node)
+		_, err = run(m, cluster.NodeHeartbeat(name, h, advice))
+		if err == nil {
+			m.pacer.recordAdvice(from, b, advice, 1)
 		}
 	}
 	return api.NodeReply{Epoch: m.epoch, Session: h.Session, NextHeartbeatMs: advice}, err
 }
 
-// RegisterMaster makes an application RUNNING.
+// RegisterMaster registers an attempt's AM, which makes the application RUNNING.
 func (m *Manager) RegisterMaster(id api.AttemptID) (api.MasterReply, error) {
-	return m.callAsMaster(id, beat{}, func(longest int64) cluster.Command[cluster.MasterReply] {
-		return cluster.RegisterMaster(id, longest)
+	return m.callAsMaster(id, heartbeatID{}, func(maxAdvice int64) cluster.Command[cluster.MasterReply] {
+		return cluster.RegisterMaster(id, maxAdvice)
 	})
 }
 
-// Allocate takes in a master's valid heartbeat, unless it comes too early.
+// Allocate applies an AM's heartbeat, unless it comes too early. The heartbeat must be valid.
 func (m *Manager) Allocate(id api.AttemptID, a api.Allocate) (api.MasterReply, error) {
-	b := beat{sequence: a.Sequence}
-	repeat, err := m.pacer.check(masterCaller(id), b, len(a.Asks)+len(a.Launches)+len(a.Releases) > 0)
+	b := heartbeatID{sequence: a.Sequence}
+	hasUpdates := len(a.Asks)+len(a.Launches)+len(a.Releases) > 0
+	repeat, err := m.pacer.check(masterCaller(id), b, hasUpdates)
 	if err != nil {
 		return api.MasterReply{}, err
 	}
 	if repeat > 0 {
-		events, _ := m.feeds.events(id)
+		events, _ := m.amEvents.events(id)
 		return masterReply(repeat, events), nil
 	}
-	return m.callAsMaster(id, b, func(longest int64) cluster.Command[cluster.MasterReply] {
-		return cluster.Allocate(id, a, longest)
+	return m.callAsMaster(id, b, func(maxAdvice int64) cluster.Command[cluster.MasterReply] {
+		return cluster.Allocate(id, a, maxAdvice)
 	})
 }
 
-func (m *Manager) callAsMaster(id api.AttemptID, b beat, command func(longest int64) cluster.Command[cluster.MasterReply]) (api.MasterReply, error) {
-	who := masterCaller(id)
-	found := m.gauge.enter(heartbeat.Master)
-	defer m.gauge.leave(heartbeat.Master)
-	longest := m.pacer.longest(heartbeat.Master, found)
-	reply, err := run(m, command(longest))
+// masterCommand makes the command for an AM's call, given the longest interval that the AM can be advised.
+type masterCommand func(maxAdvice int64) cluster.Command[cluster.MasterReply]
+
+// callAsMaster runs an AM's registration or heartbeat, and advises the AM when to send the next.
+func (m *Manager) callAsMaster(id api.AttemptID, b heartbeatID, command masterCommand) (api.MasterReply, error) {
+	from := masterCaller(id)
+	backlog := m.backlog.enter(heartbeat.Master)
+	defer m.backlog.leave(heartbeat.Master)
+	maxAdvice := m.pacer.maxAdvice(heartbeat.Master, backlog)
+	reply, err := run(m, command(maxAdvice))
 	if err != nil {
 		return api.MasterReply{}, err
 	}
-	advice, rescale := m.pacer.rescaled(id, found, reply.Standing)
-	advice = min(advice, longest) // the policy may have changed meanwhile
-	m.pacer.advised(who, b, advice, rescale)
-	if _, live := m.feeds.events(id); !live { // it ended in the same commit, and was forgotten before we noted it
-		m.pacer.forget(who)
+	advice, rescale := m.pacer.masterAdvice(id, backlog, reply.Standing)
+	advice = min(advice, maxAdvice) // the policy may have changed meanwhile
+	m.pacer.recordAdvice(from, b, advice, rescale)
+	// If the attempt ended in the same commit, the committer's forget came before recordAdvice.
+	if _, live := m.amEvents.events(id); !live {
+		m.pacer.forget(from)
 	}
 	return masterReply(advice, reply.Events), nil
 }

@@ -1,10 +1,12 @@
-// Package manager runs the cluster: one loop that takes commands and the timer's
-// ticks, and one committer beside it.
+// Package manager runs the cluster. One goroutine, the loop, applies commands and timer
+// ticks to it, and a second, the committer, writes the resulting records to the store.
 //
-// Nothing is revealed before it is durable. While one batch is being committed the
-// next gathers, and a reply, a launch or an event waits for the commit of its own.
-// Nothing that only waits or reads enters the loop: reads go to a replica
-// (replica.go), and nodes and masters wait at their desks (work.go, feeds.go).
+// Nothing is revealed before it is durable: a reply, a launch or an AM's event waits for
+// the commit of its batch. While one batch is being committed, the next accumulates.
+//
+// Requests that only read or wait never enter the loop. Reads are served by the [replica],
+// the long polls of nodes by the [dispatcher], and those of ApplicationMasters (AMs) by
+// the [amEventBroker]. The [pacer] keeps heartbeats from flooding the loop.
 package manager
 
 import (
@@ -38,68 +40,80 @@ type Manager struct {
 	epoch int64
 	log   *slog.Logger
 
-	cluster *cluster.Cluster // the loop's own
+	cluster *cluster.Cluster // used only by the loop
 	inbox   chan *event
 	stopped chan struct{}
 	lastID  atomic.Int64
 
-	terms   atomic.Pointer[Terms]
-	replica *replica
-	work    workDesk
-	feeds   feedDesk
-	gauge   *gauge
-	pacer   *pacer
-	trend   trend.Series
+	admission  atomic.Pointer[Terms]
+	replica    *replica
+	dispatcher *dispatcher
+	amEvents   *amEventBroker
+	backlog    backlogCounter
+	pacer      *pacer
+	trend      trend.Series
 }
 
 // event is a command on its way through the loop.
 type event struct {
-	// apply runs the command. Only the loop's cluster gives the reply.
-	apply func(c *cluster.Cluster, now int64, reply bool)
+	// apply runs the command, first on the loop's cluster with keepReply set, and later on the replica.
+	apply func(c *cluster.Cluster, now int64, keepReply bool)
 	at    int64
 	done  chan struct{} // closed once it is durable; nil if nobody waits
 }
 
+// batch is the events that share one commit, and their effects.
 type batch struct {
-	events []*event
-	output cluster.Output
-	terms  Terms
+	events    []*event
+	output    cluster.Output
+	admission Terms
 }
 
 // ErrStopping refuses what can no longer be made durable. The request may have
 // taken effect, and should be repeated.
 var ErrStopping = api.Errorf(api.CodeUnavailable, "", "the server is stopping; repeat the request when it is back")
 
-// ErrCommit marks the failure of a commit, after which the manager is of no more use.
+// ErrCommit marks the failure of a commit, after which the manager has stopped.
 var ErrCommit = errors.New("cannot write to the store")
 
 func now() int64 { return time.Now().UnixMilli() }
 
 // New loads the cluster and catches up with the time that has passed, so that a
-// deadline that fell meanwhile is enforced before anything is served.
+// deadline that expired meanwhile is enforced before anything is served.
 func New(store Store, epoch int64, opts cluster.Options, log *slog.Logger) (*Manager, error) {
 	stored, err := store.Load()
 	if err != nil {
 		return nil, err
 	}
-	m := &Manager{store: store, epoch: epoch, log: log, inbox: make(chan *event, maxBatch), stopped: make(chan struct{})}
 	started := now()
-	if m.cluster, err = cluster.New(started, stored, opts); err != nil {
-		return nil, err
-	}
-	follower, err := cluster.New(started, stored, opts)
+	loopCluster, err := cluster.New(started, stored, opts)
 	if err != nil {
 		return nil, err
 	}
-	m.replica = newReplica(follower)
-	m.work.epoch, m.gauge = epoch, newGauge()
-	m.work.apply = func(command cluster.Command[cluster.None]) { _, _ = run(m, command) } // fails only as the server stops
-	m.pacer = newPacer(m.gauge, m.cluster.Policy(), opts)
-	return m, m.commit(m.seal(m.apply(nil, m.tick())))
+	replicaCluster, err := cluster.New(started, stored, opts)
+	if err != nil {
+		return nil, err
+	}
+	m := &Manager{
+		store:      store,
+		epoch:      epoch,
+		log:        log,
+		cluster:    loopCluster,
+		inbox:      make(chan *event, inboxSize),
+		stopped:    make(chan struct{}),
+		replica:    newReplica(replicaCluster),
+		dispatcher: &dispatcher{epoch: epoch, nodes: map[string]*nodeMailbox{}},
+		amEvents:   &amEventBroker{attempts: map[api.AttemptID]*amMailbox{}},
+	}
+	m.dispatcher.apply = func(command cluster.Command[cluster.None]) {
+		_, _ = run(m, command) // fails only when the server is stopping
+	}
+	m.pacer = newPacer(&m.backlog, loopCluster.Policy(), opts)
+	return m, m.commit(m.newBatch(m.apply(nil, m.tick())))
 }
 
 func (m *Manager) tick() *event {
-	var ids []api.AppID // drawn by the loop's cluster, and read again by the replica
+	var ids []api.AppID // generated for the loop's cluster, and reused for the replica
 	command := cluster.Tick(func(call int) api.AppID {
 		if call == len(ids) {
 			ids = append(ids, m.NewID())
@@ -120,31 +134,33 @@ func (m *Manager) MayHaveIssued(id api.AppID) bool {
 	return id.Compare(api.AppID{Cluster: m.epoch, Seq: int(m.lastID.Load())}) <= 0
 }
 
-// Terms is what has to be known before a request is admitted or a submission made.
+// Terms is the state that is needed to authenticate a request and to admit a submission.
 type Terms struct {
-	Largest     api.Size // container
+	Largest     api.Size // the largest container that can be allocated
 	NeedsGroups bool     // the queue mappings or ACLs ask for the user's groups
 	Conf        *queueconf.Config
 	Tokens      cluster.Tokens
 }
 
-// Terms returns them as of the last commit. Unlike [Manager.Read] it waits for no
+// Terms returns that state as of the last commit. Unlike [Manager.Read] it waits for no
 // other reader, so a slow one cannot hold up a submission.
-func (m *Manager) Terms() Terms { return *m.terms.Load() }
+func (m *Manager) Terms() Terms { return *m.admission.Load() }
 
 // Do runs a client's command and returns once it is durable.
 func Do[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
-	m.gauge.enter(heartbeat.Client)
-	defer m.gauge.leave(heartbeat.Client)
+	m.backlog.enter(heartbeat.Client)
+	defer m.backlog.leave(heartbeat.Client)
 	return run(m, command)
 }
 
+// run sends a command through the loop, and returns its reply once it is durable.
 func run[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
 	var reply, none Reply
 	var err error
-	e := &event{done: make(chan struct{}), apply: func(c *cluster.Cluster, now int64, keep bool) {
-		if r, e := cluster.Apply(c, now, command); keep {
-			reply, err = r, e
+	e := &event{done: make(chan struct{}), apply: func(c *cluster.Cluster, now int64, keepReply bool) {
+		result, applyErr := cluster.Apply(c, now, command)
+		if keepReply {
+			reply, err = result, applyErr
 		}
 	}}
 	select {
@@ -160,35 +176,34 @@ func run[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
 	}
 }
 
-// maxBatch bounds the events that are taken in at a stretch, so that the timer and
+// inboxSize bounds the events that the loop applies in one iteration, so that the timer and
 // the committer get their turn under any load.
-const maxBatch = 1024
+const inboxSize = 1024
 
 // Run serves until ctx ends, or returns the error of a commit. After that error
 // memory is ahead of the disk, and the only safe thing is to stop.
 func (m *Manager) Run(ctx context.Context) error {
-	parts, ctx := errgroup.WithContext(ctx)
-	parts.Go(func() error { return m.loop(ctx) })
-	parts.Go(func() error { return m.gauge.run(ctx) })
-	parts.Go(func() error { return m.watchTrend(ctx) })
-	return parts.Wait()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error { return m.loop(ctx) })
+	group.Go(func() error { return m.watchTrend(ctx) })
+	return group.Wait()
 }
 
 func (m *Manager) loop(ctx context.Context) error {
-	var helpers sync.WaitGroup
-	defer helpers.Wait()
+	var workers sync.WaitGroup
+	defer workers.Wait()
 	defer close(m.stopped)
-	helpers.Go(func() { m.replica.follow(m.stopped) })
+	workers.Go(func() { m.replica.follow(m.stopped) })
 
 	batches, results := make(chan batch, 1), make(chan error, 1)
 	defer close(batches)
-	helpers.Go(func() {
+	workers.Go(func() {
 		for b := range batches {
 			results <- m.commit(b)
 		}
 	})
 
-	var gathered []*event
+	var pending []*event
 	committing := false
 	timer := time.NewTimer(0)
 	defer timer.Stop()
@@ -197,68 +212,76 @@ func (m *Manager) loop(ctx context.Context) error {
 		case <-ctx.Done():
 			return nil
 		case err := <-results:
-			if committing = false; err != nil {
+			if err != nil {
 				return err
 			}
+			committing = false
 		case e := <-m.inbox:
-			gathered = m.apply(gathered, e)
+			pending = m.apply(pending, e)
 			for range len(m.inbox) {
-				gathered = m.apply(gathered, <-m.inbox)
+				pending = m.apply(pending, <-m.inbox)
 			}
 		case <-timer.C:
 			if now() >= m.cluster.Next() {
-				gathered = m.apply(gathered, m.tick())
+				pending = m.apply(pending, m.tick())
 			}
 		}
-		if !committing && len(gathered) > 0 {
-			batches <- m.seal(gathered)
-			gathered, committing = nil, true
+		if !committing && len(pending) > 0 {
+			batches <- m.newBatch(pending)
+			pending, committing = nil, true
 		}
-		// Deadlines are on the wall clock, which can jump while the timer's does not.
+		// Deadlines are wall-clock times, but the timer is monotonic. Waking at least
+		// once a second notices a jump of the wall clock.
 		timer.Reset(time.Until(time.UnixMilli(min(m.cluster.Next(), now()+1000))))
 	}
 }
 
-func (m *Manager) apply(gathered []*event, e *event) []*event {
+func (m *Manager) apply(pending []*event, e *event) []*event {
 	e.at = now()
 	e.apply(m.cluster, e.at, true)
-	return append(gathered, e)
+	return append(pending, e)
 }
 
-func (m *Manager) seal(events []*event) batch {
+func (m *Manager) newBatch(events []*event) batch {
 	conf, _ := m.cluster.Conf()
-	terms := Terms{Largest: m.cluster.LargestContainer(), NeedsGroups: conf.NeedsGroups(), Conf: conf, Tokens: m.cluster.Tokens()}
-	return batch{events, m.cluster.Flush(), terms}
+	admission := Terms{
+		Largest:     m.cluster.LargestContainer(),
+		NeedsGroups: conf.NeedsGroups(),
+		Conf:        conf,
+		Tokens:      m.cluster.Tokens(),
+	}
+	return batch{events: events, output: m.cluster.Flush(), admission: admission}
 }
 
+// commit makes a batch durable, and only then reveals it to readers, nodes, AMs and clients.
 func (m *Manager) commit(b batch) error {
 	records := &b.output.Records
 	publish := func() {
-		m.terms.Store(new(b.terms))
+		m.admission.Store(new(b.admission))
 		m.replica.append(b.events)
 	}
 	if records.Empty() {
 		publish()
 	} else if err := m.store.Commit(m.epoch, records, publish); err != nil {
-		return fmt.Errorf("%w: %w; nothing unwritten was acknowledged, so mend that and start again", ErrCommit, err)
+		return fmt.Errorf("%w: %w; no acknowledged write was lost; fix the store and restart", ErrCommit, err)
 	}
 	if records.Policy != nil {
 		m.pacer.setPolicy(api.HeartbeatPolicy(*records.Policy))
 	}
-	m.work.publish(b.output.Work)
-	m.feeds.publish(b.output.Feeds)
-	m.pacer.forgetGone(b.output)
+	m.dispatcher.publish(b.output.Work)
+	m.amEvents.publish(b.output.Feeds)
+	m.pacer.forgetEnded(b.output)
 	for _, e := range b.events {
 		if e.done != nil {
 			close(e.done)
 		}
 	}
-	m.report(records)
+	m.logRecords(records)
 	return nil
 }
 
-// report logs what an operator would want to find later.
-func (m *Manager) report(b *record.Batch) {
+// logRecords logs the changes that an operator would want to find later.
+func (m *Manager) logRecords(b *record.Batch) {
 	for _, spec := range b.Specs {
 		m.log.Info("application submitted", "id", spec.ID.String(), "user", spec.User, "name", spec.Name)
 	}

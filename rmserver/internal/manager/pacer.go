@@ -12,28 +12,34 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
 )
 
-// pacer advises nodes and masters by the backlog, and holds back those who come
-// too early, before they reach the loop (YARN-3630).
+// backlogThreshold is the number of waiting heartbeats from which an early heartbeat is
+// held back even if it carries updates. Fewer share one commit, and delay nobody.
+const backlogThreshold = 32
+
+// pacer implements the adaptive heartbeat (YARN-3630). It advises nodes and AMs of their
+// next interval according to the backlog, and refuses early heartbeats before they reach the loop.
 type pacer struct {
-	gauge *gauge
-	// replayFor is how long a repeated heartbeat is given the earlier advice. The
-	// cluster does not hear of such a repeat, so this must be well within its timeouts.
-	replayFor time.Duration
+	backlog *backlogCounter
+	// repeatWindow is how long a repeated heartbeat is answered with the earlier advice. The
+	// cluster never sees such a repeat, so this must be well within its liveness timeouts.
+	repeatWindow time.Duration
 
 	mu       sync.Mutex
 	advisor  heartbeat.Advisor
-	callers  map[caller]*pace
+	callers  map[caller]*callerState
 	heldBack int64
 }
 
-func newPacer(g *gauge, policy api.HeartbeatPolicy, opts cluster.Options) *pacer {
+func newPacer(backlog *backlogCounter, policy api.HeartbeatPolicy, opts cluster.Options) *pacer {
 	return &pacer{
-		gauge: g, replayFor: min(opts.NodeTimeout, opts.MasterTimeout) / 2,
-		advisor: heartbeat.Advisor{Policy: policy}, callers: map[caller]*pace{},
+		backlog:      backlog,
+		repeatWindow: min(opts.NodeTimeout, opts.MasterTimeout) / 2,
+		advisor:      heartbeat.Advisor{Policy: policy},
+		callers:      map[caller]*callerState{},
 	}
 }
 
-// caller is a node or a master.
+// caller is a node or an AM.
 type caller struct {
 	node    string
 	attempt api.AttemptID
@@ -48,17 +54,17 @@ func (c caller) kind() heartbeat.Kind {
 	return heartbeat.Master
 }
 
-// pace is what a caller was last told.
-type pace struct {
-	answered beat
+// callerState is a caller's last answered heartbeat, and the advice in the answer.
+type callerState struct {
+	answered heartbeatID
 	at       time.Time
 	advice   time.Duration
 	rescale  float64
 	heldBack int64
 }
 
-// beat identifies a heartbeat. The zero value is a master's registration.
-type beat struct{ session, sequence int64 }
+// heartbeatID identifies a heartbeat. The zero value is an AM's registration.
+type heartbeatID struct{ session, sequence int64 }
 
 func (p *pacer) setPolicy(policy api.HeartbeatPolicy) {
 	p.mu.Lock()
@@ -66,12 +72,13 @@ func (p *pacer) setPolicy(policy api.HeartbeatPolicy) {
 	p.advisor.Policy = policy
 }
 
-// check decides whether a heartbeat may enter the loop now. For the repeat of one
-// that was answered it returns the earlier advice, and the loop is not troubled.
-func (p *pacer) check(who caller, b beat, hasNews bool) (repeatMs int64, err error) {
+// check decides whether a heartbeat may enter the loop now. It returns an error for one that
+// is early or stale. For a repeat of the last one it returns the earlier advice, and the
+// heartbeat need not enter the loop. Otherwise it returns 0 and nil.
+func (p *pacer) check(from caller, b heartbeatID, hasUpdates bool) (repeatMs int64, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := p.callers[who]
+	last := p.callers[from]
 	if last == nil || b.session != last.answered.session {
 		return 0, nil
 	}
@@ -83,16 +90,16 @@ func (p *pacer) check(who caller, b beat, hasNews bool) (repeatMs int64, err err
 		return 0, cluster.StaleHeartbeat(b.sequence, last.answered.sequence)
 	case wait <= 0:
 		return 0, nil
-	case b.sequence == last.answered.sequence && since < p.replayFor:
+	case b.sequence == last.answered.sequence && since < p.repeatWindow:
 		return last.advice.Milliseconds(), nil
 	case b.sequence == last.answered.sequence:
 		return 0, nil
-	case hasNews:
-		// News waits only as long as the backlog would add to an interval, and only for
-		// other heartbeats: a rush of submissions needs the room that completions make.
-		backlog := p.gauge.backlog()
-		delay := p.advisor.Interval(who.kind(), backlog, last.rescale) - p.advisor.Policy.StandardMs
-		if backlog[heartbeat.Node]+backlog[heartbeat.Master] < company || delay <= 0 {
+	case hasUpdates:
+		// Updates wait no longer than the backlog would add to an interval, and only behind other
+		// heartbeats: a burst of submissions needs the resources that completed containers free.
+		backlog := p.backlog.current()
+		delay := p.advisor.Interval(from.kind(), backlog, last.rescale) - p.advisor.Policy.StandardMs
+		if backlog[heartbeat.Node]+backlog[heartbeat.Master] < backlogThreshold || delay <= 0 {
 			return 0, nil
 		}
 		wait = min(wait, time.Duration(delay)*time.Millisecond)
@@ -101,54 +108,57 @@ func (p *pacer) check(who caller, b beat, hasNews bool) (repeatMs int64, err err
 	last.heldBack++
 	return 0, &api.Error{
 		Code: api.CodeTooEarly, RetryAfterMs: wait.Milliseconds() + 1,
-		Message: fmt.Sprintf("the heartbeat came before the advised interval of %s and was not taken in; send it again in %s",
+		Message: fmt.Sprintf("the heartbeat came before the advised interval of %s and was not applied; send it again in %s",
 			api.FormatDuration(last.advice), api.FormatDuration(wait+time.Millisecond)),
 	}
 }
 
-// longest returns the most that a caller which found this backlog can be advised.
-// The cluster is told that much, so following advice never makes anyone late.
-func (p *pacer) longest(kind heartbeat.Kind, found heartbeat.Backlog) int64 {
+// maxAdvice returns the longest interval that a caller behind this backlog can be advised.
+// The cluster's liveness timeout counts from its end, so following the advice is always safe.
+func (p *pacer) maxAdvice(kind heartbeat.Kind, backlog heartbeat.Backlog) int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.advisor.Observe(found)
+	p.advisor.Observe(backlog)
 	if kind == heartbeat.Node {
-		return p.advisor.Interval(kind, found, 1)
+		return p.advisor.Interval(kind, backlog, 1)
 	}
-	return p.advisor.Interval(kind, found, p.advisor.Policy.MaxScale)
+	return p.advisor.Interval(kind, backlog, p.advisor.Policy.MaxScale)
 }
 
-// rescaled returns a master's own advice, and the factor in it.
-func (p *pacer) rescaled(id api.AttemptID, found heartbeat.Backlog, standing heartbeat.Standing) (adviceMs int64, rescale float64) {
+// masterAdvice returns the interval for one AM, and the rescale factor that went into it.
+func (p *pacer) masterAdvice(id api.AttemptID, backlog heartbeat.Backlog, standing heartbeat.Standing) (int64, float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	rescale = p.advisor.Rescale(id, standing)
-	return p.advisor.Interval(heartbeat.Master, found, rescale), rescale
+	rescale := p.advisor.Rescale(id, standing)
+	return p.advisor.Interval(heartbeat.Master, backlog, rescale), rescale
 }
 
-// advised notes the answer to a heartbeat.
-func (p *pacer) advised(who caller, b beat, adviceMs int64, rescale float64) {
+// recordAdvice remembers the answer to a heartbeat.
+func (p *pacer) recordAdvice(from caller, b heartbeatID, adviceMs int64, rescale float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := p.callers[who]
+	last := p.callers[from]
 	if last == nil {
-		last = &pace{}
-		p.callers[who] = last
+		last = &callerState{}
+		p.callers[from] = last
 	}
-	last.answered, last.at, last.advice, last.rescale = b, time.Now(), time.Duration(adviceMs)*time.Millisecond, rescale
+	last.answered = b
+	last.at = time.Now()
+	last.advice = time.Duration(adviceMs) * time.Millisecond
+	last.rescale = rescale
 }
 
 // remaining returns what is left of a caller's last advice.
-func (p *pacer) remaining(who caller) int64 {
+func (p *pacer) remaining(from caller) int64 {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if last := p.callers[who]; last != nil {
+	if last := p.callers[from]; last != nil {
 		return max((last.advice - time.Since(last.at)).Milliseconds(), 0)
 	}
 	return 0
 }
 
-func (p *pacer) forgetGone(out cluster.Output) {
+func (p *pacer) forgetEnded(out cluster.Output) {
 	for _, w := range out.Work {
 		if w.Gone {
 			p.forget(caller{node: w.Node})
@@ -161,33 +171,31 @@ func (p *pacer) forgetGone(out cluster.Output) {
 	}
 }
 
-func (p *pacer) forget(who caller) {
+func (p *pacer) forget(from caller) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	delete(p.callers, who)
-	p.advisor.Forget(who.attempt)
+	delete(p.callers, from)
+	p.advisor.Forget(from.attempt)
 }
 
-// Backlog is the number of events that wait for their turn.
-func (m *Manager) Backlog() int64 { return m.gauge.backlog().Total() }
-
-// HeartbeatStatus shows the policy at work. It looks at every node and master.
+// HeartbeatStatus returns the backlog, the present advice, and the callers that came too
+// early. Its cost grows with the number of nodes and AMs.
 func (m *Manager) HeartbeatStatus() api.HeartbeatStatus {
 	const maxOffenders = 100
-	p, backlog := m.pacer, m.gauge.backlog()
+	p, backlog := m.pacer, m.backlog.current()
 	p.mu.Lock()
 	s := api.HeartbeatStatus{
 		Backlog: backlog.Total(), HeldBack: p.heldBack, Offenders: []api.Offender{},
 		NodeRatio: p.advisor.Ratio(heartbeat.Node), NodeIntervalMs: p.advisor.Interval(heartbeat.Node, backlog, 1),
 		MasterRatio: p.advisor.Ratio(heartbeat.Master), MasterIntervalMs: p.advisor.Interval(heartbeat.Master, backlog, 1),
 	}
-	for who, last := range p.callers {
+	for from, last := range p.callers {
 		switch {
 		case last.heldBack == 0:
-		case who.kind() == heartbeat.Node:
-			s.Offenders = append(s.Offenders, api.Offender{Kind: "node", ID: who.node, HeldBack: last.heldBack})
+		case from.kind() == heartbeat.Node:
+			s.Offenders = append(s.Offenders, api.Offender{Kind: "node", ID: from.node, HeldBack: last.heldBack})
 		default:
-			s.Offenders = append(s.Offenders, api.Offender{Kind: "master", ID: who.attempt.String(), HeldBack: last.heldBack})
+			s.Offenders = append(s.Offenders, api.Offender{Kind: "master", ID: from.attempt.String(), HeldBack: last.heldBack})
 		}
 	}
 	p.mu.Unlock()

@@ -6,16 +6,16 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
-// replica is a second cluster that is given each event once it is durable. The
-// cluster is deterministic, so the replica is the loop's own as of the last commit.
-// A reader may take as long as it likes over it: only other readers can have to wait.
+// replica is a second cluster, which serves reads. Each event is applied to it once the
+// event is durable. The cluster is deterministic, so the replica equals the loop's cluster
+// as of the last commit. A slow reader can delay other readers, but never the loop.
 type replica struct {
 	mu      sync.RWMutex
 	cluster *cluster.Cluster
 
 	pendingMu sync.Mutex // never held for long, since the committer takes it
 	pending   []*event
-	behind    chan struct{}
+	behind    chan struct{} // signalled when pending grows
 }
 
 func newReplica(c *cluster.Cluster) *replica {
@@ -26,7 +26,10 @@ func (r *replica) append(events []*event) {
 	r.pendingMu.Lock()
 	r.pending = append(r.pending, events...)
 	r.pendingMu.Unlock()
-	wake(r.behind)
+	select {
+	case r.behind <- struct{}{}:
+	default:
+	}
 }
 
 // follow keeps the replica up to date when nobody reads.
@@ -41,8 +44,8 @@ func (r *replica) follow(stop <-chan struct{}) {
 	}
 }
 
-// catchUp applies what is pending. The events are taken under the write lock, so
-// whoever finds none pending also finds them applied, once it has the read lock.
+// catchUp applies the pending events. They are dequeued under the write lock, so a reader
+// that finds none pending will find them applied once it has the read lock.
 func (r *replica) catchUp() {
 	r.pendingMu.Lock()
 	current := len(r.pending) == 0

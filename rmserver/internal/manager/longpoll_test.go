@@ -9,19 +9,19 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
-// relax sets a standard interval that outlasts the test, for callers that join afterwards.
-func (r *rig) relax() {
-	do(r, cluster.SetPolicy(api.HeartbeatPolicy{StandardMs: 600_000, MaxMs: 600_000, MaxScale: 1})).result(r.t)
+// useLongInterval sets a standard interval that outlasts the test, for callers that join afterwards.
+func (h *harness) useLongInterval() {
+	do(h, cluster.SetPolicy(api.HeartbeatPolicy{StandardMs: 600_000, MaxMs: 600_000, MaxScale: 1})).result(h.t)
 }
 
-func TestPollWithNothingToSayEndsInTime(t *testing.T) {
-	inBubble(t, func(t *testing.T, r *rig) {
-		r.relax()
-		n := r.join("n")
-		m := r.startMaster()
+func TestIdlePollTimesOut(t *testing.T) {
+	inBubble(t, func(t *testing.T, h *harness) {
+		h.useLongInterval()
+		n := h.join("n")
+		m := h.startMaster()
 		had := n.poll().result(t).Version
 		work, events := n.poll(), m.poll(0)
-		time.Sleep(longPoll - time.Millisecond)
+		time.Sleep(longPollTimeout - time.Millisecond)
 		if work.returned() || events.returned() {
 			t.Fatal("a poll returned early")
 		}
@@ -32,15 +32,15 @@ func TestPollWithNothingToSayEndsInTime(t *testing.T) {
 		if got := work.result(t); got.Version != had || len(got.Containers) != 1 {
 			t.Errorf("the node got %+v, and had version %s", got, had)
 		}
-		if got := events.result(t); len(got.Events) != 0 || got.NextHeartbeatMs != 600_000-longPoll.Milliseconds() {
-			t.Errorf("the master got %+v", got)
+		if got := events.result(t); len(got.Events) != 0 || got.NextHeartbeatMs != 600_000-longPollTimeout.Milliseconds() {
+			t.Errorf("the AM got %+v", got)
 		}
 	})
 }
 
 func TestPollWithAForeignVersionIsAnsweredAtOnce(t *testing.T) {
-	inBubble(t, func(t *testing.T, r *rig) {
-		n := r.join("n")
+	inBubble(t, func(t *testing.T, h *harness) {
+		n := h.join("n")
 		present := n.version
 		for _, version := range []string{"", "nonsense", "1-1", present + "0"} {
 			n.version = version
@@ -51,10 +51,10 @@ func TestPollWithAForeignVersionIsAnsweredAtOnce(t *testing.T) {
 	})
 }
 
-func TestSilentCallersAreToldAtTheirDesks(t *testing.T) {
-	inBubble(t, func(t *testing.T, r *rig) {
-		n := r.join("n")
-		m := r.startMaster()
+func TestPollsFailWhenTheirCallersStopHeartbeating(t *testing.T) {
+	inBubble(t, func(t *testing.T, h *harness) {
+		n := h.join("n")
+		m := h.startMaster()
 		n.poll().result(t)
 		work, events := n.poll(), m.poll(0)
 		time.Sleep(time.Second + timeout)
@@ -62,30 +62,30 @@ func TestSilentCallersAreToldAtTheirDesks(t *testing.T) {
 			t.Errorf("the node got %v", work.err)
 		}
 		if !events.returned() || api.CodeOf(events.err) != api.CodeAttemptOver {
-			t.Errorf("the master got %v", events.err)
+			t.Errorf("the AM got %v", events.err)
 		}
-		if left := len(r.work.nodes) + len(r.feeds.attempts) + len(r.pacer.callers); left != 0 {
+		if left := len(h.dispatcher.nodes) + len(h.amEvents.attempts) + len(h.pacer.callers); left != 0 {
 			t.Errorf("%d entries outlive their callers", left)
 		}
 	})
 }
 
 func TestNodeConfirmsItsWorkByPollingAgain(t *testing.T) {
-	inBubble(t, func(t *testing.T, r *rig) {
-		r.join("deaf")
-		r.join("keen").poll()
-		if got := r.Unconfirmed(t.Context(), []string{"deaf", "keen"}); !slices.Equal(got, []string{"deaf"}) {
+	inBubble(t, func(t *testing.T, h *harness) {
+		h.join("idle")
+		h.join("polling").poll()
+		if got := h.Unconfirmed(t.Context(), []string{"idle", "polling"}); !slices.Equal(got, []string{"idle"}) {
 			t.Errorf("got %q", got)
 		}
 	})
 }
 
 func TestLogRequestIsSentAgainIfItsPollWasLost(t *testing.T) {
-	inBubble(t, func(t *testing.T, r *rig) {
-		r.relax()
-		n := r.join("n")
+	inBubble(t, func(t *testing.T, h *harness) {
+		h.useLongInterval()
+		n := h.join("n")
 		fetch := func() *call[api.LogReply] {
-			return begin(func() (api.LogReply, error) { return r.FetchLog(t.Context(), "n", api.LogRequest{Name: "stdout"}) })
+			return goCall(func() (api.LogReply, error) { return h.FetchLog(t.Context(), "n", api.LogRequest{Name: "stdout"}) })
 		}
 		answered := fetch()
 		n.poll().result(t)
@@ -93,13 +93,14 @@ func TestLogRequestIsSentAgainIfItsPollWasLost(t *testing.T) {
 		if len(again) != 1 {
 			t.Fatalf("the second poll got %+v", again)
 		}
-		r.AnswerLog("n", again[0].ID, api.LogReply{Missing: "pruned"})
+		h.AnswerLog("n", again[0].ID, api.LogReply{Missing: "pruned"})
 		if got := answered.result(t); got.Missing != "pruned" {
 			t.Errorf("got %+v", got)
 		}
 
 		ignored := fetch()
-		if <-ignored.done; api.CodeOf(ignored.err) != api.CodeNodeUnreachable {
+		<-ignored.done
+		if api.CodeOf(ignored.err) != api.CodeNodeUnreachable {
 			t.Errorf("without an answer, got %v", ignored.err)
 		}
 	})
