@@ -14,26 +14,27 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
 // A backup is a stream of every record, the same from either store. Its gzip header
-// has this name, and as its comment the time at which it was taken.
+// has this name, and the backup's timestamp as its comment.
 const backupName = "rmserver-backup"
 
 func (t table) backup(w io.Writer) error {
 	return t.dump(w, gzip.Header{Name: backupName, Comment: time.Now().UTC().Format(time.RFC3339Nano)})
 }
 
-// Backup writes the store as it was at one moment. Commits go on meanwhile.
+// Backup writes a consistent snapshot of the store. It does not block commits.
 func (s *Store) Backup(w io.Writer) error {
 	return s.view(func(t table) error { return t.backup(w) })
 }
 
-// BackupDirectory writes the store of a server that does not run, and changes
-// nothing. If the server runs, it fails with [ErrInUse].
+// BackupDirectory writes a backup of a stopped server's store, and changes
+// nothing. If the server is running, it fails with [ErrInUse].
 func BackupDirectory(dir string, w io.Writer) error {
-	if format, err := checkFormat(dir); err != nil {
+	if format, err := readFormatFile(dir); err != nil {
 		return err
 	} else if format == 0 {
 		return fmt.Errorf("%s holds no store; give the --data-dir of rmserver serve", dir)
@@ -78,19 +79,25 @@ func IsBackup(path string) bool {
 // CheckBackup reads a backup to its end, and counts its records.
 func CheckBackup(r io.Reader) (records int, err error) {
 	d, _, err := openBackup(r)
-	for ; err == nil; records++ {
-		if _, err = d.next(); errors.Is(err, io.EOF) {
-			return records, nil
-		}
+	if err != nil {
+		return 0, err
 	}
-	return 0, err
+	for {
+		_, err := d.next()
+		if errors.Is(err, io.EOF) {
+			return records, nil
+		} else if err != nil {
+			return 0, err
+		}
+		records++
+	}
 }
 
-// Restoration puts a backup where there is no store. It is all or nothing.
+// Restoration atomically restores a backup to a place that has no store.
 type Restoration struct {
 	Backup io.Reader
-	// Settle is given what was live when the backup was taken, and the new epoch.
-	// It returns the changes that account for the time in between.
+	// Settle receives the records that were live when the backup was taken, and the new
+	// epoch. It returns the changes that account for the time since the backup.
 	Settle func(live *record.Batch, taken time.Time, epoch int64) (*record.Batch, error)
 }
 
@@ -113,14 +120,15 @@ func (r Restoration) IntoDirectory(dir string) error {
 	if err := errors.Join(r.unpack(db), db.Sync(), db.Close()); err != nil {
 		return err
 	}
-	// In this order, a server that follows a crash finds the store or misses it.
+	// The directory is marked first. After a crash, a server then either finds the restored
+	// store or reports it missing, and never starts an empty cluster.
 	if err := d.markUsed(); err != nil {
 		return err
 	}
 	if err := os.Remove(d.file(etcdFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return Rename(scratch, d.file(DBFile))
+	return fileutil.Rename(scratch, d.file(DBFile))
 }
 
 // IntoEtcd makes the backup the store under a prefix of etcd.
@@ -138,7 +146,7 @@ func (r Restoration) IntoEtcd(ctx context.Context, cfg etcdlog.Config) error {
 	if err := r.unpack(db); err != nil {
 		return err
 	}
-	log, err := etcdlog.Open(ctx, cfg, mirror{db})
+	log, err := etcdlog.Open(ctx, cfg, fileReplica{db})
 	if err != nil {
 		return err
 	}
@@ -161,7 +169,7 @@ func (r Restoration) unpack(db *bolt.DB) (err error) {
 	}
 	const keepAll = 1 << 62 // until a server applies its own limit
 	s := &Store{db: db, keepFinished: keepAll}
-	if err := s.begin("the backup", true, time.Now()); err != nil {
+	if err := s.recordStart("the backup", true, time.Now()); err != nil {
 		return err
 	}
 	live, err := s.Load()

@@ -14,7 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// records is all but that of the start, which each takeover changes.
+// records returns every record except the start record, which changes at each failover.
 func records(t *testing.T, s *Store) []string {
 	t.Helper()
 	return slices.DeleteFunc(raw(t, s), func(line string) bool { return strings.HasPrefix(line, keyStart+" ") })
@@ -29,7 +29,7 @@ func wantError(t *testing.T, err error, words ...string) {
 	}
 }
 
-// restoration changes no record.
+// restoration restores a backup without changing any record.
 func restoration(backup []byte) Restoration {
 	return Restoration{Backup: bytes.NewReader(backup), Settle: func(*record.Batch, time.Time, int64) (*record.Batch, error) {
 		return &record.Batch{}, nil
@@ -54,14 +54,15 @@ func TestRestoreBringsEveryRecordBackUnderAHigherEpoch(t *testing.T) {
 	check(t, restoration(backupOf(t, s)).IntoDirectory(dir))
 	restored := open(t, dir, 10)
 	same(t, "records", records(t, restored), records(t, s))
-	same(t, "the start after the restore's own", restored.Start(), Start{s.Start().Epoch + 2, s.Start().Secret, record.Format})
+	// The restore raises the epoch once, and opening the store raises it again.
+	same(t, "the start", restored.Start(), Start{s.Start().Epoch + 2, s.Start().Secret, record.Format})
 }
 
 type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
-func TestBackupIsOfOneMomentAndHoldsNoCommitUp(t *testing.T) {
+func TestBackupIsConsistentAndBlocksNoCommit(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	commit(t, s, apps(0, 1))
 	want := records(t, s)
@@ -82,8 +83,10 @@ func TestDamagedBackupRestoresNothing(t *testing.T) {
 	flipped := slices.Clone(good)
 	flipped[len(good)-20] ^= 1
 	var snapshot bytes.Buffer
-	check(t, mirror{s.db}.Dump(&snapshot))
-	for _, bad := range [][]byte{nil, []byte("some text that is no backup"), snapshot.Bytes(), good[:len(good)/2], good[:len(good)-1], flipped} {
+	check(t, fileReplica{s.db}.Dump(&snapshot))
+	for _, bad := range [][]byte{
+		nil, []byte("some text that is no backup"), snapshot.Bytes(), good[:len(good)/2], good[:len(good)-1], flipped,
+	} {
 		dir := t.TempDir()
 		wantError(t, restoration(bad).IntoDirectory(dir), "cannot restore")
 		if left, _ := os.ReadDir(dir); len(left) > 0 {
@@ -116,7 +119,7 @@ func TestRestoreReplacesNothingAndBackupCopiesNoDamage(t *testing.T) {
 func TestStoreThatLostItsRecordsIsNotTakenForANewOne(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, 10)
-	check(t, errors.Join(mirror{s.db}.Clear(), s.Close()))
+	check(t, errors.Join(fileReplica{s.db}.Clear(), s.Close()))
 	_, err := Open(dir, noon, 10)
 	wantError(t, err, "damaged", "left as it is")
 }

@@ -11,14 +11,15 @@ import (
 // Commit stores a batch on behalf of the server that started with epoch.
 //
 // publish, unless nil, is called once the batch is durable and before any read returns
-// a part of it. There the caller brings its own copies up to date, so that none is
-// seen to be behind the store. It must not use the store.
+// a part of it. The caller updates its in-memory state there, so that no reader sees that
+// state lag behind the store. publish must not use the store.
 func (s *Store) Commit(epoch int64, batch *record.Batch, publish func()) error {
-	// The lock on the directory, or etcd's fence, keeps the stored epoch from moving unseen.
+	// The stored epoch need not be read: the directory's lock, or fencing in etcd, keeps it from changing.
 	if epoch != s.start.Epoch {
 		return fmt.Errorf("a server of epoch %d may not write to a store of epoch %d", epoch, s.start.Epoch)
 	}
-	return s.update(func(t table) error { return errors.Join(t.writeCluster(batch), t.writeApps(batch, s.keepFinished)) }, publish)
+	write := func(t table) error { return errors.Join(t.writeCluster(batch), t.writeApps(batch, s.keepFinished)) }
+	return s.update(write, publish)
 }
 
 func (t table) writeCluster(b *record.Batch) error {
@@ -96,35 +97,46 @@ func (t table) writeApps(b *record.Batch, keepFinished int64) error {
 	return errors.Join(errs...)
 }
 
-// span is the numbers under prefixEnded: from First, and below Next.
-type span struct {
+// historyRange is the half-open range of the sequence numbers under prefixEnded.
+type historyRange struct {
 	First int64 `json:"first"`
 	Next  int64 `json:"next"`
 }
 
-// addToHistory lines finished applications up, and forgets the oldest beyond keep.
+// addToHistory appends finished applications to the history, and prunes it to the latest keep.
 func (t table) addToHistory(finished []string, keep int64) error {
-	var s span
-	if err := t.get(keyHistory, &s); err != nil {
+	var r historyRange
+	if err := t.get(keyHistory, &r); err != nil {
 		return err
 	}
 	for _, key := range finished {
-		if err := t.put(endedKey(s.Next), key); err != nil {
+		if err := t.put(endedKey(r.Next), key); err != nil {
 			return err
 		}
-		s.Next++
+		r.Next++
 	}
-	// A limit that was lowered is reached over several commits, so that none is slow.
-	const extra = 1000
-	for budget := len(finished) + extra; budget > 0 && s.Next-s.First > keep; budget, s.First = budget-1, s.First+1 {
-		var key string
-		if err := t.get(endedKey(s.First), &key); err != nil {
+	// After the limit was lowered, the excess is pruned over several commits, so that none is slow.
+	const maxExtraPruned = 1000
+	excess := r.Next - r.First - keep
+	for range min(excess, int64(len(finished))+maxExtraPruned) {
+		if err := t.pruneApp(r.First); err != nil {
 			return err
 		}
-		if err := errors.Join(t.delete(endedKey(s.First)), t.delete(prefixDone+key), t.delete(prefixSpec+key),
-			t.deleteAll(prefixContainer+key+"/")); err != nil {
-			return err
-		}
+		r.First++
 	}
-	return t.put(keyHistory, s)
+	return t.put(keyHistory, r)
+}
+
+// pruneApp deletes every record of the finished application with sequence number n.
+func (t table) pruneApp(n int64) error {
+	var key string
+	if err := t.get(endedKey(n), &key); err != nil {
+		return err
+	}
+	return errors.Join(
+		t.delete(endedKey(n)),
+		t.delete(prefixDone+key),
+		t.delete(prefixSpec+key),
+		t.deleteAll(prefixContainer+key+"/"),
+	)
 }

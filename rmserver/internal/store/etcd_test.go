@@ -57,7 +57,7 @@ func (e *testEtcd) remove(key string, opts ...clientv3.OpOption) {
 	check(e.t, err)
 }
 
-// etcdAt has a lease that no load makes run out by accident.
+// etcdAt returns a configuration whose lease is too long to expire on a busy machine.
 func etcdAt(address string) etcdlog.Config {
 	return etcdlog.Config{URL: "etcd://" + address, Lease: 5 * time.Minute, Log: slog.New(slog.DiscardHandler)}
 }
@@ -87,18 +87,22 @@ func lead(t *testing.T, m *Member) *Store {
 	return s
 }
 
-// lookOnce has a standby catch up, and returns whom it follows.
-func lookOnce(t *testing.T, m *Member) (active Server) {
+// catchUpOnce lets a standby catch up, and returns the active server that it saw.
+func catchUpOnce(t *testing.T, m *Member) (active Server) {
 	t.Helper()
 	seen := errors.New("seen")
-	if _, err := m.Lead(t.Context(), Server{}, func(s Server) error { active = s; return seen }); !errors.Is(err, seen) {
+	_, err := m.Lead(t.Context(), Server{}, func(s Server) error {
+		active = s
+		return seen
+	})
+	if !errors.Is(err, seen) {
 		t.Fatalf("got %v, want it to stand by", err)
 	}
 	return active
 }
 
-// bulky is a live application with a file that takes the given room even compressed.
-func bulky(seq, size int) *record.Batch {
+// largeApp returns a live application with a file that has the given size even when compressed.
+func largeApp(seq, size int) *record.Batch {
 	noise := make([]byte, size)
 	_, _ = rand.Read(noise)
 	b := apps(0, seq)
@@ -115,8 +119,9 @@ func TestEtcdHoldsTheSameRecordsAsBbolt(t *testing.T) {
 	oddName := &record.Batch{Schedules: []record.Schedule{{Name: "a \"b\"\n\xff"}}}
 	for i, b := range []*record.Batch{every, oddName, apps(0, 7, 8), apps(1, downFrom(30)[:20]...), {GoneNodes: []string{"n1"}}} {
 		commit(t, local, b)
-		if commit(t, first, b); i%2 == 0 {
-			same(t, "the active server", lookOnce(t, standby).Endpoint, "http://self")
+		commit(t, first, b)
+		if i%2 == 0 {
+			same(t, "the active server", catchUpOnce(t, standby).Endpoint, "http://self")
 		}
 	}
 	check(t, first.Close())
@@ -136,7 +141,7 @@ func TestLargeChangeInEtcdIsAllOrNothing(t *testing.T) {
 	commit(t, first, apps(0, 1))
 	before := records(t, first)
 
-	large := bulky(2, 3<<20) // twice the bytes, and many times the operations, of one transaction
+	large := largeApp(2, 3<<20) // twice the bytes, and many times the operations, of one transaction
 	for seq := range 1000 {
 		large.Containers = append(large.Containers, record.Container{ID: containerID(2, 1, seq+2)})
 	}
@@ -170,7 +175,7 @@ func TestFormerLeaderCannotWriteThoughItBelievesItLeads(t *testing.T) {
 	if !former.Active() {
 		t.Fatal("it has noticed, so only its own check would be tested")
 	}
-	// Nobody has written since, so only the fence stands in the way.
+	// Nobody has written since, so only the condition on the leader key can refuse this.
 	if err := former.Commit(former.Start().Epoch, apps(0, 1), nil); !errors.Is(err, ErrNotActive) {
 		t.Errorf("got %v, want the commit refused", err)
 	}
@@ -185,7 +190,7 @@ func TestCommitOutlastsACutConnectionAndIsMadeOnce(t *testing.T) {
 	e := startEtcd(t)
 	link := rig.NewLink(t, e.Address)
 	s := lead(t, join(t, etcdAt(link.Address)))
-	// The try that is held back times out, and arrives beside its repetition.
+	// The stalled request times out, and then reaches etcd together with its retry.
 	for seq, breakIt := range []func(){link.Stall, link.Cut} {
 		breakIt()
 		time.AfterFunc(800*time.Millisecond, link.Mend)
@@ -203,7 +208,8 @@ func TestLeaderCutOffFromEtcdStopsServingBeforeAnotherIsElected(t *testing.T) {
 	brief.Lease = 3 * time.Second
 	first, standby := lead(t, join(t, brief)), join(t, etcdAt(e.Address))
 	link.Stall()
-	if lead(t, standby); first.Active() {
+	lead(t, standby)
+	if first.Active() {
 		t.Error("two servers are active")
 	}
 	<-first.Lost()
@@ -216,12 +222,12 @@ func TestEtcdDoesNotFill(t *testing.T) {
 	e := startEtcd(t)
 	s, late := lead(t, join(t, etcdAt(e.Address))), join(t, etcdAt(e.Address))
 	commit(t, s, apps(1, 2))
-	lookOnce(t, late)
+	catchUpOnce(t, late)
 	const rounds, eachMiB = 5, 5
 	for range rounds {
 		before := e.keys("/rmserver/snapshot/")
 		for range eachMiB * 4 {
-			commit(t, s, bulky(1, 1<<18))
+			commit(t, s, largeApp(1, 1<<18))
 		}
 		rig.Eventually(t, "a snapshot replaces the log", func() bool { return !slices.Equal(e.keys("/rmserver/snapshot/"), before) })
 	}
@@ -244,7 +250,7 @@ func TestFullEtcdStopsTheServerAndOpensWhole(t *testing.T) {
 	var err error
 	acknowledged := 0
 	for ; err == nil && acknowledged < 200; acknowledged++ {
-		err = s.Commit(s.Start().Epoch, bulky(acknowledged+1, 1<<18), nil)
+		err = s.Commit(s.Start().Epoch, largeApp(acknowledged+1, 1<<18), nil)
 	}
 	wantError(t, err, "space exceeded", "--quota-backend-bytes", "alarm disarm")
 	check(t, s.Close())
@@ -258,7 +264,7 @@ func TestFullEtcdStopsTheServerAndOpensWhole(t *testing.T) {
 	})
 	live, err := lead(t, join(t, etcdAt(e.Address))).Load()
 	check(t, err)
-	// etcd may apply the very write that it refuses for want of room.
+	// etcd may apply the very write that it refuses for lack of space.
 	if n := len(live.Apps); n < acknowledged-1 || n > acknowledged || len(live.Specs) != n || len(live.Containers) != n {
 		t.Errorf("got %d applications, want the %d that were acknowledged", n, acknowledged-1)
 	}
@@ -268,10 +274,10 @@ func TestDamageInEtcdIsReportedAndLeftAlone(t *testing.T) {
 	e := startEtcd(t)
 	entry := func(n int) string { return fmt.Sprintf("log/%019d/000000.last", n) }
 	for i, c := range []struct{ key, becomes, want string }{
-		{entry(2), "", "log/0000000000000000002/000000 is gone"},
-		{entry(3), "", "log/0000000000000000003/000000 is gone"},
+		{entry(2), "", "log/0000000000000000002/000000 is missing"},
+		{entry(3), "", "log/0000000000000000003/000000 is missing"},
 		{entry(2), "noise and more noise", "damaged"},
-		{"head", "", "head is gone"},
+		{"head", "", "head is missing"},
 		{"head", "{}", "does not describe a log"},
 		{"head", `{"layout":2}`, "newer rmserver"},
 		{"", "", "holds no cluster, though"},
@@ -292,7 +298,8 @@ func TestDamageInEtcdIsReportedAndLeftAlone(t *testing.T) {
 		}
 
 		before := e.keys(prefix)
-		if m, err = Join(t.Context(), dir, cfg, 10); err == nil {
+		m, err = Join(t.Context(), dir, cfg, 10)
+		if err == nil {
 			_, err = tryLead(t, m)
 			check(t, m.Close())
 		}

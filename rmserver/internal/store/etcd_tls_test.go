@@ -36,14 +36,17 @@ func selfSigned(t *testing.T) (certFile, keyFile string) {
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(t, err)
 	template := &x509.Certificate{
-		Subject: pkix.Name{Organization: []string{rand.Text()}}, NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
-		IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
+		Subject: pkix.Name{Organization: []string{rand.Text()}}, NotAfter: time.Now().Add(time.Hour),
+		IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)},
+		IsCA:        true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign | x509.KeyUsageDigitalSignature,
 	}
 	cert, err := x509.CreateCertificate(rand.Reader, template, template, key.Public(), key)
 	check(t, err)
 	der, err := x509.MarshalPKCS8PrivateKey(key)
 	check(t, err)
-	return fileWith(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert})), fileWith(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+	certFile = fileWith(t, pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: cert}))
+	keyFile = fileWith(t, pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}))
+	return certFile, keyFile
 }
 
 func TestEtcdWithTLSAndAPassword(t *testing.T) {
@@ -54,19 +57,29 @@ func TestEtcdWithTLSAndAPassword(t *testing.T) {
 	check(t, err)
 	roots := x509.NewCertPool()
 	roots.AddCert(pair.Leaf)
-	admin, err := clientv3.New(clientv3.Config{
-		Endpoints: []string{"https://" + e.Address}, TLS: &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}}, Logger: zap.NewNop(),
-	})
+	anonymous := clientv3.Config{
+		Endpoints: []string{"https://" + e.Address},
+		TLS:       &tls.Config{RootCAs: roots, Certificates: []tls.Certificate{pair}},
+		Logger:    zap.NewNop(),
+	}
+	rootLogin := anonymous
+	rootLogin.Username, rootLogin.Password = "root", "open sesame"
+	admin, err := clientv3.New(anonymous)
 	check(t, err)
 	defer admin.Close()
-	ctx, done := t.Context(), func(_ any, err error) { t.Helper(); check(t, err) }
+	ctx := t.Context()
+	done := func(_ any, err error) {
+		t.Helper()
+		check(t, err)
+	}
 	done(admin.Get(ctx, "ready"))
 	for _, name := range []string{"root", "rm"} {
 		done(admin.UserAdd(ctx, name, "open sesame"))
 		done(admin.RoleAdd(ctx, name))
 		done(admin.UserGrantRole(ctx, name, name))
 	}
-	done(admin.RoleGrantPermission(ctx, "rm", "/rmserver/", clientv3.GetPrefixRangeEnd("/rmserver/"), clientv3.PermissionType(clientv3.PermReadWrite)))
+	readWrite := clientv3.PermissionType(clientv3.PermReadWrite)
+	done(admin.RoleGrantPermission(ctx, "rm", "/rmserver/", clientv3.GetPrefixRangeEnd("/rmserver/"), readWrite))
 	done(admin.AuthEnable(ctx))
 
 	good := etcdAt(e.Address)
@@ -74,24 +87,29 @@ func TestEtcdWithTLSAndAPassword(t *testing.T) {
 	good.User, good.PasswordFile = "rm", fileWith(t, []byte("open sesame\n"))
 	s := lead(t, join(t, good))
 	commit(t, s, apps(1, 1))
-	time.Sleep(time.Second) // for etcd to write its database, or it would replay the login from its log
-	e.Kill()                // and with it the token of the login
+	// The restart must invalidate the login's token. But etcd replays the login from its log
+	// unless its database has been written since, which computing a hash forces.
+	root, err := clientv3.New(rootLogin)
+	check(t, err)
+	done(root.HashKV(ctx, rootLogin.Endpoints[0], 0))
+	check(t, root.Close())
+	e.Kill()
 	check(t, e.Start())
 	commit(t, s, apps(1, 2))
 	check(t, s.Close())
 	same(t, "history", history(t, lead(t, join(t, good))), []int{2, 1})
 
-	stranger, _ := selfSigned(t)
-	for want, spoil := range map[string]func(*etcdlog.Config){
+	otherCert, _ := selfSigned(t)
+	for want, misconfigure := range map[string]func(*etcdlog.Config){
 		"check --etcd-user":      func(c *etcdlog.Config) { c.PasswordFile = fileWith(t, []byte("wrong")) },
 		"the prefix /other/":     func(c *etcdlog.Config) { c.URL += "/other" },
-		"unknown authority":      func(c *etcdlog.Config) { c.CAFile = stranger },
-		"must be a pair in PEM":  func(c *etcdlog.Config) { c.CertFile = stranger },
+		"unknown authority":      func(c *etcdlog.Config) { c.CAFile = otherCert },
+		"must be a pair in PEM":  func(c *etcdlog.Config) { c.CertFile = otherCert },
 		"holds no certificate":   func(c *etcdlog.Config) { c.CAFile = key },
 		"cannot read --etcd-pas": func(c *etcdlog.Config) { c.PasswordFile += ".missing" },
 	} {
 		cfg := good
-		spoil(&cfg)
+		misconfigure(&cfg)
 		_, err := Join(ctx, t.TempDir(), cfg, 10)
 		wantError(t, err, want)
 	}

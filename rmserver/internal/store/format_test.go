@@ -1,12 +1,13 @@
 package store
 
 import (
+	"bytes"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 	"testing"
 
@@ -14,8 +15,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// testdata/format-N.txt are what every release must read. When a record gains a field,
-// set it in everyField and add it to the latest file; change nothing that is there.
+// testdata/format-2.txt holds records as release 0.1.0 wrote them, which every release must read.
+// When a record gains a field, set it in everyField and add it to the file; change nothing that is there.
 
 // everyField returns a live and a finished application and one record of each other kind.
 func everyField() (live *record.Batch, finished record.App) {
@@ -86,9 +87,9 @@ func everyField() (live *record.Batch, finished record.App) {
 	return live, finished
 }
 
-func sampleOf(t *testing.T, format int) []string {
+func goldenRecords(t *testing.T) []string {
 	t.Helper()
-	text, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.txt", format))
+	text, err := os.ReadFile("testdata/format-2.txt")
 	check(t, err)
 	return strings.Split(strings.TrimSpace(string(text)), "\n")
 }
@@ -103,12 +104,12 @@ func TestLatestFormatIsWrittenAsItWas(t *testing.T) {
 	for i := range got {
 		got[i] = strings.Replace(got[i], s.Start().Secret, "SECRET", 1)
 	}
-	same(t, "records", got, sampleOf(t, record.Format))
+	same(t, "records", got, goldenRecords(t))
 	wantLatestFormat(t, s, dir)
 	same(t, "the store's file", s.db.Path(), filepath.Join(dir, "state.db"))
 }
 
-// wantLatestFormat checks the two marks by which an earlier release refuses a store.
+// wantLatestFormat checks both places where a release looks for the format of a store.
 func wantLatestFormat(t *testing.T, s *Store, dir string) {
 	t.Helper()
 	file, err := os.ReadFile(filepath.Join(dir, "format"))
@@ -117,26 +118,22 @@ func wantLatestFormat(t *testing.T, s *Store, dir string) {
 	same(t, "the format of the start", s.Start().Format, 2)
 }
 
-func TestEveryFormatIsRead(t *testing.T) {
-	for format := 1; format <= record.Format; format++ {
-		t.Run(strconv.Itoa(format), func(t *testing.T) { readFormat(t, format) })
-	}
-}
-
-func readFormat(t *testing.T, format int) {
+// goldenDirectory returns a data directory with the golden records.
+func goldenDirectory(t *testing.T) string {
+	t.Helper()
 	dir := t.TempDir()
 	s := open(t, dir, 10)
-	putRaw(t, s, sampleOf(t, format)...)
+	putRaw(t, s, goldenRecords(t)...)
 	check(t, s.Close())
-	check(t, WriteFile(filepath.Join(dir, "format"), fmt.Sprintln(format)))
+	return dir
+}
 
-	s = open(t, dir, 1)
+func TestReleasedFormatIsRead(t *testing.T) {
+	dir := goldenDirectory(t)
+	s := open(t, dir, 1)
 	wantLatestFormat(t, s, dir)
 	same(t, "secret", s.Start().Secret, "SECRET")
 	live, finished := everyField()
-	if format < 2 {
-		live.ConfChanges = nil
-	}
 	loaded, err := s.Load()
 	check(t, err)
 	same(t, "what is live", loaded, live)
@@ -146,6 +143,53 @@ func readFormat(t *testing.T, format int) {
 
 	commit(t, s, apps(1, 3))
 	same(t, "the history after pruning", history(t, s), []int{3})
+}
+
+func TestStoredConfChangesAreKeptUntilAWholeConfIsWritten(t *testing.T) {
+	s := open(t, goldenDirectory(t), 10)
+	commit(t, s, apps(0, 7))
+	loaded, err := s.Load()
+	check(t, err)
+	conf, err := loaded.Conf.With(loaded.ConfChanges)
+	check(t, err)
+	same(t, "the stored version", loaded.Conf.Version, 1)
+	same(t, "the version after the stored change", conf.Version, 2)
+
+	whole := &record.Conf{Version: 3, Properties: map[string]string{api.ConfPrefix + "root.queues": "etl,web"}}
+	commit(t, s, &record.Batch{Conf: whole})
+	loaded, err = s.Load()
+	check(t, err)
+	same(t, "the configuration", loaded.Conf, whole)
+	same(t, "its changes", loaded.ConfChanges, nil)
+}
+
+func TestFormat1IsRefusedAndLeftUnchanged(t *testing.T) {
+	refusal := []string{"has format 1", "rmserver 0.1.0"}
+	dir := t.TempDir()
+	s := open(t, dir, 10)
+	putRaw(t, s, `start {"epoch":1,"secret":"s","format":1}`)
+	backup := backupOf(t, s)
+	check(t, s.Close())
+	before, err := os.ReadFile(filepath.Join(dir, DBFile))
+	check(t, err)
+
+	check(t, os.WriteFile(filepath.Join(dir, formatFile), []byte("1\n"), 0o600))
+	_, err = Open(dir, noon, 10)
+	wantError(t, err, refusal...)
+	wantError(t, BackupDirectory(dir, io.Discard), refusal...)
+
+	check(t, os.Remove(filepath.Join(dir, formatFile)))
+	_, err = Open(dir, noon, 10)
+	wantError(t, err, refusal...)
+	if after, err := os.ReadFile(filepath.Join(dir, DBFile)); !bytes.Equal(after, before) {
+		t.Errorf("the store has changed (%v)", err)
+	}
+
+	target := t.TempDir()
+	wantError(t, restoration(backup).IntoDirectory(target), refusal...)
+	if left, _ := os.ReadDir(target); len(left) > 0 {
+		t.Errorf("the refused restore left %v", left)
+	}
 }
 
 func TestSampleSetsEveryField(t *testing.T) {

@@ -26,15 +26,17 @@ func scratchStore(f *testing.F) *Store {
 	return &Store{db: db, keepFinished: 10}
 }
 
-// busyRecords returns the records of a cluster at work: a plain command, a master with its asks, and one that has ended.
+// busyRecords returns the records of a busy cluster: a plain command, an AM with its asks, and an ended application.
 func busyRecords(f *testing.F, s *Store) []string {
 	now, size := noon.UnixMilli(), api.Size{MemoryMB: 1024, VCores: 1}
 	c, err := cluster.New(now, &record.Batch{}, fuzzOptions)
 	do := func(_ any, e error) { err = errors.Join(err, e) }
-	do(cluster.Apply(c, now, cluster.RegisterNode("n1", api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 8}}, 0)))
+	node := api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 8}}
+	do(cluster.Apply(c, now, cluster.RegisterNode("n1", node, 0)))
 	for seq := 1; seq <= 3; seq++ {
 		do(cluster.Apply(c, now, cluster.Submit(&record.Spec{
-			ID: appID(seq), User: "ana", Size: record.Size(size), Instances: seq, MaxAttempts: 2, Master: seq == 1, Lifetime: &record.Limit{TotalMs: 90_000},
+			ID: appID(seq), User: "ana", Size: record.Size(size), Instances: seq, MaxAttempts: 2, Master: seq == 1,
+			Lifetime: &record.Limit{TotalMs: 90_000},
 		}, nil)))
 		if attempt := (api.AttemptID{App: appID(1), Seq: 1}); seq == 1 {
 			do(cluster.Apply(c, now, cluster.RegisterMaster(attempt, 0)))
@@ -47,21 +49,22 @@ func busyRecords(f *testing.F, s *Store) []string {
 	return raw(f, s)
 }
 
-// One record of a sound store is replaced. The server must refuse to start, or run on to the end of its work.
+// One record of a valid store is replaced. The server must either refuse to start or run without a panic.
 func FuzzStoredRecord(f *testing.F) {
 	s := scratchStore(f)
-	sound := busyRecords(f, s)
-	for _, line := range sound {
+	valid := busyRecords(f, s)
+	for _, line := range valid {
 		key, value, _ := strings.Cut(line, " ")
 		f.Add(key, value)
 	}
-	f.Add(prefixSchedule+"a", `{"intervalMs":60000,"overlap":"skip","cursor":1767268800000,"spec":{"user":"ana","size":{"mb":64,"vcores":1},"instances":1,"maxAttempts":1}}`)
+	f.Add(prefixSchedule+"a", `{"intervalMs":60000,"overlap":"skip","cursor":1767268800000,`+
+		`"spec":{"user":"ana","size":{"mb":64,"vcores":1},"instances":1,"maxAttempts":1}}`)
 	f.Fuzz(func(t *testing.T, key, value string) {
 		if key == "" || len(key) > 200 || strings.Contains(key, " ") {
 			return
 		}
-		check(t, mirror{s.db}.Clear())
-		putRaw(t, s, append(sound, key+" "+value)...)
+		check(t, fileReplica{s.db}.Clear())
+		putRaw(t, s, append(valid, key+" "+value)...)
 		for _, err := range s.Scan(Filter{}) {
 			if err != nil { // a damaged record may be refused, but must not cause a panic
 				break
@@ -76,9 +79,13 @@ func FuzzStoredRecord(f *testing.F) {
 		if err != nil {
 			return
 		}
-		ids := 100
+		lastSeq := 100
+		newID := func(int) api.AppID {
+			lastSeq++
+			return appID(lastSeq)
+		}
 		for range 4 {
-			_, _ = cluster.Apply(c, now, cluster.Tick(func(int) api.AppID { ids++; return appID(ids) }))
+			_, _ = cluster.Apply(c, now, cluster.Tick(newID))
 			for _, app := range c.Apps(now, func(*record.App) bool { return true }, 10) {
 				c.Diagnose(app.ID)
 			}
@@ -90,14 +97,15 @@ func FuzzStoredRecord(f *testing.F) {
 	})
 }
 
-// What is read from a backup or from etcd is written as the same.
+// Whatever can be decoded from a backup or from etcd survives a round trip through the encoder.
 func FuzzStream(f *testing.F) {
 	f.Add([]byte("\"conf\" {\"version\":1}\n\"live/\\u00fc\"\n"))
 	read := func(stream io.Reader) (changes []change, err error) {
 		d, err := newDecoder(stream)
 		for err == nil {
 			var c change
-			if c, err = d.next(); err == nil {
+			c, err = d.next()
+			if err == nil {
 				changes = append(changes, c)
 			}
 		}
@@ -117,7 +125,8 @@ func FuzzStream(f *testing.F) {
 			check(t, second.write(string(c.key), c.value))
 		}
 		check(t, second.finish())
-		if again, _ := read(&written); !slices.EqualFunc(changes, again, func(a, b change) bool { return bytes.Equal(a.key, b.key) && bytes.Equal(a.value, b.value) }) {
+		equal := func(a, b change) bool { return bytes.Equal(a.key, b.key) && bytes.Equal(a.value, b.value) }
+		if again, _ := read(&written); !slices.EqualFunc(changes, again, equal) {
 			t.Errorf("%q is read as %q, and again as %q", lines, changes, again)
 		}
 	})

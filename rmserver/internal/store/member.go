@@ -1,19 +1,16 @@
 package store
 
 import (
-	"compress/gzip"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
-	bolterrors "go.etcd.io/bbolt/errors"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
@@ -29,11 +26,11 @@ type Member struct {
 // Server is what the active server tells its standbys about itself.
 type Server struct {
 	Endpoint string `json:"endpoint"`
-	// TokenHash lets a standby see that it would admit the same administrator.
+	// TokenHash lets a standby check that it has the same administrator's token.
 	TokenHash string `json:"tokenHash,omitempty"`
 }
 
-// Join connects to a store in etcd, and keeps a copy of it in the data directory.
+// Join connects to a store in etcd, and keeps a replica of it in the data directory.
 // See [Open] for keepFinished.
 func Join(ctx context.Context, dir string, cfg etcdlog.Config, keepFinished int) (_ *Member, err error) {
 	m := &Member{url: cfg.URL, keepFinished: int64(keepFinished)}
@@ -42,31 +39,34 @@ func Join(ctx context.Context, dir string, cfg etcdlog.Config, keepFinished int)
 			_ = m.Close()
 		}
 	}()
-	if m.dir, err = openDirectory(dir); err != nil {
-		return nil, err
-	}
-	if m.db, err = openScratch(m.dir.file(scratchFile)); err != nil {
-		return nil, err
-	}
-	// Without a name, the copy and its secrets go with this process however it ends.
-	if err := os.Remove(m.db.Path()); err != nil {
-		return nil, err
-	}
-	log, err := etcdlog.Open(ctx, cfg, mirror{m.db})
+	m.dir, err = openDirectory(dir)
 	if err != nil {
 		return nil, err
 	}
-	// A new, empty cluster would have the nodes stop all that they run.
-	if m.log = log; m.dir.format != 0 && !log.Exists() {
+	m.db, err = openScratch(m.dir.file(scratchFile))
+	if err != nil {
+		return nil, err
+	}
+	// Once unlinked, the replica and the secrets in it vanish with this process, however it ends.
+	if err := os.Remove(m.db.Path()); err != nil {
+		return nil, err
+	}
+	log, err := etcdlog.Open(ctx, cfg, fileReplica{m.db})
+	if err != nil {
+		return nil, err
+	}
+	m.log = log
+	// Starting a new, empty cluster by mistake would make the nodes stop all their containers.
+	if m.dir.format != 0 && !log.Exists() {
 		return nil, fmt.Errorf("%s holds no cluster, though the data directory %s has served one; "+
 			"check --store, put a backup there with rmserver restore, or start with another --data-dir", cfg.URL, dir)
 	}
 	return m, nil
 }
 
-// Lead stands by until this server is elected, raises the epoch, and returns the
-// store. Meanwhile it keeps telling follow which server is active, or the zero
-// Server. Once the store is lost and closed, Lead may be called again.
+// Lead waits as a standby until this server is elected, raises the epoch, and returns the
+// store. Meanwhile it repeatedly calls follow with the active server, or with the zero
+// Server if there is none. Once the store is lost and closed, Lead may be called again.
 func (m *Member) Lead(ctx context.Context, self Server, follow func(active Server) error) (*Store, error) {
 	value, err := json.Marshal(self)
 	if err != nil {
@@ -76,39 +76,42 @@ func (m *Member) Lead(ctx context.Context, self Server, follow func(active Serve
 		term, err := m.log.Lead(ctx, string(value), func(leader string) error {
 			var active Server
 			_ = json.Unmarshal([]byte(leader), &active) // "" leaves it zero
-			return errors.Join(m.checkCopy(), follow(active))
+			return errors.Join(m.checkReplica(), follow(active))
 		})
 		if err != nil {
 			return nil, err
 		}
 		s := &Store{db: m.db, term: term, keepFinished: m.keepFinished}
-		if err = s.begin("the store in "+m.url, m.log.Exists(), time.Now()); err == nil {
+		err = s.recordStart("the store in "+m.url, m.log.Exists(), time.Now())
+		if err == nil {
 			err = m.markUsed()
 		}
 		if err == nil {
 			return s, nil
 		}
-		if _ = s.Close(); !errors.Is(err, ErrNotActive) {
+		_ = s.Close()
+		if !errors.Is(err, ErrNotActive) {
 			return nil, err
 		}
 	}
 }
 
-// checkCopy stops a standby that could not take over, while there is time to replace it.
-func (m *Member) checkCopy() error {
+// checkReplica fails a standby that would be unable to take over, so that the operator
+// learns of it before a failover.
+func (m *Member) checkReplica() error {
 	var start Start
 	if err := view(m.db, func(t table) error { return t.get(keyStart, &start) }); err != nil || start.Epoch == 0 {
 		return err
 	}
-	if start.Format > record.Format {
-		return newerFormat("the store in "+m.url, start.Format)
+	if err := checkFormat("the store in "+m.url, start.Format); err != nil {
+		return err
 	}
 	return m.markUsed()
 }
 
 func (m *Member) markUsed() error {
 	if m.dir.etcd != m.url {
-		if err := WriteFile(m.dir.file(etcdFile), m.url+"\n"); err != nil {
+		if err := fileutil.WriteFile(m.dir.file(etcdFile), []byte(m.url+"\n")); err != nil {
 			return err
 		}
 		m.dir.etcd = m.url
@@ -129,29 +132,4 @@ func (m *Member) Close() error {
 		errs = append(errs, m.dir.release())
 	}
 	return errors.Join(errs...)
-}
-
-// mirror is a file as the [etcdlog.Replica] of a log.
-type mirror struct{ db *bolt.DB }
-
-func (m mirror) Clear() error {
-	return m.db.Update(func(tx *bolt.Tx) error {
-		if err := tx.DeleteBucket(bucketName); err != nil && !errors.Is(err, bolterrors.ErrBucketNotFound) {
-			return err
-		}
-		_, err := tx.CreateBucket(bucketName)
-		return err
-	})
-}
-
-func (m mirror) Apply(r io.Reader) error {
-	d, err := newDecoder(r)
-	if err != nil {
-		return err
-	}
-	return replay(m.db, d)
-}
-
-func (m mirror) Dump(w io.Writer) error {
-	return view(m.db, func(t table) error { return t.dump(w, gzip.Header{}) })
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// Load returns every record but those of finished applications.
+// Load returns every record except those of finished applications.
 func (s *Store) Load() (*record.Batch, error) {
 	b := &record.Batch{}
 	return b, s.view(func(t table) error {
@@ -51,15 +51,18 @@ func (s *Store) Load() (*record.Batch, error) {
 	})
 }
 
+// loadApp adds a live application to b, with its spec and its containers.
 func (t table) loadApp(key string, r record.App, b *record.Batch) (err error) {
-	if r.ID, err = parseAppKey(key); err != nil {
+	r.ID, err = parseAppKey(key)
+	if err != nil {
 		return err
 	}
 	b.Apps = append(b.Apps, r)
 	spec, err := t.spec(r.ID)
 	if err != nil {
 		return err
-	} else if spec != nil {
+	}
+	if spec != nil {
 		b.Specs = append(b.Specs, spec)
 	}
 	containers, err := t.containers(r.ID, "")
@@ -68,15 +71,17 @@ func (t table) loadApp(key string, r record.App, b *record.Batch) (err error) {
 }
 
 func (t table) spec(id api.AppID) (spec *record.Spec, err error) {
-	if err = t.get(prefixSpec+appKey(id), &spec); spec != nil {
+	err = t.get(prefixSpec+appKey(id), &spec)
+	if spec != nil {
 		spec.ID = id
 	}
 	return spec, err
 }
 
-func (t table) containers(app api.AppID, within string) (all []record.Container, err error) {
-	err = scan(t, containersOf(app)+within, func(rest string, r record.Container) error {
-		n, err := parseKey(within+rest, 10, 10)
+// containers returns an application's containers. attemptPrefix, unless empty, selects one attempt.
+func (t table) containers(app api.AppID, attemptPrefix string) (all []record.Container, err error) {
+	err = scan(t, containerPrefix(app)+attemptPrefix, func(rest string, r record.Container) error {
+		n, err := parseKey(attemptPrefix+rest, 10, 10)
 		if err != nil {
 			return fmt.Errorf("reading the containers of %v: %w", app, err)
 		}
@@ -99,7 +104,8 @@ func (s *Store) Spec(id api.AppID) (spec *record.Spec, err error) {
 // Finished returns a finished application, or nil.
 func (s *Store) Finished(id api.AppID) (r *record.App, err error) {
 	err = s.view(func(t table) (err error) {
-		if err = t.get(prefixDone+appKey(id), &r); r != nil {
+		err = t.get(prefixDone+appKey(id), &r)
+		if r != nil {
 			r.ID = id
 		}
 		return err
@@ -119,7 +125,8 @@ func (s *Store) Containers(id api.AttemptID) (all []record.Container, err error)
 // Container returns one container, or nil.
 func (s *Store) Container(id api.ContainerID) (r *record.Container, err error) {
 	err = s.view(func(t table) (err error) {
-		if err = t.get(containerKey(id), &r); r != nil {
+		err = t.get(containerKey(id), &r)
+		if r != nil {
 			r.ID = id
 		}
 		return err

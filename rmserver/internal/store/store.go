@@ -1,12 +1,12 @@
 // Package store keeps rmserver's records, in its data directory or in etcd.
 //
-// A commit is all or nothing, and durable when it returns. Reads may run beside one,
-// and return only what is whole and durable. [Store.Load] reads what is live; the
-// history is read a record or a page at a time, so it never has to fit in memory.
+// A commit is atomic, and durable when it returns. Reads may run concurrently with one,
+// and see only commits that are complete and durable. [Store.Load] reads the live state.
+// The history is read a record or a page at a time, so it never has to fit in memory.
 //
-// Both stores read and write a bbolt file with the same code. After [Open] that
-// file is the store. After [Join] it is a copy: a commit's changes are appended to
-// a log in etcd before the file takes them, and standbys replay that log.
+// Both kinds of store read and write a bbolt file with the same code. After [Open] that
+// file is the store. After [Join] it is a replica: each commit is appended to a log in
+// etcd before it is applied to the file, and standbys replay that log.
 package store
 
 import (
@@ -14,7 +14,6 @@ import (
 	"compress/gzip"
 	"crypto/rand"
 	"errors"
-	"fmt"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -26,14 +25,14 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
-// Store is the records, in the hands of the one server that may change them.
+// Store reads and writes the records. Only the active server has one.
 type Store struct {
 	db           *bolt.DB
 	keepFinished int64
 	start        Start
 
-	// bbolt shows a transaction to readers before it has synced it. A read that has
-	// seen the unpublished one waits for writing.
+	// bbolt shows a transaction to readers before it has synced it. A read that has seen
+	// the unpublished transaction therefore waits for writing before it returns.
 	writing     sync.RWMutex
 	unpublished atomic.Int64 // a transaction's id, or 0
 
@@ -42,49 +41,46 @@ type Store struct {
 	term *etcdlog.Term
 }
 
-// Start is one start of a server on the store, or one takeover.
+// Start describes one start of a server on the store, or one failover.
 type Start struct {
-	// Epoch is the time of the start, or one more than the last epoch if the clock
-	// says less. It is the timestamp in new ids, and fences older servers off.
+	// Epoch is the time of the start, or the previous epoch plus one if that is later.
+	// It is the timestamp in new ids, and it fences older servers.
 	Epoch int64 `json:"epoch"`
-	// Secret signs the tokens of attempts. It is made once.
+	// Secret signs the tokens of attempts. It is generated at the first start.
 	Secret string `json:"secret"`
 	Format int    `json:"format"`
 }
 
-// ErrNotActive says that another server may have taken the store over.
+// ErrNotActive means that another server may have taken the store over.
 var ErrNotActive = etcdlog.ErrTermOver
 
-func newerFormat(what string, format int) error {
-	return fmt.Errorf("%s has format %d, and this rmserver reads up to %d; run the newer rmserver that wrote it", what, format, record.Format)
-}
-
-// begin raises the epoch of the store that is called name. One that has been used
-// must have the record of its last start.
-func (s *Store) begin(name string, used bool, now time.Time) error {
+// recordStart checks the store's format and raises its epoch. name is the store's name in
+// errors. If the store is known to have been used, a missing start record means damage.
+func (s *Store) recordStart(name string, used bool, now time.Time) error {
 	return s.update(func(t table) error {
 		if err := t.get(keyStart, &s.start); err != nil {
 			return err
 		}
-		if s.start.Format > record.Format {
-			return newerFormat(name, s.start.Format)
+		if err := checkFormat(name, s.start.Format); err != nil {
+			return err
 		}
 		if s.start.Secret == "" {
 			if used {
-				return errors.New("the store is damaged (the record of its last start is gone)")
+				return errors.New("the store is damaged (the record of its last start is missing)")
 			}
 			s.start.Secret = rand.Text()
 		}
-		s.start.Epoch, s.start.Format = max(now.UnixMilli(), s.start.Epoch+1), record.Format
+		s.start.Epoch = max(now.UnixMilli(), s.start.Epoch+1)
+		s.start.Format = record.Format
 		return t.put(keyStart, s.start)
 	}, nil)
 }
 
-// update makes all of write's changes durable, or none.
+// update makes all of write's changes durable, or none. See [Store.Commit] for publish.
 func (s *Store) update(write func(table) error, publish func()) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	err := guard(func() error {
+	err := catchCorruption(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			s.unpublished.Store(int64(tx.ID()))
 			b, err := tx.CreateBucketIfNotExists(bucketName)
@@ -121,13 +117,14 @@ func (s *Store) view(read func(table) error) error {
 	if !s.awaitPublished(seen) {
 		return api.Errorf(api.CodeUnavailable, "", "the store's last write has failed; repeat the request when the server is back")
 	}
-	if !s.Active() { // so the file may be behind, or half rebuilt
+	if !s.Active() { // a standby's replica may be stale, or half rebuilt
 		return api.Errorf(api.CodeUnavailable, "", "%v; repeat the request", ErrNotActive)
 	}
 	return err
 }
 
-// awaitPublished returns false for a transaction that could be read and then failed.
+// awaitPublished waits for a transaction that a read has seen. It returns false if the
+// transaction then failed, in which case the read's result must not be used.
 func (s *Store) awaitPublished(tx int64) bool {
 	if s.unpublished.Load() != tx {
 		return true
@@ -140,7 +137,7 @@ func (s *Store) awaitPublished(tx int64) bool {
 // Start describes the start that opened the store.
 func (s *Store) Start() Start { return s.start }
 
-// Kind is bbolt or etcd.
+// Kind returns "bbolt" or "etcd".
 func (s *Store) Kind() string {
 	if s.term == nil {
 		return "bbolt"
@@ -167,7 +164,7 @@ func (s *Store) Err() error {
 	return s.term.Err()
 }
 
-// Close lets another server have the store.
+// Close releases the store, so that another server can use it.
 func (s *Store) Close() error {
 	if s.term != nil {
 		s.term.Resign()

@@ -115,13 +115,18 @@ func TestEpochRisesAtEveryStartWhateverTheClockSays(t *testing.T) {
 		check(t, s.Close())
 	}
 	at, secret := noon.UnixMilli(), starts[0].Secret
-	same(t, "starts", starts, []Start{{at, secret, record.Format}, {at + 1, secret, record.Format}, {at + 2, secret, record.Format}, {at + 1000, secret, record.Format}})
+	same(t, "starts", starts, []Start{
+		{at, secret, record.Format},
+		{at + 1, secret, record.Format},
+		{at + 2, secret, record.Format},
+		{at + 1000, secret, record.Format},
+	})
 	if secret == open(t, t.TempDir(), 1).Start().Secret {
 		t.Error("two stores have the same secret")
 	}
 }
 
-func TestFinishedApplicationLeavesWhatIsLoaded(t *testing.T) {
+func TestFinishedApplicationIsNotLoaded(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	commit(t, s, apps(0, 1, 2))
 	commit(t, s, &record.Batch{Apps: apps(5, 1).Apps})
@@ -137,8 +142,16 @@ func TestFinishedApplicationLeavesWhatIsLoaded(t *testing.T) {
 
 func TestGoneRecordsAreDeletedBeforeOthersAreWritten(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
-	kept := record.Batch{Nodes: []record.Node{{Name: "a"}}, QueueWaits: []record.QueueWait{{Path: "root"}}, UsedIDs: []record.IDRange{{First: appID(1)}}}
-	commit(t, s, &record.Batch{Nodes: []record.Node{{Name: "b"}}, QueueWaits: []record.QueueWait{{Path: "root.b"}}, UsedIDs: []record.IDRange{{First: appID(2)}}})
+	kept := record.Batch{
+		Nodes:      []record.Node{{Name: "a"}},
+		QueueWaits: []record.QueueWait{{Path: "root"}},
+		UsedIDs:    []record.IDRange{{First: appID(1)}},
+	}
+	commit(t, s, &record.Batch{
+		Nodes:      []record.Node{{Name: "b"}},
+		QueueWaits: []record.QueueWait{{Path: "root.b"}},
+		UsedIDs:    []record.IDRange{{First: appID(2)}},
+	})
 	b := kept
 	b.GoneNodes, b.GoneQueues, b.GoneIDs = []string{"a", "b"}, []string{"root", "root.b"}, []api.AppID{appID(1), appID(2)}
 	commit(t, s, &b)
@@ -190,7 +203,8 @@ func TestReadReturnsACommitOnlyOnceItIsPublished(t *testing.T) {
 func TestContainersAreReadByAttemptInOrder(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	want := []record.Container{{ID: containerID(1, 1, 2)}, {ID: containerID(1, 1, 10)}}
-	commit(t, s, &record.Batch{Containers: []record.Container{want[1], {ID: containerID(1, 10, 1)}, {ID: containerID(10, 1, 1)}, want[0]}})
+	stored := []record.Container{want[1], {ID: containerID(1, 10, 1)}, {ID: containerID(10, 1, 1)}, want[0]}
+	commit(t, s, &record.Batch{Containers: stored})
 	got, err := s.Containers(want[0].ID.Attempt)
 	check(t, err)
 	same(t, "containers", got, want)
@@ -216,14 +230,15 @@ func TestHistoryCanBeReadWhileItIsPruned(t *testing.T) {
 	var got []int
 	for r, err := range s.Scan(Filter{}) {
 		check(t, err)
-		if got = append(got, r.ID.Seq); len(got) == 16 {
+		got = append(got, r.ID.Seq)
+		if len(got) == 16 {
 			commit(t, s, apps(1, downFrom(120)[:20]...))
 		}
 	}
 	same(t, "history", got, append(downFrom(40)[:16], downFrom(20)...))
 }
 
-func TestPruningForgetsAllOfTheEarliestToFinishAndNothingLive(t *testing.T) {
+func TestPruningDeletesEveryRecordOfTheOldestFinishedApplicationOnly(t *testing.T) {
 	s := open(t, t.TempDir(), 2)
 	commit(t, s, apps(0, 1))
 	for _, seq := range []int{4, 2, 3} {

@@ -14,8 +14,8 @@ import (
 	bolt "go.etcd.io/bbolt"
 )
 
-// Records leave the file in one form, whether as a commit in etcd, a snapshot or a
-// backup: gzip, whose checksum shows damage, of a line for each record.
+// A commit in etcd, a snapshot and a backup are all the same kind of stream: one line
+// for each change, compressed with gzip, whose checksum detects damage.
 //
 //	"key" value    a record
 //	"key"          its deletion
@@ -26,13 +26,13 @@ type encoder struct {
 	line []byte
 }
 
-var zippers = sync.Pool{New: func() any {
+var gzipWriters = sync.Pool{New: func() any {
 	zip, _ := gzip.NewWriterLevel(nil, gzip.BestSpeed)
 	return zip
 }}
 
 func newEncoder(w io.Writer, header gzip.Header) *encoder {
-	zip := zippers.Get().(*gzip.Writer)
+	zip := gzipWriters.Get().(*gzip.Writer)
 	zip.Reset(w)
 	zip.Header = header
 	return &encoder{zip: zip}
@@ -40,7 +40,8 @@ func newEncoder(w io.Writer, header gzip.Header) *encoder {
 
 // write takes a nil value for a deletion.
 func (e *encoder) write(key string, value []byte) error {
-	if e.line = strconv.AppendQuote(e.line[:0], key); value != nil {
+	e.line = strconv.AppendQuote(e.line[:0], key)
+	if value != nil {
 		e.line = append(append(e.line, ' '), value...)
 	}
 	e.line = append(e.line, '\n')
@@ -49,11 +50,11 @@ func (e *encoder) write(key string, value []byte) error {
 }
 
 func (e *encoder) finish() error {
-	defer zippers.Put(e.zip)
+	defer gzipWriters.Put(e.zip)
 	return e.zip.Close()
 }
 
-// dump writes every record. It fails rather than pass damage on.
+// dump writes every record. It fails rather than copy a damaged one.
 func (t table) dump(w io.Writer, header gzip.Header) error {
 	out := newEncoder(w, header)
 	err := t.b.ForEach(func(key, value []byte) error {
@@ -71,7 +72,7 @@ func (t table) dump(w io.Writer, header gzip.Header) error {
 // change is one line of a stream.
 type change struct{ key, value []byte }
 
-// decoder reads streams that are joined end to end.
+// decoder reads a stream, or several that are concatenated.
 type decoder struct {
 	header gzip.Header
 	lines  *bufio.Reader
@@ -80,59 +81,68 @@ type decoder struct {
 func newDecoder(r io.Reader) (*decoder, error) {
 	zip, err := gzip.NewReader(r)
 	if err != nil {
-		return nil, damagedStream(err)
+		return nil, damagedStreamError(err)
 	}
 	return &decoder{zip.Header, bufio.NewReader(zip)}, nil
 }
 
-// damagedStream does not wrap its cause, which may be io.EOF.
-func damagedStream(cause error) error {
-	return errors.New("it is damaged or cut short (" + cause.Error() + ")")
+// damagedStreamError does not wrap its cause: that may be io.EOF, which callers take for a clean end.
+func damagedStreamError(cause error) error {
+	return errors.New("it is damaged or truncated (" + cause.Error() + ")")
 }
 
-// next returns io.EOF at the end, and only once the checksum has been found right.
+// next returns io.EOF at the end, and only once the checksum has been verified.
 func (d *decoder) next() (change, error) {
 	line, err := d.lines.ReadBytes('\n')
 	if errors.Is(err, io.EOF) && len(line) == 0 {
 		return change{}, io.EOF
 	} else if err != nil {
-		return change{}, damagedStream(err)
+		return change{}, damagedStreamError(err)
 	}
 	quoted, err := strconv.QuotedPrefix(string(line[:min(len(line), 4*bolt.MaxKeySize)]))
 	if err != nil {
-		return change{}, damagedStream(err)
+		return change{}, damagedStreamError(err)
 	}
 	key, err := strconv.Unquote(quoted)
 	return change{[]byte(key), bytes.TrimSpace(line[len(quoted):])}, err
 }
 
-// replay makes the changes of a stream in a file, over many transactions: bbolt
-// holds all of one in memory.
-func replay(db *bolt.DB, d *decoder) (err error) {
-	const changesAtOnce, bytesAtOnce = 1000, 8 << 20
-	for more := true; more && err == nil; {
-		err = guard(func() error {
-			return db.Update(func(tx *bolt.Tx) error {
-				b := tx.Bucket(bucketName)
-				for n, size := 0, 0; n < changesAtOnce && size < bytesAtOnce; n++ {
-					c, err := d.next()
-					if more = !errors.Is(err, io.EOF); !more {
-						return nil
-					} else if err != nil {
-						return err
-					}
-					if size += len(c.value); len(c.value) == 0 {
-						err = b.Delete(c.key)
-					} else {
-						err = b.Put(c.key, c.value)
-					}
-					if err != nil {
-						return err
-					}
-				}
-				return nil
+// replay applies a stream to a file. It uses many transactions, because bbolt holds the
+// whole of each in memory.
+func replay(db *bolt.DB, d *decoder) error {
+	for done := false; !done; {
+		err := catchCorruption(func() error {
+			return db.Update(func(tx *bolt.Tx) (err error) {
+				done, err = replayChunk(tx.Bucket(bucketName), d)
+				return err
 			})
 		})
+		if err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
+}
+
+// replayChunk applies as many changes as suit one transaction, and reports whether the stream has ended.
+func replayChunk(bucket *bolt.Bucket, d *decoder) (done bool, err error) {
+	const maxChanges, maxBytes = 1000, 8 << 20
+	for n, size := 0, 0; n < maxChanges && size < maxBytes; n++ {
+		c, err := d.next()
+		switch {
+		case errors.Is(err, io.EOF):
+			return true, nil
+		case err != nil:
+			return false, err
+		case len(c.value) == 0:
+			err = bucket.Delete(c.key)
+		default:
+			err = bucket.Put(c.key, c.value)
+		}
+		if err != nil {
+			return false, err
+		}
+		size += len(c.value)
+	}
+	return false, nil
 }

@@ -25,13 +25,13 @@ func TestSettingsThatCannotWorkAreRefused(t *testing.T) {
 		cfg  Config
 		want string
 	}{
-		{Config{}, "not an etcd"},
-		{Config{URL: "http://a:2379"}, "not an etcd"},
-		{Config{URL: "etcd://"}, "not an etcd"},
-		{Config{URL: "etcd://a,"}, "not an etcd"},
-		{Config{URL: "etcd://a:70000"}, "not an etcd"},
-		{Config{URL: "etcd://a,etcd://b"}, "not an etcd"},
-		{Config{URL: "etcd://a/x?tls=true"}, "not an etcd"},
+		{Config{}, "not an etcd URL"},
+		{Config{URL: "http://a:2379"}, "not an etcd URL"},
+		{Config{URL: "etcd://"}, "not an etcd URL"},
+		{Config{URL: "etcd://a,"}, "not an etcd URL"},
+		{Config{URL: "etcd://a:70000"}, "not an etcd URL"},
+		{Config{URL: "etcd://a,etcd://b"}, "not an etcd URL"},
+		{Config{URL: "etcd://a/x?tls=true"}, "not an etcd URL"},
 		{Config{URL: "etcd://me:hunter2@a"}, "--etcd-password-file"},
 		{Config{URL: url, CAFile: "ca.pem"}, "etcds://"},
 		{Config{URL: "etcds://a", KeyFile: "key.pem"}, "--etcd-cert-file"},

@@ -1,20 +1,20 @@
 // Package etcdlog keeps a log of opaque entries in etcd, and elects the one
 // process that may append to it.
 //
-// Under the log's prefix lie these keys:
+// These keys are stored under the log's prefix:
 //
-//	leader           who may write; it goes with its lease
+//	leader           the process that may write; deleted when its lease expires
 //	head             which snapshot and entries make up the log
 //	log/N/PART       entry N
-//	snapshot/N/PART  what entries 1 to N add up to
+//	snapshot/N/PART  the state after entries 1 to N
 //
-// An entry or a snapshot of any size is written a part at a time, and counts only
-// once head names it. Head moves in the same transaction as the last part, so a
-// write is all or nothing and no transaction comes near etcd's limits. Every
-// transaction holds the condition that the leader key is the one its writer made.
+// An entry or a snapshot of any size is written in parts, and takes effect only once
+// head refers to it. Head is updated in the same transaction as the last part, so a
+// write is atomic and no transaction comes near etcd's size limits. Every write is
+// fenced: its transaction requires the leader key to be the one that its writer created.
 //
-// Each process keeps a [Replica]. Those that wait their turn keep it current, so
-// taking over costs the same whatever the size of the state.
+// Each process keeps a [Replica]. Followers keep theirs current, so a failover takes
+// the same time whatever the size of the state.
 package etcdlog
 
 import (
@@ -26,21 +26,21 @@ import (
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
-// Replica is the state that the log describes. Entries must state values, not
-// differences: applying a run of them to a state that has some already must give
-// the same as applying each once. So a snapshot need not hold the writer up, and
-// an Apply that failed halfway is mended by the next.
+// Replica is the state that the log describes. Entries must be idempotent, that
+// is, hold values and not deltas: applying a run of them to a state that already has
+// some of them must give the same result as applying each once. That lets a snapshot
+// be taken without blocking the writer, and lets the next Apply repair one that failed halfway.
 type Replica interface {
 	// Clear empties the state.
 	Clear() error
-	// Apply takes in a snapshot, or entries that are joined end to end.
+	// Apply reads a snapshot, or concatenated entries.
 	Apply(r io.Reader) error
 	// Dump writes a snapshot.
 	Dump(w io.Writer) error
 }
 
 // Log is one process's connection to a log. It is not safe for concurrent use, and
-// must be left alone while a [Term] of its own lasts.
+// must not be used while one of its terms ([Term]) lasts.
 type Log struct {
 	cfg     Config
 	client  *clientv3.Client
@@ -58,7 +58,7 @@ const layout = 1
 // head is the zero value until the first entry is written.
 type head struct {
 	Layout int `json:"layout"`
-	// ID tells this log from one that has replaced it.
+	// ID distinguishes this log from one that has replaced it.
 	ID       string `json:"id"`
 	Snapshot int64  `json:"snapshot"` // 0 for none
 	Last     int64  `json:"last"`
@@ -78,14 +78,14 @@ const (
 	entries   series = "log/"
 	snapshots series = "snapshot/"
 
-	// partBytes leaves room within the 1.5 MiB that etcd takes in a request by default.
+	// partBytes is well below etcd's default request limit of 1.5 MiB.
 	partBytes = 512 << 10
 )
 
-// series is a prefix under which numbered things lie in parts.
+// series is a key prefix under which numbered entries or snapshots are stored in parts.
 type series string
 
-// from sorts before every part of n, and after those of lower numbers.
+// from returns a key that sorts before every part of n, and after those of lower numbers.
 func (s series) from(n int64) string { return fmt.Sprintf("%s%019d/", s, n) }
 
 func (s series) end() string { return string(s) + "~" }

@@ -13,12 +13,12 @@ import (
 )
 
 const (
-	// A snapshot is due when the entries take as much room as the last one did, so it
-	// at most doubles what is written; but not for less than minLogBytes.
+	// A snapshot is due once the entries are as large as the last snapshot, and at least
+	// minLogBytes. So snapshots at most double what is written.
 	minLogBytes = 4 << 20
 	// entryOverhead is about what etcd spends on an entry's key and its copy of head.
 	entryOverhead = 400
-	// maxSnapshotAge bounds how long something that was deleted lingers in the log.
+	// maxSnapshotAge bounds how long something that was deleted stays in the log.
 	maxSnapshotAge = time.Hour
 )
 
@@ -31,7 +31,7 @@ func (t *Term) Append(entry []byte) error {
 	next := l.head
 	next.Last++
 	next.LogBytes += int64(len(entry)) + entryOverhead
-	w := &writer{term: t, series: entries, n: next.Last}
+	w := &partWriter{term: t, series: entries, n: next.Last}
 	if _, err := w.Write(entry); err != nil {
 		return t.fail(err)
 	}
@@ -40,14 +40,14 @@ func (t *Term) Append(entry []byte) error {
 	}
 	l.applied = next.Last - 1
 	select {
-	case t.grown <- struct{}{}:
+	case t.appended <- struct{}{}:
 	default:
 	}
 	return nil
 }
 
-// moveHead needs the mutex held. It compares head as well as the leader, so that a
-// try that was given up and arrives late changes nothing.
+// moveHead writes head together with ops. The caller holds t.mu. The transaction compares
+// head as well as the leader key, so a request that timed out and arrives late changes nothing.
 func (t *Term) moveHead(next head, ops ...clientv3.Op) error {
 	l, key := t.log, t.log.prefix+keyHead
 	if next.ID == "" {
@@ -57,24 +57,28 @@ func (t *Term) moveHead(next head, ops ...clientv3.Op) error {
 	if err != nil {
 		return err
 	}
-	reply, err := l.transact(t.ctx, []clientv3.Cmp{t.leads(), clientv3.Compare(clientv3.ModRevision(key), "=", l.head.revision)},
-		append(ops, clientv3.OpPut(key, string(text))), []clientv3.Op{clientv3.OpGet(l.prefix + keyLeader), clientv3.OpGet(key)})
+	headUnchanged := clientv3.Compare(clientv3.ModRevision(key), "=", l.head.revision)
+	reply, err := l.transact(t.ctx,
+		[]clientv3.Cmp{t.isLeader(), headUnchanged},
+		append(ops, clientv3.OpPut(key, string(text))),
+		[]clientv3.Op{clientv3.OpGet(l.prefix + keyLeader), clientv3.OpGet(key)})
 	if err != nil {
 		return err
 	}
-	if next.revision = reply.Header.Revision; !reply.Succeeded {
-		leader, stored := found(reply, 0), found(reply, 1)
+	next.revision = reply.Header.Revision
+	if !reply.Succeeded {
+		leader, stored := resultOf(reply, 0), resultOf(reply, 1)
 		if leader == nil || leader.CreateRevision != t.revision || stored == nil || string(stored.Value) != string(text) {
 			return errFenced
 		}
-		next.revision = stored.ModRevision // it was an earlier try, whose answer was lost
+		next.revision = stored.ModRevision // an earlier request succeeded, but its response was lost
 	}
 	l.head = next
 	return nil
 }
 
-// writer stores all but the last part of an entry or a snapshot.
-type writer struct {
+// partWriter stores an entry or a snapshot, except for its last part, which goes with head.
+type partWriter struct {
 	term   *Term
 	series series
 	n      int64
@@ -84,49 +88,59 @@ type writer struct {
 	total   int64
 }
 
-func (w *writer) Write(p []byte) (int, error) {
-	w.pending, w.total = append(w.pending, p...), w.total+int64(len(p))
-	for ; len(w.pending) > partBytes; w.pending, w.part = w.pending[partBytes:], w.part+1 {
+func (w *partWriter) Write(p []byte) (int, error) {
+	w.pending = append(w.pending, p...)
+	w.total += int64(len(p))
+	for len(w.pending) > partBytes {
 		put := clientv3.OpPut(w.term.log.prefix+w.series.part(w.n, w.part, false), string(w.pending[:partBytes]))
-		if err := w.term.fenced(w.term.ctx, put); err != nil {
+		if err := w.term.fencedTxn(w.term.ctx, put); err != nil {
 			return 0, err
 		}
+		w.pending = w.pending[partBytes:]
+		w.part++
 	}
 	return len(p), nil
 }
 
-func (w *writer) lastPart() clientv3.Op {
+func (w *partWriter) lastPart() clientv3.Op {
 	return clientv3.OpPut(w.term.log.prefix+w.series.part(w.n, w.part, true), string(w.pending))
 }
 
-// sweep deletes the parts of what an earlier leader did not finish.
-func (t *Term) sweep() error {
+// deleteUnfinished deletes the parts of any entry or snapshot that an earlier leader did not finish.
+func (t *Term) deleteUnfinished() error {
 	l := t.log
-	return t.fenced(t.ctx,
-		l.deleteRange(entries.from(l.head.Last+1), entries.end()), l.deleteRange(snapshots.from(l.head.Snapshot+1), snapshots.end()))
+	return t.fencedTxn(t.ctx,
+		l.deleteRange(entries.from(l.head.Last+1), entries.end()),
+		l.deleteRange(snapshots.from(l.head.Snapshot+1), snapshots.end()))
 }
 
+func (h head) snapshotDue() bool {
+	return h.LogBytes >= max(h.SnapshotBytes, minLogBytes) || now()-h.SnapshotTime >= maxSnapshotAge.Milliseconds()
+}
+
+// snapshotWhenDue takes snapshots and compacts etcd until the term ends.
 func (t *Term) snapshotWhenDue() {
 	timer := time.NewTicker(time.Minute)
 	defer timer.Stop()
-	for compactTo := t.revision; ; {
+	compactTo := t.revision
+	for {
 		select {
 		case <-t.ctx.Done():
 			return
-		case <-t.grown:
+		case <-t.appended:
 		case <-timer.C:
 		}
 		t.mu.Lock()
 		h, applied := t.log.head, t.log.applied
 		t.mu.Unlock()
-		if applied <= h.Snapshot || h.LogBytes < max(h.SnapshotBytes, minLogBytes) && now()-h.SnapshotTime < maxSnapshotAge.Milliseconds() {
+		if applied <= h.Snapshot || !h.snapshotDue() {
 			continue
 		}
 		revision, err := t.snapshot(applied, h.LogBytes)
 		if t.fail(err) != nil {
 			return
 		}
-		// Staying a snapshot behind lets followers, and others who use this etcd, finish their reads.
+		// Compacting only up to the previous snapshot lets followers and other users of etcd finish their reads.
 		t.compact(compactTo)
 		compactTo = revision
 	}
@@ -135,7 +149,7 @@ func (t *Term) snapshotWhenDue() {
 // snapshot replaces the entries up to n, which are in the replica and make up
 // about logBytes. It returns the revision of etcd at which it did.
 func (t *Term) snapshot(n, logBytes int64) (int64, error) {
-	l, w := t.log, &writer{term: t, series: snapshots, n: n}
+	l, w := t.log, &partWriter{term: t, series: snapshots, n: n}
 	if err := l.replica.Dump(w); err != nil {
 		return 0, err
 	}
@@ -144,7 +158,9 @@ func (t *Term) snapshot(n, logBytes int64) (int64, error) {
 	next := l.head
 	next.Snapshot, next.Last = n, max(next.Last, n)
 	next.SnapshotTime, next.SnapshotBytes, next.LogBytes = now(), w.total, next.LogBytes-logBytes
-	err := t.moveHead(next, w.lastPart(), l.deleteRange(entries.from(0), entries.from(n+1)), l.deleteRange(snapshots.from(0), snapshots.from(n)))
+	err := t.moveHead(next, w.lastPart(),
+		l.deleteRange(entries.from(0), entries.from(n+1)),
+		l.deleteRange(snapshots.from(0), snapshots.from(n)))
 	return l.head.revision, err
 }
 
@@ -153,29 +169,33 @@ func (t *Term) compact(revision int64) {
 	if t.log.cfg.NoCompact {
 		return
 	}
-	ctx, cancel := context.WithTimeout(t.ctx, patience)
+	ctx, cancel := context.WithTimeout(t.ctx, requestTimeout)
 	defer cancel()
-	if _, err := t.log.client.Compact(ctx, revision); err != nil && !errors.Is(err, rpctypes.ErrCompacted) && t.ctx.Err() == nil {
-		t.log.log.Warn("cannot compact etcd's history; if this goes on, give etcd --auto-compaction-retention and this server --etcd-no-compact", "error", err)
+	_, err := t.log.client.Compact(ctx, revision)
+	if err != nil && !errors.Is(err, rpctypes.ErrCompacted) && t.ctx.Err() == nil {
+		t.log.log.Warn("cannot compact etcd's history; if this goes on, "+
+			"give etcd --auto-compaction-retention and this server --etcd-no-compact", "error", err)
 	}
 }
 
-// Seed makes a log that consists of the replica as it is. It refuses if there is one.
-func (l *Log) Seed(ctx context.Context, self string) error {
-	taken := finalf("%s holds a cluster already, and it was left as it is; stop its servers, and choose another prefix or delete the keys under %s", l.cfg.URL, l.prefix)
+// Seed creates the log from the replica's present state. It fails if the log exists.
+func (l *Log) Seed(ctx context.Context, leaderValue string) error {
+	errExists := permanentErrorf("%s holds a cluster already, and it was left as it is; "+
+		"stop its servers, and choose another prefix or delete the keys under %s", l.cfg.URL, l.prefix)
 	if l.Exists() {
-		return taken
+		return errExists
 	}
-	t, err := l.campaign(ctx, self)
+	t, err := l.campaign(ctx, leaderValue)
 	if t == nil {
-		return cmp.Or(err, taken)
+		return cmp.Or(err, errExists)
 	}
 	defer t.Resign()
 	defer context.AfterFunc(ctx, func() { t.end(ctx.Err()) })()
-	if s, err := l.look(t.ctx); err != nil || s.head.revision != 0 {
-		return cmp.Or(err, taken)
+	if s, err := l.readState(t.ctx); err != nil || s.head.revision != 0 {
+		return cmp.Or(err, errExists)
 	}
-	if err = t.sweep(); err == nil {
+	err = t.deleteUnfinished()
+	if err == nil {
 		_, err = t.snapshot(1, 0)
 	}
 	return t.fail(err)
