@@ -21,7 +21,8 @@ func TestSubmissionIsNotRevealedBeforeItsCommit(t *testing.T) {
 		h.store.hold()
 		reply, launch := h.submit(spec), n.poll()
 		if reply.returned() || launch.returned() || h.isLive(spec.ID) {
-			t.Fatalf("before the commit: replied %v, launched %v, readable %v", reply.returned(), launch.returned(), h.isLive(spec.ID))
+			t.Fatalf("before the commit: replied %v, launched %v, readable %v",
+				reply.returned(), launch.returned(), h.isLive(spec.ID))
 		}
 		// Even the refusal of a repeat would reveal the submission.
 		repeat := h.submit(spec)

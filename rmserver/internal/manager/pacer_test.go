@@ -205,7 +205,8 @@ func TestPolicyChangesLiveOnceItIsDurable(t *testing.T) {
 		n := h.join("n")
 		m := h.startMaster()
 		h.store.hold()
-		change := do(h, cluster.SetPolicy(api.HeartbeatPolicy{StandardMs: 250, MaxMs: 500, MasterRatio: 1, NodeRatio: 2, MaxScale: 1}))
+		policy := api.HeartbeatPolicy{StandardMs: 250, MaxMs: 500, MasterRatio: 1, NodeRatio: 2, MaxScale: 1}
+		change := do(h, cluster.SetPolicy(policy))
 		if change.returned() || h.HeartbeatStatus().NodeRatio != 40 {
 			t.Errorf("before the commit the status is %+v", h.HeartbeatStatus())
 		}

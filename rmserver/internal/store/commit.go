@@ -44,9 +44,6 @@ func (t table) writeCluster(b *record.Batch) error {
 		do(t.deleteAll(prefixConfChange))
 		do(t.put(keyConf, b.Conf))
 	}
-	for _, r := range b.ConfChanges {
-		do(t.put(confChangeKey(r.Version), r))
-	}
 	if b.Policy != nil {
 		do(t.put(keyPolicy, b.Policy))
 	}

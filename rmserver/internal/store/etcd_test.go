@@ -145,10 +145,11 @@ func TestLargeChangeInEtcdIsAllOrNothing(t *testing.T) {
 	for seq := range 1000 {
 		large.Containers = append(large.Containers, record.Container{ID: containerID(2, 1, seq+2)})
 	}
+	const entry = "/rmserver/log/0000000000000000003/"
 	link.CutAfter(2 << 20)
 	failed := make(chan error)
 	go func() { failed <- first.Commit(first.Start().Epoch, large, nil) }()
-	rig.Eventually(t, "some parts are written", func() bool { return len(e.keys("/rmserver/log/0000000000000000003/")) >= 2 })
+	rig.Eventually(t, "some parts are written", func() bool { return len(e.keys(entry)) >= 2 })
 
 	e.remove("/rmserver/leader") // as the end of its lease would
 	second := lead(t, join(t, etcdAt(e.Address)))
@@ -157,7 +158,7 @@ func TestLargeChangeInEtcdIsAllOrNothing(t *testing.T) {
 	if err := <-failed; !errors.Is(err, ErrNotActive) {
 		t.Errorf("got %v, want the rest of the commit refused", err)
 	}
-	same(t, "what is left of it", e.keys("/rmserver/log/0000000000000000003/"), []string{"/rmserver/log/0000000000000000003/000000.last"})
+	same(t, "what is left of it", e.keys(entry), []string{entry + "000000.last"})
 
 	commit(t, second, large)
 	want := records(t, second)

@@ -25,19 +25,24 @@ func everyField() (live *record.Batch, finished record.App) {
 		return &record.Outcome{State: "KILLED", Status: "FAILED", Reason: "LIFETIME", Diagnostics: why}
 	}
 	launch := record.Launch{
-		Command: "sh run.sh", Environment: map[string]string{"A": "b"}, Files: map[string]string{"run.sh": "echo ü\n"}, Secrets: map[string]string{"C": "d"},
+		Command: "sh run.sh", Environment: map[string]string{"A": "b"},
+		Files: map[string]string{"run.sh": "echo ü\n"}, Secrets: map[string]string{"C": "d"},
 		Resources: map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
 	}
 	locality := record.Locality{Nodes: []string{"n1"}, Racks: []string{"/r1"}}
 	waits := []record.Wait{{Size: size(64), AMMs: 1, ContainerMs: 2, AMs: 3, Containers: 4, Since: 5}}
 	app := record.App{
-		ID: appID(2), User: "alice", Name: "report", Type: "SHELL", Tags: []string{"a", "b"}, Queue: "root.etl", Priority: 1, Label: "gpu", Size: size(128),
+		ID: appID(2), User: "alice", Name: "report", Type: "SHELL", Tags: []string{"a", "b"},
+		Queue: "root.etl", Priority: 1, Label: "gpu", Size: size(128),
 		Submitted: 2, Expiry: 3, Launched: 4, WaitingSince: 6, Running: true, Progress: 0.5,
-		LifetimeFrom: "root", QueueLimitMs: 10, RunLimitMs: 11, GraceMs: new(int64(12)), Managed: map[string][]string{"application": {"lifetime"}},
+		LifetimeFrom: "root", QueueLimitMs: 10, RunLimitMs: 11, GraceMs: new(int64(12)),
+		Managed: map[string][]string{"application": {"lifetime"}},
 		Attempts: []record.Attempt{{
 			Started: 1, Finished: 2, Containers: 3, Node: "n1", Waits: waits, Outcome: outcome("attempt"), Preempted: true,
 			Registered: true, Sequence: 4, LastEvent: 5, SeenEvent: 6,
-			Asks: []record.Ask{{ID: 1, Total: 2, Granted: 3, Asked: size(100), Size: size(128), Priority: 4, Label: "gpu", Locality: locality}},
+			Asks: []record.Ask{{
+				ID: 1, Total: 2, Granted: 3, Asked: size(100), Size: size(128), Priority: 4, Label: "gpu", Locality: locality,
+			}},
 		}},
 		Instances: record.Instances{Placed: 1, Rerun: []int{2}, Done: 3, Failure: outcome("instance"), FailureOf: 4, ExitCodeOf: 5},
 		Outcome:   outcome("application"), ExitCode: new(7),
@@ -52,18 +57,21 @@ func everyField() (live *record.Batch, finished record.App) {
 		Policy:      &record.Policy{StandardMs: 1, MaxMs: 2, MasterRatio: 3.5, NodeRatio: 4.5, MaxScale: 5.5, Automatic: true},
 		Totals:      &record.Totals{Submitted: 1, Completed: 2, Failed: 3, Killed: 4},
 		Specs: []*record.Spec{{
-			ID: app.ID, User: "alice", Name: "report", Type: "SHELL", Queue: "etl", Priority: new(int32(1)), Tags: app.Tags, Launch: launch, Size: size(100),
+			ID: app.ID, User: "alice", Name: "report", Type: "SHELL", Queue: "etl", Priority: new(int32(1)), Tags: app.Tags,
+			Launch: launch, Size: size(100),
 			Instances: 2, Master: true, MaxAttempts: 3, Label: "gpu", Locality: locality, Lifetime: &record.Limit{At: 4, TotalMs: 5},
 			QueueLimitMs: 6, RunLimitMs: 7, GraceMs: new(int64(8)), Schedule: "nightly",
 		}},
 		Apps: []record.App{app},
 		Nodes: []record.Node{{
-			Name: "n1", Identity: "identity", Session: 1, Size: size(1024), Rack: "/r1", Label: "gpu", Version: "v1", Draining: true, Lost: 2,
+			Name: "n1", Identity: "identity", Session: 1, Size: size(1024), Rack: "/r1", Label: "gpu", Version: "v1",
+			Draining: true, Lost: 2,
 		}},
 		QueueWaits: []record.QueueWait{{Path: "root.etl", Waits: waits}},
 		UsedIDs:    []record.IDRange{{First: appID(1), LastCluster: 1767225600001, LastSeq: 2}},
 		Containers: []record.Container{{
-			ID: containerID(2, 3, 4), Node: "n1", Size: size(128), Label: "gpu", Instance: 1, Master: true, Ask: 2, Priority: 3, Ordered: true, Launch: &launch,
+			ID: containerID(2, 3, 4), Node: "n1", Size: size(128), Label: "gpu", Instance: 1, Master: true,
+			Ask: 2, Priority: 3, Ordered: true, Launch: &launch,
 			Allocated: 4, Started: 5, Finished: 6, PreemptAt: 7, Stop: record.StopEnded, ExitStatus: 8, Diagnostics: "container",
 			AllocatedEvent: 9, WarnedEvent: 10, FinishedEvent: 11,
 		}},
@@ -71,10 +79,11 @@ func everyField() (live *record.Batch, finished record.App) {
 	template := *live.Specs[0]
 	template.ID = api.AppID{}
 	live.Schedules = []record.Schedule{{
-		Name: "nightly", Cursor: 1, LastTime: 2, LastRun: app.ID.String(), LastProblem: "problem", Runs: 3, Skipped: 4, Missed: 5, Refused: 6,
+		Name: "nightly", Cursor: 1, LastTime: 2, LastRun: app.ID.String(), LastProblem: "problem",
+		Runs: 3, Skipped: 4, Missed: 5, Refused: 6,
 		ScheduleSettings: record.ScheduleSettings{
-			Cron: "@daily", TimeZone: "Europe/Paris", IntervalMs: 7, Overlap: "skip", MaxLatenessMs: 8, Paused: true, Spec: &template, Groups: []string{"etl"},
-			UnderACLs: true,
+			Cron: "@daily", TimeZone: "Europe/Paris", IntervalMs: 7, Overlap: "skip", MaxLatenessMs: 8, Paused: true,
+			Spec: &template, Groups: []string{"etl"}, UnderACLs: true,
 		},
 	}}
 	live.Tokens = []record.Token{{
@@ -104,7 +113,8 @@ func TestLatestFormatIsWrittenAsItWas(t *testing.T) {
 	for i := range got {
 		got[i] = strings.Replace(got[i], s.Start().Secret, "SECRET", 1)
 	}
-	same(t, "records", got, goldenRecords(t))
+	isConfChange := func(line string) bool { return strings.HasPrefix(line, prefixConfChange) } // read, but never written
+	same(t, "records", got, slices.DeleteFunc(goldenRecords(t), isConfChange))
 	wantLatestFormat(t, s, dir)
 	same(t, "the store's file", s.db.Path(), filepath.Join(dir, "state.db"))
 }

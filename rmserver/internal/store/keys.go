@@ -17,7 +17,7 @@ const (
 	keyTotals  = "totals"
 	keyHistory = "history" // holds a historyRange
 
-	prefixConfChange = "confchange/" // version
+	prefixConfChange = "confchange/" // version; only release 0.1.0 wrote these
 	prefixNode       = "node/"       // name
 	prefixQueueWait  = "queuewait/"  // path
 	prefixSchedule   = "schedule/"   // name
@@ -37,8 +37,6 @@ func containerPrefix(id api.AppID) string { return prefixContainer + appKey(id) 
 func containerKey(id api.ContainerID) string {
 	return fmt.Sprintf("%s%010d/%010d", containerPrefix(id.Attempt.App), id.Attempt.Seq, id.Seq)
 }
-
-func confChangeKey(version int64) string { return fmt.Sprintf("%s%019d", prefixConfChange, version) }
 
 func endedKey(n int64) string { return fmt.Sprintf("%s%019d", prefixEnded, n) }
 

@@ -160,14 +160,14 @@ func TestGoneRecordsAreDeletedBeforeOthersAreWritten(t *testing.T) {
 	same(t, "records", *loaded, kept)
 }
 
-func TestWholeConfigurationReplacesItsChanges(t *testing.T) {
+func TestConfChangesAreLoadedInTheOrderOfTheirVersions(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
-	commit(t, s, &record.Batch{Conf: &record.Conf{Version: 7}, ConfChanges: []record.ConfChange{{Version: 8}}})
-	latest := &record.Batch{Conf: &record.Conf{Version: 8}, ConfChanges: []record.ConfChange{{Version: 9}, {Version: 10}}}
-	commit(t, s, latest)
+	commit(t, s, &record.Batch{Conf: &record.Conf{Version: 8}})
+	putRaw(t, s, "confchange/0000000000000000010 {}", "confchange/0000000000000000009 {}")
 	loaded, err := s.Load()
 	check(t, err)
-	same(t, "what is loaded", loaded, latest)
+	want := &record.Batch{Conf: &record.Conf{Version: 8}, ConfChanges: []record.ConfChange{{Version: 9}, {Version: 10}}}
+	same(t, "what is loaded", loaded, want)
 }
 
 func TestFailedCommitWritesNothing(t *testing.T) {
@@ -243,7 +243,8 @@ func TestPruningDeletesEveryRecordOfTheOldestFinishedApplicationOnly(t *testing.
 	commit(t, s, apps(0, 1))
 	for _, seq := range []int{4, 2, 3} {
 		b := apps(1, seq)
-		b.Containers = append(b.Containers, record.Container{ID: containerID(seq, 1, 2)}, record.Container{ID: containerID(seq, 2, 1)})
+		b.Containers = append(b.Containers,
+			record.Container{ID: containerID(seq, 1, 2)}, record.Container{ID: containerID(seq, 2, 1)})
 		commit(t, s, b)
 	}
 	same(t, "history", history(t, s), []int{3, 2})
@@ -292,7 +293,8 @@ func TestNewerStoreIsLeftAloneEvenWithoutItsFormatFile(t *testing.T) {
 		return data
 	}
 	before := contents()
-	if _, err := Open(dir, noon, 1); err == nil || !strings.Contains(err.Error(), "has format 99") || !bytes.Equal(contents(), before) {
+	_, err := Open(dir, noon, 1)
+	if err == nil || !strings.Contains(err.Error(), "has format 99") || !bytes.Equal(contents(), before) {
 		t.Errorf("got %v, want a refusal that changes nothing", err)
 	}
 }

@@ -119,7 +119,8 @@ func (c Config) tls() (*tls.Config, error) {
 	t.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
 		pair, err := tls.LoadX509KeyPair(c.CertFile, cmp.Or(c.KeyFile, c.CertFile))
 		if err != nil {
-			return nil, fmt.Errorf("cannot use --etcd-cert-file %s: %w; it and --etcd-key-file must be a pair in PEM", c.CertFile, err)
+			return nil, fmt.Errorf("cannot use --etcd-cert-file %s: %w; it and --etcd-key-file must be a pair in PEM",
+				c.CertFile, err)
 		}
 		return &pair, nil
 	}

@@ -38,7 +38,9 @@ func Open(ctx context.Context, cfg Config, replica Replica) (*Log, error) {
 			grpc.WithChainUnaryInterceptor(cause.intercept),
 			// gRPC's own pauses grow to two minutes, which would be added to an outage.
 			grpc.WithConnectParams(grpc.ConnectParams{
-				Backoff:           backoff.Config{BaseDelay: pollInterval, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 500 * time.Millisecond},
+				Backoff: backoff.Config{
+					BaseDelay: pollInterval, Multiplier: 1.6, Jitter: 0.2, MaxDelay: 500 * time.Millisecond,
+				},
 				MinConnectTimeout: requestTimeout,
 			}),
 		},
