@@ -1,37 +1,38 @@
-package provider
+package provider_test
 
 import (
 	"testing"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 // These edits have an effect that their diff does not show.
 func TestPlanWarnsOfWhatADiffHides(t *testing.T) {
-	h := newHarness(t, rmtest.Options{})
-	h.editConf(api.ConfUpdate{Add: api.List[api.QueueUpdate]{
+	h := acctest.New(t, rmtest.Options{})
+	h.EditConf(api.ConfUpdate{Add: api.List[api.QueueUpdate]{
 		{Path: "root.tight", Params: api.Entries{"maximum-application-lifetime": "600"}},
 	}})
 	_, err := h.Client.PutSchedule(t.Context(), api.Schedule{Name: "nightly", Cron: "@daily", Application: api.Submission{
 		Size: api.Size{MemoryMB: 256, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: "true"}, Secrets: api.Entries{"KEY": "x"}},
 	}})
-	h.must(err)
-	w := h.newConsole()
-	w.configure(job("mover", longSleep, `queue = "root.default"`))
-	w.apply()
+	h.Must(err)
+	w := h.NewWorkspace("")
+	w.Configure(acctest.Job("mover", acctest.LongSleep, `queue = "root.default"`))
+	w.Apply()
 
-	id := h.submitOutside("theirs", longSleep)
-	w.configure(job("mover", longSleep, `queue = "root.tight"`) + job("theirs", longSleep, `triggers = { run = 2 }`) + `
+	id := h.SubmitOutside("theirs", acctest.LongSleep)
+	w.Configure(acctest.Job("mover", acctest.LongSleep, `queue = "root.tight"`) + acctest.Job("theirs", acctest.LongSleep, `triggers = { run = 2 }`) + `
 resource "yarn_schedule" "nightly" {
   name        = "nightly"
   cron        = "@hourly"
   application = { command = "true" }
 }`)
-	w.succeeds("import", "yarn_schedule.nightly", "nightly")
-	w.succeeds("import", "yarn_application.theirs", id)
-	out := w.succeeds("plan")
-	h.expectText(out, "The lifetime is unlimited, and queue root.tight allows 10m")
-	h.expectText(out, "The schedule's secrets will be removed")
-	h.expectText(out, "The triggers are only recorded")
+	w.Run("import yarn_schedule.nightly nightly")
+	w.Run("import yarn_application.theirs " + id)
+	out := w.Run("plan")
+	h.ExpectText(out, "The lifetime is unlimited, and queue root.tight allows 10m")
+	h.ExpectText(out, "The schedule's secrets will be removed")
+	h.ExpectText(out, "The triggers are only recorded")
 }

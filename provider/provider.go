@@ -9,15 +9,21 @@ package provider
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/function"
 	"github.com/hashicorp/terraform-plugin-framework/list"
 	"github.com/hashicorp/terraform-plugin-framework/provider"
 	"github.com/hashicorp/terraform-plugin-framework/provider/schema"
 	"github.com/hashicorp/terraform-plugin-framework/resource"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/application"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/cluster"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/queue"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/schedule"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 )
 
@@ -46,56 +52,58 @@ func (p *yarnProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp 
 
 // Configure sends nothing, so a configuration that uses no resource needs no server.
 func (p *yarnProvider) Configure(ctx context.Context, req provider.ConfigureRequest, resp *provider.ConfigureResponse) {
-	conn := &connection{}
-	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = conn, conn, conn
-
-	// The environment must not stand in for a value that is not known yet: it may name another cluster.
-	if !req.Config.Raw.IsFullyKnown() {
-		for name, value := range getAttributes(ctx, req.Config, &resp.Diagnostics) {
-			if !isFullyKnown(ctx, value) {
-				conn.unknown = append(conn.unknown, name)
-			}
-		}
-		slices.Sort(conn.unknown)
-		if req.ClientCapabilities.DeferralAllowed {
-			resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
-		}
-		return
-	}
-
-	cfg := clientConfig(ctx, req.Config, &resp.Diagnostics)
+	c := p.connect(ctx, req, &resp.Diagnostics)
 	if resp.Diagnostics.HasError() {
 		return
 	}
+	if !c.Known() && req.ClientCapabilities.DeferralAllowed {
+		resp.Deferred = &provider.Deferred{Reason: provider.DeferredReasonProviderConfigUnknown}
+	}
+	data := conn.ProviderData{c, application.Connect(c), schedule.Connect(c), queue.Connect(c)}
+	resp.ResourceData, resp.DataSourceData, resp.ListResourceData = data, data, data
+}
+
+// connect returns nil if it adds an error.
+func (p *yarnProvider) connect(ctx context.Context, req provider.ConfigureRequest, diags *diag.Diagnostics) *conn.Connection {
+	// The environment must not stand in for a value that is not known yet: it may name another cluster.
+	if !req.Config.Raw.IsFullyKnown() {
+		return conn.Unknown(unknownAttributes(ctx, req.Config, diags))
+	}
+	cfg := clientConfig(ctx, req.Config, diags)
+	if diags.HasError() {
+		return nil
+	}
 	cfg.UserAgent = fmt.Sprintf("terraform-provider-yarn/%s Terraform/%s", p.version, req.TerraformVersion)
 	cfg.Wrap = withLogging
-	var err error
-	if conn.Client, err = client.New(cfg.WithEnvironment()); err != nil {
-		resp.Diagnostics.AddError("Cannot configure the yarn provider", sentence(err.Error()))
+	c, err := client.New(cfg.WithEnvironment())
+	if err != nil {
+		diags.AddError("Cannot configure the yarn provider", tfutil.Sentence(err.Error()))
+		return nil
 	}
+	return conn.New(c)
 }
 
 func (p *yarnProvider) Resources(context.Context) []func() resource.Resource {
 	return []func() resource.Resource{
-		newApplicationResource, newTimeoutResource, newScheduleResource,
-		newQueueResource, newQueueTreeResource, newSchedulerSettingsResource, newHeartbeatPolicyResource,
+		application.NewResource, application.NewTimeoutResource, schedule.NewResource,
+		queue.NewResource, queue.NewTreeResource, queue.NewSchedulerSettingsResource, cluster.NewHeartbeatPolicyResource,
 	}
 }
 
 func (p *yarnProvider) DataSources(context.Context) []func() datasource.DataSource {
 	return []func() datasource.DataSource{
-		newApplicationDataSource, newApplicationWaitDataSource, newDiagnosisDataSource,
-		newApplicationsDataSource, newLogsDataSource, newScheduleDataSource,
-		newClusterDataSource, newNodesDataSource, newQueueDataSource, newQueueWaitDataSource, newActivitiesDataSource,
+		application.NewDataSource, application.NewWaitTimeDataSource, application.NewDiagnosisDataSource,
+		application.NewApplicationsDataSource, application.NewLogsDataSource, schedule.NewDataSource,
+		cluster.NewDataSource, cluster.NewNodesDataSource, cluster.NewQueueDataSource, cluster.NewQueueWaitTimeDataSource, cluster.NewActivitiesDataSource,
 	}
 }
 
 // Functions serves Terraform from 1.8. An older one never asks.
 func (p *yarnProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{newSchedulerXMLFunction}
+	return []func() function.Function{queue.NewXMLFunction}
 }
 
 // ListResources serves terraform query. A CLI that is too old for it never asks.
 func (p *yarnProvider) ListResources(context.Context) []func() list.ListResource {
-	return []func() list.ListResource{newApplicationList, newQueueList}
+	return []func() list.ListResource{application.NewList, queue.NewList}
 }

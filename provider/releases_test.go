@@ -1,4 +1,4 @@
-package provider
+package provider_test
 
 import (
 	"archive/zip"
@@ -17,6 +17,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
@@ -37,74 +38,74 @@ func TestWhatAReleaseStoredOpensWhole(t *testing.T) {
 	}
 	for _, dir := range dirs {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			h := newHarness(t, rmtest.Options{DataDir: unpack(t, filepath.Join(dir, "data.zip"))})
+			h := acctest.New(t, rmtest.Options{DataDir: unpack(t, filepath.Join(dir, "data.zip"))})
 			var saved map[string]any
-			h.must(json.Unmarshal(h.contents(filepath.Join(dir, "replies.json")), &saved))
-			if diff := cmp.Diff(any(saved), shared(saved, h.replies())); diff != "" {
+			h.Must(json.Unmarshal(contents(h, filepath.Join(dir, "replies.json")), &saved))
+			if diff := cmp.Diff(any(saved), shared(saved, replies(h))); diff != "" {
 				t.Errorf("the server no longer says what it said (-then +now):\n%s", diff)
 			}
 
-			w := h.workspaceOf(dir)
-			state := string(h.contents(filepath.Join(dir, "state.json")))
+			w := workspaceOf(h, dir)
+			state := string(contents(h, filepath.Join(dir, "state.json")))
 			state = strings.ReplaceAll(state, "registry.terraform.io", os.Getenv("TF_ACC_PROVIDER_HOST")) // as tofu init would
-			h.must(os.WriteFile(filepath.Join(w.dir, "terraform.tfstate"), []byte(state), 0o600))
-			w.expectEmptyPlan()
-			w.run("apply", "-auto-approve", "-var=priority=2")
-			if app := h.onlyApp("waiting"); app.Priority != 2 || app.State != api.AppAccepted {
+			h.Must(os.WriteFile(filepath.Join(w.Dir, "terraform.tfstate"), []byte(state), 0o600))
+			w.ExpectEmptyPlan()
+			w.Run("apply -auto-approve -var=priority=2")
+			if app := h.OnlyApp("waiting"); app.Priority != 2 || app.State != api.AppAccepted {
 				t.Errorf("after an edit the waiting application is %s with priority %d", app.State, app.Priority)
 			}
-			w.run("destroy", "-auto-approve")
+			w.Run("destroy -auto-approve")
 		})
 	}
 }
 
 func recordRelease(t *testing.T, dir string) {
 	t.Helper()
-	server := rmtest.Start(t, rmtest.Options{})
-	h := &harness{Server: server, t: t, endpoint: server.URL}
-	w := h.workspaceOf(dir)
-	w.run("apply", "-auto-approve")
+	h := acctest.NewSerial(t, rmtest.Options{})
+	w := workspaceOf(h, dir)
+	w.Run("apply -auto-approve")
 	_, _, err := h.Client.CreateToken(t.Context(), api.Token{User: "ana", Groups: []string{"etl"}})
-	h.must(err)
-	h.eventually("the lifetime has passed", func() bool { return h.onlyApp("timed-out").State.Ended() })
-	w.run("apply", "-auto-approve", "-refresh-only")
-	before := h.replies()
+	h.Must(err)
+	rmtest.Eventually(t, "the lifetime has passed", func() bool { return h.OnlyApp("timed-out").State.Ended() })
+	w.Run("apply -auto-approve -refresh-only")
+	before := replies(h)
 	h.Stop()
 
 	for _, own := range []string{"token", "audit.log"} {
-		h.must(os.RemoveAll(filepath.Join(h.DataDir, own)))
+		h.Must(os.RemoveAll(filepath.Join(h.DataDir, own)))
 	}
 	var packed bytes.Buffer
 	archive := zip.NewWriter(&packed)
-	h.must(errors.Join(archive.AddFS(os.DirFS(h.DataDir)), archive.Close()))
-	h.must(os.WriteFile(filepath.Join(dir, "data.zip"), packed.Bytes(), 0o600))
-	h.must(os.WriteFile(filepath.Join(dir, "state.json"), h.contents(filepath.Join(w.dir, "terraform.tfstate")), 0o600))
+	h.Must(errors.Join(archive.AddFS(os.DirFS(h.DataDir)), archive.Close()))
+	h.Must(os.WriteFile(filepath.Join(dir, "data.zip"), packed.Bytes(), 0o600))
+	h.Must(os.WriteFile(filepath.Join(dir, "state.json"), contents(h, filepath.Join(w.Dir, "terraform.tfstate")), 0o600))
 
 	// What differs a little later, at another address, was not stored.
 	time.Sleep(2 * time.Second)
 	h.Server = rmtest.Start(t, rmtest.Options{DataDir: h.DataDir})
-	stable, err := json.MarshalIndent(unchanged(before, h.replies()), "", " ")
-	h.must(err)
-	h.must(os.WriteFile(filepath.Join(dir, "replies.json"), stable, 0o600))
+	stable, err := json.MarshalIndent(unchanged(before, replies(h)), "", " ")
+	h.Must(err)
+	h.Must(os.WriteFile(filepath.Join(dir, "replies.json"), stable, 0o600))
 }
 
-func (h *harness) workspaceOf(dir string) *workspace {
-	w := newWorkspace(h.t, "TF_REATTACH_PROVIDERS="+serveProvider(h.t))
+func workspaceOf(h *acctest.Harness, dir string) *acctest.Workspace {
+	w := acctest.EmptyWorkspace(h.T)
 	connection := fmt.Sprintf("provider \"yarn\" {\nendpoints = [%q]\ntoken = %q\nuser = \"ana\"\n}\n", h.URL, h.Token)
-	w.configure(connection + string(h.contents(filepath.Join(dir, "main.tf"))))
+	w.Configure(connection + string(contents(h, filepath.Join(dir, "main.tf"))))
 	return w
 }
 
-func (h *harness) contents(file string) []byte {
+func contents(h *acctest.Harness, file string) []byte {
 	data, err := os.ReadFile(file)
-	h.must(err)
+	h.Must(err)
 	return data
 }
 
 func unpack(t *testing.T, file string) (dir string) {
 	t.Helper()
 	archive, err := zip.OpenReader(file)
-	if dir = t.TempDir(); err == nil {
+	dir = t.TempDir()
+	if err == nil {
 		err = errors.Join(os.CopyFS(dir, archive), archive.Close())
 	}
 	if err != nil {
@@ -114,27 +115,30 @@ func unpack(t *testing.T, file string) (dir string) {
 }
 
 // replies returns all that the server says of what it has stored, by route.
-func (h *harness) replies() map[string]any {
+func replies(h *acctest.Harness) map[string]any {
 	routes := []string{"/apps", "/scheduler-conf", "/schedules", "/tokens", "/heartbeat/policy", "/scheduler/wait-time"}
-	apps, err := h.Client.Apps(h.t.Context(), api.AppFilter{})
-	h.must(err)
+	apps, err := h.Client.Apps(h.T.Context(), api.AppFilter{})
+	h.Must(err)
 	for _, app := range apps {
 		base := "/apps/" + app.ID
-		first := base + "/appattempts/" + api.AttemptID{App: parsedAppID(app.ID), Seq: 1}.String()
+		id, err := api.ParseAppID(app.ID)
+		h.Must(err)
+		first := base + "/appattempts/" + api.AttemptID{App: id, Seq: 1}.String()
 		routes = append(routes, base+"/submission", base+"/appattempts", base+"/wait-time", first+"/containers")
 	}
-	attempts, err := h.Client.Attempts(h.t.Context(), h.onlyApp("succeeded").ID)
-	h.must(err)
+	attempts, err := h.Client.Attempts(h.T.Context(), h.OnlyApp("succeeded").ID)
+	h.Must(err)
 	all := map[string]any{}
 	for _, route := range append(routes, "/containers/"+attempts[0].ContainerID+"/logs/stdout") {
-		req, err := http.NewRequestWithContext(h.t.Context(), http.MethodGet, h.URL+api.BasePath+route, nil)
-		h.must(err)
+		req, err := http.NewRequestWithContext(h.T.Context(), http.MethodGet, h.URL+api.BasePath+route, nil)
+		h.Must(err)
 		req.Header.Set("Authorization", "Bearer "+h.Token)
 		resp, err := http.DefaultClient.Do(req)
-		h.must(err)
+		h.Must(err)
 		body, err := io.ReadAll(resp.Body)
-		if _ = resp.Body.Close(); err != nil || resp.StatusCode != http.StatusOK {
-			h.t.Fatalf("GET %s: %s %s %v", route, resp.Status, body, err)
+		_ = resp.Body.Close()
+		if err != nil || resp.StatusCode != http.StatusOK {
+			h.T.Fatalf("GET %s: %s %s %v", route, resp.Status, body, err)
 		}
 		var reply any
 		if json.Unmarshal(body, &reply) != nil {

@@ -1,4 +1,4 @@
-package provider
+package provider_test
 
 import (
 	"fmt"
@@ -8,6 +8,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
@@ -48,12 +50,12 @@ var (
 		spelled("2h0m0s", `"2h"`, `"120m"`, `"PT2H"`),
 		spelled("1h30m0s", `"1.5h"`, `"1h30m"`, `"5400s"`),
 		spelled("48h0m0s", `"2d"`, `"48h"`),
-		spelled(unlimited, `"unlimited"`),
+		spelled(tfutil.Unlimited, `"unlimited"`),
 	}}
 
 	jobKnobs = []knob{
 		{name: "command", replaces: true, values: []knobValue{
-			spelled("", `"$MARK; `+longSleep+`"`), spelled("", `"$MARK"`), spelled("", `"$MARK; exit 3"`),
+			spelled("", `"$MARK; `+acctest.LongSleep+`"`), spelled("", `"$MARK"`), spelled("", `"$MARK; exit 3"`),
 		}},
 		{name: "name", replaces: true, values: []knobValue{spelled("", `"report"`), spelled("", `"another report"`)}},
 		{name: "type", replaces: true, values: []knobValue{spelled("", "", `"YARN"`), spelled("", `"ETL"`)}},
@@ -100,13 +102,13 @@ func limitKnob(name string, clock api.TimeoutType) knob {
 	return knob{
 		name:   name,
 		shown:  func(app api.App) string { return shownSeconds(app.Timeouts.Of(clock).TotalSeconds) },
-		values: []knobValue{leftOut, spelled("3600", `"1h"`, `"PT60M"`), spelled("7200", `"2h"`), spelled(unlimited, `"unlimited"`)},
+		values: []knobValue{leftOut, spelled("3600", `"1h"`, `"PT60M"`), spelled("7200", `"2h"`), spelled(tfutil.Unlimited, `"unlimited"`)},
 	}
 }
 
 func shownSeconds(seconds *float64) string {
 	if seconds == nil {
-		return unlimited
+		return tfutil.Unlimited
 	}
 	return fmt.Sprint(*seconds)
 }
@@ -115,7 +117,7 @@ func shownLifetime(app api.App) string {
 	if at, ok := app.Timeouts.Of(api.Lifetime).Expiry(); ok {
 		return at.Sub(time.UnixMilli(app.StartedTime)).String()
 	}
-	return unlimited
+	return tfutil.Unlimited
 }
 
 // knobSettings holds the position of each knob of one block, by the knob's name.
@@ -158,7 +160,7 @@ type seededJob struct {
 	applied  knobSettings
 	id       string
 	livesIn  string // "" once it has ended
-	marks    marker
+	marks    acctest.Marker
 	wantRuns int
 }
 
@@ -182,9 +184,11 @@ func (j *seededJob) hcl() string {
 	} else if j.queue != "" {
 		lines = append(lines, fmt.Sprintf("queue = yarn_queue_tree.all.queues[%q].path", j.queue))
 	}
-	body := strings.NewReplacer("$MARK", j.marks.add(), "$LABEL", j.label).Replace(strings.Join(lines, "\n  "))
+	body := strings.NewReplacer("$MARK", j.marks.Add(), "$LABEL", j.label).Replace(strings.Join(lines, "\n  "))
 	return fmt.Sprintf("resource \"yarn_application\" %q {\n  %s\n}\n", j.label, body)
 }
+
+const defaultQueue = "root.default"
 
 // seededConfig is a configuration that Terraform must be able to apply.
 type seededConfig struct {
@@ -200,7 +204,7 @@ func (c *seededConfig) hcl() string {
 	for _, queue := range c.paths() {
 		entries = append(entries, fmt.Sprintf("  %q = { %s }", queue, strings.Join(c.queues[queue].lines(queueKnobs), ", ")))
 	}
-	hcl := treeBlock("all", strings.Join(entries, "\n"), `timeouts { update = "2m" }`)
+	hcl := acctest.TreeBlock("all", strings.Join(entries, "\n"), `timeouts { update = "2m" }`)
 	for _, j := range c.present() {
 		hcl += j.hcl()
 	}
@@ -213,7 +217,10 @@ func (c *seededConfig) hcl() string {
 func (c *seededConfig) paths() []string { return slices.Sorted(maps.Keys(c.queues)) }
 
 func (c *seededConfig) children(parent string) []string {
-	return slices.DeleteFunc(c.paths(), func(queue string) bool { return parentOf(queue) != parent })
+	return slices.DeleteFunc(c.paths(), func(queue string) bool {
+		above, _ := api.SplitQueuePath(queue)
+		return above != parent
+	})
 }
 
 func (c *seededConfig) leaves() []string {

@@ -1,4 +1,4 @@
-package provider
+package provider_test
 
 import (
 	"cmp"
@@ -65,7 +65,7 @@ func (r *seededRun) addJob() {
 	if len(r.present()) == mostJobs {
 		return
 	}
-	j := &seededJob{label: fmt.Sprint("job", len(r.jobs)), settings: knobSettings{}, marks: r.newMarker()}
+	j := &seededJob{label: fmt.Sprint("job", len(r.jobs)), settings: knobSettings{}, marks: r.NewMarker()}
 	r.jobs = append(r.jobs, j)
 	r.note("add %s", j.label)
 	r.assignQueueTo(j)
@@ -125,7 +125,7 @@ func (r *seededRun) assignQueueTo(j *seededJob) {
 func (r *seededRun) growTree() {
 	parent, _ := oneOf(r, append(r.paths(), api.RootQueue, api.RootQueue))
 	name := fmt.Sprint("q", r.rand.IntN(mostQueues))
-	taken := slices.ContainsFunc(r.paths(), func(queue string) bool { return namesQueue(name, queue) })
+	taken := slices.ContainsFunc(r.paths(), func(queue string) bool { return strings.HasSuffix(queue, "."+name) })
 	if taken || !r.idle(parent) {
 		return
 	}
@@ -135,7 +135,7 @@ func (r *seededRun) growTree() {
 
 func (r *seededRun) pruneTree() {
 	top, _ := oneOf(r, r.paths())
-	doomed := slices.DeleteFunc(r.paths(), func(queue string) bool { return queue != top && !isBelow(queue, top) })
+	doomed := slices.DeleteFunc(r.paths(), func(queue string) bool { return queue != top && !strings.HasPrefix(queue, top+".") })
 	if slices.ContainsFunc(doomed, func(queue string) bool { return !r.idle(queue) }) {
 		return
 	}
@@ -167,7 +167,7 @@ func (r *seededRun) endJob(how string, end func(id string) error) {
 		return
 	}
 	r.note("outside: %s %s", how, j.label)
-	r.must(end(j.id))
+	r.Must(end(j.id))
 	r.awaitEnd(j.id)
 	j.livesIn = ""
 }
@@ -179,7 +179,7 @@ func (r *seededRun) expireJob() {
 }
 
 func (r *seededRun) kill(id string) error {
-	_, err := r.Client.Kill(r.t.Context(), id)
+	_, err := r.Client.Kill(r.T.Context(), id)
 	return err
 }
 
@@ -188,7 +188,7 @@ func (r *seededRun) setLifetime(id string, lifetime time.Duration) error {
 	if lifetime > 0 {
 		setting = api.TimeoutSetting{Type: api.Lifetime, TotalSeconds: new(lifetime.Seconds())}
 	}
-	_, err := r.Client.SetTimeout(r.t.Context(), id, setting)
+	_, err := r.Client.SetTimeout(r.T.Context(), id, setting)
 	return err
 }
 
@@ -196,8 +196,8 @@ func (r *seededRun) moveJob() {
 	if j, ok := oneOf(r, r.live()); ok {
 		j.livesIn, _ = oneOf(r, r.leaves())
 		r.note("outside: move %s to %s", j.label, j.livesIn)
-		_, err := r.Client.Move(r.t.Context(), j.id, j.livesIn)
-		r.must(err)
+		_, err := r.Client.Move(r.T.Context(), j.id, j.livesIn)
+		r.Must(err)
 	}
 }
 
@@ -205,8 +205,8 @@ func (r *seededRun) prioritizeJob() {
 	if j, ok := oneOf(r, r.live()); ok {
 		priority := r.rand.Int32N(8)
 		r.note("outside: give %s the priority %d", j.label, priority)
-		_, err := r.Client.SetPriority(r.t.Context(), j.id, priority)
-		r.must(err)
+		_, err := r.Client.SetPriority(r.T.Context(), j.id, priority)
+		r.Must(err)
 	}
 }
 
@@ -214,16 +214,16 @@ func (r *seededRun) moveDeadline() {
 	j, _ := oneOf(r, append(r.live(), &seededJob{label: "the guarded job", id: r.guarded}))
 	lifetime, _ := oneOf(r, []time.Duration{0, 2 * time.Hour, 3*time.Hour + 1234*time.Millisecond})
 	r.note("outside: give %s the lifetime %v", j.label, lifetime)
-	r.must(r.setLifetime(j.id, lifetime))
+	r.Must(r.setLifetime(j.id, lifetime))
 }
 
 func (r *seededRun) changeLimits() {
 	if j, ok := oneOf(r, r.live()); ok {
 		clock, _ := oneOf(r, []api.TimeoutType{api.QueueTime, api.RunTime})
 		r.note("outside: give %s a %s of 5000s and a grace period of 1.5s", j.label, clock)
-		_, err := r.Client.SetTimeout(r.t.Context(), j.id, api.TimeoutSetting{Type: clock, TotalSeconds: new(5000.0)})
-		r.must(err)
-		r.must(r.Client.SetGrace(r.t.Context(), j.id, new(1.5)))
+		_, err := r.Client.SetTimeout(r.T.Context(), j.id, api.TimeoutSetting{Type: clock, TotalSeconds: new(5000.0)})
+		r.Must(err)
+		r.Must(r.Client.SetGrace(r.T.Context(), j.id, new(1.5)))
 	}
 }
 
@@ -232,27 +232,27 @@ func (r *seededRun) changeQueue() {
 	k, _ := oneOf(r, queueKnobs)
 	value, _ := oneOf(r, k.values)
 	r.note("outside: set %s of %s to %q", k.key, queue, value.onServer)
-	r.editQueue(queue, api.Entries{k.key: value.onServer})
+	r.EditQueue(queue, api.Entries{k.key: value.onServer})
 }
 
 func (r *seededRun) addStrangeQueue() {
 	r.note("outside: add root.strange")
-	r.addQueue("root.strange", api.Entries{"capacity": "1w"})
+	r.AddQueue("root.strange", api.Entries{"capacity": "1w"})
 }
 
 // stopQueue spares the queue that [seededRun.forgetJobs] submits to.
 func (r *seededRun) stopQueue() {
 	if queue, _ := oneOf(r, r.leaves()); queue != defaultQueue {
 		r.note("outside: stop %s", queue)
-		r.editQueue(queue, api.Entries{"state": "STOPPED"})
+		r.EditQueue(queue, api.Entries{"state": "STOPPED"})
 	}
 }
 
 func (r *seededRun) removeQueue() {
 	if queue, _ := oneOf(r, r.leaves()); r.idle(queue) {
 		r.note("outside: remove %s", queue)
-		r.editQueue(queue, api.Entries{"state": "STOPPED"})
-		r.editConf(api.ConfUpdate{Remove: []string{queue}})
+		r.EditQueue(queue, api.Entries{"state": "STOPPED"})
+		r.EditConf(api.ConfUpdate{Remove: []string{queue}})
 	}
 }
 
@@ -260,7 +260,7 @@ func (r *seededRun) removeQueue() {
 func (r *seededRun) forgetJobs() {
 	r.note("outside: forget the jobs that have ended")
 	for range seededHistory {
-		r.must(r.kill(r.submitOutside("filler", "true", func(s *api.Submission) { s.Size.MemoryMB = 2 * seededNode.MemoryMB })))
+		r.Must(r.kill(r.SubmitOutside("filler", "true", func(s *api.Submission) { s.Size.MemoryMB = 2 * seededNode.MemoryMB })))
 	}
 }
 

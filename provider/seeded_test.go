@@ -1,4 +1,4 @@
-package provider
+package provider_test
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
@@ -38,7 +39,8 @@ func TestRandomEditsSettleAndRunNoJobTwice(t *testing.T) {
 		t.Run(fmt.Sprint("seed_", seed), func(t *testing.T) {
 			r := newSeededRun(t, seed)
 			for round := range *seedRounds {
-				if r.round(round); t.Failed() {
+				r.round(round)
+				if t.Failed() {
 					return
 				}
 			}
@@ -49,19 +51,19 @@ func TestRandomEditsSettleAndRunNoJobTwice(t *testing.T) {
 
 // seededRun is the history of one seed.
 type seededRun struct {
-	*harness
+	*acctest.Harness
 	seededConfig
-	terraform *workspace
+	terraform *acctest.Workspace
 	rand      *rand.Rand
 	history   []string
 }
 
 func newSeededRun(t *testing.T, seed uint64) *seededRun {
-	h := newHarness(t, rmtest.Options{Binary: rmtest.Build(t), KeepFinished: seededHistory, NodeSize: seededNode})
+	h := acctest.New(t, rmtest.Options{Binary: rmtest.Build(t), KeepFinished: seededHistory, NodeSize: seededNode})
 	r := &seededRun{
-		harness:      h,
-		seededConfig: seededConfig{queues: map[string]knobSettings{defaultQueue: {}}, guarded: h.submitOutside("theirs", longSleep)},
-		terraform:    newWorkspace(t, "TF_REATTACH_PROVIDERS="+serveProvider(t)),
+		Harness:      h,
+		seededConfig: seededConfig{queues: map[string]knobSettings{defaultQueue: {}}, guarded: h.SubmitOutside("theirs", acctest.LongSleep)},
+		terraform:    acctest.EmptyWorkspace(t),
 		rand:         rand.New(rand.NewPCG(seed, 0)),
 	}
 	t.Cleanup(func() {
@@ -89,20 +91,20 @@ func (r *seededRun) round(n int) {
 		r.play(treeMoves, 1)
 		r.play(configMoves, 10)
 	}
-	r.terraform.configure(r.hcl() + r.providerBlock() + requiredProviders)
+	r.terraform.Configure(r.hcl() + r.ProviderBlock() + acctest.RequiredProviders)
 
 	if r.rand.IntN(3) > 0 {
 		r.note("apply")
-		r.terraform.run("apply", "-auto-approve")
+		r.terraform.Run("apply -auto-approve")
 	} else {
 		r.note("plan")
-		r.terraform.run("plan", "-out=saved")
+		r.terraform.Run("plan -out=saved")
 		r.play(lateMoves, 3)
 		r.note("apply the plan")
-		r.terraform.run("apply", "saved")
+		r.terraform.Run("apply saved")
 	}
 	r.recordApply()
-	r.terraform.expectEmptyPlan()
+	r.terraform.ExpectEmptyPlan()
 	r.expectRuns()
 	r.expectServerAsConfigured()
 }
@@ -110,14 +112,14 @@ func (r *seededRun) round(n int) {
 // recordApply works out what the apply should have done to each job, checks its
 // id against that, and waits until a job that was submitted has run.
 func (r *seededRun) recordApply() {
-	ids := r.terraform.ids()
+	ids := r.terraform.IDs()
 	for _, j := range r.jobs {
 		switch id := ids[j.label]; {
 		case j.removed:
 			r.expectEnded(j)
 			j.livesIn = ""
 		case j.runsAgain() != (id != j.id):
-			r.t.Fatalf("%s was %q and is %q; should it have run again: %v", j.label, j.id, id, j.runsAgain())
+			r.T.Fatalf("%s was %q and is %q; should it have run again: %v", j.label, j.id, id, j.runsAgain())
 		case j.runsAgain():
 			r.expectEnded(j)
 			j.id, j.livesIn = id, cmp.Or(j.queue, defaultQueue)
@@ -126,7 +128,7 @@ func (r *seededRun) recordApply() {
 				r.awaitEnd(id)
 				j.livesIn = ""
 			}
-			r.eventually(j.label+" has run", func() bool { return j.marks.count() >= j.wantRuns })
+			rmtest.Eventually(r.T, j.label+" has run", func() bool { return j.marks.Count() >= j.wantRuns })
 		case j.livesIn != "":
 			j.livesIn = cmp.Or(j.queue, j.livesIn)
 		}
@@ -135,27 +137,27 @@ func (r *seededRun) recordApply() {
 }
 
 func (r *seededRun) hasEnded(id string) bool {
-	app, err := r.Client.App(r.t.Context(), id)
+	app, err := r.Client.App(r.T.Context(), id)
 	if api.CodeOf(err) == api.CodeNotFound {
 		return true
 	}
-	r.must(err)
+	r.Must(err)
 	return app.State.Ended()
 }
 
 func (r *seededRun) awaitEnd(id string) {
-	r.eventually(id+" has ended", func() bool { return r.hasEnded(id) })
+	rmtest.Eventually(r.T, id+" has ended", func() bool { return r.hasEnded(id) })
 }
 
 func (r *seededRun) expectEnded(j *seededJob) {
 	if j.livesIn != "" && !r.hasEnded(j.id) {
-		r.t.Errorf("%s has left %s running", j.label, j.id)
+		r.T.Errorf("%s has left %s running", j.label, j.id)
 	}
 }
 
 func (r *seededRun) expectRuns() {
 	for _, j := range r.jobs {
-		j.marks.expect(j.label+" ran", j.wantRuns)
+		j.marks.Expect(j.label+" ran", j.wantRuns)
 	}
 }
 
@@ -168,40 +170,42 @@ func (r *seededRun) expectServerAsConfigured() {
 		r.expectLive("the guarded job", r.guarded, defaultQueue, r.guard, guardKnobs)
 	}
 
-	stored := r.conf().Map()
+	stored := r.Conf().Map()
 	for _, queue := range append(r.paths(), api.RootQueue) {
-		if got, want := splitList(stored[fullKey(queue, keyChildren)]), r.children(queue); len(got) != len(want) {
-			r.t.Errorf("%s has the children %v, want %v", queue, got, want)
+		got := strings.FieldsFunc(stored[acctest.QueueKey(queue, "queues")], func(r rune) bool { return r == ',' })
+		if want := r.children(queue); len(got) != len(want) {
+			r.T.Errorf("%s has the children %v, want %v", queue, got, want)
 		}
 	}
 	for queue, settings := range r.queues {
 		for _, k := range queueKnobs {
-			if got, want := stored[fullKey(queue, k.key)], settings.of(k).onServer; got != want {
-				r.t.Errorf("%s has %s = %q, want %q", queue, k.key, got, want)
+			if got, want := stored[acctest.QueueKey(queue, k.key)], settings.of(k).onServer; got != want {
+				r.T.Errorf("%s has %s = %q, want %q", queue, k.key, got, want)
 			}
 		}
 	}
 }
 
 func (r *seededRun) expectLive(label, id, queue string, settings knobSettings, knobs []knob) {
-	app, err := r.Client.App(r.t.Context(), id)
-	if r.must(err); app.State.Ended() || app.Queue != queue {
-		r.t.Errorf("%s is %s in %s, want it live in %s", label, app.State, app.Queue, queue)
+	app, err := r.Client.App(r.T.Context(), id)
+	r.Must(err)
+	if app.State.Ended() || app.Queue != queue {
+		r.T.Errorf("%s is %s in %s, want it live in %s", label, app.State, app.Queue, queue)
 	}
 	for _, k := range knobs {
 		if want := settings.of(k).onServer; want != "" && k.shown(app) != want {
-			r.t.Errorf("%s has the %s %s, want %s", label, k.name, k.shown(app), want)
+			r.T.Errorf("%s has the %s %s, want %s", label, k.name, k.shown(app), want)
 		}
 	}
 }
 
 func (r *seededRun) destroy() {
 	r.history = append(r.history, "destroy")
-	r.terraform.run("destroy", "-auto-approve")
+	r.terraform.Run("destroy -auto-approve")
 	for _, j := range r.jobs {
 		r.expectEnded(j)
 	}
 	r.expectRuns()
 	r.expectLive("the guarded job", r.guarded, defaultQueue, nil, nil)
-	r.expectNewServersConf()
+	r.ExpectNewServersConf()
 }

@@ -1,0 +1,91 @@
+package application
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// This file words what can come of a change to an application. One that has
+// ended cannot be changed and needs no change, so that is never an error.
+
+// liveApp reads an application that is about to be changed. If it has ended or
+// cannot be read, liveApp reports that and returns false.
+func (c *Connection) liveApp(ctx context.Context, id string, diags *diag.Diagnostics) (api.App, bool) {
+	app, err := c.App(ctx, id)
+	switch {
+	case err != nil:
+		diags.Append(changeFailed(id, path.Empty(), err))
+	case app.State.Ended():
+		diags.Append(alreadyEnded(id))
+	default:
+		return app, true
+	}
+	return app, false
+}
+
+func alreadyEnded(id string) diag.Diagnostic {
+	return diag.NewWarningDiagnostic("The application has already ended",
+		fmt.Sprintf("%s has ended, so the change is recorded in the state and has no other effect. The application does not run again.", id))
+}
+
+func changeFailed(id string, at path.Path, err error) diag.Diagnostic {
+	if api.CodeOf(err) == api.CodeNotFound {
+		return alreadyEnded(id) // and has been forgotten
+	}
+	return tfutil.APIErrorAt(at, "Cannot change "+id, tfutil.WithoutField(err))
+}
+
+// notAsAsked explains a change that the server accepted and did not make in full.
+func (c *Connection) notAsAsked(ctx context.Context, id string, at path.Path, asked, got any) diag.Diagnostic {
+	if app, err := c.App(ctx, id); api.CodeOf(err) == api.CodeNotFound || app.State.Ended() {
+		return alreadyEnded(id)
+	}
+	return adjusted(id, at, asked, got)
+}
+
+func adjusted(id string, at path.Path, asked, got any) diag.Diagnostic {
+	return diag.NewAttributeWarningDiagnostic(at, "The resource manager adjusted "+at.String(),
+		fmt.Sprintf("%s asked for %v and was given %v. Later plans do not count the difference as drift.", id, asked, got))
+}
+
+// submissionAttributes maps the fields of [api.Submission] to the attributes of yarn_application.
+var submissionAttributes = map[string]string{
+	"application-name":                     "name",
+	"application-type":                     "type",
+	"application-tags":                     "tags",
+	"queue":                                "queue",
+	"priority":                             "priority",
+	"am-container-spec.commands":           "command",
+	"am-container-spec.environment":        "environment",
+	"am-container-spec.secret-environment": "secret_environment_wo",
+	"graceSeconds":                         "grace_period",
+	"am-container-spec.files":              "files",
+	"am-container-spec.local-resources":    "master",
+	"resource.memory":                      "memory_mb",
+	"resource.vCores":                      "vcores",
+	"instances":                            "instances",
+	"max-app-attempts":                     "max_attempts",
+	"app-node-label-expression":            "node_label",
+	"locality":                             "locality",
+	"timeouts":                             "lifetime",
+}
+
+// SubmissionError points a refusal at the attribute behind it.
+func SubmissionError(summary string, err error) diag.Diagnostic {
+	if e, ok := errors.AsType[*api.Error](err); ok {
+		for field, name := range submissionAttributes {
+			if strings.HasPrefix(e.Field, field) {
+				return tfutil.APIErrorAt(path.Root(name), summary, api.Errorf(e.Code, name, "%s", e.Message))
+			}
+		}
+	}
+	return tfutil.APIError(summary, err)
+}

@@ -1,0 +1,22 @@
+// Package application is yarn_application, yarn_application_timeout, and the data sources that read applications.
+package application
+
+import (
+	"sync"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// Connection is a provider block's connection, with the state that its applications share.
+type Connection struct {
+	*conn.Connection
+
+	adoptions adoptionLedger
+
+	queuesOnce sync.Once // see [Connection.queuesAtPlan]
+	queues     api.Queue
+}
+
+// Connect returns this package's element of the [conn.ProviderData].
+func Connect(c *conn.Connection) *Connection { return &Connection{Connection: c} }

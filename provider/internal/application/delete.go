@@ -1,0 +1,59 @@
+package application
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/resource"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// The values of on_destroy and on_create_timeout.
+const (
+	actionKill    = "kill"
+	actionWait    = "wait"
+	actionAbandon = "abandon"
+	actionKeep    = "keep"
+)
+
+func (r *ApplicationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+	diags := &resp.Diagnostics
+	var m Model
+	diags.Append(req.State.Get(ctx, &m)...)
+	if diags.HasError() || !r.Conn.Ready(diags) {
+		return
+	}
+	id, action, limit := m.ID.ValueString(), m.OnDestroy.ValueString(), m.timeout("delete")
+	if !r.Conn.adoptions.release(m.keyTag(), parsedAppID(id)) {
+		diags.Append(adoptedAgain(id))
+		return
+	}
+	if api.AppState(m.State.ValueString()).Ended() {
+		return
+	}
+	if action == actionAbandon {
+		r.Conn.reportManaged(ctx, id, api.Managed{By: m.managed().By})
+		return
+	}
+
+	end, failure, remedy := r.Conn.killAndAwait, "Cannot kill ", "Destroy it again to go on waiting, and check that its nodes are reachable."
+	if action == actionWait {
+		end, failure = r.Conn.awaitEnd, "Cannot wait for "
+		remedy = `It has not been killed, because on_destroy is "wait". Destroy it again to go on waiting. Or first apply a longer ` +
+			`timeouts.delete, on_destroy = "kill" to end it, or on_destroy = "abandon" to leave it running.`
+	}
+	limited, cancel := tfutil.WithOptionalTimeout(ctx, limit)
+	defer cancel()
+	switch err := end(limited, id); {
+	case errors.Is(err, context.DeadlineExceeded):
+		diags.AddError("Timed out waiting for the application to end",
+			fmt.Sprintf("%s had not ended within %s, the limit of timeouts.delete. It stays in the state.\n\n%s", id, api.FormatDuration(limit), remedy))
+	case errors.Is(err, context.Canceled):
+		diags.AddError("The wait was interrupted", fmt.Sprintf("%s was not seen to end, so it stays in the state. Destroy it again to go on.", id))
+	case err != nil:
+		diags.Append(tfutil.APIError(failure+id, err))
+	}
+}

@@ -1,0 +1,116 @@
+package application
+
+import (
+	"context"
+
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+type diagnosisModel struct {
+	ApplicationID string         `tfsdk:"application_id"`
+	Queue         string         `tfsdk:"queue"`
+	Message       string         `tfsdk:"message"`
+	Reason        types.String   `tfsdk:"reason"`
+	Resource      types.String   `tfsdk:"resource"`
+	Asked         types.Int64    `tfsdk:"asked"`
+	Used          types.Int64    `tfsdk:"used"`
+	Limit         types.Int64    `tfsdk:"limit"`
+	Setting       types.String   `tfsdk:"setting"`
+	Remedy        types.String   `tfsdk:"remedy"`
+	WaitingHelps  types.Bool     `tfsdk:"waiting_helps"`
+	Position      types.Int64    `tfsdk:"position"`
+	Blockers      []blockerModel `tfsdk:"blockers"`
+}
+
+type blockerModel struct {
+	ApplicationID string           `tfsdk:"application_id"`
+	Name          string           `tfsdk:"name"`
+	User          string           `tfsdk:"user"`
+	Queue         string           `tfsdk:"queue"`
+	MemoryMB      int64            `tfsdk:"memory_mb"`
+	VCores        int64            `tfsdk:"vcores"`
+	ExpiryTime    tfutil.Timestamp `tfsdk:"expiry_time"`
+}
+
+// NewDiagnosisDataSource returns the data source yarn_application_diagnosis.
+func NewDiagnosisDataSource() datasource.DataSource {
+	return conn.NewDataSource(conn.DataSource[diagnosisModel]{
+		Name:   "application_diagnosis",
+		Schema: diagnosisSchema(),
+		Needs:  api.FeatureDiagnosis,
+		Read:   readDiagnosis,
+	})
+}
+
+func diagnosisSchema() schema.Schema {
+	return schema.Schema{
+		MarkdownDescription: "Says why an application is waiting, as of the moment of the read: the cause, the numbers behind it, " +
+			"the setting that would help, and who holds what it needs. When nothing waits, only `queue` and `message` have values, " +
+			"and `blockers` is empty.",
+		Attributes: map[string]schema.Attribute{
+			"application_id": applicationIDInput(),
+			"queue":          tfutil.ComputedString("The path of the application's queue."),
+			"message":        tfutil.ComputedString("One sentence with the cause and its numbers."),
+			"reason": tfutil.ComputedString("The first that applies of `NO_NODES`, `NO_MATCHING_LABEL`, `TOO_LARGE_FOR_ANY_NODE`, `MAX_PARALLEL_APPS`, `AM_LIMIT`, " +
+				"`QUEUE_MAX_CAPACITY`, `USER_LIMIT`, `CLUSTER_FULL` and `LOCALITY_DELAY`. Later releases may add reasons. Null when nothing waits."),
+			"resource": tfutil.ComputedString("What is short, and the unit of `asked`, `used` and `limit`: `memory_mb`, `vcores`, `applications` or `nodes`. " +
+				"Null if the reason has no numbers."),
+			"asked":   tfutil.ComputedInt64("How much the application asks for."),
+			"used":    tfutil.ComputedInt64("How much of the limit is in use. Null if Hadoop does not say."),
+			"limit":   tfutil.ComputedInt64("The limit that holds the application back."),
+			"setting": tfutil.ComputedString("The full key of the scheduler setting that would help. Null if no setting would."),
+			"remedy":  tfutil.ComputedString("One sentence on what to change."),
+			"waiting_helps": schema.BoolAttribute{
+				MarkdownDescription: "False if the application would still wait with every other application gone.",
+				Computed:            true,
+			},
+			"position": tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. On Hadoop, null in a queue with the fair ordering policy."),
+			"blockers": schema.ListNestedAttribute{
+				MarkdownDescription: "The applications that hold what it needs: at most ten, the largest first.",
+				Computed:            true,
+				NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
+					"application_id": tfutil.ComputedString("The holder's id."),
+					"name":           tfutil.ComputedString("Its name."),
+					"user":           tfutil.ComputedString("The user who owns it."),
+					"queue":          tfutil.ComputedString("The path of its queue."),
+					"memory_mb":      tfutil.ComputedInt64("The memory that it holds or has reserved, in megabytes."),
+					"vcores":         tfutil.ComputedInt64("The virtual cores that it holds or has reserved."),
+					"expiry_time":    tfutil.ComputedTimestamp("Its deadline in RFC 3339, by which it gives all that back. Null if it has none."),
+				}},
+			},
+		},
+	}
+}
+
+func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) diag.Diagnostics {
+	found, err := c.Diagnosis(ctx, m.ApplicationID)
+	if err != nil {
+		return readFailed(m.ApplicationID, err)
+	}
+	*m = diagnosisModel{
+		ApplicationID: m.ApplicationID, Queue: found.Queue, Message: found.Message,
+		Reason: tfutil.StringOrNull(found.Reason), Setting: tfutil.StringOrNull(found.Setting), Remedy: tfutil.StringOrNull(found.Remedy),
+		Blockers: make([]blockerModel, len(found.Blockers)),
+	}
+	if found.Reason != "" {
+		m.WaitingHelps = types.BoolValue(found.WaitingHelps)
+	}
+	if found.Position > 0 {
+		m.Position = types.Int64Value(int64(found.Position))
+	}
+	if s := found.Shortfall; s != nil {
+		m.Resource, m.Asked, m.Used, m.Limit = tfutil.StringOrNull(s.Resource), tfutil.Int64OrNull(s.Asked), tfutil.Int64OrNull(s.Used), tfutil.Int64OrNull(s.Limit)
+	}
+	for i, b := range found.Blockers {
+		expiry := deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime}).timestamp()
+		m.Blockers[i] = blockerModel{b.ApplicationID, b.Name, b.User, b.Queue, b.Held.MemoryMB, b.Held.VCores, expiry}
+	}
+	return nil
+}

@@ -1,0 +1,217 @@
+package application
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hashicorp/terraform-plugin-framework-validators/int64validator"
+	"github.com/hashicorp/terraform-plugin-framework/datasource"
+	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// What is read goes into the plan and the state, so all of it is bounded.
+const (
+	defaultTailBytes     = 16 << 10
+	maxTailBytes         = 1 << 20
+	defaultLogContainers = 20
+	maxLogContainers     = 1000
+	maxLogBytesInAll     = 16 << 20
+)
+
+type logsModel struct {
+	ApplicationID string       `tfsdk:"application_id"`
+	Attempt       types.Int64  `tfsdk:"attempt"`
+	ContainerID   types.String `tfsdk:"container_id"`
+	TailBytes     types.Int64  `tfsdk:"tail_bytes"`
+	Limit         types.Int64  `tfsdk:"limit"`
+
+	Containers []containerLogsModel `tfsdk:"containers"`
+	Truncated  types.Bool           `tfsdk:"truncated"`
+}
+
+type containerLogsModel struct {
+	ID       string      `tfsdk:"id"`
+	Instance types.Int64 `tfsdk:"instance"`
+	Node     string      `tfsdk:"node"`
+	ExitCode types.Int64 `tfsdk:"exit_code"`
+
+	Stdout          types.String `tfsdk:"stdout"`
+	StdoutBytes     types.Int64  `tfsdk:"stdout_bytes"`
+	StdoutTruncated types.Bool   `tfsdk:"stdout_truncated"`
+	Stderr          types.String `tfsdk:"stderr"`
+	StderrBytes     types.Int64  `tfsdk:"stderr_bytes"`
+	StderrTruncated types.Bool   `tfsdk:"stderr_truncated"`
+	Problem         types.String `tfsdk:"problem"`
+}
+
+// NewLogsDataSource returns the data source yarn_application_logs.
+func NewLogsDataSource() datasource.DataSource {
+	return conn.NewDataSource(conn.DataSource[logsModel]{
+		Name:   "application_logs",
+		Schema: logsSchema(),
+		Needs:  api.FeatureLogs,
+		Read:   readLogs,
+	})
+}
+
+func logsSchema() schema.Schema {
+	container := map[string]schema.Attribute{
+		"id":        tfutil.ComputedString("The container's id."),
+		"instance":  tfutil.ComputedInt64("Which instance of a plain command it runs, from 1. Null for a master and its containers."),
+		"node":      tfutil.ComputedString("The node that it runs or ran on."),
+		"exit_code": tfutil.ComputedInt64("Its exit code. Null while it runs, and if its process gave none."),
+		"problem":   tfutil.ComputedString("Why its logs could not be read, such as a lost node. They are then null, and the read warns. Null otherwise."),
+	}
+	for _, name := range []string{api.Stdout, api.Stderr} {
+		container[name] = tfutil.ComputedString("The end of its " + name + ". Bytes that are not UTF-8 are replaced with U+FFFD.")
+		container[name+"_bytes"] = tfutil.ComputedInt64("How much it has written to " + name + " in all.")
+		container[name+"_truncated"] = schema.BoolAttribute{MarkdownDescription: "Whether the start of `" + name + "` is cut off.", Computed: true}
+	}
+	return schema.Schema{
+		MarkdownDescription: "Reads the end of stdout and stderr of an application's containers, while it runs or after it has ended. " +
+			"The text is stored in the state, with any secret that the job has printed. On Hadoop the logs come from the NodeManagers' web ports.",
+		Attributes: map[string]schema.Attribute{
+			"application_id": applicationIDInput(),
+			"attempt": schema.Int64Attribute{
+				MarkdownDescription: "Which attempt to read, from 1. Defaults to the latest.",
+				Optional:            true,
+				Computed:            true,
+				Validators:          []validator.Int64{int64validator.AtLeast(1), int64validator.ConflictsWith(path.MatchRoot("container_id"))},
+			},
+			"container_id": schema.StringAttribute{
+				MarkdownDescription: "Read only this container, of whichever attempt.",
+				Optional:            true,
+				Validators: []validator.String{tfutil.CheckedBy(func(id string) error {
+					_, err := api.ParseContainerID(id)
+					return err
+				})},
+			},
+			"tail_bytes": schema.Int64Attribute{
+				MarkdownDescription: fmt.Sprintf("How much of the end of each log to read, up to %d. Defaults to %d. "+
+					"It is lowered where the logs together could exceed %d MiB.", maxTailBytes, defaultTailBytes, maxLogBytesInAll>>20),
+				Optional:   true,
+				Validators: []validator.Int64{int64validator.Between(1, maxTailBytes)},
+			},
+			"limit": schema.Int64Attribute{
+				MarkdownDescription: fmt.Sprintf("The most containers to read, up to %d. Defaults to %d.", maxLogContainers, defaultLogContainers),
+				Optional:            true,
+				Validators:          []validator.Int64{int64validator.Between(1, maxLogContainers)},
+			},
+
+			"containers": tfutil.ComputedObjects("The attempt's containers, in the order in which they were allocated. Empty while it waits for its first.", container),
+			"truncated": schema.BoolAttribute{
+				MarkdownDescription: "Whether anything was cut: the start of a log by `tail_bytes`, or a container by `limit`.", Computed: true,
+			},
+		},
+	}
+}
+
+func readLogs(ctx context.Context, c *conn.Connection, m *logsModel) diag.Diagnostics {
+	containers, err := m.findContainers(ctx, c)
+	if err == nil {
+		err = m.fetchLogs(ctx, c, containers)
+	}
+	if err != nil {
+		return tfutil.APIErrors("Cannot read the logs of "+m.ApplicationID, tfutil.WithoutField(err))
+	}
+	var diags diag.Diagnostics
+	if i := slices.IndexFunc(m.Containers, func(ctr containerLogsModel) bool { return tfutil.IsSet(ctr.Problem) }); i >= 0 {
+		diags.AddWarning("Some logs cannot be read", fmt.Sprintf("%s: %s\n\nEach container without logs has the cause in its attribute problem.",
+			m.Containers[i].ID, m.Containers[i].Problem.ValueString()))
+	}
+	return diags
+}
+
+// findContainers returns the containers that m asks for, and records their attempt in m.
+func (m *logsModel) findContainers(ctx context.Context, c *conn.Connection) ([]api.Container, error) {
+	attempts, err := c.Attempts(ctx, m.ApplicationID)
+	if err != nil {
+		return nil, err
+	}
+	only, _ := api.ParseContainerID(m.ContainerID.ValueString()) // zero if it is null
+	number := cmp.Or(only.Attempt.Seq, int(m.Attempt.ValueInt64()), len(attempts))
+	switch {
+	case number > len(attempts):
+		return nil, fmt.Errorf("the application has no attempt %d; its latest is %d", number, len(attempts))
+	case number == 0:
+		return nil, nil
+	}
+	m.Attempt = types.Int64Value(int64(number))
+	all, err := c.Containers(ctx, m.ApplicationID, attempts[number-1].ID)
+	if err != nil || m.ContainerID.IsNull() {
+		return all, err
+	}
+	for _, ctr := range all {
+		if id, _ := api.ParseContainerID(ctr.ID); id == only { // with or without Hadoop's epoch
+			return []api.Container{ctr}, nil
+		}
+	}
+	return nil, fmt.Errorf("the application has no container %v; remove container_id to see those that it has", only)
+}
+
+// fetchLogs fills in m. A log that is gone is no error, or one lost node would fail every plan.
+func (m *logsModel) fetchLogs(ctx context.Context, c *conn.Connection, containers []api.Container) error {
+	count := min(len(containers), cmp.Or(int(m.Limit.ValueInt64()), defaultLogContainers))
+	tail := min(cmp.Or(m.TailBytes.ValueInt64(), defaultTailBytes), maxLogBytesInAll/int64(max(2*count, 1)))
+	truncated := count < len(containers)
+
+	unreachable := map[string]error{} // by node, so that each is waited for only once
+	read := func(ctr api.Container, name string) (api.LogChunk, error) {
+		if err := unreachable[ctr.NodeID]; err != nil {
+			return api.LogChunk{}, err
+		}
+		chunk, err := c.Log(ctx, ctr.ID, name, -tail, tail)
+		if api.CodeOf(err) == api.CodeNodeUnreachable {
+			unreachable[ctr.NodeID] = err
+		}
+		return chunk, err
+	}
+
+	m.Containers = make([]containerLogsModel, count)
+	for i, ctr := range containers[:count] {
+		row := &m.Containers[i]
+		row.ID, row.Node = ctr.ID, ctr.NodeID
+		if ctr.Instance > 0 {
+			row.Instance = types.Int64Value(int64(ctr.Instance))
+		}
+		if ctr.FinishedTime > 0 {
+			row.ExitCode = tfutil.Int64OrNull(int64(ctr.ExitStatus))
+		}
+		stdout, outErr := read(ctr, api.Stdout)
+		stderr, errErr := read(ctr, api.Stderr)
+		switch err := cmp.Or(outErr, errErr); {
+		case err == nil:
+			row.Stdout, row.StdoutBytes, row.StdoutTruncated = tailOf(stdout)
+			row.Stderr, row.StderrBytes, row.StderrTruncated = tailOf(stderr)
+			truncated = truncated || stdout.Offset > 0 || stderr.Offset > 0
+		case api.CodeOf(err) == api.CodeNotFound || api.CodeOf(err) == api.CodeNodeUnreachable:
+			row.Problem = types.StringValue(tfutil.Sentence(tfutil.WithoutField(err).Error()))
+		default:
+			return err
+		}
+	}
+	m.Truncated = types.BoolValue(truncated)
+	return nil
+}
+
+// tailOf makes text of the end of a log. Terraform's strings are UTF-8, so it
+// drops what the cut has left of a character and replaces other stray bytes.
+func tailOf(chunk api.LogChunk) (text types.String, size types.Int64, truncated types.Bool) {
+	data, cut := chunk.Data, chunk.Offset > 0
+	for dropped := 0; cut && dropped < utf8.UTFMax-1 && len(data) > 0 && !utf8.RuneStart(data[0]); dropped++ {
+		data = data[1:]
+	}
+	return types.StringValue(strings.ToValidUTF8(string(data), "\uFFFD")), types.Int64Value(chunk.Size), types.BoolValue(cut)
+}

@@ -1,0 +1,41 @@
+package application
+
+// privateState is the private state of a yarn_application.
+type privateState struct {
+	Queue    requestedVsActual[string]   `json:"queue,omitzero"`
+	Priority requestedVsActual[int32]    `json:"priority,omitzero"`
+	Deadline requestedVsActual[deadline] `json:"deadline,omitzero"`
+	// Waiting means that wait_for has not been met and the next apply resumes the wait.
+	Waiting bool `json:"waiting,omitempty"`
+	// Imported lasts until the first update. Until then it is not known which
+	// triggers and which version of its secrets the job ran with.
+	Imported bool `json:"imported,omitempty"`
+	// Forgotten means that the last refresh found no such application.
+	Forgotten bool `json:"forgotten,omitempty"`
+	// HasSecrets means that the application was submitted with secret variables.
+	HasSecrets bool `json:"has_secrets,omitempty"`
+}
+
+// requestedVsActual pairs what an apply asked for with what the server made of it, so that
+// a mapping's choice of queue or a clamped limit is not mistaken for drift. The
+// zero grant changes nothing.
+type requestedVsActual[T comparable] struct {
+	Requested T `json:"asked"`
+	Actual    T `json:"got"`
+}
+
+// asRequested returns the value to hold against the configuration when the server has actual.
+func (g requestedVsActual[T]) asRequested(actual T) T {
+	if actual == g.Actual {
+		return g.Requested
+	}
+	return actual
+}
+
+// asActual returns what the server had when it last agreed with wanted.
+func (g requestedVsActual[T]) asActual(wanted T) T {
+	if wanted == g.Requested {
+		return g.Actual
+	}
+	return wanted
+}

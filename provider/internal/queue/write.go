@@ -1,0 +1,151 @@
+package queue
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// confWriter carries out one [confChange].
+type confWriter struct {
+	conn   *Connection
+	change confChange
+	// unlock lets the next writer go. [confWriter.apply] sets it for each round.
+	unlock func()
+}
+
+func (w confWriter) read(ctx context.Context) (storedConf, error) {
+	conf, err := w.conn.Conf(ctx)
+	return splitConf(conf, w.change.after), err
+}
+
+// apply works until the change is stored, and returns the server's warnings about it.
+//
+// Every round starts from a fresh read and sends the version that it read. So
+// a rival's write costs one more round, and a write whose reply was lost is
+// found to be done.
+func (w confWriter) apply(ctx context.Context) (diag.Diagnostics, error) {
+	var refused api.ConfUpdate
+	var refusal error
+	defer func() { w.unlock() }()
+	defer w.conn.confCache.forget()
+	for round := 0; ; round++ {
+		w.unlock = w.conn.writeLock.acquire(ctx)
+		stored, err := w.read(ctx)
+		if err == nil && round == 0 {
+			err = w.change.checkAbsent(stored)
+		}
+		if err != nil {
+			return nil, err
+		}
+		update, err := w.change.update(stored)
+		switch {
+		case err != nil:
+			return nil, err
+		case isEmptyUpdate(update):
+			return w.warnings(stored.SchedulerConf), nil
+		case refusal != nil && reflect.DeepEqual(update, refused):
+			return nil, refusal // it is not that the request was out of date
+		}
+
+		done, err := w.advance(ctx, stored, update)
+		w.unlock()
+		refusal = nil
+		switch _, ours := errors.AsType[*confError](err); {
+		case done:
+			conf, _ := w.conn.Conf(ctx) // the change is made, even if its warnings cannot be read
+			return w.warnings(conf), nil
+		case ours:
+			return nil, err
+		case api.CodeOf(err) == api.CodeStaleVersion:
+			// At random, so that rivals fall out of step.
+			sleep(ctx, rand.N(time.Duration(min(round+1, 50))*10*time.Millisecond)) //nolint:gosec // not a secret
+		default:
+			refused, refusal = update, err
+		}
+	}
+}
+
+// advance takes the next step toward update: stop the queues that it removes,
+// wait until they are empty, send it. It reports whether that was the last.
+func (w confWriter) advance(ctx context.Context, stored storedConf, update api.ConfUpdate) (done bool, err error) {
+	if err := w.checkNewParentsIdle(ctx, stored, update); err != nil {
+		return false, err
+	}
+	if stops := stopsFor(stored, update); len(stops) > 0 {
+		// Nothing is stopped for a change that would be refused in the end.
+		if _, err := w.dryRun(ctx, stored, update); err != nil && api.CodeOf(err) != api.CodeQueueInUse {
+			return false, err
+		}
+		return false, w.conn.UpdateConf(ctx, api.ConfUpdate{Update: stops}, stored.Version)
+	}
+	if waited, err := w.drain(ctx, update.Remove); waited || err != nil {
+		return false, err
+	}
+	err = w.conn.UpdateConf(ctx, update, stored.Version)
+	return err == nil, err
+}
+
+// stopsFor returns the edits that stop the running queues among those that update removes.
+// Hadoop stops no queue while one below it is said to run, so those are stopped by name.
+func stopsFor(stored storedConf, update api.ConfUpdate) []api.QueueUpdate {
+	var stops []api.QueueUpdate
+	for _, top := range update.Remove {
+		for _, queue := range append([]string{top}, stored.below(top)...) {
+			state := strings.TrimSpace(stored.keys[queue][keyState])
+			if !strings.EqualFold(state, string(api.QueueStopped)) && (queue == top || state != "") {
+				stops = append(stops, api.QueueUpdate{Path: queue, Params: api.Entries{keyState: string(api.QueueStopped)}})
+			}
+		}
+	}
+	return stops
+}
+
+// dryRun asks what update would lead to once the queues that it removes are stopped.
+func (w confWriter) dryRun(ctx context.Context, stored storedConf, update api.ConfUpdate) (api.SchedulerConf, error) {
+	update.Update = slices.Concat(update.Update, stopsFor(stored, update))
+	return w.conn.ValidateConf(ctx, update)
+}
+
+// warnings returns what the server has to say about the keys that the resource sets.
+func (w confWriter) warnings(conf api.SchedulerConf) (diags diag.Diagnostics) {
+	if len(conf.Warnings) == 0 {
+		return nil
+	}
+	stored := splitConf(conf, w.change.after)
+	for _, warning := range conf.Warnings {
+		if scope, key := stored.locate(warning.Key); w.change.after.sections[scope].keys[key] != "" {
+			diags.AddWarning("The server keeps a setting that has no effect", tfutil.Sentence(warning.Key+": "+warning.Message))
+		}
+	}
+	return diags
+}
+
+// sleep returns early when ctx ends, which the caller's next request reports.
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// confDiagnostic reports a failed write. The summary says what could not be done.
+func confDiagnostic(summary string, err error) diag.Diagnostic {
+	if refusal, ok := errors.AsType[*confError](err); ok {
+		return diag.NewErrorDiagnostic(refusal.summary, refusal.detail)
+	}
+	if errors.Is(err, context.DeadlineExceeded) {
+		err = fmt.Errorf("the server did not take the change in time (%w); apply again to go on", err)
+	}
+	return tfutil.APIError(summary, err)
+}

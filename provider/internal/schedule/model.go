@@ -1,0 +1,68 @@
+package schedule
+
+import (
+	"context"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/application"
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+type scheduleModel struct {
+	Name        types.String    `tfsdk:"name"`
+	Cron        types.String    `tfsdk:"cron"`
+	TimeZone    types.String    `tfsdk:"time_zone"`
+	Interval    tfutil.Duration `tfsdk:"interval"`
+	Overlap     types.String    `tfsdk:"overlap"`
+	MaxLateness tfutil.Duration `tfsdk:"max_lateness"`
+	Paused      types.Bool      `tfsdk:"paused"`
+	Application types.Object    `tfsdk:"application"` // of [runAttributes]
+}
+
+// work returns what each run is.
+func (m *scheduleModel) work(ctx context.Context, diags *diag.Diagnostics) *application.Model {
+	return asApplication(ctx, m.Application.Attributes(), diags)
+}
+
+// schedule builds the request, without the secrets.
+func (m *scheduleModel) schedule(ctx context.Context, diags *diag.Diagnostics) api.Schedule {
+	return api.Schedule{
+		Name:          m.Name.ValueString(),
+		Cron:          m.Cron.ValueString(),
+		TimeZone:      m.TimeZone.ValueString(),
+		IntervalMs:    m.Interval.Parsed().Milliseconds(),
+		Overlap:       api.Overlap(m.Overlap.ValueString()),
+		MaxLatenessMs: m.MaxLateness.Parsed().Milliseconds(),
+		Paused:        m.Paused.ValueBool(),
+		Application:   m.work(ctx, diags).Submission(""),
+	}
+}
+
+// observe records the server's settings.
+func (m *scheduleModel) observe(ctx context.Context, s api.Schedule, diags *diag.Diagnostics) {
+	m.Cron, m.TimeZone, m.Interval = tfutil.StringOrNull(s.Cron), tfutil.StringOrNull(s.TimeZone), tfutil.Duration{}
+	if s.IntervalMs > 0 {
+		m.Interval = tfutil.DurationOf(time.Duration(s.IntervalMs) * time.Millisecond)
+	}
+	m.Overlap, m.Paused = tfutil.StringOrNull(s.Overlap), types.BoolValue(s.Paused)
+	m.MaxLateness = tfutil.DurationOf(time.Duration(s.MaxLatenessMs) * time.Millisecond)
+
+	// An attribute has drifted only if the server has something else than it asks
+	// for. The rest keep their spelling, such as an empty map or a tag's capitals.
+	run, asked := runOf(ctx, s.Application, diags), runOf(ctx, m.work(ctx, diags).Submission(""), diags)
+	if diags.HasError() {
+		return
+	}
+	for name, prior := range m.Application.Attributes() {
+		if run[name].Equal(asked[name]) {
+			run[name] = prior
+		}
+	}
+	var d diag.Diagnostics
+	m.Application, d = types.ObjectValue(m.Application.AttributeTypes(ctx), run)
+	diags.Append(d...)
+}
