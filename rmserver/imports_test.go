@@ -26,6 +26,7 @@ const (
 	queueconfDir = "rmserver/queueconf"
 	retryDir     = "rmserver/retry"
 	nodeDir      = internalDir + "node"
+	acctestDir   = "provider/internal/acctest" // only tests import it, and it starts real servers
 )
 
 var (
@@ -165,7 +166,7 @@ func fileBreaches(dir string, file *ast.File) (breaches []string) {
 			report("imports %s, but api imports only the standard library", imported)
 		}
 		for outsider, allowed := range outsiders {
-			if isLocal && inTree(dir, outsider) && !inTree(local, outsider) && !slices.Contains(allowed, local) {
+			if isLocal && inTree(dir, outsider) && dir != acctestDir && !inTree(local, outsider) && !slices.Contains(allowed, local) {
 				report("imports %s, but %s reaches the server only over the wire", local, outsider)
 			}
 		}
