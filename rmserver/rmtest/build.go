@@ -28,13 +28,13 @@ var build = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		cache = os.TempDir()
 	}
-	// One for each package under test, since `go test` runs those side by side.
+	// One for each package under test, since `go test` runs those in parallel.
 	dir, err := os.Getwd()
 	if err != nil {
 		return "", err
 	}
 	path := filepath.Join(cache, "rmtest", fmt.Sprintf("%.8x", sha256.Sum256([]byte(dir))), "rmserver")
-	cmd := exec.Command("go", "build", "-o", path, mainPackage)
+	cmd := exec.Command("go", "build", "-ldflags", "-s -w -X main.version="+version, "-o", path, mainPackage)
 	cmd.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if out, err := cmd.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building rmserver: %w\n%s", err, out)

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cli"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 func TestMistakeInTheArgumentsIsOneLineThatNamesTheFlag(t *testing.T) {
@@ -56,18 +56,16 @@ func TestMistakeInTheArgumentsIsOneLineThatNamesTheFlag(t *testing.T) {
 		for i := range args {
 			args[i] = strings.Replace(args[i], "FILE", file, 1)
 		}
-		var stdout, stderr strings.Builder
-		code := cli.Run(t.Context(), "test", args, &stdout, &stderr)
-		if got := stderr.String(); code != c.code || stdout.Len() > 0 || strings.Count(got, "\n") != 1 || !strings.Contains(got, c.want) {
-			t.Errorf("%s: got %d, %q and %q; want %d and one line with %q", c.line, code, stdout.String(), got, c.code, c.want)
+		got := rmtest.Run(t, args...)
+		if got.Code != c.code || got.Stdout != "" || strings.Count(got.Stderr, "\n") != 1 || !strings.Contains(got.Stderr, c.want) {
+			t.Errorf("%s: got %+v; want exit code %d and one line with %q", c.line, got, c.code, c.want)
 		}
 	}
 }
 
 func TestDefaultsAreLoopbackAndAToken(t *testing.T) {
-	var help strings.Builder
-	code := cli.Run(t.Context(), "test", []string{"serve", "--help"}, &help, &help)
-	if code != 0 || !strings.Contains(help.String(), `(default "127.0.0.1:8088")`) || !strings.Contains(help.String(), `(default "token")`) {
-		t.Errorf("got %d and:\n%s", code, help.String())
+	help := rmtest.MustRun(t, "serve", "--help")
+	if !strings.Contains(help, `(default "127.0.0.1:8088")`) || !strings.Contains(help, `(default "token")`) {
+		t.Errorf("the help is:\n%s", help)
 	}
 }
