@@ -1,77 +1,90 @@
 //go:build all
 
-package faults
+package bench
 
 import (
+	"context"
+	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"slices"
-	"sync"
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// BenchmarkFailover kills the active server at random moments of its lease. Service
-// has resumed when a submission is acknowledged, and is whole when that job has run.
+// BenchmarkFailover kills the active server at random moments of its lease. It times
+// how soon a submission is acknowledged again, and how soon a job has run.
 func BenchmarkFailover(b *testing.B) {
-	const kills, waiting, submitters = 20, 1000, 20
-	c := newCluster(b, "etcd").serve("--no-node").addAgents(agents)
-	var filling sync.WaitGroup
-	for range submitters {
-		filling.Go(func() {
-			for range waiting / submitters {
-				if err := submitWaiter(b, c.rm); err != nil {
-					b.Error(err)
-				}
-			}
-		})
+	const kills, agents, waiting, submitters = 20, 3, 1000, 20
+	c := minicluster.Start(b, minicluster.Options{
+		Server: rmtest.Options{NoNode: true}, Etcd: rig.StartEtcd(b), FailoverTimeout: 2 * time.Minute,
+	})
+	for i := range agents {
+		c.AddLinkedAgent(fmt.Sprint("agent", i+1), api.Size{MemoryMB: 2048, VCores: 3})
 	}
-	filling.Wait()
-	// This client does not pause between tries, so the figure is the servers' own.
-	eager, err := client.New(client.Config{Endpoints: c.urls(), Token: token, Retries: -1})
+	var submitting errgroup.Group
+	submitting.SetLimit(submitters)
+	for range waiting {
+		submitting.Go(func() error { return submitUnplaceable(b.Context(), c.Client) })
+	}
+	check(b, submitting.Wait())
+	// The pauses of a client's own retries would count toward the servers' figure.
+	probe, err := client.New(client.Config{Endpoints: c.URLs(), Token: c.Token, Retries: -1})
 	check(b, err)
 
 	var resumed, ran []time.Duration
 	for range kills {
-		active, _ := c.roles()
-		time.Sleep(rand.N(lease))
+		active, _ := c.AwaitActive()
+		time.Sleep(rand.N(minicluster.Lease))
 		killed := time.Now()
 		active.Kill()
-		for submitWaiter(b, eager) != nil {
-			if time.Sleep(10 * time.Millisecond); time.Since(killed) > time.Minute {
-				b.Fatal("service did not resume")
-			}
-		}
+		awaitService(b, probe)
 		resumed = append(resumed, time.Since(killed))
-		c.reaches(c.submit("true"), ended)
+		c.AwaitEnd(c.Submit("true"))
 		ran = append(ran, time.Since(killed))
 		check(b, active.Start())
-		rig.Eventually(b, "it stands by", func() bool {
-			_, header, _ := get(active.url() + "/cluster")
-			return header.Get("Location") != "" && active.answers(http.StatusMethodNotAllowed)
+		rig.Eventually(b, "it redirects to its successor", func() bool {
+			return active.Get("/cluster").Header.Get("Location") != "" && active.IsStandby()
 		})
 	}
 	slices.Sort(resumed)
 	b.ReportMetric(0, "ns/op")
-	b.ReportMetric(lease.Seconds(), "lease-s")
+	b.ReportMetric(minicluster.Lease.Seconds(), "lease-s")
 	b.ReportMetric(resumed[kills/2].Seconds(), "resumed-median-s")
 	b.ReportMetric(resumed[kills-1].Seconds(), "resumed-worst-s")
 	b.ReportMetric(slices.Max(ran).Seconds(), "job-ran-worst-s")
-	if target := lease + time.Second; resumed[kills-1] > target {
+	if target := minicluster.Lease + time.Second; resumed[kills-1] > target {
 		b.Logf("MISS: the slowest failover took %v, and the target is %v", resumed[kills-1], target)
 	}
 }
 
-// submitWaiter submits a job that fits no node.
-func submitWaiter(b *testing.B, rm *client.Client) error {
-	fresh, err := rm.NewApplication(b.Context())
+// awaitService polls at an even pace, since the time that it takes is the measurement.
+func awaitService(b *testing.B, rm *client.Client) {
+	ctx, cancel := context.WithTimeout(b.Context(), waitTimeout)
+	defer cancel()
+	for range retry.Every(10 * time.Millisecond).Attempts(ctx) {
+		if submitUnplaceable(ctx, rm) == nil {
+			return
+		}
+	}
+	b.Fatal("service did not resume")
+}
+
+// submitUnplaceable submits a job that fits no node.
+func submitUnplaceable(ctx context.Context, rm *client.Client) error {
+	fresh, err := rm.NewApplication(ctx)
 	if err != nil {
 		return err
 	}
-	sub := submission(fresh.ID, "true", "")
-	sub.Size.MemoryMB = 1 << 20
-	return rm.Submit(b.Context(), sub)
+	job := smallJob("true")
+	job.ID, job.Size.MemoryMB = fresh.ID, 1<<20
+	return rm.Submit(ctx, job)
 }

@@ -88,12 +88,12 @@ func submission(b *testing.B, c *client.Client, command string) api.Submission {
 	return api.Submission{ID: app.ID, Size: api.Size{MemoryMB: 64, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: command}}}
 }
 
-// patience bounds every wait for something that should come at once.
-const patience = time.Minute
+// waitTimeout bounds every wait for something that should come at once.
+const waitTimeout = time.Minute
 
 func await(b *testing.B, what string, done func() bool) {
 	b.Helper()
-	for limit := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
+	for limit := time.Now().Add(waitTimeout); !done(); time.Sleep(5 * time.Millisecond) {
 		if time.Now().After(limit) {
 			b.Fatalf("gave up waiting for %s", what)
 		}

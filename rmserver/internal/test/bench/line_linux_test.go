@@ -106,7 +106,7 @@ func (l *line) kill(id string) error {
 
 // awaitEnd asks less and less often, so that the asking takes little from either server.
 func (l *line) awaitEnd(id string) error {
-	for began := time.Now(); time.Since(began) < patience; {
+	for began := time.Now(); time.Since(began) < waitTimeout; {
 		time.Sleep(max(5*time.Millisecond, time.Since(began)/8))
 		var reply struct{ State api.AppState }
 		if err := l.call(http.MethodGet, "/apps/"+id+"/state", nil, &reply); err != nil || reply.State.Ended() {

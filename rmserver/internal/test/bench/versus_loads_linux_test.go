@@ -125,7 +125,7 @@ func submitWatched(b *testing.B, l *line, command string) (w watched, submitted 
 func (w watched) when(event <-chan time.Time) (at time.Time) {
 	select {
 	case at = <-event:
-	case <-time.After(patience):
+	case <-time.After(waitTimeout):
 		w.b.Fatalf("the process of %s did not come or go", w.id)
 	}
 	return at

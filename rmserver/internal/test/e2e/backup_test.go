@@ -6,124 +6,108 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cli"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// operate runs a command of the CLI, and returns what it printed.
-func operate(t *testing.T, wantCode int, args ...string) string {
-	t.Helper()
-	var output bytes.Buffer
-	if code := cli.Run(t.Context(), "test", args, &output, &output); code != wantCode {
-		t.Fatalf("rmserver %q: got exit code %d and %q, want %d", args, code, output.String(), wantCode)
-	}
-	return output.String()
-}
-
 func TestRestoreRunsNothingTwice(t *testing.T) {
-	s := startServed(t, rmtest.Options{NodeSize: api.Size{VCores: 2}})
+	c := startCluster(t, rmtest.Options{NodeSize: api.Size{VCores: 2}})
 	ctx := t.Context()
-	done := s.ended(s.submit("exit 3")).ID
-	endsSince, release := s.gated("0")
-	stillRuns := s.submit(`echo $$ >"$DIR/pid"; exec sleep 300`)
-	runsSince := s.submit(`echo ran >>"$DIR/runs"`)
-	unused, err := s.Client.NewApplication(ctx)
-	s.must(err)
+	done := c.AwaitEnd(c.Submit("exit 3")).ID
+	endsLater, release := startBlockedJob(t, c, 0)
+	stillRuns := c.Submit(`echo $$ >"$DIR/pid"; exec sleep 300`)
+	runsLater := c.Submit(`echo ran >>"$DIR/runs"`)
+	submittedLater := c.NewJob(`echo ran >>"$DIR/runs"`)
 	backup := filepath.Join(t.TempDir(), "backup")
-	operate(t, 0, "backup", backup, "--server", s.URL, "--token-file", s.TokenFile)
+	rmtest.MustRun(t, "backup", backup, "--server", c.URL, "--token-file", c.TokenFile)
 	if info, err := os.Stat(backup); err != nil || info.Mode().Perm() != 0o600 {
 		t.Errorf("got %v, %v; want a private file", info, err)
 	}
 
 	release()
-	s.ended(runsSince)
-	submittedSince := s.submission(unused.ID, `echo ran >>"$DIR/runs"`)
-	s.must(s.Client.Submit(ctx, submittedSince))
-	s.ended(unused.ID)
-	s.eventually("it has started", func() bool { return len(s.words("pid")) > 0 })
-	s.Restart() // so the node has seen an epoch that the backup has not
-	before, err := s.Client.Info(ctx)
-	s.must(err)
-	s.Stop()
+	c.AwaitEnd(runsLater)
+	check(t, c.Client.Submit(ctx, submittedLater))
+	c.AwaitEnd(submittedLater.ID)
+	pid := c.AwaitLines("pid", 1)[0]
+	c.Restart() // so the node has seen an epoch that the backup has not
+	before, err := c.Client.Info(ctx)
+	check(t, err)
+	c.Stop()
 
-	s.must(os.Remove(filepath.Join(s.DataDir, "state.db")))
+	check(t, os.Remove(filepath.Join(c.DataDir, "state.db")))
 	var result struct {
 		Epoch          int64
 		EndedAsUnknown []string
 	}
-	s.must(json.Unmarshal([]byte(operate(t, 0, "restore", backup, "--data-dir", s.DataDir, "--json")), &result))
+	check(t, json.Unmarshal([]byte(rmtest.MustRun(t, "restore", backup, "--data-dir", c.DataDir, "--json")), &result))
 	slices.Sort(result.EndedAsUnknown)
-	live := []string{endsSince, stillRuns, runsSince}
+	live := []string{endsLater, stillRuns, runsLater}
 	if result.Epoch <= before.ID || !slices.Equal(result.EndedAsUnknown, live) {
 		t.Errorf("got %+v, want an epoch above %d and %v", result, before.ID, live)
 	}
-	s.Restart()
+	c.Restart()
 	for _, id := range live {
-		if app := s.app(id); app.EndReason != api.EndUnknown || app.ExitCode != nil || !strings.Contains(app.Diagnostics, "backup") {
+		if app := c.App(id); app.EndReason != api.EndUnknown || app.ExitCode != nil || !strings.Contains(app.Diagnostics, "backup") {
 			t.Errorf("got %+v, want it ended as unknown", app)
 		}
 	}
-	if app := s.app(done); app.ExitCode == nil || *app.ExitCode != 3 {
+	if app := c.App(done); app.ExitCode == nil || *app.ExitCode != 3 {
 		t.Errorf("what had finished is now %+v", app)
 	}
-	if err := s.Client.Submit(ctx, submittedSince); api.CodeOf(err) != api.CodeIDExpired {
+	if err := c.Client.Submit(ctx, submittedLater); api.CodeOf(err) != api.CodeIDExpired {
 		t.Errorf("a repeated submission got %v, want %s", err, api.CodeIDExpired)
 	}
-	pid, err := strconv.Atoi(s.words("pid")[0])
-	s.must(err)
-	s.eventually("the node has stopped what nobody knows of", func() bool { return syscall.Kill(pid, 0) != nil })
-	if app := s.ended(s.submit("true")); app.EndReason != api.EndSucceeded || len(s.words("runs")) != 2 {
-		t.Errorf("a new job ended as %+v, and the two old ones ran %d times", app, len(s.words("runs")))
+	rig.Eventually(t, "the node has stopped the container that the server does not know", func() bool { return !alive(pid) })
+	if app := c.AwaitEnd(c.Submit("true")); app.EndReason != api.EndSucceeded || len(c.Lines("runs")) != 2 {
+		t.Errorf("a new job ended as %+v, and the two old ones ran %d times", app, len(c.Lines("runs")))
 	}
 }
 
 func TestBackupFindsTheServerOfADataDirectoryRunningOrNot(t *testing.T) {
-	s := startServed(t, rmtest.Options{NoNode: true})
-	s.submit("true")
+	c := startCluster(t, rmtest.Options{NoNode: true})
+	c.Submit("true")
 	backup := filepath.Join(t.TempDir(), "backup")
-	live := operate(t, 0, "backup", backup, "--data-dir", s.DataDir)
-	s.Stop()
-	if stopped := operate(t, 0, "backup", backup, "--data-dir", s.DataDir); stopped != live {
-		t.Errorf("got %q, and %q while it ran", stopped, live)
+	live := rmtest.Run(t, "backup", backup, "--data-dir", c.DataDir)
+	c.Stop()
+	if stopped := rmtest.Run(t, "backup", backup, "--data-dir", c.DataDir); live.Code != 0 || stopped != live {
+		t.Errorf("got %+v, and %+v while it ran", stopped, live)
 	}
 }
 
 func TestMistakenBackupOrRestoreChangesNothing(t *testing.T) {
-	s := startServed(t, rmtest.Options{NoNode: true})
+	c := startCluster(t, rmtest.Options{NoNode: true})
 	dir := t.TempDir()
 	backup, userToken := filepath.Join(dir, "backup"), filepath.Join(dir, "token")
-	operate(t, 0, "backup", backup, "--data-dir", s.DataDir)
+	rmtest.MustRun(t, "backup", backup, "--data-dir", c.DataDir)
 	good, err := os.ReadFile(backup)
-	s.must(err)
-	secret, _, err := s.Client.CreateToken(t.Context(), api.Token{User: "ana"})
-	s.must(err)
-	s.must(os.WriteFile(userToken, []byte(secret), 0o600))
-	for _, c := range []struct {
+	check(t, err)
+	secret, _, err := c.Client.CreateToken(t.Context(), api.Token{User: "ana"})
+	check(t, err)
+	check(t, os.WriteFile(userToken, []byte(secret), 0o600))
+	for _, mistake := range []struct {
 		code int
 		want string
 		args []string
 	}{
 		{2, "one FILE", []string{"backup"}},
-		{4, "administrator", []string{"backup", backup, "--server", s.URL, "--token-file", userToken}},
-		{1, "is not a backup", []string{"backup", filepath.Join(s.DataDir, "state.db"), "--data-dir", s.DataDir}},
+		{4, "administrator", []string{"backup", backup, "--server", c.URL, "--token-file", userToken}},
+		{1, "is not a backup", []string{"backup", filepath.Join(c.DataDir, "state.db"), "--data-dir", c.DataDir}},
 		{1, "holds no store", []string{"backup", backup, "--data-dir", dir}},
 		{2, "either --data-dir", []string{"restore", backup}},
 		{2, "is for a store in etcd", []string{"restore", backup, "--data-dir", dir, "--etcd-user", "me"}},
 		{2, "not an etcd", []string{"restore", backup, "--store", "zookeeper://a"}},
-		{1, "another rmserver", []string{"restore", backup, "--data-dir", s.DataDir}},
+		{1, "another rmserver", []string{"restore", backup, "--data-dir", c.DataDir}},
 		{1, "not a backup", []string{"restore", userToken, "--data-dir", dir}},
 		{2, "is for a store in etcd", []string{"serve", "--data-dir", dir, "--lease", "3s"}},
 		{2, "--peer", []string{"serve", "--data-dir", dir, "--store", "etcd://127.0.0.1:1", "--peer", "rm2:8088"}},
 		{2, "--advertise", []string{"serve", "--data-dir", dir, "--store", "etcd://127.0.0.1:1", "--advertise", "rm1"}},
 	} {
-		if got := operate(t, c.code, c.args...); !strings.Contains(got, c.want) {
-			t.Errorf("%q: got %q, want %q", c.args, got, c.want)
+		if got := rmtest.Run(t, mistake.args...); got.Code != mistake.code || !strings.Contains(got.Stderr, mistake.want) {
+			t.Errorf("%q: got %+v, want exit code %d and %q", mistake.args, got, mistake.code, mistake.want)
 		}
 	}
 	left, _ := os.ReadDir(dir)

@@ -1,90 +1,61 @@
 package e2e
 
 import (
-	"os"
-	"path/filepath"
-	"strings"
+	"fmt"
+	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// served is rmserver serve as a process of its own, so stopping it is SIGKILL.
-type served struct {
-	*rmtest.Server
-	t   *testing.T
-	dir string // where commands leave their traces; $DIR to them
-}
-
-func startServed(t *testing.T, o rmtest.Options) *served {
+// startCluster makes the test a parallel one. The server is a process of its own, so stopping it is SIGKILL.
+func startCluster(t *testing.T, o rmtest.Options) *minicluster.Cluster {
 	t.Helper()
 	t.Parallel()
-	dir := t.TempDir()
-	o.Binary = rmtest.Build(t)
-	return &served{rmtest.Start(t, o), t, dir}
+	return minicluster.Start(t, minicluster.Options{Server: o})
 }
 
-func (s *served) must(err error) {
-	s.t.Helper()
+func check(t *testing.T, err error) {
+	t.Helper()
 	if err != nil {
-		s.t.Fatal(err)
+		t.Fatal(err)
 	}
 }
 
-func (s *served) submission(id, command string) api.Submission {
-	return api.Submission{
-		ID: id, Size: api.Size{MemoryMB: 64, VCores: 1},
-		Launch: api.Launch{Commands: api.Commands{Command: command}, Environment: api.Entries{"DIR": s.dir}},
-	}
-}
-
-func (s *served) submit(command string) string {
-	s.t.Helper()
-	fresh, err := s.Client.NewApplication(s.t.Context())
-	s.must(err)
-	s.must(s.Client.Submit(s.t.Context(), s.submission(fresh.ID, command)))
-	return fresh.ID
-}
-
-func (s *served) app(id string) api.App {
-	s.t.Helper()
-	app, err := s.Client.App(s.t.Context(), id)
-	s.must(err)
-	return app
-}
-
-func (s *served) ended(id string) (app api.App) {
-	s.t.Helper()
-	s.eventually(id+" ends", func() bool { app = s.app(id); return app.State.Ended() })
-	return app
-}
-
-func (s *served) eventually(what string, done func() bool) {
-	s.t.Helper()
-	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(limit) {
-			s.t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// words returns what commands have written to $DIR/name.
-func (s *served) words(name string) []string {
-	text, _ := os.ReadFile(filepath.Join(s.dir, name))
-	return strings.Fields(string(text))
-}
-
-// gated submits a command that runs until release is called, and then exits with code.
-func (s *served) gated(code string) (id string, release func()) {
-	s.t.Helper()
-	id = s.submit(`me="$DIR/$YARN_APPLICATION_ID"; echo started >>"$me"
-		until [ -e "$me.go" ]; do sleep 0.05; done; echo ended >>"$me"; exit ` + code)
-	s.eventually(id+" runs", func() bool { return len(s.words(id)) > 0 && s.app(id).State == api.AppRunning })
+// startBlockedJob returns when a job runs that exits with code once release is called. It
+// writes a line at its start and another at its end, to a file that is named after its id.
+func startBlockedJob(t *testing.T, c *minicluster.Cluster, code int) (id string, release func()) {
+	t.Helper()
+	id = c.Submit(fmt.Sprint(`id=$YARN_APPLICATION_ID; echo started >>"$DIR/$id"; await $id.go; echo ended >>"$DIR/$id"; exit `, code))
+	c.AwaitLines(id, 1)
+	c.AwaitRunning(id)
 	return id, func() {
-		s.t.Helper()
-		s.must(os.WriteFile(filepath.Join(s.dir, id+".go"), nil, 0o600))
-		s.eventually(id+" comes to its end", func() bool { return len(s.words(id)) > 1 })
+		t.Helper()
+		c.Touch(id + ".go")
+		c.AwaitLines(id, 2)
 	}
+}
+
+// expectEnd waits for the end of an application, which must be for the given reason.
+func expectEnd(t *testing.T, c *minicluster.Cluster, id string, reason api.EndReason) api.App {
+	t.Helper()
+	app := c.AwaitEnd(id)
+	if app.EndReason != reason {
+		t.Fatalf("%s ended as %s (%s), want %s", id, app.EndReason, app.Diagnostics, reason)
+	}
+	return app
+}
+
+func alive(pid string) bool {
+	n, _ := strconv.Atoi(pid)
+	return n > 0 && syscall.Kill(n, 0) == nil
+}
+
+// lifetimeUntil sets the deadline of an application.
+func lifetimeUntil(deadline time.Time) api.TimeoutSetting {
+	return api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: api.FormatInstant(deadline)}
 }

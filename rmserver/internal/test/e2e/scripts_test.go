@@ -8,23 +8,23 @@ import (
 	"testing"
 )
 
-// A scriptBox is a copy of the repository's scripts, with a PATH that holds only
+// A scriptSandbox is a copy of the repository's scripts, with a PATH that holds only
 // basic tools and the programs that a test puts there.
-type scriptBox struct {
+type scriptSandbox struct {
 	t   *testing.T
 	dir string
 }
 
-func newScriptBox(t *testing.T) scriptBox {
+func newScriptSandbox(t *testing.T) scriptSandbox {
 	dir, err := filepath.EvalSymlinks(t.TempDir())
 	if err != nil {
 		t.Fatal(err)
 	}
-	b := scriptBox{t, filepath.Join(dir, "a clone")}
+	b := scriptSandbox{t, filepath.Join(dir, "a clone")}
 	if err := os.CopyFS(filepath.Join(b.dir, ".scripts"), os.DirFS("../../../../.scripts")); err != nil {
 		t.Fatal(err)
 	}
-	for _, tool := range []string{"sh", "env", "cp", "rm", "mv", "mkdir", "sed", "grep", "sort", "paste", "tr"} {
+	for _, tool := range []string{"sh", "env", "cp", "rm", "mv", "mkdir", "mktemp", "sed", "grep", "sort", "comm", "paste"} {
 		found, err := exec.LookPath(tool)
 		if err != nil {
 			t.Fatal(err)
@@ -34,20 +34,19 @@ func newScriptBox(t *testing.T) scriptBox {
 	return b
 }
 
-func (b scriptBox) write(name, text string) {
+// program writes a shell script.
+func (b scriptSandbox) program(name, body string) {
 	name = filepath.Join(b.dir, name)
 	if err := os.MkdirAll(filepath.Dir(name), 0o755); err != nil {
 		b.t.Fatal(err)
 	}
-	if err := os.WriteFile(name, []byte(text), 0o755); err != nil {
+	if err := os.WriteFile(name, []byte("#!/bin/sh\n"+body+"\n"), 0o755); err != nil {
 		b.t.Fatal(err)
 	}
 }
 
-func (b scriptBox) program(name, body string) { b.write(name, "#!/bin/sh\n"+body+"\n") }
-
-// expect runs a command line. Its output, with the box's directory as @, must hold each of want.
-func (b scriptBox) expect(line string, succeeds bool, want ...string) string {
+// expect runs a command line. Its output, with the sandbox's directory as @, must hold each of want.
+func (b scriptSandbox) expect(line string, succeeds bool, want ...string) string {
 	b.t.Helper()
 	cmd := exec.CommandContext(b.t.Context(), "/bin/sh", "-c", line)
 	cmd.Dir, cmd.Env = b.dir, []string{"PATH=" + filepath.Join(b.dir, "path")}
@@ -67,7 +66,7 @@ func (b scriptBox) expect(line string, succeeds bool, want ...string) string {
 func TestScriptsChooseTheTerraformCLI(t *testing.T) {
 	const show = "sh .scripts/with-terraform env"
 	const fetched = "TF_ACC_TERRAFORM_PATH=@/bin/tools/terraform-"
-	b := newScriptBox(t)
+	b := newScriptSandbox(t)
 
 	b.program("path/go", `: >"$7/terraform"; exit 1`)
 	b.expect(show, false, "could not be fetched")
@@ -80,10 +79,12 @@ func TestScriptsChooseTheTerraformCLI(t *testing.T) {
 	b.expect(show, true, fetched)
 
 	b.program("path/tofu", "echo OpenTofu v1.11.5")
-	b.expect(show, true, "TF_ACC_TERRAFORM_PATH=@/path/tofu", "TF_ACC_PROVIDER_HOST=registry.opentofu.org", "TF_ACC_PROVIDER_NAMESPACE=hashicorp")
+	b.expect(show, true, "TF_ACC_TERRAFORM_PATH=@/path/tofu",
+		"TF_ACC_PROVIDER_HOST=registry.opentofu.org", "TF_ACC_PROVIDER_NAMESPACE=hashicorp")
 
 	b.program("path/terraform", "echo Terraform v1.15.5")
-	if out := b.expect(show, true, "TF_ACC=1", "TERRAFORM=@/path/terraform", "TF_ACC_TERRAFORM_PATH=@/path/terraform"); strings.Contains(out, "TF_ACC_PROVIDER") {
+	out := b.expect(show, true, "TF_ACC=1", "TERRAFORM=@/path/terraform", "TF_ACC_TERRAFORM_PATH=@/path/terraform")
+	if strings.Contains(out, "TF_ACC_PROVIDER") {
 		t.Errorf("Terraform was given OpenTofu's variables:\n%s", out)
 	}
 	b.expect("TERRAFORM=tofu "+show, true, "TF_ACC_TERRAFORM_PATH=@/path/tofu")
@@ -95,23 +96,22 @@ func TestScriptsChooseTheTerraformCLI(t *testing.T) {
 
 func TestScriptsAddOnlyTheExtraTests(t *testing.T) {
 	const extra = "TERRAFORM_OLDEST=old TERRAFORM_NEWEST=new OPENTOFU=tofu sh .scripts/extra-tests -v"
-	b := newScriptBox(t)
+	b := newScriptSandbox(t)
 	for name, version := range map[string]string{
 		"terraform": "Terraform v1.11.4", "old": "Terraform v1.5.7", "new": "Terraform v1.15.5", "tofu": "OpenTofu v1.11.5",
 	} {
 		b.program("path/"+name, "echo "+version)
 	}
-	b.program("path/go", `case "$1 $3" in
-"list all") echo "$PWD/provider/plain_test.go"; echo "$PWD/tagged_test.go" ;;
-"list ") echo "$PWD/provider/plain_test.go" ;;
+	// Two packages have a TestEtcd, and only one of them needs the tag.
+	b.program("path/go", `case "$*" in
+*"-list . -tags=all "*) printf '%s\n' TestPlain TestEtcd "ok  provider" TestEtcd TestHadoop BenchmarkFailover "ok  faults" ;;
+*"-list . -tags= "*) printf '%s\n' TestPlain TestEtcd "ok  provider" ;;
 *) echo "go $* on $TERRAFORM"; exit "${STATUS:-0}" ;;
 esac`)
-	b.write("provider/plain_test.go", "func TestPlain(t *testing.T) {}\n")
-	b.write("tagged_test.go", "func TestMain(m *testing.M) {}\nfunc TestEtcd(t *testing.T) {}\nfunc TestHadoop(t *testing.T) {}\n")
 
-	const onNewest = "go test -v ./provider on @/path/new"
+	const onNewest = "go test -v ./provider/... on @/path/new"
 	b.expect(extra, true, "go test -tags all -run ^(TestEtcd|TestHadoop)$ -v ./... on @/path/new",
-		"go test -skip ^TestWriteOnly -v ./provider on @/path/old", onNewest, "go test -v ./provider on @/path/tofu")
+		"go test -skip ^TestWriteOnly -v ./provider/... on @/path/old", onNewest, "go test -v ./provider/... on @/path/tofu")
 	b.expect("STATUS=1 "+extra, false)
 	b.expect("sh .scripts/extra-tests", false, "micromamba is not on PATH", "TERRAFORM_OLDEST=FILE")
 

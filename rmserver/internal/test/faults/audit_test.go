@@ -15,8 +15,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
-// books are what must still hold in every later round.
-type books struct {
+// history is what earlier rounds have established, and must still hold.
+type history struct {
 	jobs       map[string]bool
 	containers map[string]bool // that the servers know of
 	epochs     map[int64]bool
@@ -25,110 +25,112 @@ type books struct {
 	lastRound  []api.App
 }
 
-func newBooks() books {
-	return books{jobs: map[string]bool{}, containers: map[string]bool{}, epochs: map[int64]bool{}, conf: map[string]string{}}
+func newHistory() history {
+	return history{jobs: map[string]bool{}, containers: map[string]bool{}, epochs: map[int64]bool{}, conf: map[string]string{}}
 }
 
-func (tr *trial) violation(format string, args ...any) {
-	tr.t.Helper()
-	tr.counts["violations"]++
-	tr.t.Errorf(format, args...)
+func (ft *faultTest) violation(format string, args ...any) {
+	ft.t.Helper()
+	ft.counts["violations"]++
+	ft.t.Errorf(format, args...)
 }
 
-// audit waits until all work has ended, and compares what the clients were told
+// audit waits until all work has ended, and compares what before acknowledged to the clients
 // with what the servers say and with what the processes wrote down.
-func (tr *trial) audit(heard []told) {
-	ctx, b := tr.t.Context(), &tr.books
-	rig.Eventually(tr.t, "every application has ended", func() bool {
-		tr.checkAlive()
-		live, err := tr.rm.Apps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}})
-		check(tr.t, err)
+func (ft *faultTest) audit(acks []ack) {
+	ctx, h := ft.t.Context(), &ft.history
+	rig.Eventually(ft.t, "every application has ended", func() bool {
+		ft.checkAlive()
+		live, err := ft.Client.Apps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}})
+		check(ft.t, err)
 		return len(live) == 0
 	})
-	for _, was := range b.lastRound {
-		if is := tr.app(was.ID); is.EndReason != was.EndReason || is.FinishedTime != was.FinishedTime {
-			tr.violation("%s had ended as %+v, and is now %+v", was.ID, was, is)
+	for _, before := range h.lastRound {
+		if now := ft.App(before.ID); now.EndReason != before.EndReason || now.FinishedTime != before.FinishedTime {
+			ft.violation("%s had ended as %+v, and is now %+v", before.ID, before, now)
 		}
 	}
-	b.lastRound = nil
-	runs := tr.runs()
-	for _, what := range heard {
-		if what.Key != "" {
-			b.conf[what.Key] = what.Value
-			tr.counts["queue changes"]++
-		} else if what.ID != "" {
-			tr.auditJob(what, runs)
+	h.lastRound = nil
+	runs := recordedRuns(ft.Cluster)
+	for _, a := range acks {
+		if a.Key != "" {
+			h.conf[a.Key] = a.Value
+			ft.counts["queue changes"]++
+		} else if a.ID != "" {
+			ft.auditJob(a, runs)
 		}
 	}
 
 	for container, pids := range runs {
-		if len(pids) != 1 || !b.containers[container] {
-			tr.violation("%s ran %d times, and the servers know of it: %t", container, len(pids), b.containers[container])
+		if len(pids) != 1 || !h.containers[container] {
+			ft.violation("%s ran %d times, and the servers know of it: %t", container, len(pids), h.containers[container])
 		}
 	}
-	tr.counts["containers that ran"] = len(runs)
-	conf, err := tr.rm.Conf(ctx)
-	check(tr.t, err)
-	for key, want := range b.conf {
+	ft.counts["containers that ran"] = len(runs)
+	conf, err := ft.Client.Conf(ctx)
+	check(ft.t, err)
+	for key, want := range h.conf {
 		if got := conf.Map()[key]; got != want {
-			tr.violation("%s is %s, and %s was acknowledged", key, got, want)
+			ft.violation("%s is %s, and %s before acknowledged", key, got, want)
 		}
 	}
-	m, err := tr.rm.Metrics(ctx)
-	check(tr.t, err)
-	if n := int64(len(b.jobs)); m.AppsSubmitted != n || m.AppsCompleted+m.AppsFailed+m.AppsKilled != n || m.ContainersAllocated != 0 {
-		tr.violation("the totals are %+v, and %d applications were acknowledged and have ended", m, n)
+	m, err := ft.Client.Metrics(ctx)
+	check(ft.t, err)
+	n := int64(len(h.jobs))
+	if m.AppsSubmitted != n || m.AppsCompleted+m.AppsFailed+m.AppsKilled != n || m.ContainersAllocated != 0 {
+		ft.violation("the totals are %+v, and %d applications were acknowledged and have ended", m, n)
 	}
-	root, err := tr.rm.QueueWait(ctx, "root")
-	check(tr.t, err)
-	if root.AMWaitMs != b.waited.AMWaitMs || root.ContainerWaitMs != b.waited.ContainerWaitMs {
-		tr.violation("the queues count the waits %+v, and the applications %+v", root.Wait, b.waited)
+	root, err := ft.Client.QueueWait(ctx, "root")
+	check(ft.t, err)
+	if root.AMWaitMs != h.waited.AMWaitMs || root.ContainerWaitMs != h.waited.ContainerWaitMs {
+		ft.violation("the queues count the waits %+v, and the applications %+v", root.Wait, h.waited)
 	}
 }
 
-func (tr *trial) auditJob(job told, runs map[string][]string) {
-	ctx, b := tr.t.Context(), &tr.books
+func (ft *faultTest) auditJob(job ack, runs map[string][]string) {
+	ctx, h := ft.t.Context(), &ft.history
 	id, _ := api.ParseAppID(job.ID)
-	if b.jobs[job.ID] {
-		tr.violation("%s was given out twice", job.ID)
+	if h.jobs[job.ID] {
+		ft.violation("%s before given out twice", job.ID)
 	}
-	b.jobs[job.ID], b.epochs[id.Cluster] = true, true
-	tr.counts["applications"]++
-	app := tr.reaches(job.ID, ended) // fails if it is lost
-	b.lastRound = append(b.lastRound, app)
+	h.jobs[job.ID], h.epochs[id.Cluster] = true, true
+	ft.counts["applications"]++
+	app := ft.AwaitEnd(job.ID) // fails if it is lost
+	h.lastRound = append(h.lastRound, app)
 
-	attempts, err := tr.rm.Attempts(ctx, job.ID)
-	check(tr.t, err)
+	attempts, err := ft.Client.Attempts(ctx, job.ID)
+	check(ft.t, err)
 	var ran []api.Container
 	var waited api.Wait
 	for _, attempt := range attempts {
-		containers, err := tr.rm.Containers(ctx, job.ID, attempt.ID)
-		check(tr.t, err)
+		containers, err := ft.Client.Containers(ctx, job.ID, attempt.ID)
+		check(ft.t, err)
 		waited.AMWaitMs += firstWait(attempt, containers)
 		waited.ContainerWaitMs += laterWaits(job, containers)
-		for _, k := range containers {
-			b.containers[k.ID] = true
-			if pids := runs[k.ID]; len(pids) > 0 {
-				ran = append(ran, k)
-				if lives(pids[0]) {
-					tr.violation("the process of %s outlives its application", k.ID)
+		for _, ctr := range containers {
+			h.containers[ctr.ID] = true
+			if pids := runs[ctr.ID]; len(pids) > 0 {
+				ran = append(ran, ctr)
+				if stillRuns(pids[0]) {
+					ft.violation("the process of %s outlives its application", ctr.ID)
 				}
 			}
 		}
 	}
 	if err := errors.Join(job.checkOutcome(app, ran), job.checkDeadline(app, ran)); err != nil {
-		tr.violation("%v\nthe client was told %+v\nthe application is %+v\nthese ran: %+v", err, job, app, ran)
+		ft.violation("%v\nthe client had the acknowledgement %+v\nthe application is %+v\nthese ran: %+v", err, job, app, ran)
 	}
-	if job.Kind == expires {
-		tr.counts["deadlines enforced"]++
+	if job.Kind == jobExpires {
+		ft.counts["deadlines enforced"]++
 	}
 
-	wait, err := tr.rm.AppWait(ctx, job.ID)
-	check(tr.t, err)
-	b.waited.AMWaitMs, b.waited.ContainerWaitMs = b.waited.AMWaitMs+wait.AMWaitMs, b.waited.ContainerWaitMs+wait.ContainerWaitMs
-	// When a master asked is not on record, so the wait of its workers shows only in the queues' sum.
-	if wait.AMWaitMs != waited.AMWaitMs || job.Kind == exits && wait.ContainerWaitMs != waited.ContainerWaitMs {
-		tr.violation("%s waited %+v, and its containers' times give %+v", job.ID, wait.Wait, waited)
+	wait, err := ft.Client.AppWait(ctx, job.ID)
+	check(ft.t, err)
+	h.waited.AMWaitMs += wait.AMWaitMs
+	h.waited.ContainerWaitMs += wait.ContainerWaitMs
+	// The time of an AM's request is not recorded, so its workers' wait is checked only in the queues' sum.
+	if wait.AMWaitMs != waited.AMWaitMs || job.Kind == jobExits && wait.ContainerWaitMs != waited.ContainerWaitMs {
+		ft.violation("%s waited %+v, and its containers' times give %+v", job.ID, wait.Wait, waited)
 	}
 }
 
@@ -140,21 +142,22 @@ func firstWait(attempt api.Attempt, containers []api.Container) int64 {
 }
 
 // laterWaits sums the waits of a plain command's other containers, which are asked
-// for when the first is placed, or when one is taken back from a node that is away.
-func laterWaits(job told, containers []api.Container) (sum int64) {
-	for i, k := range containers {
-		if sum += k.StartedTime; i == 0 {
-			sum -= int64(job.Instances) * k.StartedTime
+// for when the first is placed, or when one is taken back from a node that has disconnected.
+func laterWaits(job ack, containers []api.Container) (sum int64) {
+	for i, ctr := range containers {
+		sum += ctr.StartedTime
+		if i == 0 {
+			sum -= int64(job.Instances) * ctr.StartedTime
 		}
-		if k.LaunchTime == 0 {
-			sum -= k.FinishedTime
+		if ctr.LaunchTime == 0 {
+			sum -= ctr.FinishedTime
 		}
 	}
 	return sum
 }
 
-// lives reports whether a process is one of the fault test's sleepers, and still sleeps.
-func lives(pid string) bool {
+// stillRuns reports whether a process is one of the fault test's sleep commands, and still runs.
+func stillRuns(pid string) bool {
 	if n, _ := strconv.Atoi(pid); syscall.Kill(n, 0) != nil {
 		return false
 	}
@@ -162,57 +165,58 @@ func lives(pid string) bool {
 	return errors.Is(err, exec.ErrNotFound) || strings.TrimSpace(string(command)) == "sleep 600"
 }
 
-func (job told) checkOutcome(app api.App, ran []api.Container) error {
+func (job ack) checkOutcome(app api.App, ran []api.Container) error {
 	want := map[string]api.EndReason{
-		exits: api.EndSucceeded, mastered: api.EndSucceeded, expires: api.EndLifetime, killed: api.EndKilled, waits: api.EndKilled,
+		jobExits: api.EndSucceeded, jobWithAM: api.EndSucceeded, jobExpires: api.EndLifetime,
+		jobKilled: api.EndKilled, jobWaits: api.EndKilled,
 	}[job.Kind]
 	if job.Code != 0 {
 		want = api.EndFailed
 	}
 	var instances []int
-	for _, k := range ran {
-		instances = append(instances, k.Instance)
+	for _, ctr := range ran {
+		instances = append(instances, ctr.Instance)
 	}
 	slices.Sort(instances)
 	least, most := 0, 1
 	switch job.Kind {
-	case exits:
+	case jobExits:
 		least, most = job.Instances, job.Instances
-	case mastered:
+	case jobWithAM:
 		least, most = 3, 3
-	case waits:
+	case jobWaits:
 		most = 0
 	}
 	switch {
 	case app.EndReason != want:
 		return fmt.Errorf("it should have ended as %s", want)
 	case app.Queue != job.Queue || app.Priority != job.Priority:
-		return errors.New("a move or a priority was lost")
+		return errors.New("a move or a priority before lost")
 	case len(ran) < least || len(ran) > most:
 		return fmt.Errorf("%d to %d processes should have run", least, most)
-	case job.Kind == exits && (app.ExitCode == nil || *app.ExitCode != job.Code):
-		return errors.New("its exit code was lost")
-	case job.Kind == exits && len(slices.Compact(instances)) != job.Instances:
+	case job.Kind == jobExits && (app.ExitCode == nil || *app.ExitCode != job.Code):
+		return errors.New("its exit code before lost")
+	case job.Kind == jobExits && len(slices.Compact(instances)) != job.Instances:
 		return errors.New("an instance ran twice")
 	}
 	return nil
 }
 
-func (job told) checkDeadline(app api.App, ran []api.Container) error {
+func (job ack) checkDeadline(app api.App, ran []api.Container) error {
 	if job.Expiry == "" && job.LifetimeMs == 0 {
 		return nil
 	}
 	stored := app.Timeouts.Of(api.Lifetime).ExpiryTime
 	at, err := api.ParseInstant(stored)
 	if err != nil || stored != job.Expiry && at.UnixMilli() != app.StartedTime+job.LifetimeMs {
-		return errors.New("its deadline was lost or moved")
+		return errors.New("its deadline before lost or moved")
 	}
 	const nodeClockSlackMs = 100
-	if job.Kind == expires && app.FinishedTime < at.UnixMilli()-nodeClockSlackMs {
-		return errors.New("it was ended before its deadline")
+	if job.Kind == jobExpires && app.FinishedTime < at.UnixMilli()-nodeClockSlackMs {
+		return errors.New("it before ended before its deadline")
 	}
 	if len(ran) > 0 && ran[0].StartedTime > max(at.UnixMilli(), job.ExpirySet) {
-		return errors.New("it was placed after its deadline")
+		return errors.New("it before placed after its deadline")
 	}
 	return nil
 }

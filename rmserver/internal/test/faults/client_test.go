@@ -21,19 +21,20 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/am"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 )
 
 // The kinds of job.
 const (
-	exits    = "exits"    // has instances that end with a chosen code
-	expires  = "expires"  // outlasts its lifetime, which is given at first or shortened later
-	killed   = "killed"   // is killed by its client
-	waits    = "waits"    // fits no node, is changed and moved, and then killed
-	mastered = "mastered" // has a master and two workers
+	jobExits   = "exits"     // has instances that end with a chosen code
+	jobExpires = "expires"   // outlasts its lifetime, which is given at first or shortened later
+	jobKilled  = "killed"    // is killed by its client
+	jobWaits   = "waits"     // fits no node, is changed and moved, and then killed
+	jobWithAM  = "has an AM" // has an ApplicationMaster and two workers
 )
 
-// told is what the servers acknowledged about one job, or about a change of a queue.
-type told struct {
+// ack is acked the servers acknowledged about one job, or about a change of a queue.
+type ack struct {
 	ID, Kind, Queue string
 	Instances, Code int
 	Priority        int32
@@ -45,9 +46,9 @@ type told struct {
 	Key, Value string
 }
 
-// user is a client process. It uses the product's client as it comes, repeats
-// nothing itself, and prints a line for each thing that it was told.
-type user struct {
+// workload is a client process. It uses the product's client with its own retries, repeats
+// nothing itself, and prints a line for each thing that was acknowledged.
+type workload struct {
 	rm         *client.Client
 	random     *rand.Rand
 	queue, dir string
@@ -55,116 +56,119 @@ type user struct {
 
 // runClient works until SIGTERM, and then submits one more job.
 func runClient(args []string) error {
-	enough, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
+	stopping, stop := signal.NotifyContext(context.Background(), syscall.SIGTERM)
 	defer stop()
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
-	endpoints, queue, dir := args[0], args[1], args[2]
-	seed, _ := strconv.ParseUint(args[3], 10, 64)
-	rm, err := client.New(client.Config{Endpoints: strings.Split(endpoints, ","), Token: token, FailoverTimeout: 2 * time.Minute})
+	endpoints, tokenFile, queue, dir := args[0], args[1], args[2], args[3]
+	seed, _ := strconv.ParseUint(args[4], 10, 64)
+	rm, err := client.New(client.Config{Endpoints: strings.Split(endpoints, ","), TokenFile: tokenFile, FailoverTimeout: failoverTimeout})
 	if err != nil {
 		return err
 	}
-	u := &user{rm: rm, random: rand.New(rand.NewPCG(seed, 0)), queue: queue, dir: dir}
+	w := &workload{rm: rm, random: rand.New(rand.NewPCG(seed, 0)), queue: queue, dir: dir}
 	out := json.NewEncoder(os.Stdout)
 	fmt.Println("{}") // it is ready for the signal
 
-	const most = 8
-	change := u.random.IntN(3)
+	const maxSteps = 8
+	change := w.random.IntN(3)
 	for n, last := 0, false; !last; n++ {
-		if n == most {
-			<-enough.Done()
+		if n == maxSteps {
+			<-stopping.Done()
 		}
-		time.Sleep(time.Duration(u.random.IntN(200)) * time.Millisecond)
-		step := u.job
-		if last = enough.Err() != nil; n == change && !last {
-			step = u.changeQueue
+		time.Sleep(time.Duration(w.random.IntN(200)) * time.Millisecond)
+		step := w.job
+		last = stopping.Err() != nil
+		if n == change && !last {
+			step = w.changeQueue
 		}
-		what, err := step(ctx)
+		acked, err := step(ctx)
 		if err != nil {
-			return fmt.Errorf("%+v: %w", what, err)
+			return fmt.Errorf("%+v: %w", acked, err)
 		}
-		if err := out.Encode(what); err != nil {
+		if err := out.Encode(acked); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func (u *user) changeQueue(ctx context.Context) (told, error) {
-	t := told{Key: api.ConfPrefix + u.queue + ".user-limit-factor", Value: strconv.Itoa(100 + u.random.IntN(1e6))}
+func (w *workload) changeQueue(ctx context.Context) (ack, error) {
+	a := ack{Key: api.ConfPrefix + w.queue + ".user-limit-factor", Value: strconv.Itoa(100 + w.random.IntN(1e6))}
 	for {
-		conf, err := u.rm.Conf(ctx)
-		if err != nil || conf.Map()[t.Key] == t.Value {
-			return t, err
+		conf, err := w.rm.Conf(ctx)
+		if err != nil || conf.Map()[a.Key] == a.Value {
+			return a, err
 		}
-		update := api.ConfUpdate{Update: []api.QueueUpdate{{Path: u.queue, Params: api.Entries{"user-limit-factor": t.Value}}}}
-		if err := u.rm.UpdateConf(ctx, update, conf.Version); api.CodeOf(err) != api.CodeStaleVersion {
-			return t, err
+		update := api.ConfUpdate{Update: []api.QueueUpdate{{Path: w.queue, Params: api.Entries{"user-limit-factor": a.Value}}}}
+		if err := w.rm.UpdateConf(ctx, update, conf.Version); api.CodeOf(err) != api.CodeStaleVersion {
+			return a, err
 		}
 	}
 }
 
-func (u *user) job(ctx context.Context) (told, error) {
-	fresh, err := u.rm.NewApplication(ctx)
+func (w *workload) job(ctx context.Context) (ack, error) {
+	fresh, err := w.rm.NewApplication(ctx)
 	if err != nil {
-		return told{}, err
+		return ack{}, err
 	}
-	kinds := []string{exits, exits, exits, exits, expires, expires, expires, killed, waits, mastered}
-	t := told{ID: fresh.ID, Kind: kinds[u.random.IntN(len(kinds))], Queue: u.queue, Instances: 1}
-	sub := submission(t.ID, trace+"exec sleep 600", u.dir)
-	lifetime := time.Duration(100+u.random.IntN(900)) * time.Millisecond
-	switch t.Kind {
-	case exits:
-		t.Instances, t.Code = 1+u.random.IntN(3), u.random.IntN(3)
-		sub.Launch.Commands.Command = fmt.Sprintf("%ssleep 0.%d; exit %d", trace, u.random.IntN(5), t.Code)
-		if u.random.IntN(25) == 0 { // a commit in several parts
+	kinds := []string{jobExits, jobExits, jobExits, jobExits, jobExpires, jobExpires, jobExpires, jobKilled, jobWaits, jobWithAM}
+	a := ack{ID: fresh.ID, Kind: kinds[w.random.IntN(len(kinds))], Queue: w.queue, Instances: 1}
+	sub := minicluster.Job(w.dir, recordRun+"exec sleep 600")
+	lifetime := time.Duration(100+w.random.IntN(900)) * time.Millisecond
+	switch a.Kind {
+	case jobExits:
+		a.Instances, a.Code = 1+w.random.IntN(3), w.random.IntN(3)
+		sub.Launch.Commands.Command = fmt.Sprintf("%ssleep 0.%d; exit %d", recordRun, w.random.IntN(5), a.Code)
+		if w.random.IntN(25) == 0 { // a commit in several parts
 			noise := make([]byte, 600<<10)
 			_, _ = crand.Read(noise)
 			sub.Launch.Files = api.Entries{"data": base64.StdEncoding.EncodeToString(noise)}
 		}
-	case expires:
-		if u.random.IntN(2) == 0 {
-			t.LifetimeMs = lifetime.Milliseconds()
+	case jobExpires:
+		if w.random.IntN(2) == 0 {
+			a.LifetimeMs = lifetime.Milliseconds()
 			sub.Timeouts.Timeout = []api.TimeoutSetting{{Type: api.Lifetime, TotalSeconds: new(lifetime.Seconds())}}
 		}
-	case waits:
+	case jobWaits:
 		sub.Size.MemoryMB = 1 << 20
-	case mastered:
+	case jobWithAM:
 		self, _ := os.Executable()
-		sub.Master, sub.Launch.Environment["SELF"], sub.Launch.Commands.Command = true, self, trace+`exec "$SELF" as-master`
+		sub.Master = true
+		sub.Launch.Environment["SELF"] = self
+		sub.Launch.Commands.Command = recordRun + `exec "$SELF" as-master`
 	}
-	sub.Queue, sub.Instances = t.Queue, t.Instances
-	if err := u.rm.Submit(ctx, sub); err != nil {
-		return t, err
+	sub.ID, sub.Queue, sub.Instances = a.ID, a.Queue, a.Instances
+	if err := w.rm.Submit(ctx, sub); err != nil {
+		return a, err
 	}
-	if _, err := u.rm.App(ctx, t.ID); err != nil {
-		return t, fmt.Errorf("reading what was acknowledged: %w", err)
+	if _, err := w.rm.App(ctx, a.ID); err != nil {
+		return a, fmt.Errorf("reading acked was acknowledged: %w", err)
 	}
-	return t, u.steer(ctx, &t, lifetime)
+	return a, w.modify(ctx, &a, lifetime)
 }
 
-// steer changes a job after its submission.
-func (u *user) steer(ctx context.Context, t *told, lifetime time.Duration) (err error) {
-	if t.Kind == waits {
-		t.Priority, t.Queue, lifetime = int32(1+u.random.IntN(9)), "root.default", time.Hour
-		_, priorityErr := u.rm.SetPriority(ctx, t.ID, t.Priority)
-		_, moveErr := u.rm.Move(ctx, t.ID, t.Queue)
+// modify changes a job after its submission.
+func (w *workload) modify(ctx context.Context, a *ack, lifetime time.Duration) (err error) {
+	if a.Kind == jobWaits {
+		a.Priority, a.Queue, lifetime = int32(1+w.random.IntN(9)), "root.default", time.Hour
+		_, priorityErr := w.rm.SetPriority(ctx, a.ID, a.Priority)
+		_, moveErr := w.rm.Move(ctx, a.ID, a.Queue)
 		err = errors.Join(priorityErr, moveErr)
 	}
-	if err == nil && (t.Kind == waits || t.Kind == expires && t.LifetimeMs == 0) {
-		t.Expiry = api.FormatInstant(time.Now().Add(lifetime))
-		_, err = u.rm.SetTimeout(ctx, t.ID, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: t.Expiry})
-		t.ExpirySet = time.Now().UnixMilli()
+	if err == nil && (a.Kind == jobWaits || a.Kind == jobExpires && a.LifetimeMs == 0) {
+		a.Expiry = api.FormatInstant(time.Now().Add(lifetime))
+		_, err = w.rm.SetTimeout(ctx, a.ID, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: a.Expiry})
+		a.ExpirySet = time.Now().UnixMilli()
 	}
-	if err == nil && (t.Kind == waits || t.Kind == killed) {
-		time.Sleep(time.Duration(u.random.IntN(200)) * time.Millisecond)
-		_, err = u.rm.Kill(ctx, t.ID)
+	if err == nil && (a.Kind == jobWaits || a.Kind == jobKilled) {
+		time.Sleep(time.Duration(w.random.IntN(200)) * time.Millisecond)
+		_, err = w.rm.Kill(ctx, a.ID)
 	}
 	return err
 }
 
-// runMaster runs two workers, with the product's SDK as it comes.
+// runMaster runs two workers, through the product's SDK.
 func runMaster([]string) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Minute)
 	defer cancel()
@@ -173,10 +177,12 @@ func runMaster([]string) error {
 		return err
 	}
 	defer context.AfterFunc(ctx, m.Close)()
-	worker, left := submission("", trace+cmp.Or(os.Getenv("WORK"), "true"), os.Getenv("DIR")), 2
+	worker := minicluster.Job(os.Getenv("DIR"), recordRun+cmp.Or(os.Getenv("WORK"), "true"))
+	left := 2
 	ask, err := m.Ask(am.Kind{Size: worker.Size}, left)
 	for err == nil && left > 0 {
-		switch e, ok := <-m.Events(); {
+		e, ok := <-m.Events()
+		switch {
 		case !ok:
 			err = m.Err()
 		case e.Kind == api.EventAllocated:
@@ -184,7 +190,7 @@ func runMaster([]string) error {
 		case e.Kind != api.EventCompleted:
 		case e.ExitStatus == 0:
 			left--
-		default: // its node never had it
+		default: // it never reached its node
 			err = ask.More(1)
 		}
 	}

@@ -9,12 +9,10 @@ import (
 	"testing"
 )
 
-// The test's binary is also the fault test's clients and masters.
+// The test's binary is also the fault test's clients and ApplicationMasters.
 func TestMain(m *testing.M) {
 	roles := map[string]func(args []string) error{"as-client": runClient, "as-master": runMaster}
 	if len(os.Args) < 2 || roles[os.Args[1]] == nil {
-		// Jobs leave their traces in the test's own directories.
-		_ = os.Setenv("RMSERVER_CONTAINER_USER", "self")
 		os.Exit(m.Run())
 	}
 	if err := roles[os.Args[1]](os.Args[2:]); err != nil {
@@ -30,7 +28,7 @@ func check(tb testing.TB, err error) {
 	}
 }
 
-func self(tb testing.TB) string {
+func testBinary(tb testing.TB) string {
 	path, err := os.Executable()
 	check(tb, err)
 	return path

@@ -16,18 +16,20 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 var (
 	rounds = flag.Int("rounds", 4, "how many rounds of faults to run on each store")
-	seed   = flag.Uint64("seed", 0, "chooses the faults and the jobs, though not how they meet (default: at random)")
+	seed   = flag.Uint64("seed", 0, "chooses the faults and the jobs, though not their timing (default: at random)")
 )
 
 const (
 	agents, clients = 3, 3
 	// longestFault lets some faults outlast a lease, and others not.
-	longestFault = lease + 1200*time.Millisecond
+	longestFault = minicluster.Lease + 1200*time.Millisecond
 )
 
 func TestFaultsLoseNothingAndRepeatNothing(t *testing.T) {
@@ -35,134 +37,146 @@ func TestFaultsLoseNothingAndRepeatNothing(t *testing.T) {
 	for _, store := range []string{"bbolt", "etcd"} {
 		t.Run(store, func(t *testing.T) {
 			t.Parallel()
-			tr := newTrial(t, newCluster(t, store).serve("--no-node", "--keep-finished=200").addAgents(agents))
-			defer tr.report()
-			for tr.counts["rounds"] < *rounds && !t.Failed() {
-				if tr.round(); tr.counts["rounds"]%20 == 0 {
-					t.Logf("%d rounds are done", tr.counts["rounds"])
+			var etcd *rig.Etcd
+			if store == "etcd" {
+				etcd = rig.StartEtcd(t)
+			}
+			c := startCluster(t, etcd, rmtest.Options{NoNode: true, KeepFinished: 200})
+			addAgents(c, agents)
+			ft := newFaultTest(t, c)
+			defer ft.report()
+			for ft.counts["rounds"] < *rounds && !t.Failed() {
+				ft.round()
+				if ft.counts["rounds"]%20 == 0 {
+					t.Logf("%d rounds are done", ft.counts["rounds"])
 				}
 			}
 		})
 	}
 }
 
-// trial is a cluster that lives through all rounds.
-type trial struct {
-	*cluster
-	t      *testing.T
-	random *rand.Rand
-	users  []way
-	books  books
+// faultTest is a cluster that goes through all rounds of faults.
+type faultTest struct {
+	*minicluster.Cluster
+	t       *testing.T
+	random  *rand.Rand
+	clients []clientSetup
+	history history
 
 	counts map[string]int
-	story  []string // the faults of this round
+	faults []string // those of this round, in words
 }
 
-// way is how one client reaches the servers, and its queue.
-type way struct {
-	links            []*rig.Link
-	endpoints, queue string
+// clientSetup is the links and the queue of one client.
+type clientSetup struct {
+	links     []*rig.Link
+	endpoints []string
+	queue     string
 }
 
-func newTrial(t *testing.T, c *cluster) *trial {
+func newFaultTest(t *testing.T, c *minicluster.Cluster) *faultTest {
 	chosen := *seed
 	if chosen == 0 {
 		chosen = rand.Uint64()
 	}
 	t.Logf("-seed=%d", chosen)
-	tr := &trial{cluster: c, t: t, random: rand.New(rand.NewPCG(chosen, 0)), counts: map[string]int{"violations": 0}, books: newBooks()}
+	ft := &faultTest{
+		Cluster: c, t: t, random: rand.New(rand.NewPCG(chosen, 0)),
+		counts: map[string]int{"violations": 0}, history: newHistory(),
+	}
 	var update api.ConfUpdate
 	for i := range clients {
-		w := way{queue: fmt.Sprint("root.client", i+1)}
-		w.links, w.endpoints = c.links()
-		tr.users = append(tr.users, w)
-		update.Add = append(update.Add, api.QueueUpdate{Path: w.queue, Params: api.Entries{"capacity": "1w"}})
+		setup := clientSetup{queue: fmt.Sprint("root.client", i+1)}
+		setup.links, setup.endpoints = c.NewLinks()
+		ft.clients = append(ft.clients, setup)
+		update.Add = append(update.Add, api.QueueUpdate{Path: setup.queue, Params: api.Entries{"capacity": "1w"}})
 	}
-	check(t, c.rm.UpdateConf(t.Context(), update, 0))
-	return tr
+	check(t, c.Client.UpdateConf(t.Context(), update, 0))
+	return ft
 }
 
-func (tr *trial) report() {
-	if tr.t.Failed() {
-		tr.t.Logf("the last round had %s", strings.Join(tr.story, ", and "))
+func (ft *faultTest) report() {
+	if ft.t.Failed() {
+		ft.t.Logf("the last round had %s", strings.Join(ft.faults, ", and "))
 	}
-	tr.counts["epochs"] = len(tr.books.epochs)
-	for _, name := range slices.Sorted(maps.Keys(tr.counts)) {
-		tr.t.Logf("%6d  %s", tr.counts[name], name)
+	ft.counts["epochs"] = len(ft.history.epochs)
+	for _, name := range slices.Sorted(maps.Keys(ft.counts)) {
+		ft.t.Logf("%6d  %s", ft.counts[name], name)
 	}
 }
 
-// round has the clients work through two faults, mends them, and checks the books.
-func (tr *trial) round() {
-	tr.counts["rounds"]++
+// round has the clients work through two faults, ends them, and audits the result.
+func (ft *faultTest) round() {
+	ft.counts["rounds"]++
 	var working []*rig.Process
-	for _, w := range tr.users {
-		working = append(working, rig.Start(tr.t, "the client of "+w.queue, self(tr.t), "as-client", w.endpoints, w.queue, tr.dir, fmt.Sprint(tr.random.Uint64())))
+	for _, setup := range ft.clients {
+		working = append(working, rig.Start(ft.t, "the client of "+setup.queue, testBinary(ft.t),
+			"as-client", strings.Join(setup.endpoints, ","), ft.TokenFile, setup.queue, ft.Dir, fmt.Sprint(ft.random.Uint64())))
 	}
 	for _, p := range working {
-		rig.Eventually(tr.t, p.Name+" works", func() bool { return p.Output() != "" })
+		rig.Eventually(ft.t, p.Name+" works", func() bool { return p.Output() != "" })
 	}
 
-	var faults sync.WaitGroup
-	tr.story = nil
-	for _, f := range tr.chooseFaults() {
-		after, lasts := tr.upTo(700*time.Millisecond), tr.upTo(longestFault)
-		tr.counts[f.kind]++
-		tr.story = append(tr.story, fmt.Sprintf("%s (%s) after %v for %v", f.kind, f.target, after, lasts))
-		faults.Go(func() {
+	var injecting sync.WaitGroup
+	ft.faults = nil
+	for _, f := range ft.chooseFaults() {
+		after, duration := ft.upTo(700*time.Millisecond), ft.upTo(longestFault)
+		ft.counts[f.kind]++
+		ft.faults = append(ft.faults, fmt.Sprintf("%s (%s) after %v for %v", f.kind, f.target, after, duration))
+		injecting.Go(func() {
 			time.Sleep(after)
 			f.begin()
-			time.Sleep(lasts)
+			time.Sleep(duration)
 			f.end()
 		})
 	}
-	faults.Wait()
+	injecting.Wait()
 
-	var heard []told
+	var acks []ack
 	for _, p := range working {
 		p.Signal(syscall.SIGTERM)
 	}
 	for _, p := range working {
-		rig.Eventually(tr.t, p.Name+" is done", func() bool {
-			tr.checkAlive()
+		rig.Eventually(ft.t, p.Name+" is done", func() bool {
+			ft.checkAlive()
 			_, exited := p.Exited()
 			return exited
 		})
 		if p.Wait() != 0 {
-			tr.t.Fatalf("%s failed", p.Name)
+			ft.t.Fatalf("%s failed", p.Name)
 		}
 		for line := range strings.Lines(p.Output()) {
-			var what told
-			check(tr.t, json.Unmarshal([]byte(line), &what))
-			heard = append(heard, what)
+			var a ack
+			check(ft.t, json.Unmarshal([]byte(line), &a))
+			acks = append(acks, a)
 		}
 		p.Discard()
 	}
-	tr.audit(heard)
+	ft.audit(acks)
 }
 
-func (tr *trial) upTo(d time.Duration) time.Duration {
-	return time.Duration(tr.random.Int64N(d.Milliseconds())) * time.Millisecond
+func (ft *faultTest) upTo(d time.Duration) time.Duration {
+	return time.Duration(ft.random.Int64N(d.Milliseconds())) * time.Millisecond
 }
 
-// checkAlive holds that nothing ends by itself.
-func (tr *trial) checkAlive() {
+// checkAlive fails the test if a server or an agent has exited by itself.
+func (ft *faultTest) checkAlive() {
 	var all []*rig.Process
-	for _, s := range tr.servers {
+	for _, s := range ft.Servers {
 		all = append(all, s.Process)
 	}
-	for _, a := range tr.agents {
+	for _, a := range ft.Agents {
 		all = append(all, a.Process)
 	}
 	for _, p := range all {
 		if _, exited := p.Exited(); !exited {
 			continue
 		}
-		// A server that starts while etcd is away gives up after a while, and systemd would start it again.
+		// A server that starts while etcd is unreachable gives up after a while, and systemd would start it again.
 		if !strings.HasSuffix(p.Output(), "the certificates suit it\n") {
-			tr.t.Fatalf("%s has ended", p.Name)
+			ft.t.Fatalf("%s has ended", p.Name)
 		}
-		check(tr.t, p.Start())
+		check(ft.t, p.Start())
 	}
 }
 
@@ -172,23 +186,25 @@ type fault struct {
 }
 
 // chooseFaults returns one that hits the active server, and one that hits anything else.
-func (tr *trial) chooseFaults() []fault {
-	active, standby := tr.roles()
-	first := tr.processFaults("the active server", active.Process)
-	a, u := tr.agents[tr.random.IntN(agents)], tr.users[tr.random.IntN(clients)]
-	second := slices.Concat(tr.processFaults("an agent", a.Process), linkFaults("an agent", a.Name, a.toServers...), linkFaults("a client", u.queue, u.links...))
+func (ft *faultTest) chooseFaults() []fault {
+	active, standby := ft.AwaitActive()
+	first := ft.processFaults("the active server", active.Process)
+	a := ft.Agents[ft.random.IntN(agents)]
+	setup := ft.clients[ft.random.IntN(clients)]
+	second := slices.Concat(ft.processFaults("an agent", a.Process), linkFaults("an agent", a.Name, a.ToServers...),
+		linkFaults("a client", setup.queue, setup.links...))
 	if standby != nil {
-		first = append(first, linkFaults("the active server to etcd", active.Name, active.toEtcd)...)
-		second = slices.Concat(second, tr.processFaults("the standby", standby.Process), tr.processFaults("etcd", tr.etcd.Process),
-			linkFaults("the standby to etcd", standby.Name, standby.toEtcd))
+		first = append(first, linkFaults("the active server to etcd", active.Name, active.ToEtcd)...)
+		second = slices.Concat(second, ft.processFaults("the standby", standby.Process), ft.processFaults("etcd", ft.Etcd.Process),
+			linkFaults("the standby to etcd", standby.Name, standby.ToEtcd))
 	}
-	return []fault{first[tr.random.IntN(len(first))], second[tr.random.IntN(len(second))]}
+	return []fault{first[ft.random.IntN(len(first))], second[ft.random.IntN(len(second))]}
 }
 
-func (tr *trial) processFaults(role string, p *rig.Process) []fault {
+func (ft *faultTest) processFaults(role string, p *rig.Process) []fault {
 	restart := func() {
 		if err := p.Start(); err != nil {
-			tr.t.Error(err)
+			ft.t.Error(err)
 		}
 	}
 	return []fault{
