@@ -15,23 +15,23 @@ import (
 
 func TestRmserverDiffersFromHadoopOnlyAsTheGuideSays(t *testing.T) {
 	table := result(parseTable(string(result(os.ReadFile(guide))(t))))(t)
-	play := func(s *side) []exchange {
-		for _, chapter := range script {
-			chapter(s)
+	run := func(s *session) []exchange {
+		for _, section := range script {
+			section(s)
 		}
 		return s.exchanges
 	}
-	ours := play(rmserverSide(t))
+	ours := run(rmserverSession(t))
 	for _, e := range ours {
-		// Or two servers that refuse a mistake in the script would be found to agree.
-		if got, want := contrast(e.outcome, e.want); got != want {
+		// Without this check, a mistake in the script that both servers refuse would pass as agreement.
+		if got, want := differingWords(e.outcome, e.want); got != want {
 			t.Errorf("%s: rmserver answers %s, want %s: %.300s", e.name, got, want, e.text)
 		}
 	}
 	for _, version := range hadoop.Versions {
 		t.Run(version, func(t *testing.T) {
-			for _, complaint := range table.check(version, compare(play(hadoopSide(t, version)), ours)) {
-				t.Error(complaint)
+			for _, problem := range table.check(version, compare(run(hadoopSession(t, version)), ours)) {
+				t.Error(problem)
 			}
 		})
 	}
@@ -42,27 +42,29 @@ func TestRmserverDiffersFromHadoopOnlyAsTheGuideSays(t *testing.T) {
 func compare(theirs, ours []exchange) (found []difference) {
 	for i, h := range theirs {
 		r := ours[i]
-		if a, b := contrast(h.outcome, r.outcome); a != b {
+		if a, b := differingWords(h.outcome, r.outcome); a != b {
 			found = append(found, difference{subject: h.name, hadoop: a, rmserver: b, context: fmt.Sprintf("%.200q", h.text)})
 			continue
 		}
 		hadoopTypes, ourTypes := typesOf(h.json), typesOf(r.json)
 		for _, path := range slices.Sorted(maps.Keys(hadoopTypes)) {
-			_, parentShared := ourTypes[path[:max(strings.LastIndex(path, "."), 0)]] // or the parent is the difference
+			_, parentShared := ourTypes[path[:max(strings.LastIndex(path, "."), 0)]] // if not, only the parent is reported
 			if ourType, ok := ourTypes[path]; parentShared && ourType != hadoopTypes[path] {
 				if !ok {
 					ourType = absent
 				}
-				found = append(found, difference{subject: path, isField: true, hadoop: hadoopTypes[path], rmserver: ourType, context: h.name})
+				found = append(found, difference{
+					subject: path, isField: true, hadoop: hadoopTypes[path], rmserver: ourType, context: h.name,
+				})
 			}
 		}
 	}
 	return found
 }
 
-// contrast returns the statuses of two outcomes, and the words in which they differ.
-// Where the statuses differ, values are beside the point.
-func contrast(a, b []string) (string, string) {
+// differingWords returns the statuses of two outcomes, and the words in which they differ.
+// Where the statuses differ, values are left out.
+func differingWords(a, b []string) (string, string) {
 	own := func(words, others []string) string {
 		return strings.Join(append([]string{words[0]}, slices.DeleteFunc(slices.Clone(words[1:]), func(word string) bool {
 			if words[0] != others[0] {
@@ -110,7 +112,7 @@ func typesOf(value any) map[string]string {
 
 func TestComparisonFindsEachKindOfDifference(t *testing.T) {
 	answer := func(status int, json any) []exchange {
-		s := &side{}
+		s := &session{}
 		s.record("Case", reply{status: status, json: json}, "200 app.state=RUNNING")
 		return s.exchanges
 	}

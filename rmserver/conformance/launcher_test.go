@@ -9,7 +9,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 )
 
-// Clusters start side by side, so a store that they share gets spoiled for all.
+// Clusters start in parallel, and would corrupt a store that they shared.
 func TestEachHadoopHasItsOwnStores(t *testing.T) {
 	for _, version := range hadoop.Versions {
 		t.Run(version, func(t *testing.T) {

@@ -14,10 +14,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// The cluster has room for 40 containers of the smallest size, so 10% is four of them.
+// The cluster fits 40 containers of the smallest size, so 10% is four of them.
 const slots = 40
 
 var (
@@ -26,12 +27,12 @@ var (
 	paritySite  = map[string]string{"yarn.scheduler.minimum-allocation-mb": "1024"}
 )
 
-// parityQueues are the settings that a contest starts from. root.default is for the plug.
+// parityQueues are the settings that a scenario starts from. root.default is for the application that fills the cluster.
 func parityQueues() map[string]string {
 	keys := map[string]string{
 		"resource-calculator": "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator",
 		"root.queues":         "default,a,b,p", "root.p.queues": "x,y",
-		// 3.5.0 would decide from figures that are out of date, and end otherwise each time.
+		// 3.5.0 would decide from stale figures, and give a different result each time.
 		"schedule-asynchronously.enable": "false",
 	}
 	for path, capacity := range map[string]string{"default": "20", "a": "40", "b": "20", "p": "20", "p.x": "75", "p.y": "25"} {
@@ -46,108 +47,110 @@ func parityQueues() map[string]string {
 	return schedulerKeys(keys)
 }
 
-// demand is applications of one user, each a master that asks for containers.
+// demand is applications of one user, each with an ApplicationMaster that asks for containers.
 type demand struct {
 	queue, user string
 	apps        int // 1 by default
-	masterSlots int // 1 by default
+	amSlots     int // 1 by default
 	asks        int
 	askSlots    int // 1 by default
 }
 
-// holdings are numbers of containers, masters' included, by "queue/user".
-type holdings map[string]int
+// allocations are numbers of containers, AMs' included, by "queue/user".
+type allocations map[string]int
 
-type contest struct {
+type scenario struct {
 	name    string
 	keys    map[string]string
 	demands []demand
-	want    holdings
+	want    allocations
 }
 
 func greedy(queue, user string) demand { return demand{queue: queue, user: user, asks: slots} }
 
-var contests = []contest{
+var scenarios = []scenario{
 	{
 		name:    "guarantees are met",
 		demands: []demand{greedy("default", "di"), greedy("a", "ann"), greedy("b", "bob"), greedy("x", "cy"), greedy("y", "cy")},
-		want:    holdings{"default/di": 8, "a/ann": 16, "b/bob": 8, "x/cy": 6, "y/cy": 2},
+		want:    allocations{"default/di": 8, "a/ann": 16, "b/bob": 8, "x/cy": 6, "y/cy": 2},
 	},
 	{
-		name:    "idle room is lent by guarantee",
+		name:    "idle capacity is lent by guarantee",
 		demands: []demand{greedy("a", "ann"), greedy("b", "bob"), greedy("y", "cy")},
-		want:    holdings{"a/ann": 20, "b/bob": 10, "y/cy": 10},
+		want:    allocations{"a/ann": 20, "b/bob": 10, "y/cy": 10},
 	},
 	{
 		name:    "a queue that wants little leaves the rest",
 		demands: []demand{{queue: "a", user: "ann", asks: 3}, greedy("b", "bob"), greedy("x", "cy")},
-		want:    holdings{"a/ann": 4, "b/bob": 18, "x/cy": 18},
+		want:    allocations{"a/ann": 4, "b/bob": 18, "x/cy": 18},
 	},
 	{
 		name:    "maximums hold on an idle cluster",
 		keys:    map[string]string{"root.b.maximum-capacity": "30", "root.p.maximum-capacity": "50", "root.p.y.maximum-capacity": "25"},
 		demands: []demand{greedy("b", "bob"), greedy("y", "cy")},
-		want:    holdings{"b/bob": 12, "y/cy": 5},
+		want:    allocations{"b/bob": 12, "y/cy": 5},
 	},
 	{
 		name:    "a parent's maximum is shared by its children",
 		keys:    map[string]string{"root.p.maximum-capacity": "30"},
 		demands: []demand{greedy("x", "bob"), greedy("y", "cy"), greedy("a", "ann")},
-		want:    holdings{"x/bob": 9, "y/cy": 3, "a/ann": 28},
+		want:    allocations{"x/bob": 9, "y/cy": 3, "a/ann": 28},
 	},
 	{
 		name:    "the whole container must fit under a maximum",
 		keys:    map[string]string{"root.b.maximum-capacity": "30"},
 		demands: []demand{{queue: "b", user: "bob", asks: 10, askSlots: 3}},
-		want:    holdings{"b/bob": 4},
+		want:    allocations{"b/bob": 4},
 	},
 	{
 		name:    "a user ends one container above the factor",
 		keys:    map[string]string{"root.a.user-limit-factor": "1", "root.b.user-limit-factor": "1.5"},
 		demands: []demand{greedy("a", "ann"), greedy("b", "bob")},
-		want:    holdings{"a/ann": 17, "b/bob": 13},
+		want:    allocations{"a/ann": 17, "b/bob": 13},
 	},
 	{
 		name:    "without a minimum percent the first user takes all",
 		keys:    map[string]string{"root.a.maximum-capacity": "40"},
 		demands: []demand{greedy("a", "ann"), greedy("a", "bob")},
-		want:    holdings{"a/ann": 15, "a/bob": 1},
+		want:    allocations{"a/ann": 15, "a/bob": 1},
 	},
 	{
 		name:    "a minimum percent divides a queue among users",
 		keys:    map[string]string{"root.a.maximum-capacity": "40", "root.a.minimum-user-limit-percent": "25"},
 		demands: []demand{greedy("a", "ann"), greedy("a", "bob"), greedy("a", "cy"), greedy("a", "di")},
-		want:    holdings{"a/ann": 5, "a/bob": 5, "a/cy": 5, "a/di": 1},
+		want:    allocations{"a/ann": 5, "a/bob": 5, "a/cy": 5, "a/di": 1},
 	},
 	{
-		name:    "users share borrowed room too",
+		name:    "users share borrowed capacity too",
 		keys:    map[string]string{"root.a.minimum-user-limit-percent": "25"},
 		demands: []demand{greedy("a", "ann"), greedy("a", "bob"), greedy("a", "cy")},
-		want:    holdings{"a/ann": 15, "a/bob": 14, "a/cy": 11},
+		want:    allocations{"a/ann": 15, "a/bob": 14, "a/cy": 11},
 	},
 	{
-		name:    "a weight scales a user's limit",
-		keys:    map[string]string{"root.a.maximum-capacity": "40", "root.a.minimum-user-limit-percent": "25", "root.a.user-settings.ann.weight": "2"},
+		name: "a weight scales a user's limit",
+		keys: map[string]string{
+			"root.a.maximum-capacity": "40", "root.a.minimum-user-limit-percent": "25", "root.a.user-settings.ann.weight": "2",
+		},
 		demands: []demand{greedy("a", "ann"), greedy("a", "bob"), greedy("a", "cy")},
-		want:    holdings{"a/ann": 9, "a/bob": 5, "a/cy": 2},
+		want:    allocations{"a/ann": 9, "a/bob": 5, "a/cy": 2},
 	},
 	{
 		name:    "the AM share is a part of the queue's maximum",
 		keys:    map[string]string{"root.a.maximum-capacity": "50", "root.a.maximum-am-resource-percent": "0.25"},
-		demands: []demand{{queue: "a", user: "ann", apps: 4, masterSlots: 2}},
-		want:    holdings{"a/ann": 2},
+		demands: []demand{{queue: "a", user: "ann", apps: 4, amSlots: 2}},
+		want:    allocations{"a/ann": 2},
 	},
 	{
-		name:    "the first master is let in above the AM share",
+		name:    "the first AM is admitted above the AM share",
 		keys:    map[string]string{"root.b.maximum-am-resource-percent": "0.05"},
-		demands: []demand{{queue: "b", user: "bob", apps: 2, masterSlots: 4}},
-		want:    holdings{"b/bob": 1},
+		demands: []demand{{queue: "b", user: "bob", apps: 2, amSlots: 4}},
+		want:    allocations{"b/bob": 1},
 	},
 	{
 		name:    "a user has a part of the AM share",
 		keys:    map[string]string{"root.a.user-limit-factor": "1", "root.a.maximum-am-resource-percent": "0.125"},
 		demands: []demand{{queue: "a", user: "ann", apps: 3}, {queue: "a", user: "bob", apps: 3}},
-		want:    holdings{"a/ann": 2, "a/bob": 2},
+		want:    allocations{"a/ann": 2, "a/bob": 2},
 	},
 }
 
@@ -155,40 +158,44 @@ func TestSchedulersEndWithTheSameContainers(t *testing.T) {
 	t.Run("rmserver", func(t *testing.T) {
 		s := rmtest.Start(t, rmtest.Options{SimpleAuth: true, NoNode: true})
 		configure(t, s.Client, paritySite, parityQueues())
-		holdContests(t, s.URL, func(ctx context.Context) (load.Fleet, error) {
+		runScenarios(t, s.URL, func(ctx context.Context) (load.Fleet, error) {
 			return load.OnRmserver(ctx, s.URL, s.Token, parityNodes)
 		})
 	})
 	for _, version := range hadoop.Versions {
 		t.Run(version, func(t *testing.T) {
-			cluster := result(hadoop.Start(t.Context(), hadoop.Options{Version: version, NoNodes: true, YarnSite: paritySite, Scheduler: parityQueues()}))(t)
+			cluster := result(hadoop.Start(t.Context(), hadoop.Options{
+				Version: version, NoNodes: true, YarnSite: paritySite, Scheduler: parityQueues(),
+			}))(t)
 			t.Cleanup(func() { check(t, cluster.Stop()) })
-			holdContests(t, cluster.URL, func(ctx context.Context) (load.Fleet, error) { return load.OnHadoop(ctx, cluster, parityNodes) })
+			runScenarios(t, cluster.URL, func(ctx context.Context) (load.Fleet, error) {
+				return load.OnHadoop(ctx, cluster, parityNodes)
+			})
 		})
 	}
 }
 
-func holdContests(t *testing.T, url string, join func(context.Context) (load.Fleet, error)) {
-	ctx, cancel := context.WithTimeout(t.Context(), 4*hangLimit)
+func runScenarios(t *testing.T, url string, join func(context.Context) (load.Fleet, error)) {
+	ctx, cancel := context.WithTimeout(t.Context(), 4*waitTimeout)
 	defer cancel()
 	fleet := result(join(ctx))(t)
 	defer fleet.Close()
-	for _, c := range contests {
+	for _, c := range scenarios {
 		t.Run(c.name, func(t *testing.T) {
-			a := &arena{t: t, url: url, admin: clientOf(t, url, "admin"), fleet: fleet}
-			a.awaitMetrics("the cluster is empty", func(m api.ClusterMetrics) bool { return m.AvailableMB == slots*slot.MemoryMB })
-			configure(t, a.admin, parityQueues(), schedulerKeys(c.keys))
-			defer a.killAll()
-			a.enter(c.demands)
-			if got := a.outcome(c.want); !maps.Equal(got, c.want) {
+			r := &scenarioRun{t: t, url: url, admin: clientOf(t, url, "admin"), fleet: fleet}
+			r.awaitMetrics("the cluster is empty", func(m api.ClusterMetrics) bool { return m.AvailableMB == slots*slot.MemoryMB })
+			configure(t, r.admin, parityQueues(), schedulerKeys(c.keys))
+			defer r.killAll()
+			r.submitAll(c.demands)
+			if got := r.outcome(c.want); !maps.Equal(got, c.want) {
 				t.Errorf("containers by queue and user:\n got %v\nwant %v", got, c.want)
 			}
 		})
 	}
 }
 
-// arena is one server during one contest.
-type arena struct {
+// scenarioRun is one server during one scenario.
+type scenarioRun struct {
 	t     *testing.T
 	url   string
 	admin *client.Client
@@ -200,83 +207,86 @@ func slotsOf(n int) api.Size {
 	return api.Size{MemoryMB: int64(cmp.Or(n, 1)) * slot.MemoryMB, VCores: 1}
 }
 
-func (a *arena) submit(d demand) string {
-	id := result(load.Submit(a.t.Context(), clientOf(a.t, a.url, d.user), d.queue, slotsOf(d.masterSlots)))(a.t)
-	a.apps = append(a.apps, id)
+func (r *scenarioRun) submit(d demand) string {
+	id := result(load.Submit(r.t.Context(), clientOf(r.t, r.url, d.user), d.queue, slotsOf(d.amSlots)))(r.t)
+	r.apps = append(r.apps, id)
 	return id
 }
 
-// enter makes the demands. Without preemption the first to ask would take everything, so
-// a plug fills the cluster until all have asked.
-func (a *arena) enter(demands []demand) {
+// submitAll makes the demands. Without preemption the first to ask would take everything, so
+// another application fills the cluster until all have asked.
+func (r *scenarioRun) submitAll(demands []demand) {
 	var asks []load.Ask
 	var asked int64
 	for _, d := range demands {
 		for range cmp.Or(d.apps, 1) {
-			if id := a.submit(d); d.asks > 0 {
-				asks, asked = append(asks, load.Ask{App: id, Count: d.asks, Size: slotsOf(d.askSlots)}), asked+int64(d.asks)
-				check(a.t, a.fleet.AwaitMaster(id))
+			id := r.submit(d)
+			if d.asks > 0 {
+				asks = append(asks, load.Ask{App: id, Count: d.asks, Size: slotsOf(d.askSlots)})
+				asked += int64(d.asks)
+				check(r.t, r.fleet.AwaitMaster(id))
 			}
 		}
 	}
 	if len(asks) < 2 {
 		for _, ask := range asks {
-			check(a.t, a.fleet.Ask(ask))
+			check(r.t, r.fleet.Ask(ask))
 		}
 		return
 	}
-	plug := a.submit(demand{queue: "default", user: "plug"})
-	check(a.t, a.fleet.Ask(load.Ask{App: plug, Count: slots - len(a.apps), Size: slot}))
-	a.awaitMetrics("the plug fills the cluster", func(m api.ClusterMetrics) bool { return m.ContainersAllocated == slots })
+	filler := r.submit(demand{queue: "default", user: "filler"})
+	check(r.t, r.fleet.Ask(load.Ask{App: filler, Count: slots - len(r.apps), Size: slot}))
+	r.awaitMetrics("the cluster is full", func(m api.ClusterMetrics) bool { return m.ContainersAllocated == slots })
 	for _, ask := range asks {
-		check(a.t, a.fleet.Ask(ask))
+		check(r.t, r.fleet.Ask(ask))
 	}
-	a.awaitMetrics("all have asked", func(m api.ClusterMetrics) bool { return m.ContainersPending+m.ContainersReserved >= asked })
-	a.kill(plug)
+	r.awaitMetrics("all have asked", func(m api.ClusterMetrics) bool { return m.ContainersPending+m.ContainersReserved >= asked })
+	r.kill(filler)
 }
 
-// outcome returns what is held once there is as much as is wanted, or no more comes, and
-// the scheduler has then had its chance to place too much.
-func (a *arena) outcome(want holdings) holdings {
-	total := func(h holdings) (n int) {
+// outcome waits until as many containers are allocated as are wanted, or no more come. It
+// then gives the scheduler time to allocate too many, and returns the allocations.
+func (r *scenarioRun) outcome(want allocations) allocations {
+	total := func(h allocations) (n int) {
 		for _, count := range h {
 			n += count
 		}
 		return n
 	}
-	const patience = 50 // settlings without a change
-	held := a.held()
-	for still := 0; total(held) < total(want) && still < patience; still++ {
-		check(a.t, a.fleet.Settle())
-		if now := a.held(); !maps.Equal(now, held) {
-			held, still = now, 0
+	const maxUnchanged = 50 // calls of Settle
+	allocated := r.allocated()
+	for unchanged := 0; total(allocated) < total(want) && unchanged < maxUnchanged; unchanged++ {
+		check(r.t, r.fleet.Settle())
+		if now := r.allocated(); !maps.Equal(now, allocated) {
+			allocated, unchanged = now, 0
 		}
 	}
-	check(a.t, a.fleet.Settle())
-	return a.held()
+	check(r.t, r.fleet.Settle())
+	return r.allocated()
 }
 
-func (a *arena) held() holdings {
-	held := holdings{}
-	for _, app := range result(a.admin.Apps(a.t.Context(), api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}))(a.t) {
+func (r *scenarioRun) allocated() allocations {
+	allocated := allocations{}
+	live := api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}
+	for _, app := range result(r.admin.Apps(r.t.Context(), live))(r.t) {
 		if app.RunningContainers > 0 {
-			held[app.Queue[strings.LastIndex(app.Queue, ".")+1:]+"/"+app.User] += app.RunningContainers
+			allocated[app.Queue[strings.LastIndex(app.Queue, ".")+1:]+"/"+app.User] += app.RunningContainers
 		}
 	}
-	return held
+	return allocated
 }
 
-func (a *arena) awaitMetrics(what string, holds func(api.ClusterMetrics) bool) {
-	eventually(a.t, what, func() bool { return holds(result(a.admin.Metrics(a.t.Context()))(a.t)) })
+func (r *scenarioRun) awaitMetrics(what string, holds func(api.ClusterMetrics) bool) {
+	rig.Eventually(r.t, what, func() bool { return holds(result(r.admin.Metrics(r.t.Context()))(r.t)) })
 }
 
-func (a *arena) kill(ids ...string) {
+func (r *scenarioRun) kill(ids ...string) {
 	for _, id := range ids {
-		result(a.admin.Kill(a.t.Context(), id))(a.t)
+		result(r.admin.Kill(r.t.Context(), id))(r.t)
 	}
 	for _, id := range ids {
-		eventually(a.t, id+" has ended", func() bool { return result(a.admin.App(a.t.Context(), id))(a.t).State.Ended() })
+		rig.Eventually(r.t, id+" has ended", func() bool { return result(r.admin.App(r.t.Context(), id))(r.t).State.Ended() })
 	}
 }
 
-func (a *arena) killAll() { a.kill(a.apps...) }
+func (r *scenarioRun) killAll() { r.kill(r.apps...) }

@@ -18,7 +18,7 @@ func TestYarnAPIClientWorksUnmodified(t *testing.T) {
 	for name, simple := range map[string]bool{"with a token": false, "with its own SimpleAuth": true} {
 		t.Run(name, func(t *testing.T) {
 			s := rmtest.Start(t, rmtest.Options{SimpleAuth: simple})
-			runs(t, python, "testdata/yarn_api_client_calls.py", s.URL, s.Token)
+			mustExec(t, python, "testdata/yarn_api_client_calls.py", s.URL, s.Token)
 		})
 	}
 }
@@ -30,14 +30,14 @@ func pythonWith(t *testing.T, requirements string) string {
 	venv := filepath.Join(result(os.UserCacheDir())(t), "localyarn", fmt.Sprintf("venv-%.4x", digest))
 	python, complete := filepath.Join(venv, "bin", "python"), filepath.Join(venv, "complete")
 	if !fileExists(complete) || !fileExists(python) {
-		runs(t, "python3", "-m", "venv", "--clear", venv)
-		runs(t, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
+		mustExec(t, "python3", "-m", "venv", "--clear", venv)
+		mustExec(t, python, "-m", "pip", "install", "--quiet", "--requirement", requirements)
 		check(t, os.WriteFile(complete, nil, 0o600))
 	}
 	return python
 }
 
-func runs(t *testing.T, name string, args ...string) {
+func mustExec(t *testing.T, name string, args ...string) {
 	t.Helper()
 	cmd := exec.CommandContext(t.Context(), name, args...)
 	cmd.Env = append(os.Environ(), "no_proxy=127.0.0.1,"+os.Getenv("no_proxy"))

@@ -8,21 +8,23 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
-// script is the requests that every server gets. A chapter builds on those before it.
-var script = []func(*side){
+// script is the requests that every server gets. A section builds on those before it.
+var script = []func(*session){
 	idleCluster, changeQueues, badQueueChanges, submissions, reports, lists, activities, badSubmissions,
 	scheduling, timeouts, changes, badRequests, nodeChanges, endings, routesLeftOut,
 }
 
 const ended = "FINISHED FAILED KILLED"
 
-func idleCluster(s *side) {
+func idleCluster(s *session) {
 	s.ask("GET the base path", "GET ", "", "200 clusterInfo: state=STARTED")
 	s.get("/info", "200 clusterInfo: state=STARTED haState=ACTIVE")
 	s.until("GET /metrics", "clusterMetrics.allocatedMB", "0")
-	s.get("/metrics", "200 clusterMetrics: totalMB=8192 availableMB=8192 totalVirtualCores=32 activeNodes=1 totalNodes=1 appsRunning=0")
+	s.get("/metrics", "200 clusterMetrics: totalMB=8192 availableMB=8192 totalVirtualCores=32 activeNodes=1 totalNodes=1 "+
+		"appsRunning=0")
 	s.get("/nodes/${NODE}", "200 node: id=${NODE} state=RUNNING rack=/default-rack availMemoryMB=8192 numContainers=0")
 	s.get("/nodes?states=LOST", "200 nodes.node.#=0")
 	s.get("/apps?states=RUNNING", "200 apps.app.#=0")
@@ -43,8 +45,9 @@ func updateQueue(path string, pairs ...string) string {
 	return `{"update-queue":[` + queueChange(path, pairs...) + `]}`
 }
 
-func changeQueues(s *side) {
-	add := `{"add-queue":[` + queueChange("root.small", "capacity", "12.5", "maximum-capacity", "12.5", "maximum-application-lifetime", "3600") +
+func changeQueues(s *session) {
+	add := `{"add-queue":[` + queueChange("root.small", "capacity", "12.5", "maximum-capacity", "12.5",
+		"maximum-application-lifetime", "3600") +
 		`,` + queueChange("root.closed", "capacity", "6.25", "state", "STOPPED") +
 		`,` + queueChange("root.full", "capacity", "6.25", "maximum-applications", "0") +
 		`,` + queueChange("root.spare", "capacity", "0", "maximum-capacity", "12.5") +
@@ -58,27 +61,32 @@ func changeQueues(s *side) {
 	s.get("/scheduler-conf", "200")
 	s.get("/scheduler-conf/version", "200")
 	s.ask("A changed queue", "GET /scheduler", "", "200 scheduler.schedulerInfo.queues.queue: #=6 closed.state=STOPPED "+
-		"small.absoluteCapacity=12.5 small.maxCapacity=12.5 small.userLimitFactor=2 small.maxApplicationLifetime=3600 small.maxEffectiveCapacity.memory=1024")
+		"small.absoluteCapacity=12.5 small.maxCapacity=12.5 small.userLimitFactor=2 small.maxApplicationLifetime=3600 "+
+		"small.maxEffectiveCapacity.memory=1024")
 }
 
-func removeQueues(s *side) {
+func removeQueues(s *session) {
 	s.killAll()
 	for _, path := range []string{"root.small", "root.full", "root.spare"} {
 		s.send("PUT /scheduler-conf", updateQueue(path, "state", "STOPPED"))
 	}
-	eventually(s.t, "the script's queues are removed", func() bool {
-		return s.send("PUT /scheduler-conf", `{"remove-queue":["root.small","root.closed","root.full","root.spare"],"update-queue":[`+
-			queueChange("root.other", "capacity", "50")+`]}`).status == http.StatusOK
+	rig.Eventually(s.t, "the script's queues are removed", func() bool {
+		return s.send("PUT /scheduler-conf",
+			`{"remove-queue":["root.small","root.closed","root.full","root.spare"],"update-queue":[`+
+				queueChange("root.other", "capacity", "50")+`]}`).status == http.StatusOK
 	})
 }
 
-func badQueueChanges(s *side) {
+func badQueueChanges(s *session) {
 	const put = "PUT /scheduler-conf"
 	s.ask("Add a queue that exists", put, `{"add-queue":[`+queueChange("root.small", "capacity", "0")+`]}`, "400")
 	s.ask("Remove an unknown queue", put, `{"remove-queue":["root.none"]}`, "400")
-	s.ask("Remove a queue that is not stopped", put, `{"remove-queue":["root.small"],"update-queue":[`+queueChange("root.other", "capacity", "37.5")+`]}`, "400")
-	s.ask("Validate a capacity that is no number", "POST /scheduler-conf/validate", updateQueue("root.small", "capacity", "much"), "400")
-	s.ask("Validate percentages that do not total 100", "POST /scheduler-conf/validate", updateQueue("root.other", "capacity", "5"), "200")
+	s.ask("Remove a queue that is not stopped", put,
+		`{"remove-queue":["root.small"],"update-queue":[`+queueChange("root.other", "capacity", "37.5")+`]}`, "400")
+	s.ask("Validate a capacity that is no number", "POST /scheduler-conf/validate",
+		updateQueue("root.small", "capacity", "much"), "400")
+	s.ask("Validate percentages that do not total 100", "POST /scheduler-conf/validate",
+		updateQueue("root.other", "capacity", "5"), "200")
 	s.ask("Validate a misspelled key", "POST /scheduler-conf/validate", updateQueue("root.small", "user-limit-facter", "3"), "400")
 	s.ask("Validate a key for what rmserver lacks", "POST /scheduler-conf/validate",
 		`{"global-updates":{"entry":[{"key":"yarn.scheduler.capacity.global-queue-max-application","value":"100"}]}}`, "400")
@@ -89,7 +97,7 @@ func badQueueChanges(s *side) {
 }
 
 // submissions leaves one application RUNNING, and one WAITING for more than its queue may hold.
-func submissions(s *side) {
+func submissions(s *session) {
 	s.record("POST /apps/new-application", s.reserve("RUNNING"), "200 maximum-resource-capability: memory=8192 vCores=4")
 	running := job{command: "${JOB}", memoryMB: 1024, more: `"priority":3,"application-tags":{"tag":["Nightly"]},`}
 	s.ask("Submit", "POST /apps", running.body("RUNNING"), "202")
@@ -104,7 +112,7 @@ func submissions(s *side) {
 // unplaceable is a job that its queue can never hold.
 var unplaceable = job{queue: "small", memoryMB: 2048}
 
-func badSubmissions(s *side) {
+func badSubmissions(s *session) {
 	s.submit("Submit to an unknown queue", job{queue: "none"}, "400")
 	s.submit("Submit to a parent queue", job{queue: "root"}, "400")
 	s.submit("Submit to a stopped queue", job{queue: "closed"}, "409")
@@ -129,8 +137,8 @@ func badSubmissions(s *side) {
 		`{"resource":"hdfs:///job.jar","type":"FILE","visibility":"APPLICATION","size":1,"timestamp":1}}]},`)
 }
 
-// scheduling shows where the schedulers part ways. Where they must agree, see [contests].
-func scheduling(s *side) {
+// scheduling shows where the schedulers differ. Where they must agree, see [scenarios].
+func scheduling(s *session) {
 	const queues = "200 scheduler.schedulerInfo.queues.queue: "
 	s.ask("The default user-limit-factor", "GET /scheduler", "", queues+"default.userLimitFactor=-1")
 	s.ask("The AM share of a master that is not placed", "GET /scheduler", "", queues+"small.usedAMResource.memory=0")
@@ -150,10 +158,13 @@ func scheduling(s *side) {
 	s.until("GET /metrics", "clusterMetrics.availableMB", "7168")
 }
 
-func reports(s *side) {
-	s.get("/apps/${RUNNING}", "200 app: id=${RUNNING} user=ann name=running state=RUNNING finalStatus=UNDEFINED applicationType=YARN "+
-		"applicationTags=nightly priority=3 allocatedMB=1024 allocatedVCores=1 runningContainers=1 finishedTime=0 clusterUsagePercentage=12.5 queueUsagePercentage=25")
-	s.get("/apps/${WAITING}", "200 app: state=ACCEPTED allocatedMB=0 runningContainers=0 launchTime=0 resourceRequests.0.capability.memory=2048")
+func reports(s *session) {
+	s.get("/apps/${RUNNING}",
+		"200 app: id=${RUNNING} user=ann name=running state=RUNNING finalStatus=UNDEFINED applicationType=YARN "+
+			"applicationTags=nightly priority=3 allocatedMB=1024 allocatedVCores=1 runningContainers=1 finishedTime=0 "+
+			"clusterUsagePercentage=12.5 queueUsagePercentage=25")
+	s.get("/apps/${WAITING}",
+		"200 app: state=ACCEPTED allocatedMB=0 runningContainers=0 launchTime=0 resourceRequests.0.capability.memory=2048")
 	s.get("/apps/${RUNNING}/state", "200 state=RUNNING")
 	s.get("/apps/${RUNNING}/priority", "200 priority=3")
 	s.ask("The queue of an application that named a leaf", "GET /apps/${WAITING}/queue", "", "200 queue=root.small")
@@ -167,13 +178,16 @@ func reports(s *side) {
 	s.get(attempt+"/containers", "200 container: #=1 0.containerId=${CONTAINER} 0.containerState=RUNNING 0.allocatedMB=1024")
 	s.ask("Read one container", "GET "+attempt+"/containers/${CONTAINER}", "", "200 container.containerState=RUNNING")
 
-	s.ask("Metrics under load", "GET /metrics", "", "200 clusterMetrics: appsRunning=1 appsPending=1 allocatedMB=1024 containersAllocated=1 pendingMB=2048")
+	s.ask("Metrics under load", "GET /metrics", "",
+		"200 clusterMetrics: appsRunning=1 appsPending=1 allocatedMB=1024 containersAllocated=1 pendingMB=2048")
 	s.get("/nodes", "200 nodes.node: #=1 0.usedMemoryMB=1024 0.availableVirtualCores=31 0.numContainers=1")
-	s.ask("The scheduler under load", "GET /scheduler", "", "200 scheduler.schedulerInfo: usedCapacity=12.5 scheduler.schedulerInfo.queues.queue: "+
-		"default.usedCapacity=25 default.numApplications=1 default.numContainers=1 default.users.user.0.username=ann small.pendingContainers=1")
+	s.ask("The scheduler under load", "GET /scheduler", "",
+		"200 scheduler.schedulerInfo: usedCapacity=12.5 scheduler.schedulerInfo.queues.queue: "+
+			"default.usedCapacity=25 default.numApplications=1 default.numContainers=1 default.users.user.0.username=ann "+
+			"small.pendingContainers=1")
 	s.ask("The measured load of a node", "GET /nodes/${NODE}", "", "200 node.resourceUtilization: nodePhysicalMemoryMB=0")
 	const bean = "GET //jmx?qry=Hadoop:service=ResourceManager,name=QueueMetrics,q0=root"
-	eventually(s.t, "Hadoop's cache of beans is renewed", func() bool {
+	rig.Eventually(s.t, "Hadoop's cache of beans is refreshed", func() bool {
 		r := s.send(bean, "")
 		return r.at("beans.0.AppsRunning") == "1" && r.at("beans.0.PendingContainers") == "1" && r.at("beans.0.AllocatedMB") == "1024"
 	})
@@ -181,10 +195,11 @@ func reports(s *side) {
 		"200 beans.0: AllocatedMB=1024 AppsRunning=1 PendingContainers=1 AggregateContainersAllocated=absent")
 }
 
-func lists(s *side) {
+func lists(s *session) {
 	const live = "/apps?states=accepted,RUNNING"
 	s.get(live, "200 apps.app.#=2")
-	for _, filter := range []string{"state=RUNNING", "states=RUNNING&finalStatus=UNDEFINED", "states=RUNNING&user=ann&applicationTypes=yarn"} {
+	for _, filter := range []string{"state=RUNNING", "states=RUNNING&finalStatus=UNDEFINED",
+		"states=RUNNING&user=ann&applicationTypes=yarn"} {
 		s.get("/apps?"+filter, "200 apps.app: #=1 0.id=${RUNNING}")
 	}
 	for _, filter := range []string{"name=running", "applicationTags=NIGHTLY,weekly"} {
@@ -199,18 +214,22 @@ func lists(s *side) {
 	s.ask("List live applications by finishedTimeEnd", "GET "+live+"&finishedTimeEnd=1000", "", "200 apps.app.#=0")
 	s.get("/apps?states=ACCEPTED&deSelects=resourceRequests,timeouts,amNodeLabelExpression,resourceInfo",
 		"200 apps.app.0: id=${WAITING} resourceRequests=absent timeouts=absent amNodeLabelExpression=absent resourceInfo=absent")
-	s.get("/appstatistics?states=running&applicationTypes=yarn", "200 appStatInfo.statItem: #=1 0.state=RUNNING 0.type=yarn 0.count=1")
+	s.get("/appstatistics?states=running&applicationTypes=yarn",
+		"200 appStatInfo.statItem: #=1 0.state=RUNNING 0.type=yarn 0.count=1")
 	s.get("/appstatistics", "200 appStatInfo.statItem: #=8 ACCEPTED.count=1 ACCEPTED.type=*")
 	s.ask("Statistics of two types", "GET /appstatistics?applicationTypes=yarn,spark", "", "200")
 }
 
-func activities(s *side) {
+func activities(s *session) {
 	const ofNode, ofApp = "/scheduler/activities?nodeId=${NODE}", "/scheduler/app-activities/${WAITING}"
-	s.ask("The first read of an application's activities", "GET "+ofApp+"?actions=get", "", "200 appActivities.allocations.0: queueName=small")
+	s.ask("The first read of an application's activities", "GET "+ofApp+"?actions=get", "",
+		"200 appActivities.allocations.0: queueName=small")
 	s.record("Activities of a node", s.until("GET "+ofNode, "activities.allocations.0.root.name", "root"),
 		"200 activities: nodeId=${NODE} allocations.0.finalAllocationState=SKIPPED")
-	s.record("Activities of an application", s.until("GET "+ofApp, "appActivities.allocations.0.queueName", "small"), "200 appActivities.applicationId=${WAITING}")
-	s.ask("Activities in bulk", "GET /scheduler/bulk-activities?activitiesCount=1", "", "200 bulkActivities.activities.0.nodeId=${NODE}")
+	s.record("Activities of an application", s.until("GET "+ofApp, "appActivities.allocations.0.queueName", "small"),
+		"200 appActivities.applicationId=${WAITING}")
+	s.ask("Activities in bulk", "GET /scheduler/bulk-activities?activitiesCount=1", "",
+		"200 bulkActivities.activities.0.nodeId=${NODE}")
 	s.ask("Activities with a bad groupBy", "GET /scheduler/activities?groupBy=colour", "", "400")
 	s.ask("Activities of an unknown application", "GET /scheduler/app-activities/application_1_0001", "", "404")
 }
@@ -218,9 +237,10 @@ func activities(s *side) {
 // expiry is the body that sets a lifetime.
 func expiry(at string) string { return `{"timeout":{"type":"LIFETIME","expiryTime":"` + at + `"}}` }
 
-func timeouts(s *side) {
+func timeouts(s *session) {
 	const put, hadoopsForm = "PUT /apps/${RUNNING}/timeout", "2006-01-02T15:04:05.000-0700"
-	s.get("/apps/${RUNNING}/timeouts", "200 timeouts.timeout: #=1 0.type=LIFETIME 0.expiryTime=UNLIMITED 0.remainingTimeInSeconds=-1")
+	s.get("/apps/${RUNNING}/timeouts",
+		"200 timeouts.timeout: #=1 0.type=LIFETIME 0.expiryTime=UNLIMITED 0.remainingTimeInSeconds=-1")
 	s.names["TOMORROW"] = time.Now().UTC().Add(24 * time.Hour).Format(hadoopsForm)
 	s.ask("Set a deadline", put, expiry("${TOMORROW}"), "200 timeout: type=LIFETIME expiryTime=${TOMORROW}")
 	s.get("/apps/${RUNNING}/timeouts/lifetime", "200 timeout.expiryTime=${TOMORROW}")
@@ -236,19 +256,21 @@ func timeouts(s *side) {
 	report, _ := s.send("GET /apps/${LATE}", "").json.(map[string]any)["app"].(map[string]any)
 	submitted, _ := report["startedTime"].(float64)
 	passed := time.UnixMilli(int64(submitted) + 1)
-	eventually(s.t, "the deadline has passed", func() bool { return time.Since(passed) > time.Millisecond })
-	s.ask("Set a deadline that has passed since the submission", "PUT /apps/${LATE}/timeout", expiry(passed.UTC().Format(hadoopsForm)), "200")
-	// A deadline must be ahead when it arrives, however slow the machine is.
-	for ahead := 200 * time.Millisecond; s.send("PUT /apps/${LATE}/timeout", expiry(time.Now().Add(ahead).Format(hadoopsForm))).status != http.StatusOK; ahead *= 2 {
-		if ahead > hangLimit {
-			s.t.Fatal("no deadline is accepted")
-		}
-	}
+	rig.Eventually(s.t, "the deadline has passed", func() bool { return time.Since(passed) > time.Millisecond })
+	s.ask("Set a deadline that has passed since the submission", "PUT /apps/${LATE}/timeout",
+		expiry(passed.UTC().Format(hadoopsForm)), "200")
+	// A deadline must still be in the future when it arrives, however slow the machine is.
+	ahead := 100 * time.Millisecond
+	rig.Eventually(s.t, "a deadline is accepted", func() bool {
+		ahead = min(2*ahead, waitTimeout)
+		return s.send("PUT /apps/${LATE}/timeout", expiry(time.Now().Add(ahead).Format(hadoopsForm))).status == http.StatusOK
+	})
 	s.awaitState("LATE", ended)
-	s.ask("An application past its deadline", "GET /apps/${LATE}", "", "200 app: state=KILLED finalStatus=KILLED timeouts.timeout.0.remainingTimeInSeconds=0")
+	s.ask("An application past its deadline", "GET /apps/${LATE}", "",
+		"200 app: state=KILLED finalStatus=KILLED timeouts.timeout.0.remainingTimeInSeconds=0")
 }
 
-func changes(s *side) {
+func changes(s *session) {
 	const app = "/apps/${RUNNING}"
 	s.ask("Set a priority", "PUT "+app+"/priority", `{"priority":7}`, "200 priority=7")
 	s.ask("Set a priority above the cluster's maximum", "PUT "+app+"/priority", `{"priority":99}`, "200 priority=10")
@@ -261,7 +283,7 @@ func changes(s *side) {
 	s.ask("Signal an unknown container", "POST /containers/container_1_0001_01_000001/signal/OUTPUT_THREAD_DUMP", "", "404")
 }
 
-func badRequests(s *side) {
+func badRequests(s *session) {
 	const unknown = "/apps/application_1_0001"
 	for _, path := range []string{"", "/state", "/queue", "/priority", "/timeouts", "/appattempts"} {
 		s.get(unknown+path, "404")
@@ -269,7 +291,8 @@ func badRequests(s *side) {
 	s.ask("Kill an unknown application", "PUT "+unknown+"/state", `{"state":"KILLED"}`, "404")
 	s.ask("Set the deadline of an unknown application", "PUT "+unknown+"/timeout", expiry("${TOMORROW}"), "404")
 	for _, path := range []string{
-		"/apps/nonsense", "/apps?states=ASLEEP", "/apps?finalStatus=FINE", "/apps?limit=0", "/apps?limit=many", "/apps?deSelects=colour",
+		"/apps/nonsense", "/apps?states=ASLEEP", "/apps?finalStatus=FINE", "/apps?limit=0", "/apps?limit=many",
+		"/apps?deSelects=colour",
 		"/apps?startedTimeBegin=2000&startedTimeEnd=1000", "/nodes?states=ASLEEP", "/apps/${RUNNING}/appattempts/nonsense",
 	} {
 		s.get(path, "400")
@@ -280,7 +303,7 @@ func badRequests(s *side) {
 	s.ask("Use an unknown route", "GET /nonsense", "", "404 RemoteException.code=NO_ROUTE")
 }
 
-func nodeChanges(s *side) {
+func nodeChanges(s *session) {
 	resize := func(memoryMB int) string {
 		return fmt.Sprintf(`{"resource":{"memory":%d,"vCores":32},"overCommitTimeout":-1}`, memoryMB)
 	}
@@ -293,10 +316,10 @@ func nodeChanges(s *side) {
 	s.ask("Resize an unknown node", "POST /nodes/none:1/resource", resize(4096), "404")
 }
 
-func endings(s *side) {
+func endings(s *session) {
 	s.finishJobs()
 	s.awaitState("RUNNING", ended)
-	s.until("GET /apps/${RUNNING}", "app.allocatedMB", "-1") // Hadoop reports the end before its scheduler lets the attempt go
+	s.until("GET /apps/${RUNNING}", "app.allocatedMB", "-1") // Hadoop reports the end before its scheduler releases the attempt
 	s.ask("An application that has succeeded", "GET /apps/${RUNNING}", "",
 		"200 app: state=FINISHED finalStatus=SUCCEEDED progress=100 trackingUI=History allocatedMB=-1 runningContainers=-1")
 	s.ask("Kill an application that has ended", "PUT /apps/${RUNNING}/state", `{"state":"KILLED"}`, "200 state=FINISHED")
@@ -314,10 +337,10 @@ func endings(s *side) {
 		s.ask(fmt.Sprint("A plain command that exits with ", code), "GET /apps/${PLAIN}", "", "200 app: "+outcome)
 	}
 
-	// The shell that sleeps is there once its file is.
+	// The file shows that the shell has started.
 	s.names["MARK"] = s.jobsDone + ".started"
 	s.start("SIGNALLED", job{command: "touch ${MARK}; sleep 600"}, "ACCEPTED RUNNING")
-	eventually(s.t, "the process has started", func() bool { return fileExists(s.names["MARK"]) })
+	rig.Eventually(s.t, "the process has started", func() bool { return fileExists(s.names["MARK"]) })
 	s.names["CONTAINER"] = s.send("GET /apps/${SIGNALLED}/appattempts", "").at("appAttempts.appAttempt.0.containerId")
 	s.awaitLaunch("SIGNALLED")
 	s.ask("Signal a container", "POST /containers/${CONTAINER}/signal/FORCEFUL_SHUTDOWN", "", "200")
@@ -325,8 +348,9 @@ func endings(s *side) {
 	s.ask("An application whose container was signalled", "GET /apps/${SIGNALLED}", "", "200 app.finalStatus=FAILED")
 }
 
-func routesLeftOut(s *side) {
-	for _, path := range []string{"/userinfo", "/get-node-labels", "/get-node-to-labels", "/label-mappings", "/queues/default/access?user=ann"} {
+func routesLeftOut(s *session) {
+	for _, path := range []string{"/userinfo", "/get-node-labels", "/get-node-to-labels", "/label-mappings",
+		"/queues/default/access?user=ann"} {
 		s.get(path, "404 RemoteException.code=NO_ROUTE")
 	}
 	for _, request := range []string{"POST /reservation/new-reservation", "POST /delegation-token"} {

@@ -54,7 +54,7 @@ func TestMain(m *testing.M) {
 func sharedHadoop(t *testing.T, version string) *hadoop.Cluster {
 	t.Helper()
 	if sharedHadoops[version] == nil {
-		// Or for its first ten seconds it would take containers that are too large for its node.
+		// Otherwise, for its first ten seconds, it would accept containers that are too large for its node.
 		site := map[string]string{"yarn.resourcemanager.work-preserving-recovery.scheduling-wait-ms": "0"}
 		maps.Copy(site, sharedSite)
 		sharedHadoops[version] = result(hadoop.Start(t.Context(), hadoop.Options{
@@ -66,7 +66,7 @@ func sharedHadoop(t *testing.T, version string) *hadoop.Cluster {
 }
 
 // sharedRmserver returns a server that is set up as [sharedHadoop] is, and likewise
-// believes user.name. It starts so fast that each test has its own.
+// trusts user.name. It starts so fast that each test has its own.
 func sharedRmserver(t *testing.T) *rmtest.Server {
 	t.Helper()
 	s := rmtest.Start(t, rmtest.Options{SimpleAuth: true, NodeSize: sharedNode})
@@ -106,14 +106,5 @@ func result[T any](value T, err error) func(*testing.T) T {
 	}
 }
 
-// hangLimit is a wait that only a fault reaches, even on a busy machine.
-const hangLimit = 3 * time.Minute
-
-func eventually(t *testing.T, what string, holds func() bool) {
-	t.Helper()
-	for limit := time.Now().Add(hangLimit); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(limit) {
-			t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
+// waitTimeout is long enough that only a hang reaches it, even on a busy machine.
+const waitTimeout = 3 * time.Minute

@@ -17,7 +17,7 @@ const (
 	tableHeader = "| Case or field | Releases | Hadoop | rmserver | Note |\n|---|---|---|---|---|\n"
 )
 
-// difference is one way in which a release answers otherwise than rmserver: the
+// difference is one way in which a release answers differently from rmserver: the
 // outcome of a case, or the type of a field.
 type difference struct {
 	subject          string // the name of the case, or the path of the field
@@ -66,37 +66,40 @@ func parseTable(page string) (differenceTable, error) {
 				return nil, fmt.Errorf("no test starts the release %q of this row: %s", version, row)
 			}
 			for _, subject := range subjects {
-				table[version] = append(table[version], difference{subject: subject, isField: isField, hadoop: cells[3], rmserver: cells[4]})
+				listed := difference{subject: subject, isField: isField, hadoop: cells[3], rmserver: cells[4]}
+				table[version] = append(table[version], listed)
 			}
 		}
 	}
 	return table, nil
 }
 
-// check complains of what was found and is not listed, and of the reverse.
-func (table differenceTable) check(version string, found []difference) (complaints []string) {
-	complain := func(what string, d difference) {
+// check reports each difference that was found and is not listed, and the reverse.
+func (table differenceTable) check(version string, found []difference) (problems []string) {
+	report := func(what string, d difference) {
 		row := fmt.Sprintf("%s: | %s | %s | %s | %s |", what, d.subject, version, d.hadoop, d.rmserver)
-		if !slices.ContainsFunc(complaints, func(earlier string) bool { return strings.HasPrefix(earlier, row) }) {
-			complaints = append(complaints, row+" "+d.context)
+		if !slices.ContainsFunc(problems, func(earlier string) bool { return strings.HasPrefix(earlier, row) }) {
+			problems = append(problems, row+" "+d.context)
 		}
 	}
 	for _, d := range found {
 		if !slices.ContainsFunc(table[version], func(listed difference) bool { return listed.covers(d) }) {
-			complain("fix rmserver, or add to the guide", d)
+			report("fix rmserver, or add to the guide", d)
 		}
 	}
 	for _, listed := range table[version] {
 		if !slices.ContainsFunc(found, listed.covers) {
-			complain("no longer differs, so remove from the guide", listed)
+			report("no longer differs, so remove from the guide", listed)
 		}
 	}
-	return complaints
+	return problems
 }
 
 func TestTableIsCheckedBothWays(t *testing.T) {
-	table := result(parseTable(tableHeader + "| Move<br>Kill | all | 503 | 400 | |\n| Field `app.id` | 3.3.6 | string | number | |\n\nText."))(t)
-	move, kill := difference{subject: "Move", hadoop: "503", rmserver: "400"}, difference{subject: "Kill", hadoop: "503", rmserver: "400"}
+	const rows = "| Move<br>Kill | all | 503 | 400 | |\n| Field `app.id` | 3.3.6 | string | number | |\n"
+	table := result(parseTable(tableHeader + rows + "\nText."))(t)
+	move := difference{subject: "Move", hadoop: "503", rmserver: "400"}
+	kill := difference{subject: "Kill", hadoop: "503", rmserver: "400"}
 	field := difference{subject: ".apps.app.id", isField: true, hadoop: "string", rmserver: "number"}
 	for _, c := range []struct {
 		version string
@@ -106,7 +109,10 @@ func TestTableIsCheckedBothWays(t *testing.T) {
 		{"3.3.6", []difference{move, kill, field}, ""},
 		{"3.5.0", []difference{move, kill, field}, "fix rmserver, or add to the guide: | .apps.app.id | 3.5.0 | string | number | "},
 		{"3.5.0", []difference{move}, "no longer differs, so remove from the guide: | Kill | 3.5.0 | 503 | 400 | "},
-		{"3.5.0", []difference{move, kill, {subject: "Kill", hadoop: "500", rmserver: "400"}}, "fix rmserver, or add to the guide: | Kill | 3.5.0 | 500 | 400 | "},
+		{
+			"3.5.0", []difference{move, kill, {subject: "Kill", hadoop: "500", rmserver: "400"}},
+			"fix rmserver, or add to the guide: | Kill | 3.5.0 | 500 | 400 | ",
+		},
 	} {
 		if got := strings.Join(table.check(c.version, c.found), "\n"); got != c.want {
 			t.Errorf("got %q, want %q", got, c.want)

@@ -10,17 +10,17 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 )
 
-// order asks for something to be done to a cluster, or to one of its ResourceManagers.
-type order struct {
+// command is an action on a cluster, or on one of its ResourceManagers.
+type command struct {
 	Do      string
 	Manager int
 }
 
-// answer follows each order.
-type answer struct{ Error string }
+// response follows each command.
+type response struct{ Error string }
 
 // drive serves a program that cannot import the launcher. It reads [hadoop.Options],
-// writes the [hadoop.Cluster] once that is ready, and then answers each [order], all
+// writes the [hadoop.Cluster] once that is ready, and then answers each [command], all
 // as JSON. The end of the input stops the cluster.
 func drive(ctx context.Context, input io.Reader, output io.Writer) (err error) {
 	in, out := json.NewDecoder(input), json.NewEncoder(output)
@@ -32,15 +32,15 @@ func drive(ctx context.Context, input io.Reader, output io.Writer) (err error) {
 
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	orders := make(chan order)
+	commands := make(chan command)
 	go func() {
 		for {
-			var next order
+			var next command
 			if err := in.Decode(&next); err != nil {
 				cancel(err)
 				return
 			}
-			orders <- next
+			commands <- next
 		}
 	}()
 
@@ -49,7 +49,8 @@ func drive(ctx context.Context, input io.Reader, output io.Writer) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, cluster.Stop()) }()
-	for reply := any(cluster); ; {
+	var reply any = cluster
+	for {
 		if err := out.Encode(reply); err != nil {
 			return err
 		}
@@ -59,31 +60,31 @@ func drive(ctx context.Context, input io.Reader, output io.Writer) (err error) {
 				return cause
 			}
 			return nil
-		case next := <-orders:
-			reply = answer{}
-			if err := obey(ctx, cluster, next); err != nil {
-				reply = answer{err.Error()}
+		case next := <-commands:
+			reply = response{}
+			if err := execute(ctx, cluster, next); err != nil {
+				reply = response{err.Error()}
 			}
 		}
 	}
 }
 
-func obey(ctx context.Context, c *hadoop.Cluster, o order) error {
-	if o.Manager < 0 || o.Manager >= len(c.Managers) {
-		return fmt.Errorf("there is no ResourceManager %d among %d, counted from 0", o.Manager, len(c.Managers))
+func execute(ctx context.Context, c *hadoop.Cluster, cmd command) error {
+	if cmd.Manager < 0 || cmd.Manager >= len(c.Managers) {
+		return fmt.Errorf("there is no ResourceManager %d among %d, counted from 0", cmd.Manager, len(c.Managers))
 	}
-	switch o.Do {
+	switch cmd.Do {
 	case "kill":
-		c.Managers[o.Manager].Kill()
+		c.Managers[cmd.Manager].Kill()
 		return nil
 	case "start":
-		return c.Managers[o.Manager].Start()
+		return c.Managers[cmd.Manager].Start()
 	case "activate":
-		return c.Activate(ctx, o.Manager)
+		return c.Activate(ctx, cmd.Manager)
 	case "await":
 		return c.AwaitReady(ctx)
 	case "add-node":
 		return c.AddNode(ctx)
 	}
-	return fmt.Errorf("there is no order %q", o.Do)
+	return fmt.Errorf("there is no command %q", cmd.Do)
 }

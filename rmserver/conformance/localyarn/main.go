@@ -25,18 +25,19 @@ import (
 
 func main() {
 	err := run()
-	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
-		fmt.Fprintln(os.Stderr, "localyarn:", err)
-		os.Exit(exit.ExitCode())
-	} else if err != nil {
-		fmt.Fprintln(os.Stderr, "localyarn:", err)
-		os.Exit(1)
+	if err == nil {
+		return
 	}
+	fmt.Fprintln(os.Stderr, "localyarn:", err)
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.ExitCode() > 0 {
+		os.Exit(exit.ExitCode())
+	}
+	os.Exit(1)
 }
 
 func run() (err error) {
 	o := hadoop.Options{YarnSite: map[string]string{}, CoreSite: map[string]string{}, Scheduler: map[string]string{}}
-	driven := flag.Bool("driven", false, "take options and orders as JSON on standard input")
+	driven := flag.Bool("driven", false, "take options and commands as JSON on standard input")
 	flag.StringVar(&o.Version, "version", hadoop.DefaultVersion, "one of "+strings.Join(hadoop.Versions, ", "))
 	flag.IntVar(&o.Nodes, "nodes", 1, "the number of NodeManagers")
 	flag.BoolVar(&o.FileStore, "file-store", false, "keep Hadoop's default, which refuses queue changes over REST")
@@ -69,7 +70,7 @@ func run() (err error) {
 		<-ctx.Done()
 		return nil
 	}
-	// In this process, so that the command itself may be yarn.
+	// This sets our own PATH, so that the command itself can be yarn.
 	if err := os.Setenv("PATH", filepath.Dir(cluster.Yarn)+":"+os.Getenv("PATH")); err != nil {
 		return err
 	}

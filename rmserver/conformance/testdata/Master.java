@@ -9,7 +9,7 @@ import org.apache.hadoop.yarn.api.records.FinalApplicationStatus;
 import org.apache.hadoop.yarn.client.ClientRMProxy;
 import org.apache.hadoop.yarn.conf.YarnConfiguration;
 
-/** A master that registers, asks for nothing, and succeeds once the file in its argument exists. */
+/** An ApplicationMaster that registers, asks for nothing, and succeeds once the file in its argument exists. */
 public class Master {
   public static void main(String[] args) throws Exception {
     var manager = ClientRMProxy.createRMProxy(new YarnConfiguration(), ApplicationMasterProtocol.class);

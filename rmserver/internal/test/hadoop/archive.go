@@ -12,7 +12,7 @@ import (
 
 // Much of a daemon's start is the loading of classes, which Java can map from an archive
 // instead. Making one costs about as much as a cluster's start. So the first cluster of a release
-// only notes the classes that it loads, and the second makes the archive of them.
+// only lists the classes that it loads, and the second makes the archive of them.
 
 const classListSuffix = ".classes"
 
@@ -23,7 +23,7 @@ func (r release) archiveFlags(ctx context.Context) ([]string, error) {
 	if !exists(r.classList()) {
 		return nil, nil
 	}
-	// An archive suits one build of Java.
+	// An archive is valid for one build of Java.
 	build, _ := os.ReadFile(filepath.Join(r.javaHome, "release"))
 	archive := filepath.Join(r.dir, fmt.Sprintf("java-%.4x.jsa", sha256.Sum256(build)))
 	err := createOnce(archive, archive+".lock", func(file string) error {
@@ -32,7 +32,7 @@ func (r release) archiveFlags(ctx context.Context) ([]string, error) {
 		if err := dump.Run(); err == nil || ctx.Err() != nil {
 			return err
 		}
-		return os.WriteFile(file, nil, 0o600) // this Java cannot, so it goes without
+		return os.WriteFile(file, nil, 0o600) // an empty file records that this Java cannot make one
 	})
 	if info, statErr := os.Stat(archive); statErr != nil || info.Size() == 0 {
 		return nil, err
@@ -40,16 +40,16 @@ func (r release) archiveFlags(ctx context.Context) ([]string, error) {
 	return []string{"-XX:SharedArchiveFile=" + archive}, nil
 }
 
-// noteClasses returns the flags that make a daemon list its classes, if a list is wanted.
-func (c *Cluster) noteClasses(daemon string) []string {
+// classListFlags returns the flags that make a daemon list its classes, if a list is wanted.
+func (c *Cluster) classListFlags(daemon string) []string {
 	if exists(c.release.classList()) || c.options.nodes() == 0 || c.options.Production {
 		return nil
 	}
 	return []string{"-XX:DumpLoadedClassList=" + filepath.Join(c.Dir, daemon+classListSuffix)}
 }
 
-// keepClassList merges what the daemons of a ready cluster have noted.
-func (c *Cluster) keepClassList(context.Context) error {
+// saveClassList merges what the daemons of a ready cluster have listed.
+func (c *Cluster) saveClassList(context.Context) error {
 	lists, err := filepath.Glob(filepath.Join(c.Dir, "*"+classListSuffix))
 	if len(lists) == 0 {
 		return err
@@ -65,7 +65,8 @@ func (c *Cluster) keepClassList(context.Context) error {
 			// The daemon may be in the middle of the last line.
 			for line := range bytes.Lines(text[:bytes.LastIndexByte(text, '\n')+1]) {
 				if !seen[string(line)] {
-					seen[string(line)], merged = true, append(merged, line...)
+					seen[string(line)] = true
+					merged = append(merged, line...)
 				}
 			}
 		}

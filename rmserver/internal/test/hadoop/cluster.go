@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/freeport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 // DefaultVersion is the one release that comes with the DistributedShell master.
@@ -27,8 +28,8 @@ const DefaultVersion = "3.4.2"
 // Versions are the releases that can be started.
 var Versions = []string{"3.3.6", DefaultVersion, "3.5.0"}
 
-// startLimit is one that only a fault reaches, even on a busy machine.
-const startLimit = 10 * time.Minute
+// startTimeout is long enough that only a hang reaches it, even on a busy machine.
+const startTimeout = 10 * time.Minute
 
 // Options describe a cluster. The zero value is [DefaultVersion] with one node, the
 // queue root.default, and a configuration that can be changed over REST.
@@ -45,7 +46,7 @@ type Options struct {
 
 	// HA starts two ResourceManagers and activates the first. See [Cluster.Activate].
 	HA bool
-	// Kerberos starts a KDC, whose tickets every port then asks for. It knows alice and bob.
+	// Kerberos starts a KDC, whose tickets every port then requires. It knows alice and bob.
 	Kerberos bool
 
 	// Production runs the JVMs as Hadoop's own scripts do, and keeps applications in
@@ -73,9 +74,9 @@ func (o Options) nodes() int {
 type Cluster struct {
 	Version string
 	URL     string // of the active ResourceManager's web port
-	Dir     string // holds everything, with a NAME.log for each daemon
-	ConfDir string // suits HADOOP_CONF_DIR
-	Yarn    string // a script that stands in for Hadoop's bin/yarn
+	Dir     string // done everything, with a NAME.log for each daemon
+	ConfDir string // for HADOOP_CONF_DIR
+	Yarn    string // a script in place of Hadoop's bin/yarn
 
 	URLs     []string // of every ResourceManager
 	Krb5Conf string   // with [Options.Kerberos]
@@ -90,17 +91,19 @@ type Cluster struct {
 	jvmFlags []string     // for every JVM
 	env      []string     // added for every process
 	web      *http.Client // asks whether the cluster is ready
-	warden   *warden
+	reaper   *reaper
 	kdc      []*Daemon // at most one
 }
 
 // Start returns a cluster that is active, with all its nodes joined. The context
 // bounds only the start.
 func Start(ctx context.Context, o Options) (*Cluster, error) {
-	ctx, cancel := context.WithTimeout(ctx, startLimit)
+	ctx, cancel := context.WithTimeout(ctx, startTimeout)
 	defer cancel()
 	c := &Cluster{Version: cmp.Or(o.Version, DefaultVersion), options: o, web: &http.Client{Timeout: time.Minute}}
-	for _, step := range []func(context.Context) error{c.prepare, c.configure, c.startKerberos, c.writeFiles, c.startDaemons, c.activateFirst, c.AwaitReady, c.keepClassList} {
+	for _, step := range []func(context.Context) error{
+		c.prepare, c.configure, c.startKerberos, c.writeFiles, c.startDaemons, c.activateFirst, c.AwaitReady, c.saveClassList,
+	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(fmt.Errorf("starting Hadoop %s: %w", c.Version, err), c.Stop())
 		}
@@ -109,18 +112,24 @@ func Start(ctx context.Context, o Options) (*Cluster, error) {
 }
 
 func (c *Cluster) prepare(ctx context.Context) (err error) {
-	if c.release, err = resolve(ctx, c.Version); err != nil {
+	c.release, err = resolve(ctx, c.Version)
+	if err != nil {
 		return err
 	}
-	if c.Dir, err = os.MkdirTemp("", "hadoop-"); err != nil {
+	c.Dir, err = os.MkdirTemp("", "hadoop-")
+	if err != nil {
 		return err
 	}
 	c.ConfDir, c.Yarn = filepath.Join(c.Dir, "conf"), filepath.Join(c.Dir, "bin", "yarn")
-	if c.warden, err = newWarden(c.Dir); err != nil {
+	c.reaper, err = startReaper(c.Dir)
+	if err != nil {
 		return err
 	}
 	c.env = []string{"JAVA_HOME=" + c.release.javaHome, "HADOOP_CONF_DIR=" + c.ConfDir, "HADOOP_YARN_HOME=" + c.release.dir}
-	c.jvmFlags = []string{"-Dhadoop.home.dir=" + c.Dir, "-Djava.io.tmpdir=" + c.Dir, "-Dlog4j.configuration=file:" + filepath.Join(c.ConfDir, logFile)}
+	c.jvmFlags = []string{
+		"-Dhadoop.home.dir=" + c.Dir, "-Djava.io.tmpdir=" + c.Dir,
+		"-Dlog4j.configuration=file:" + filepath.Join(c.ConfDir, logFile),
+	}
 	if c.options.Production {
 		c.jvmFlags = append(c.jvmFlags, openJavaLang)
 		return nil
@@ -168,7 +177,7 @@ func (c *Cluster) daemons() []*Daemon { return slices.Concat(c.kdc, c.Managers, 
 func (c *Cluster) startDaemons(ctx context.Context) error {
 	for i, d := range slices.Concat(c.Managers, c.Nodes) {
 		err := d.Start()
-		if err == nil && c.options.HA && i == 0 { // two that fill the store of queues at once spoil it
+		if err == nil && c.options.HA && i == 0 { // two that initialize the queue store at once corrupt it
 			err = c.awaitStandby(ctx, c.URLs[0])
 		}
 		if err != nil {
@@ -185,7 +194,7 @@ func (c *Cluster) AwaitReady(ctx context.Context) error {
 			ClusterInfo    struct{ HAState string }
 			ClusterMetrics struct{ ActiveNodes, TotalMB int }
 		}
-		// The web port answers before the scheduler exists, when other requests do harm.
+		// The web port answers before the scheduler exists, and any other request at that time can break the start.
 		return c.get(ctx, c.URL+"/ws/v1/cluster/info", &reply) && reply.ClusterInfo.HAState == "ACTIVE" &&
 			c.get(ctx, c.URL+"/ws/v1/cluster/metrics", &reply) && reply.ClusterMetrics.ActiveNodes >= len(c.Nodes) &&
 			(len(c.Nodes) == 0 || reply.ClusterMetrics.TotalMB > 0)
@@ -193,20 +202,18 @@ func (c *Cluster) AwaitReady(ctx context.Context) error {
 }
 
 // await gives up as soon as a daemon has ended by itself.
-func (c *Cluster) await(ctx context.Context, what string, holds func() bool) error {
-	for !holds() {
+func (c *Cluster) await(ctx context.Context, what string, done func() bool) error {
+	for range retry.Every(200 * time.Millisecond).Attempts(ctx) {
+		if done() {
+			return nil
+		}
 		for _, d := range c.daemons() {
 			if d.crashed() {
 				return fmt.Errorf("%s ended, and its log ends:\n%s", d.name, d.tail())
 			}
 		}
-		select {
-		case <-ctx.Done():
-			return fmt.Errorf("waiting until %s: %w\n%s", what, ctx.Err(), c.Logs())
-		case <-time.After(200 * time.Millisecond):
-		}
 	}
-	return nil
+	return fmt.Errorf("waiting until %s: %w\n%s", what, ctx.Err(), c.Logs())
 }
 
 func (c *Cluster) get(ctx context.Context, url string, into any) bool {
@@ -237,8 +244,8 @@ func (c *Cluster) Stop() error {
 	for _, d := range c.daemons() {
 		d.Kill()
 	}
-	if c.warden != nil {
-		c.warden.killAll()
+	if c.reaper != nil {
+		c.reaper.killAll()
 	}
 	return os.RemoveAll(c.Dir)
 }

@@ -14,7 +14,7 @@ import (
 func (c *Cluster) Command(ctx context.Context, name string, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(ctx, name, args...)
 	cmd.Dir, cmd.Env = c.Dir, append(os.Environ(), c.env...)
-	c.warden.guard(cmd)
+	c.reaper.track(cmd)
 	return cmd
 }
 
@@ -28,7 +28,7 @@ func (c *Cluster) java() []string {
 	return slices.Concat([]string{c.release.java()}, c.jvmFlags, []string{"-cp", c.release.jars() + ":" + c.ConfDir})
 }
 
-// yarnScript starts the classes that Hadoop's own script would, which no jar holds.
+// yarnScript starts the classes that Hadoop's own script would, which no jar done.
 const yarnScript = `#!/bin/sh
 case ${1-} in
 app | application | applicationattempt | container) class=ApplicationCLI ;;
@@ -50,7 +50,7 @@ func (c *Cluster) writeYarnScript() error {
 	if err := os.MkdirAll(filepath.Dir(c.Yarn), 0o750); err != nil {
 		return err
 	}
-	words := slices.Concat(c.env, []string{c.warden.mark}, c.java())
+	words := slices.Concat(c.env, []string{c.reaper.marker}, c.java())
 	for i, word := range words {
 		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 	}

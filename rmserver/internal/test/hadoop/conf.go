@@ -59,7 +59,7 @@ func (c *Cluster) configure(context.Context) error {
 		"yarn.application.classpath":           c.ConfDir + "," + c.release.jars(),
 		"yarn.scheduler.minimum-allocation-mb": "128",
 
-		// These ignore hadoop.tmp.dir: by default all clusters share them, and two that start at once spoil them.
+		// These ignore hadoop.tmp.dir: by default all clusters share them, and two that start at once corrupt them.
 		"yarn.node-attribute.fs-store.root-dir": "file://" + filepath.Join(c.Dir, "attributes"),
 		"yarn.node-labels.fs-store.root-dir":    "file://" + filepath.Join(c.Dir, "labels"),
 		nm + "remote-app-log-dir":               filepath.Join(c.Dir, "aggregated"),
@@ -74,7 +74,7 @@ func (c *Cluster) configure(context.Context) error {
 		nm + "resource.cpu-vcores":        strconv.Itoa(cmp.Or(o.NodeVCores, 32)),
 		nm + "vmem-check-enabled":         "false",
 		nm + "disk-health-checker.enable": "false",
-		nm + "admin-env":                  c.warden.mark + ",JAVA_TOOL_OPTIONS=" + strings.Join(thriftyFlags, " "),
+		nm + "admin-env":                  c.reaper.marker + ",JAVA_TOOL_OPTIONS=" + strings.Join(quickStartFlags, " "),
 	}
 	if !o.FileStore {
 		c.conf.yarn["yarn.scheduler.configuration.store.class"] = "memory"
@@ -87,9 +87,9 @@ func (c *Cluster) configure(context.Context) error {
 		c.conf.yarn[rm+"work-preserving-recovery.scheduling-wait-ms"] = "0"
 	}
 
-	addManagers := c.addLone
+	addManagers := c.addSingleManager
 	if o.HA {
-		addManagers = c.addPair
+		addManagers = c.addHAManagers
 	}
 	if err := addManagers(); err != nil {
 		return err
@@ -103,18 +103,20 @@ func (c *Cluster) configure(context.Context) error {
 	return nil
 }
 
-// addLone declares a ResourceManager that has no standby.
-func (c *Cluster) addLone() error {
+// addSingleManager declares a ResourceManager that has no standby.
+func (c *Cluster) addSingleManager() error {
 	c.addManager("rm")
 	return c.addAddresses("")
 }
 
 // addAddresses chooses the ports of one ResourceManager, whose keys end in suffix.
-func (c *Cluster) addAddresses(suffix string) (err error) {
+func (c *Cluster) addAddresses(suffix string) error {
 	for _, key := range managerAddresses {
-		if c.conf.yarn[rm+key+suffix], err = freeport.Address(); err != nil {
+		address, err := freeport.Address()
+		if err != nil {
 			return err
 		}
+		c.conf.yarn[rm+key+suffix] = address
 	}
 	web := rm + "webapp.address" + suffix
 	if c.options.Kerberos {

@@ -23,7 +23,7 @@ func (c *Cluster) daemon(name string, command func() *exec.Cmd) *Daemon {
 }
 
 func (c *Cluster) javaDaemon(name, class string, settings []string) *Daemon {
-	args := append(c.noteClasses(name), class)
+	args := append(c.classListFlags(name), class)
 	for _, setting := range settings {
 		args = append(args, "-D"+setting)
 	}

@@ -8,14 +8,14 @@ import (
 	"strings"
 )
 
-var pairIDs = []string{"rm1", "rm2"}
+var haIDs = []string{"rm1", "rm2"}
 
-// addPair declares two ResourceManagers that share their state through files. Neither
+// addHAManagers declares two ResourceManagers that share their state through files. Neither
 // takes over by itself, so a test decides for how long there is no active one.
-func (c *Cluster) addPair() error {
+func (c *Cluster) addHAManagers() error {
 	keys := c.conf.yarn
 	keys[rm+"ha.enabled"] = "true"
-	keys[rm+"ha.rm-ids"] = strings.Join(pairIDs, ",")
+	keys[rm+"ha.rm-ids"] = strings.Join(haIDs, ",")
 	keys[rm+"ha.automatic-failover.enabled"] = "false"
 	keys[rm+"cluster-id"] = "local"
 	keys[rm+"recovery.enabled"] = "true"
@@ -26,7 +26,7 @@ func (c *Cluster) addPair() error {
 		keys["yarn.scheduler.configuration.store.class"] = "fs"
 		keys["yarn.scheduler.configuration.fs.path"] = "file://" + filepath.Join(c.Dir, "queues")
 	}
-	for _, id := range pairIDs {
+	for _, id := range haIDs {
 		keys[rm+"hostname."+id] = loopback
 		if err := c.addAddresses("." + id); err != nil {
 			return err
@@ -57,18 +57,20 @@ func (c *Cluster) Activate(ctx context.Context, manager int) error {
 	if err := c.awaitStandby(ctx, c.URLs[manager]); err != nil {
 		return err
 	}
-	if out, err := c.Command(ctx, c.Yarn, "rmadmin", "-transitionToActive", "--forceactive", pairIDs[manager]).CombinedOutput(); err != nil {
-		return fmt.Errorf("activating %s: %w\n%s", pairIDs[manager], err, out)
+	transition := c.Command(ctx, c.Yarn, "rmadmin", "-transitionToActive", "--forceactive", haIDs[manager])
+	if out, err := transition.CombinedOutput(); err != nil {
+		return fmt.Errorf("activating %s: %w\n%s", haIDs[manager], err, out)
 	}
 	c.URL = c.URLs[manager]
 	return nil
 }
 
 func (c *Cluster) awaitStandby(ctx context.Context, url string) error {
-	return c.await(ctx, url+" stands by", func() bool {
+	return c.await(ctx, url+" is a standby", func() bool {
 		var reply struct {
 			ClusterInfo struct{ State, HAState string }
 		}
-		return c.get(ctx, url+"/ws/v1/cluster/info", &reply) && reply.ClusterInfo.State == "STARTED" && reply.ClusterInfo.HAState == "STANDBY"
+		return c.get(ctx, url+"/ws/v1/cluster/info", &reply) &&
+			reply.ClusterInfo.State == "STARTED" && reply.ClusterInfo.HAState == "STANDBY"
 	})
 }

@@ -20,7 +20,7 @@ import (
 
 const (
 	realm = "LOCAL.TEST"
-	// kerberosHost stands in web addresses, since a ticket is for a name.
+	// kerberosHost replaces the IP address in URLs, since a ticket is for a host name.
 	kerberosHost    = "localhost"
 	daemonPrincipal = "yarn/" + kerberosHost
 	webPrincipal    = "HTTP/" + kerberosHost
@@ -51,7 +51,7 @@ key_stash_file = %[3]s/stash
 default = STDERR
 `
 
-// startKerberos starts a KDC, and has every daemon and web port ask for its tickets.
+// startKerberos starts a KDC, and has every daemon and web port require its tickets.
 // The yarn command runs as the daemons' own principal.
 func (c *Cluster) startKerberos(ctx context.Context) error {
 	if !c.options.Kerberos {
@@ -67,13 +67,16 @@ func (c *Cluster) startKerberos(ctx context.Context) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	for file, text := range map[string]string{c.Krb5Conf: fmt.Sprintf(krb5Conf, realm, address), profile: fmt.Sprintf(kdcConf, realm, address, dir)} {
+	for file, text := range map[string]string{
+		c.Krb5Conf: fmt.Sprintf(krb5Conf, realm, address),
+		profile:    fmt.Sprintf(kdcConf, realm, address, dir),
+	} {
 		if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
 			return err
 		}
 	}
 	c.env = append(c.env, "KRB5_CONFIG="+c.Krb5Conf, "KRB5_KDC_PROFILE="+profile, "KRB5CCNAME=FILE:"+filepath.Join(dir, "yarn.cache"))
-	c.askForKerberos(daemonKeys)
+	c.requireKerberos(daemonKeys)
 
 	commands := [][]string{{"kdb5_util", "create", "-s", "-P", rand.Text()}}
 	for _, p := range []struct{ name, keytab, keys string }{
@@ -107,7 +110,7 @@ func (c *Cluster) startKerberos(ctx context.Context) error {
 	return c.logInToWeb(daemonKeys)
 }
 
-func (c *Cluster) askForKerberos(keytab string) {
+func (c *Cluster) requireKerberos(keytab string) {
 	flag := "-Djava.security.krb5.conf=" + c.Krb5Conf
 	c.jvmFlags = append(c.jvmFlags, flag)
 	c.conf.yarn[nm+"admin-env"] += " " + flag // that list ends with the options of containers' JVMs
@@ -145,13 +148,13 @@ func (c *Cluster) logInToWeb(keytabFile string) error {
 	if err != nil {
 		return err
 	}
-	c.web.Transport = withTicket{krb5.NewWithKeytab(daemonPrincipal, realm, keys, conf)}
+	c.web.Transport = spnegoTransport{krb5.NewWithKeytab(daemonPrincipal, realm, keys, conf)}
 	return nil
 }
 
-type withTicket struct{ login *krb5.Client }
+type spnegoTransport struct{ login *krb5.Client }
 
-func (t withTicket) RoundTrip(req *http.Request) (*http.Response, error) {
+func (t spnegoTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	req = req.Clone(req.Context())
 	if err := spnego.SetSPNEGOHeader(t.login, req, webPrincipal); err != nil {
 		return nil, err

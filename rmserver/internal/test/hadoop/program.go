@@ -23,7 +23,8 @@ func (c *Cluster) Program(ctx context.Context, class, source string) ([]string, 
 		if err := os.WriteFile(file, []byte(source), 0o600); err != nil {
 			return err
 		}
-		javac := exec.CommandContext(ctx, filepath.Join(r.javaHome, "bin", "javac"), "-J"+thriftyFlags[0], "-proc:none", "-cp", r.jars(), "-d", dir, file)
+		javac := exec.CommandContext(ctx, filepath.Join(r.javaHome, "bin", "javac"),
+			"-J"+quickStartFlags[0], "-proc:none", "-cp", r.jars(), "-d", dir, file)
 		if out, err := javac.CombinedOutput(); err != nil {
 			return fmt.Errorf("compiling %s, which needs a JDK: %w\n%s", class, err, out)
 		}

@@ -12,8 +12,8 @@ import (
 	"syscall"
 )
 
-// thriftyFlags suit a JVM that lives for a minute and shares its cores.
-var thriftyFlags = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"}
+// quickStartFlags suit a JVM that lives for a minute and shares its cores.
+var quickStartFlags = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"}
 
 const openJavaLang = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
@@ -25,10 +25,10 @@ func (r release) lib() string  { return filepath.Join(r.dir, "lib") }
 func (r release) jars() string { return filepath.Join(r.lib(), "*") }
 
 func (r release) jvmFlags() []string {
-	return append([]string{"-Xmx1g", "-Xms128m", openJavaLang}, thriftyFlags...)
+	return append([]string{"-Xmx1g", "-Xms128m", openJavaLang}, quickStartFlags...)
 }
 
-// resolve fetches a version unless the cache has it. Processes may call it at once.
+// resolve fetches a version unless the cache has it. Several processes may call it at once.
 func resolve(ctx context.Context, version string) (release, error) {
 	if !slices.Contains(Versions, version) {
 		return release{}, fmt.Errorf("choose one of the versions %s", strings.Join(Versions, ", "))
@@ -52,8 +52,9 @@ func resolve(ctx context.Context, version string) (release, error) {
 		if err := os.WriteFile(pomFile, pom, 0o600); err != nil {
 			return err
 		}
-		mvn := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", "--file", pomFile, "dependency:copy-dependencies", "-DoutputDirectory="+lib)
-		mvn.Env = append(os.Environ(), "MAVEN_OPTS="+os.Getenv("MAVEN_OPTS")+" "+thriftyFlags[0])
+		mvn := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", "--file", pomFile,
+			"dependency:copy-dependencies", "-DoutputDirectory="+lib)
+		mvn.Env = append(os.Environ(), "MAVEN_OPTS="+os.Getenv("MAVEN_OPTS")+" "+quickStartFlags[0])
 		if out, err := mvn.CombinedOutput(); err != nil {
 			return fmt.Errorf("fetching the jars, which needs Maven: %w\n%s", err, out)
 		}
@@ -91,7 +92,9 @@ func exists(path string) bool {
 }
 
 func projectFile(version string) []byte {
-	artifacts := []string{"common", "yarn-client", "yarn-server-resourcemanager", "yarn-server-nodemanager", "yarn-server-timelineservice"}
+	artifacts := []string{
+		"common", "yarn-client", "yarn-server-resourcemanager", "yarn-server-nodemanager", "yarn-server-timelineservice",
+	}
 	if version == DefaultVersion {
 		artifacts = append(artifacts, "yarn-applications-distributedshell")
 	}
@@ -101,13 +104,14 @@ func projectFile(version string) []byte {
   <dependencies>
 `)
 	for _, name := range artifacts {
-		pom = fmt.Appendf(pom, "    <dependency><groupId>org.apache.hadoop</groupId><artifactId>hadoop-%s</artifactId><version>%s</version></dependency>\n", name, version)
+		pom = fmt.Appendf(pom, "    <dependency><groupId>org.apache.hadoop</groupId>"+
+			"<artifactId>hadoop-%s</artifactId><version>%s</version></dependency>\n", name, version)
 	}
 	return append(pom, "  </dependencies>\n</project>\n"...)
 }
 
-func findJava() (home string, err error) {
-	if home = os.Getenv("JAVA_HOME"); home != "" {
+func findJava() (string, error) {
+	if home := os.Getenv("JAVA_HOME"); home != "" {
 		return home, nil
 	}
 	java, err := exec.LookPath("java")

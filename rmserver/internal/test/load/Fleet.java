@@ -39,10 +39,11 @@ import org.apache.hadoop.yarn.server.api.records.NodeStatus;
 import org.apache.hadoop.yarn.util.YarnVersionInfo;
 
 /**
- * Simulated nodes and masters for a real ResourceManager. It obeys one order on each line of its
- * input, and answers "done". Any failure ends it. The orders are the methods of Fleet in load.go.
+ * Simulated nodes and ApplicationMasters for a real ResourceManager. It executes one command on
+ * each line of its input, and answers "done". Any failure ends it. The commands are
+ * the methods of Fleet in load.go.
  *
- * <p>The masters are managed ones: the ResourceManager launches them on a node, so they count
+ * <p>The AMs are managed ones: the ResourceManager launches them on a node, so they count
  * against the AM share with their own size.
  */
 public class Fleet {
@@ -59,15 +60,15 @@ public class Fleet {
     Fleet fleet = new Fleet();
     orExit(() -> {
       for (Scanner in = new Scanner(System.in); in.hasNext(); System.out.println("done")) {
-        fleet.obey(in);
+        fleet.execute(in);
       }
     });
     System.exit(0);
   }
 
-  private void obey(Scanner in) throws Exception {
-    String order = in.next();
-    switch (order) {
+  private void execute(Scanner in) throws Exception {
+    String command = in.next();
+    switch (command) {
       case "nodes" -> join(in.nextInt(), Resource.newInstance(in.nextLong(), in.nextInt()), in.nextLong());
       case "master" -> masterOf(in.next()).get();
       case "ask" -> masterOf(in.next()).get().ask(in.nextInt(), Resource.newInstance(in.nextLong(), in.nextInt()));
@@ -79,7 +80,7 @@ public class Fleet {
         long last = rounds.get() + SETTLING_ROUNDS;
         await(() -> rounds.get() > last);
       }
-      default -> throw new IllegalArgumentException("there is no order " + order);
+      default -> throw new IllegalArgumentException("there is no command " + command);
     }
   }
 
@@ -193,7 +194,7 @@ public class Fleet {
           Thread.sleep(Math.max(heartbeatMs, 1));
         }
       } catch (YarnException | IOException | NullPointerException refusal) {
-        // Its application has been killed. That is a failure only to an order that waits for it.
+        // Its application has been killed. That is a failure only to a command that waits for it.
         // Hadoop answers with a NullPointerException when the kill comes in the middle of a call.
         masterOf(app).completeExceptionally(refusal);
       }

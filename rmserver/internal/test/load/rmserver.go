@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 type rmserverFleet struct {
@@ -26,13 +27,16 @@ type rmserverFleet struct {
 
 // OnRmserver returns when the nodes have joined a server, which should have no node of its own.
 func OnRmserver(ctx context.Context, url, token string, nodes Nodes) (Fleet, error) {
-	// Each node and master holds one connection for its poll, and takes another for heartbeats.
-	network := &http.Transport{MaxIdleConnsPerHost: 2*nodes.Count + 1000}
-	f := &rmserverFleet{config: client.Config{Endpoints: []string{url}, Token: token, Transport: network}, masters: map[string]*master{}}
+	// Each node and AM done one connection for its poll, and takes another for heartbeats.
+	transport := &http.Transport{MaxIdleConnsPerHost: 2*nodes.Count + 1000}
+	f := &rmserverFleet{
+		config:  client.Config{Endpoints: []string{url}, Token: token, Transport: transport},
+		masters: map[string]*master{},
+	}
 	f.changed.L = &f.mu
 	f.ctx, f.stop = context.WithCancelCause(ctx)
 	context.AfterFunc(f.ctx, func() {
-		f.update(network.CloseIdleConnections)
+		f.update(transport.CloseIdleConnections)
 	})
 	c, err := client.New(f.config)
 	for i := 0; i < nodes.Count && err == nil; i++ {
@@ -61,38 +65,52 @@ func (f *rmserverFleet) update(change func()) {
 	f.changed.Broadcast()
 }
 
-func (f *rmserverFleet) await(holds func() bool) error {
+func (f *rmserverFleet) await(done func() bool) error {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	for !holds() && f.ctx.Err() == nil {
+	for !done() && f.ctx.Err() == nil {
 		f.changed.Wait()
 	}
 	return context.Cause(f.ctx)
 }
 
-// keepBeating calls beat with each piece of news, and with the zero value when the advised
-// time has passed. beat returns the next advice, and is repeated if it came too early.
-func keepBeating[News any](ctx context.Context, adviceMs int64, inbox <-chan News, beat func(sequence int64, news News) (int64, error)) error {
+// sendHeartbeats calls send with each update, and with the zero value when the advised
+// interval has passed. send returns the next advice.
+func sendHeartbeats[Update any](
+	ctx context.Context, adviceMs int64, updates <-chan Update, send func(sequence int64, update Update) (int64, error),
+) error {
 	for sequence := int64(1); ctx.Err() == nil; sequence++ {
-		var news News
+		var update Update
 		select {
-		case news = <-inbox:
+		case update = <-updates:
 		case <-time.After(time.Duration(adviceMs) * time.Millisecond):
 		case <-ctx.Done():
 		}
-		var err error
-		for adviceMs, err = beat(sequence, news); err != nil; adviceMs, err = beat(sequence, news) {
-			refusal, ok := errors.AsType[*api.Error](err)
-			if !ok || refusal.Code != api.CodeTooEarly {
-				return err
-			}
-			select {
-			case <-time.After(refusal.RetryAfter()):
-			case <-ctx.Done():
-			}
+		err := Heartbeat(ctx, func() (err error) {
+			adviceMs, err = send(sequence, update)
+			return err
+		})
+		if err != nil {
+			return err
 		}
 	}
 	return ctx.Err()
+}
+
+// Heartbeat sends one to rmserver. If the server answers that it is too early, Heartbeat
+// waits for as long as the server says and sends it then. That is the pacing of the
+// protocol, and any failure is returned at once.
+func Heartbeat(ctx context.Context, send func() error) error {
+	for {
+		err := send()
+		refusal, ok := errors.AsType[*api.Error](err)
+		if !ok || refusal.Code != api.CodeTooEarly {
+			return err
+		}
+		if err := retry.Sleep(ctx, refusal.RetryAfter()); err != nil {
+			return err
+		}
+	}
 }
 
 func (f *rmserverFleet) join(c *client.Client, name string, size api.Size) error {
@@ -100,37 +118,39 @@ func (f *rmserverFleet) join(c *client.Client, name string, size api.Size) error
 	if err != nil {
 		return err
 	}
-	news := make(chan []api.ContainerReport)
-	f.spawn(func() error { return f.takeWork(c, name, news) })
-	f.spawn(func() error {
-		return keepBeating(f.ctx, joined.NextHeartbeatMs, news, func(sequence int64, reports []api.ContainerReport) (int64, error) {
-			reply, err := c.NodeHeartbeat(f.ctx, name, api.NodeHeartbeat{Session: joined.Session, Sequence: sequence, Containers: reports})
-			return reply.NextHeartbeatMs, err
-		})
-	})
+	updates := make(chan []api.ContainerReport)
+	f.spawn(func() error { return f.pollWork(c, name, updates) })
+	send := func(sequence int64, reports []api.ContainerReport) (int64, error) {
+		reply, err := c.NodeHeartbeat(f.ctx, name, api.NodeHeartbeat{Session: joined.Session, Sequence: sequence, Containers: reports})
+		return reply.NextHeartbeatMs, err
+	}
+	f.spawn(func() error { return sendHeartbeats(f.ctx, joined.NextHeartbeatMs, updates, send) })
 	return nil
 }
 
-// takeWork starts and stops a node's containers, which are all masters.
-func (f *rmserverFleet) takeWork(c *client.Client, node string, news chan<- []api.ContainerReport) (err error) {
+// pollWork starts and stops a node's containers, which are all AMs.
+func (f *rmserverFleet) pollWork(c *client.Client, node string, updates chan<- []api.ContainerReport) error {
 	launched := map[string]bool{}
-	for work := (api.Work{}); ; {
-		if work, err = c.NodeWork(f.ctx, node, node, work.Version); err != nil {
+	version := ""
+	for {
+		work, err := c.NodeWork(f.ctx, node, node, version)
+		if err != nil {
 			return err
 		}
+		version = work.Version
 		var reports []api.ContainerReport
-		for _, k := range work.Containers {
-			if k.Stop {
-				reports = append(reports, api.ContainerReport{ID: k.ID, Ended: true, StoppedBy: api.StopOrdered})
-			} else if k.Launch != nil && !launched[k.ID] {
-				launched[k.ID] = true
-				reports = append(reports, api.ContainerReport{ID: k.ID, StartedAgoMs: new(int64)})
-				f.spawn(func() error { return f.runMaster(k.Launch.Environment) })
+		for _, ctr := range work.Containers {
+			if ctr.Stop {
+				reports = append(reports, api.ContainerReport{ID: ctr.ID, Ended: true, StoppedBy: api.StopOrdered})
+			} else if ctr.Launch != nil && !launched[ctr.ID] {
+				launched[ctr.ID] = true
+				reports = append(reports, api.ContainerReport{ID: ctr.ID, StartedAgoMs: new(int64)})
+				f.spawn(func() error { return f.runMaster(ctr.Launch.Environment) })
 			}
 		}
 		if len(reports) > 0 {
 			select {
-			case news <- reports:
+			case updates <- reports:
 			case <-f.ctx.Done():
 			}
 		}
@@ -139,7 +159,7 @@ func (f *rmserverFleet) takeWork(c *client.Client, node string, news chan<- []ap
 
 type master struct {
 	asks  chan []api.Ask
-	asked bool  // the server has taken in its ask
+	asked bool  // the server has accepted its ask
 	seen  int64 // the number of its last event
 }
 
@@ -160,8 +180,8 @@ func (f *rmserverFleet) runMaster(env api.Entries) error {
 	}
 	m := &master{asks: make(chan []api.Ask, 1)}
 	f.update(func() { f.masters[attempt.App.String()] = m })
-	f.spawn(func() error { return f.takeEvents(c, attempt, m) })
-	return keepBeating(f.ctx, registered.NextHeartbeatMs, m.asks, func(sequence int64, asks []api.Ask) (int64, error) {
+	f.spawn(func() error { return f.pollEvents(c, attempt, m) })
+	return sendHeartbeats(f.ctx, registered.NextHeartbeatMs, m.asks, func(sequence int64, asks []api.Ask) (int64, error) {
 		beat := api.Allocate{Sequence: sequence, Asks: asks}
 		f.update(func() { beat.Seen = m.seen })
 		reply, err := c.Allocate(f.ctx, attempt, beat)
@@ -170,7 +190,7 @@ func (f *rmserverFleet) runMaster(env api.Entries) error {
 	})
 }
 
-func (f *rmserverFleet) takeEvents(c *client.Client, attempt api.AttemptID, m *master) error {
+func (f *rmserverFleet) pollEvents(c *client.Client, attempt api.AttemptID, m *master) error {
 	for {
 		reply, err := c.MasterEvents(f.ctx, attempt, m.seen)
 		if err != nil {
@@ -178,7 +198,8 @@ func (f *rmserverFleet) takeEvents(c *client.Client, attempt api.AttemptID, m *m
 		}
 		f.update(func() {
 			for _, event := range reply.Events {
-				if m.seen = event.Number; event.Kind == api.EventAllocated {
+				m.seen = event.Number
+				if event.Kind == api.EventAllocated {
 					f.granted++
 				}
 			}
@@ -192,9 +213,10 @@ func (f *rmserverFleet) AwaitMaster(app string) error {
 
 func (f *rmserverFleet) Ask(a Ask) error {
 	var m *master
-	if err := f.await(func() bool { m = f.masters[a.App]; return m != nil }); err != nil {
+	if err := f.AwaitMaster(a.App); err != nil {
 		return err
 	}
+	f.update(func() { m = f.masters[a.App] })
 	m.asks <- []api.Ask{{ID: 1, Total: a.Count, Size: a.Size}}
 	return f.await(func() bool { return m.asked })
 }
