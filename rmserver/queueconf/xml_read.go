@@ -38,14 +38,13 @@ type XMLReader struct {
 }
 
 // Read returns the properties in text, which came from [DecodeText], in the file's order.
-// An error is a [*FileError], or one that Include returned.
+// An error is a [*FileError], or one that Include returned, and comes with the properties
+// that were read before it.
 func (r XMLReader) Read(text string) ([]FileProperty, error) {
 	p := &xmlParser{XMLReader: r, decoder: NewXMLDecoder(text)}
 	p.decoder.Entity = map[string]string{}
-	if err := p.readDocument(); err != nil {
-		return nil, err
-	}
-	return p.properties, nil
+	err := p.readDocument()
+	return p.properties, err
 }
 
 // xmlParser is the state of one call of [XMLReader.Read].
@@ -123,13 +122,13 @@ func (p *xmlParser) readInclude(start xml.StartElement, line int) error {
 		}
 	}
 	included, err := p.Include(href)
+	p.properties = append(p.properties, included...)
 	if errors.Is(err, fs.ErrNotExist) {
 		return p.openFallback(err)
 	}
 	if err != nil {
 		return err
 	}
-	p.properties = append(p.properties, included...)
 	if err := p.decoder.Skip(); err != nil {
 		return p.syntaxError(err)
 	}

@@ -6,10 +6,12 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+
+	"golang.org/x/text/encoding/unicode"
 )
 
-// writeTree writes pairs of name and text.
-func writeTree(t *testing.T, pairs ...string) string {
+// writeFiles writes pairs of name and text.
+func writeFiles(t *testing.T, pairs ...string) string {
 	t.Helper()
 	dir := t.TempDir()
 	for i := 0; i < len(pairs); i += 2 {
@@ -24,8 +26,8 @@ func writeTree(t *testing.T, pairs ...string) string {
 	return dir
 }
 
-// siteOf takes pairs of key and value. A key that starts with a dot is the resource manager's.
-func siteOf(pairs ...string) string {
+// siteXML takes pairs of key and value. A key that starts with a dot is the resource manager's.
+func siteXML(pairs ...string) string {
 	text := `<?xml version="1.0" encoding="ISO-8859-1"?><!-- ` + "\xe9" + ` --><configuration>`
 	for i := 0; i < len(pairs); i += 2 {
 		name := pairs[i]
@@ -39,29 +41,40 @@ func siteOf(pairs ...string) string {
 
 func TestAddressesAreReadFromHadoopsConfiguration(t *testing.T) {
 	t.Setenv("SITE_HOST", "from-env")
-	pair := []string{".ha.enabled", "true", ".ha.rm-ids", "a, b", ".hostname.a", "one", ".webapp.address.b", "two:1", ".webapp.https.address.b", "two:2"}
+	haPair := []string{
+		".ha.enabled", "true", ".ha.rm-ids", "a, b",
+		".hostname.a", "one", ".webapp.address.b", "two:1", ".webapp.https.address.b", "two:2",
+	}
 	const include = `<configuration xmlns:xi="http://www.w3.org/2001/XInclude">
 		<xi:include href="missing.xml"><xi:fallback/></xi:include><xi:include href="more.xml"/>
 		<property name="yarn.resourcemanager.hostname" value="overruled"/></configuration>`
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`<?xml version="1.0" encoding="UTF-8"?>
+		<configuration><property name="yarn.resourcemanager.hostname" value="rm"/></configuration>`)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, c := range []struct{ site, want string }{
-		{siteOf(".hostname", "rm"), "http://rm:8088"},
-		{siteOf(".hostname", "rm", ".webapp.address", "0.0.0.0:9"), "http://rm:9"},
-		{siteOf(".hostname", "rm", ".webapp.address", "[::1]:9"), "http://[::1]:9"},
-		{siteOf(".hostname", "rm.${domain}", ".webapp.address", "${yarn.resourcemanager.hostname}:9"), "http://rm.core.test:9"},
-		{siteOf(".webapp.address", "${env.SITE_HOST}:${env.SITE_PORT:-7}"), "http://from-env:7"},
-		{siteOf(pair...), "http://one:8088 or http://two:1"},
-		{siteOf(append(pair, "yarn.http.policy", "HTTPS_ONLY")...), "https://one:8090 or https://two:2"},
+		{siteXML(".hostname", "rm"), "http://rm:8088"},
+		{siteXML(".hostname", "rm", ".webapp.address", "0.0.0.0:9"), "http://rm:9"},
+		{siteXML(".hostname", "rm", ".webapp.address", "[::1]:9"), "http://[::1]:9"},
+		{siteXML(".hostname", "rm.${domain}", ".webapp.address", "${yarn.resourcemanager.hostname}:9"), "http://rm.core.test:9"},
+		{siteXML(".webapp.address", "${env.SITE_HOST}:${env.SITE_PORT:-7}"), "http://from-env:7"},
+		{siteXML(haPair...), "http://one:8088 or http://two:1"},
+		{siteXML(append(haPair, "yarn.http.policy", "HTTPS_ONLY")...), "https://one:8090 or https://two:2"},
 		{include, "http://final:8088"},
+		{utf16, "http://rm:8088"},
 
-		{siteOf(), "nor yarn.resourcemanager.hostname names a host"},
-		{siteOf(".ha.enabled", "true"), "ha.rm-ids is empty"},
-		{siteOf(".hostname", "${nowhere}"), "needs ${nowhere}"},
-		{siteOf(".hostname", "${a}", "a", "${a}${a}"), "needs ${a}"},
+		{siteXML(), "nor yarn.resourcemanager.hostname names a host"},
+		{siteXML(".ha.enabled", "true"), "ha.rm-ids is empty"},
+		{siteXML(".hostname", "${nowhere}"), "needs ${nowhere}"},
+		{siteXML(".hostname", "${a}", "a", "${a}${a}"), "needs ${a}"},
 		{"<configuration>", "yarn-site.xml is not well-formed"},
+		{"<configuration>\n\xe9</configuration>", "yarn-site.xml is not well-formed: line 2: there are bytes that are not text in UTF-8"},
 		{`<configuration><include href="yarn-site.xml"/></configuration>`, "includes itself"},
 	} {
-		dir := writeTree(t, "yarn-site.xml", c.site, "core-site.xml", siteOf("domain", "core.test"), "more.xml",
-			"<configuration><property><name>yarn.resourcemanager.hostname</name><value>final</value><final>true</final></property></configuration>")
+		dir := writeFiles(t, "yarn-site.xml", c.site, "core-site.xml", siteXML("domain", "core.test"), "more.xml",
+			"<configuration><property><name>yarn.resourcemanager.hostname</name>"+
+				"<value>final</value><final>true</final></property></configuration>")
 		settings, err := Read(dir)
 		got := strings.Join(settings.Endpoints, " or ")
 		if err == nil && got != c.want {
