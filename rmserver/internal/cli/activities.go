@@ -16,7 +16,7 @@ func activitiesCommand() *cobra.Command {
 		Short: "Show how the scheduler decides, as a tree of queues and applications",
 		Args:  cobra.NoArgs,
 
-		Annotations: map[string]string{nextCommand: "rmserver node list, rmserver queue, or rmserver why"},
+		Annotations: map[string]string{notFoundHint: "rmserver node list, rmserver queue, or rmserver why"},
 	}
 	cmd.Flags().StringVar(&filter.Node, "node", "", "the `node` to offer (default: the next available one)")
 	cmd.Flags().StringVar(&filter.Queue, "queue", "", "show only this `queue` and those below it")
@@ -24,7 +24,7 @@ func activitiesCommand() *cobra.Command {
 	completeFlag(cmd, "node", nodeNames)
 	completeFlag(cmd, "queue", queuePaths)
 	completeFlag(cmd, "application", liveApplications)
-	return remote(cmd, func(ctx context.Context, s *session, _ []string) error {
+	return clientCommand(cmd, func(ctx context.Context, s *session, _ []string) error {
 		pass, err := s.Activities(ctx, filter)
 		if err != nil {
 			return err
@@ -32,7 +32,7 @@ func activitiesCommand() *cobra.Command {
 		s.out.result(pass, func() {
 			for line := range strings.Lines(pass.Text()) {
 				line = strings.TrimSuffix(line, "\n")
-				s.out.printf("%s\n", tinted{tintOfActivity(line), line})
+				s.out.printf("%s\n", styledText{activityStyle(line), line})
 			}
 			if id := filter.Application; id != "" && !strings.Contains(pass.Text(), id) {
 				s.log.printf("\nThis pass did not reach the application. If it waits: rmserver why %s\n", id)
@@ -42,8 +42,8 @@ func activitiesCommand() *cobra.Command {
 	})
 }
 
-// tintOfActivity goes by the state, which two spaces set off from the name before it.
-func tintOfActivity(line string) tint {
+// activityStyle colors a line by its allocation state, which follows the name after two spaces.
+func activityStyle(line string) style {
 	for word := range strings.SplitSeq(line, "  ") {
 		state, _, _ := strings.Cut(word, " ")
 		switch api.AllocationState(strings.TrimSuffix(state, ":")) {

@@ -21,7 +21,7 @@ type applicationFlags struct {
 	priority                   int32
 }
 
-// applicationActions are the flags of which a call has exactly one.
+// applicationActions are the flags that say what to do. Exactly one must be given.
 var applicationActions = []string{"list", "status", "kill", "updateLifetime", "updatePriority", "changeQueue", "movetoqueue"}
 
 func applicationCommand() *cobra.Command {
@@ -47,7 +47,8 @@ scripts keep working. A flag takes one dash or two.`,
 	flags.StringVar(&f.status, "status", "", "show the application with this `ID`")
 	flags.StringSliceVar(&f.kill, "kill", nil, "kill the applications with these `IDs`, and wait for their end")
 	flags.StringVar(&f.id, "appId", "", "the `ID` of the application to change")
-	flags.StringVar(&f.lifetime, "updateLifetime", "", "with -appId, end it this `time` from now: seconds, a duration such as 1h30m, or unlimited")
+	flags.StringVar(&f.lifetime, "updateLifetime", "",
+		"with -appId, end it this `time` from now: seconds, a duration such as 1h30m, or unlimited")
 	flags.Int32Var(&f.priority, "updatePriority", 0, "with -appId, its new `priority`; higher goes first")
 	flags.StringVar(&f.queue, "changeQueue", "", "with -appId, the `queue` to move it to")
 	flags.StringVar(&f.moveID, "movetoqueue", "", "with -queue, the `ID` of an application to move; an older form of -changeQueue")
@@ -59,7 +60,7 @@ scripts keep working. A flag takes one dash or two.`,
 	completeFlag(cmd, "queue", queuePaths)
 
 	cmd.PreRunE = func(*cobra.Command, []string) error { return f.check(flags) }
-	return remote(cmd, func(ctx context.Context, s *session, _ []string) error {
+	return clientCommand(cmd, func(ctx context.Context, s *session, _ []string) error {
 		switch {
 		case f.list:
 			return listApplications(ctx, s, f)
@@ -87,19 +88,22 @@ func (f *applicationFlags) check(flags *pflag.FlagSet) error {
 		return usagef("give exactly one of -%s", strings.Join(applicationActions, ", -"))
 	}
 	action := given[0]
-	for _, companion := range []struct {
-		name, example string // without an example, it is optional
-		goesWith      []string
+	for _, option := range []struct {
+		name, placeholder string // a flag without a placeholder is optional
+		actions           []string
 	}{
-		{"appStates", "", []string{"list"}}, {"appTypes", "", []string{"list"}}, {"appTags", "", []string{"list"}},
+		{"appStates", "", []string{"list"}},
+		{"appTypes", "", []string{"list"}},
+		{"appTags", "", []string{"list"}},
 		{"appId", "ID", []string{"updateLifetime", "updatePriority", "changeQueue"}},
 		{"queue", "QUEUE", []string{"movetoqueue"}},
 	} {
-		switch fits := slices.Contains(companion.goesWith, action); {
-		case !fits && flags.Changed(companion.name):
-			return usagef("-%s does not go with -%s, but with -%s", companion.name, action, strings.Join(companion.goesWith, " or -"))
-		case fits && companion.example != "" && flags.Lookup(companion.name).Value.String() == "":
-			return usagef("-%s needs -%s %s", action, companion.name, companion.example)
+		applies := slices.Contains(option.actions, action)
+		switch {
+		case !applies && flags.Changed(option.name):
+			return usagef("-%s does not go with -%s, but with -%s", option.name, action, strings.Join(option.actions, " or -"))
+		case applies && option.placeholder != "" && flags.Lookup(option.name).Value.String() == "":
+			return usagef("-%s needs -%s %s", action, option.name, option.placeholder)
 		}
 	}
 	for _, id := range append([]string{f.status, f.id, f.moveID}, f.kill...) {
@@ -110,7 +114,7 @@ func (f *applicationFlags) check(flags *pflag.FlagSet) error {
 	return nil
 }
 
-// withHadoopFlags respells the arguments of the application command for cobra.
+// withHadoopFlags rewrites the arguments of the application command for cobra.
 // Hadoop's flags have one dash, and a list may be several arguments.
 func withHadoopFlags(root *cobra.Command, args []string) []string {
 	if len(args) > 2 && strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) { // the last word is being typed
@@ -125,15 +129,17 @@ func withHadoopFlags(root *cobra.Command, args []string) []string {
 	list := "" // the flag whose values are being read
 	for _, arg := range args[1:] {
 		name, _, inline := strings.Cut(strings.TrimLeft(arg, "-"), "=")
-		switch flag := cmd.Flags().Lookup(name); {
+		flag := cmd.Flags().Lookup(name)
+		switch {
 		case flag != nil && strings.HasPrefix(arg, "-"):
 			arg, list = "--"+strings.TrimLeft(arg, "-"), ""
 			if flag.Value.Type() == "stringSlice" && !inline {
 				list = arg
 			}
 		case strings.HasPrefix(arg, "-"):
-			if list = ""; len(name) > 1 && unicode.IsLetter(rune(name[0])) && !takesValue(cmd, out[len(out)-1]) {
-				arg = "--" + strings.TrimLeft(arg, "-") // to be refused by its name, and not by its first letter
+			list = ""
+			if len(name) > 1 && unicode.IsLetter(rune(name[0])) && !takesValue(cmd, out[len(out)-1]) {
+				arg = "--" + strings.TrimLeft(arg, "-") // so that the error names the whole flag, not its first letter
 			}
 		case list != "" && out[len(out)-1] != list:
 			out = append(out, list)

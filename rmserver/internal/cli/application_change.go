@@ -20,7 +20,7 @@ func killApplications(ctx context.Context, s *session, ids []string) error {
 	var killed []string
 	var notFound error
 	for _, id := range ids {
-		a, err := s.App(ctx, id)
+		app, err := s.App(ctx, id)
 		switch {
 		case api.CodeOf(err) == api.CodeNotFound:
 			s.out.textf("Application with id '%s' doesn't exist in RM.\n", id)
@@ -28,7 +28,7 @@ func killApplications(ctx context.Context, s *session, ids []string) error {
 			continue
 		case err != nil:
 			return err
-		case a.State.Ended():
+		case app.State.Ended():
 			s.out.textf(alreadyFinished, id)
 		default:
 			s.out.textf("Killing application %s\n", id)
@@ -41,12 +41,12 @@ func killApplications(ctx context.Context, s *session, ids []string) error {
 	if len(killed) == 0 {
 		return notFound
 	}
-	// All are told before any is waited for, so that their grace periods overlap.
+	// Every kill is sent before the first wait, so that the grace periods overlap.
 	ended := []api.App{}
 	for _, id := range killed {
-		a, err := awaitEnd(ctx, s, id)
+		app, err := waitForEnd(ctx, s, id)
 		if err == nil {
-			ended = append(ended, a)
+			ended = append(ended, app)
 		} else if api.CodeOf(err) != api.CodeNotFound {
 			return err
 		}
@@ -55,39 +55,46 @@ func killApplications(ctx context.Context, s *session, ids []string) error {
 	return nil
 }
 
-func awaitEnd(ctx context.Context, s *session, id string) (a api.App, err error) {
-	err = poll(ctx, func() (bool, error) {
-		a, err = s.App(ctx, id)
-		return a.State.Ended(), err
+func waitForEnd(ctx context.Context, s *session, id string) (app api.App, err error) {
+	err = pollBackoff.Until(ctx, func() (bool, error) {
+		app, err = s.App(ctx, id)
+		return app.State.Ended(), err
 	})
-	return a, err
+	return app, err
 }
 
-// change runs apply, which changes setting, unless the application has ended. Under
-// --json it prints what the application has become.
-func change(ctx context.Context, s *session, id, setting string, apply func() error) error {
-	a, err := s.App(ctx, id)
+// changeApplication runs apply, which changes setting, unless the application has ended.
+// Under --json it prints the application as it is afterwards.
+func changeApplication(ctx context.Context, s *session, id, setting string, apply func() error) error {
+	app, err := s.App(ctx, id)
 	if err != nil {
 		return err
 	}
-	if a.State.Ended() {
+	if app.State.Ended() {
 		s.out.textf(alreadyFinished, id)
-	} else if err := apply(); err != nil {
-		return err
-	} else if by := managerOf(a, setting); by != "" {
-		s.log.warn("Terraform manages this setting, so its next apply will undo the change; to keep it, edit the " + by + " too")
-	}
-	if s.out.json {
-		if a, err = s.App(ctx, id); err == nil {
-			s.out.result(a, nil)
+	} else {
+		if err := apply(); err != nil {
+			return err
+		}
+		if resource := managingResource(app, setting); resource != "" {
+			s.log.warn("Terraform manages this setting, so its next apply will undo the change; to keep it, edit the " + resource + " too")
 		}
 	}
-	return err
+	if !s.out.json {
+		return nil
+	}
+	app, err = s.App(ctx, id)
+	if err != nil {
+		return err
+	}
+	s.out.printJSON(app)
+	return nil
 }
 
-func managerOf(a api.App, setting string) string {
-	for _, resource := range slices.Sorted(maps.Keys(a.ManagedBy)) {
-		if slices.Contains(a.ManagedBy[resource], setting) {
+// managingResource returns the type of the Terraform resource that manages a setting, or "".
+func managingResource(app api.App, setting string) string {
+	for _, resource := range slices.Sorted(maps.Keys(app.ManagedBy)) {
+		if slices.Contains(app.ManagedBy[resource], setting) {
 			return resource
 		}
 	}
@@ -95,7 +102,7 @@ func managerOf(a api.App, setting string) string {
 }
 
 func moveApplication(ctx context.Context, s *session, id, queue string) error {
-	return change(ctx, s, id, "queue", func() error {
+	return changeApplication(ctx, s, id, "queue", func() error {
 		s.out.textf("Moving application %s to queue %s\n", id, queue)
 		_, err := s.Move(ctx, id, queue)
 		if err == nil {
@@ -106,7 +113,7 @@ func moveApplication(ctx context.Context, s *session, id, queue string) error {
 }
 
 func updatePriority(ctx context.Context, s *session, id string, priority int32) error {
-	return change(ctx, s, id, "priority", func() error {
+	return changeApplication(ctx, s, id, "priority", func() error {
 		s.out.textf("Updating priority of an application %s\n", id)
 		got, err := s.SetPriority(ctx, id, priority)
 		switch {
@@ -114,7 +121,8 @@ func updatePriority(ctx context.Context, s *session, id string, priority int32) 
 		case got == priority:
 			s.out.textf("Successfully updated the application %s with priority '%d'\n", id, priority)
 		default:
-			s.out.textf("Updated priority of an application  %s to cluster max priority OR keeping old priority as application is in final states\n", id)
+			s.out.textf("Updated priority of an application  %s to cluster max priority "+
+				"OR keeping old priority as application is in final states\n", id)
 		}
 		return err
 	})
@@ -125,17 +133,19 @@ func updateLifetime(ctx context.Context, s *session, id, lifetime string) error 
 	if err != nil {
 		return usagef("-updateLifetime: %w", err)
 	}
-	return change(ctx, s, id, string(api.Lifetime), func() error {
+	return changeApplication(ctx, s, id, string(api.Lifetime), func() error {
 		s.out.textf("Updating timeout for given timeoutType: %s of an application %s\n", api.Lifetime, id)
 		got, err := s.SetTimeout(ctx, id, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: expiry})
 		if err != nil {
 			return err
 		}
 		// Hadoop answers in its own time zone.
-		if at, _ := got.Expiry(); got.ExpiryTime == expiry || api.FormatInstant(at) == expiry {
+		gotExpiry, _ := got.Expiry()
+		if got.ExpiryTime == expiry || api.FormatInstant(gotExpiry) == expiry {
 			s.out.textf("Successfully updated %s of an application %s. New expiry time is %s\n", api.Lifetime, id, got.ExpiryTime)
 		} else {
-			s.out.textf("Updated lifetime of an application  %s to queue max/default lifetime. New expiry time is %s\n", id, got.ExpiryTime)
+			s.out.textf("Updated lifetime of an application  %s to queue max/default lifetime. New expiry time is %s\n",
+				id, got.ExpiryTime)
 		}
 		if got.Warning != "" {
 			s.log.warn(got.Warning)
@@ -144,7 +154,7 @@ func updateLifetime(ctx context.Context, s *session, id, lifetime string) error 
 	})
 }
 
-// expiryIn reads seconds, as Hadoop does, or a duration.
+// expiryIn returns the expiry time for a lifetime from now. It takes seconds, as Hadoop does, or a duration.
 func expiryIn(lifetime string, now time.Time) (string, error) {
 	if strings.EqualFold(lifetime, api.Unlimited) {
 		return api.Unlimited, nil

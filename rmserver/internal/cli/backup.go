@@ -27,7 +27,7 @@ token there, and also works while that server is stopped. FILE is replaced only
 by a copy that has been read back whole. It holds the applications' secrets,
 so only its owner may read it.`,
 		Example: "  rmserver backup rmserver-monday.gz\n  rmserver backup --data-dir ~/.rmserver rmserver-monday.gz",
-		Args:    oneFile("name the file to write"),
+		Args:    exactlyOneFile("name the file to write"),
 	}
 	dataDir := cmd.Flags().String("data-dir", "", "the `directory` of a server on this machine, in place of --server")
 	connectionFlags(cmd)
@@ -41,13 +41,15 @@ so only its owner may read it.`,
 		}
 		out := newPrinter(cmd.OutOrStdout())
 		out.json = *asJSON
-		out.result(map[string]any{"file": args[0], "records": records}, func() { out.printf("Wrote %v records to %s.\n", records, args[0]) })
+		out.result(map[string]any{"file": args[0], "records": records}, func() {
+			out.printf("Wrote %v records to %s.\n", records, args[0])
+		})
 		return out.err
 	}
 	return cmd
 }
 
-func oneFile(remedy string) cobra.PositionalArgs {
+func exactlyOneFile(remedy string) cobra.PositionalArgs {
 	return func(_ *cobra.Command, args []string) error {
 		if len(args) != 1 || args[0] == "" || args[0] == "-" {
 			return fmt.Errorf("one FILE is needed; %s", remedy)
@@ -79,8 +81,9 @@ func takeBackup(ctx context.Context, cmd *cobra.Command, dataDir string, w io.Wr
 	return c.Backup(ctx, w)
 }
 
-// saveBackup leaves path as it was unless all goes well. It replaces nothing but a backup.
-func saveBackup(path string, take func(io.Writer) error) (records int, err error) {
+// saveBackup writes a backup to a temporary file, verifies it, and only then renames it to path.
+// It refuses to replace a file that is not a backup.
+func saveBackup(path string, write func(io.Writer) error) (records int, err error) {
 	if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > 0 && !store.IsBackup(path)) {
 		return 0, fmt.Errorf("%s exists and is not a backup; choose another name", path)
 	}
@@ -90,13 +93,14 @@ func saveBackup(path string, take func(io.Writer) error) (records int, err error
 	}
 	defer os.Remove(f.Name())
 	defer f.Close()
-	if err := take(f); err != nil {
+	if err := write(f); err != nil {
 		return 0, err
 	}
 	if _, err := f.Seek(0, io.SeekStart); err != nil {
 		return 0, err
 	}
-	if records, err = store.CheckBackup(f); err != nil {
+	records, err = store.CheckBackup(f)
+	if err != nil {
 		return 0, fmt.Errorf("the copy was not kept: %w", err)
 	}
 	if err := cmp.Or(f.Sync(), f.Close()); err != nil {

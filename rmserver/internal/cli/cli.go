@@ -21,7 +21,8 @@ func Run(ctx context.Context, version string, args []string, stdout, stderr io.W
 		Short:   "A small resource manager that runs real processes and speaks Hadoop YARN's REST API",
 		Version: version,
 
-		SilenceErrors: true, SilenceUsage: true,
+		SilenceErrors: true,
+		SilenceUsage:  true,
 	}
 	addGroup(root, "Run and steer jobs",
 		runCommand(), applicationCommand(), whyCommand(), logsCommand(), activitiesCommand(),
@@ -38,17 +39,17 @@ func Run(ctx context.Context, version string, args []string, stdout, stderr io.W
 	root.SetOut(stdout)
 	root.SetErr(stderr)
 
-	ran := false
-	noteRuns(root, &ran)
+	started := false
+	trackStart(root, &started)
 	cmd, err := root.ExecuteContextC(ctx)
 	if err == nil {
 		return 0
 	}
-	if !ran { // what fails before a command runs is a mistake in its arguments
+	if !started { // an error before the command starts is a usage error
 		err = usageError{err}
 	}
-	if !errors.Is(err, errSaid) {
-		_, _ = fmt.Fprintf(stderr, "rmserver: %s%s\n", printable(oneLine(err)), advice(cmd, err))
+	if !errors.Is(err, errReported) {
+		_, _ = fmt.Fprintf(stderr, "rmserver: %s%s\n", escapeControls(oneLine(err)), hint(cmd, err))
 	}
 	return exitCode(err)
 }
@@ -61,16 +62,16 @@ func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
 	}
 }
 
-// noteRuns has cmd, and every command below it, set ran when it starts.
-func noteRuns(cmd *cobra.Command, ran *bool) {
+// trackStart makes cmd and its subcommands set *started when they begin to run.
+func trackStart(cmd *cobra.Command, started *bool) {
 	if run := cmd.RunE; run != nil {
 		cmd.RunE = func(cmd *cobra.Command, args []string) error {
-			*ran = true
+			*started = true
 			return run(cmd, args)
 		}
 	}
 	for _, sub := range cmd.Commands() {
-		noteRuns(sub, ran)
+		trackStart(sub, started)
 	}
 }
 

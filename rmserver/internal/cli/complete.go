@@ -11,10 +11,10 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 )
 
-// candidates asks the server what a shell may offer.
-type candidates func(ctx context.Context, c *client.Client) ([]cobra.Completion, error)
+// completer asks the server for the candidates of a shell completion.
+type completer func(ctx context.Context, c *client.Client) ([]cobra.Completion, error)
 
-func (find candidates) complete(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+func (find completer) complete(cmd *cobra.Command, _ []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 	ctx, cancel := context.WithTimeout(cmd.Context(), 3*time.Second) // somebody is waiting at a prompt
 	defer cancel()
 	c, err := connect(cmd)
@@ -31,7 +31,7 @@ func (find candidates) complete(cmd *cobra.Command, _ []string, typed string) ([
 	return matching, cobra.ShellCompDirectiveNoFileComp
 }
 
-func completeFlag(cmd *cobra.Command, name string, find candidates) {
+func completeFlag(cmd *cobra.Command, name string, find completer) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, find.complete)) // fails only for a flag that cmd lacks
 }
 
@@ -40,26 +40,26 @@ var (
 	recentApplications = applicationsIn(nil)
 )
 
-func applicationsIn(states []api.AppState) candidates {
+func applicationsIn(states []api.AppState) completer {
 	return func(ctx context.Context, c *client.Client) (ids []cobra.Completion, err error) {
 		apps, err := c.Apps(ctx, api.AppFilter{States: states, Limit: 200})
-		for _, a := range apps {
-			ids = append(ids, cobra.CompletionWithDesc(printable(a.ID), printable(a.Name)))
+		for _, app := range apps {
+			ids = append(ids, cobra.CompletionWithDesc(escapeControls(app.ID), escapeControls(app.Name)))
 		}
 		return ids, err
 	}
 }
 
-var queuePaths candidates = func(ctx context.Context, c *client.Client) (paths []cobra.Completion, err error) {
+var queuePaths completer = func(ctx context.Context, c *client.Client) (paths []cobra.Completion, err error) {
 	root, err := c.Queues(ctx)
-	walkQueues(root, "", "", func(q api.Queue, _ string) { paths = append(paths, printable(q.Path)) })
+	walkQueues(root, "", "", func(q api.Queue, _ string) { paths = append(paths, escapeControls(q.Path)) })
 	return paths, err
 }
 
-var nodeNames candidates = func(ctx context.Context, c *client.Client) (names []cobra.Completion, err error) {
+var nodeNames completer = func(ctx context.Context, c *client.Client) (names []cobra.Completion, err error) {
 	nodes, err := c.Nodes(ctx)
 	for _, n := range nodes {
-		names = append(names, printable(n.ID))
+		names = append(names, escapeControls(n.ID))
 	}
 	return names, err
 }

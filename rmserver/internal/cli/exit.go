@@ -27,7 +27,7 @@ type usageError struct{ error }
 
 func usagef(format string, args ...any) error { return usageError{fmt.Errorf(format, args...)} }
 
-// exitError chooses its own exit code.
+// exitError is an error with an explicit exit code.
 type exitError struct {
 	error
 	code int
@@ -35,8 +35,8 @@ type exitError struct {
 
 func (e exitError) Unwrap() error { return e.error }
 
-// errSaid is a failure that the command has already reported.
-var errSaid = errors.New("already reported")
+// errReported is a failure that the command has already reported.
+var errReported = errors.New("already reported")
 
 func exitCode(err error) int {
 	if e, ok := errors.AsType[exitError](err); ok {
@@ -66,25 +66,26 @@ func exitCode(err error) int {
 	return exitFailed
 }
 
-// nextCommand is the key, among a command's annotations, of the command that
-// lists what it could not find. Without one, that is an application.
-const nextCommand = "next"
+// notFoundHint is the key of a command's annotation that names the command to suggest
+// after a "not found" error. The default is the one that lists applications.
+const notFoundHint = "next"
 
-// advice returns the command to try after err, as the end of its line, or "".
-func advice(cmd *cobra.Command, err error) string {
+// hint returns the command to try after err, as a suffix for the error message, or "".
+func hint(cmd *cobra.Command, err error) string {
 	if errors.As(err, new(usageError)) {
 		return " (see " + cmd.CommandPath() + " --help)"
 	}
 	switch api.CodeOf(err) {
 	case api.CodeNotFound:
-		if next, ok := cmd.Annotations[nextCommand]; ok {
+		if next, ok := cmd.Annotations[notFoundHint]; ok {
 			return " (try: " + next + ")"
 		}
 		return " (try: rmserver application -list -appStates ALL)"
 	case api.CodeUnknownQueue, api.CodeQueueStopped, api.CodeQueueFull, api.CodeOverQueueLimit:
 		return " (try: rmserver queue)"
 	case api.CodeUnauthenticated:
-		if e, _ := errors.AsType[*api.Error](err); e.Exception != "" { // a gateway's or Hadoop's has its own remedy
+		// A refusal that names no exception comes from a gateway or from Hadoop's login filter, and has its own remedy.
+		if e, _ := errors.AsType[*api.Error](err); e.Exception != "" {
 			return " (try: " + cmd.CommandPath() + " --token-file FILE)"
 		}
 	case api.CodeNodeUnreachable:

@@ -28,11 +28,16 @@ func (f durationFlag) String() string {
 	return api.FormatDuration(*f.value)
 }
 
-func (f durationFlag) Set(text string) (err error) {
-	if *f.value, err = api.ParseDuration(text); err == nil && *f.value == 0 {
+func (f durationFlag) Set(text string) error {
+	d, err := api.ParseDuration(text)
+	if err != nil {
+		return err
+	}
+	if d == 0 {
 		return errors.New("give a time above zero, such as 1ms")
 	}
-	return err
+	*f.value = d
+	return nil
 }
 
 // logFlags sets up the log, which goes to stderr.

@@ -14,10 +14,12 @@ const containerUserVariable = "RMSERVER_CONTAINER_USER"
 func registerIsolation(cmd *cobra.Command, prefix string, into *node.Isolation) {
 	flags := cmd.Flags()
 	flags.StringVar(&into.User, prefix+"container-user", os.Getenv(containerUserVariable),
-		"the `user` that containers run as: a name, UID:GID, or self (default: "+containerUserVariable+", else nobody under root, else self)")
+		"the `user` that containers run as: a name, UID:GID, or self "+
+			"(default: "+containerUserVariable+", else nobody under root, else self)")
 	flags.StringArrayVar(&into.Environment, prefix+"container-env", nil,
 		"a variable for every container, as `NAME=VALUE`, or NAME to pass on the node's own; may be repeated")
-	flags.StringVar(&into.WorkDir, prefix+"work-dir", node.DefaultWorkDir, "the `directory` in which containers of another user work while they run")
+	flags.StringVar(&into.WorkDir, prefix+"work-dir", node.DefaultWorkDir,
+		"the `directory` in which containers of another user work while they run")
 	flags.StringVar(&into.Cgroup, prefix+"cgroup", node.AutoCgroup,
 		"the `directory` of a cgroup v2 to run containers in, auto for one that systemd has delegated, or off")
 }

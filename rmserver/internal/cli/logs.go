@@ -28,34 +28,35 @@ is an object, and all go to stdout.`,
 	}
 	cmd.Flags().BoolVarP(&follow, "follow", "f", false, "go on until the application, or the container, has ended")
 	cmd.Flags().Int64Var(&tail, "tail-bytes", 0, "begin this many `bytes` before the end of each log (default: at its start)")
-	return remote(cmd, func(ctx context.Context, s *session, args []string) error {
+	return clientCommand(cmd, func(ctx context.Context, s *session, args []string) error {
 		if tail < 0 {
 			return usagef("--tail-bytes %d is negative; give a number of bytes", tail)
 		}
-		r := &logReader{session: s, app: args[0], from: -tail}
+		r := &logReader{session: s, appID: args[0], startOffset: -tail}
 		if container, err := api.ParseContainerID(args[0]); err == nil {
-			r.app, r.only = container.Attempt.App.String(), args[0]
+			r.appID, r.containerID = container.Attempt.App.String(), args[0]
 		} else if _, err := api.ParseAppID(args[0]); err != nil {
 			return usageError{err}
 		}
 		defer r.flush()
-		return poll(ctx, func() (bool, error) {
-			a, err := s.App(ctx, r.app)
+		return pollBackoff.Until(ctx, func() (bool, error) {
+			a, err := s.App(ctx, r.appID)
 			if err != nil {
 				return false, err
 			}
 			if err := r.catchUp(ctx, a); err != nil {
 				return false, err
 			}
-			over := !follow || a.State.Ended() || r.only != "" && r.finished()
+			done := !follow || a.State.Ended() || r.containerID != "" && r.finished()
 			switch {
-			case !over || len(r.containers) > 0:
-			case r.only != "":
-				return true, api.Errorf(api.CodeNotFound, "", "%s has no container %s; leave the container out to read all", r.app, r.only)
+			case !done || len(r.containers) > 0:
+			case r.containerID != "":
+				return true, api.Errorf(api.CodeNotFound, "",
+					"%s has no container %s; leave the container out to read all", r.appID, r.containerID)
 			default:
-				s.log.printf("rmserver: %s has not run, so it has no output (try: rmserver why %[1]s)\n", r.app)
+				s.log.printf("rmserver: %s has not run, so it has no output (try: rmserver why %[1]s)\n", r.appID)
 			}
-			return over, nil
+			return done, nil
 		})
 	})
 }

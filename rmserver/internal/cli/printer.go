@@ -10,43 +10,48 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mattn/go-runewidth"
 	"golang.org/x/term"
-	"golang.org/x/text/width"
 )
 
-// printer writes to one stream, in colour only if that is a terminal.
+// printer writes to one stream, in color only if that is a terminal.
 type printer struct {
-	w      io.Writer
-	colour bool
-	json   bool  // results are printed as JSON
-	err    error // of the first write that failed
+	w     io.Writer
+	color bool
+	json  bool  // results are printed as JSON
+	err   error // of the first write that failed
 }
 
 func newPrinter(w io.Writer) *printer {
 	file, ok := w.(*os.File)
-	return &printer{w: w, colour: ok && term.IsTerminal(int(file.Fd())) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
+	isTerminal := ok && term.IsTerminal(int(file.Fd()))
+	return &printer{w: w, color: isTerminal && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb"}
 }
 
-// result prints value under --json, and otherwise calls forPeople.
-func (p *printer) result(value any, forPeople func()) {
-	if !p.json {
-		forPeople()
-		return
+// result prints value under --json, and otherwise calls printText.
+func (p *printer) result(value any, printText func()) {
+	if p.json {
+		p.printJSON(value)
+	} else {
+		printText()
 	}
+}
+
+func (p *printer) printJSON(value any) {
 	encoder := json.NewEncoder(p.w)
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	p.err = cmp.Or(p.err, encoder.Encode(value))
 }
 
-// jsonLine prints value as one line of a stream.
-func (p *printer) jsonLine(value any) {
+// printJSONLine prints value as one line of a stream.
+func (p *printer) printJSONLine(value any) {
 	encoder := json.NewEncoder(p.w)
 	encoder.SetEscapeHTML(false)
 	p.err = cmp.Or(p.err, encoder.Encode(value))
 }
 
-// orEmpty has JSON show no results as [], not as null.
+// orEmpty makes an empty result [] in JSON, not null.
 func orEmpty[T any](list []T) []T {
 	if list == nil {
 		return []T{}
@@ -63,26 +68,26 @@ func (p *printer) write(data []byte) {
 	p.err = cmp.Or(p.err, err)
 }
 
-// tint is one of a terminal's text attributes.
-type tint int
+// style is one of a terminal's text attributes.
+type style int
 
 const (
-	plain  tint = 0
-	bold   tint = 1
-	faint  tint = 2
-	red    tint = 31
-	green  tint = 32
-	yellow tint = 33
+	plain  style = 0
+	bold   style = 1
+	faint  style = 2
+	red    style = 31
+	green  style = 32
+	yellow style = 33
 )
 
-// tinted is text that a printer may colour.
-type tinted struct {
-	tint tint
-	text string
+// styledText is text that a printer may color.
+type styledText struct {
+	style style
+	text  string
 }
 
-// printf is [fmt.Printf], except that every argument stays text: a name cannot move
-// the cursor or begin a line. A [tinted] argument is coloured.
+// printf is [fmt.Printf], except that control characters in the arguments are escaped, so that
+// a name cannot move the cursor or begin a line. A [styledText] argument is colored.
 func (p *printer) printf(format string, args ...any) {
 	safe := make([]any, len(args))
 	for i, arg := range args {
@@ -90,14 +95,14 @@ func (p *printer) printf(format string, args ...any) {
 		case int, int32, int64, float64:
 			safe[i] = arg
 		default:
-			safe[i] = p.paint(cell(arg))
+			safe[i] = p.render(toStyledText(arg))
 		}
 	}
 	_, err := fmt.Fprintf(p.w, format, safe...)
 	p.err = cmp.Or(p.err, err)
 }
 
-// textf is printf for what --json leaves out.
+// textf is printf, except that it prints nothing under --json.
 func (p *printer) textf(format string, args ...any) {
 	if !p.json {
 		p.printf(format, args...)
@@ -112,68 +117,62 @@ func (p *printer) lines(text string) {
 	}
 }
 
-func (p *printer) warn(text string) { p.printf("rmserver: %s %s\n", tinted{yellow, "warning:"}, text) }
+func (p *printer) warn(text string) {
+	p.printf("rmserver: %s %s\n", styledText{yellow, "warning:"}, text)
+}
 
-func cell(value any) tinted {
-	t, ok := value.(tinted)
+func toStyledText(value any) styledText {
+	t, ok := value.(styledText)
 	if !ok {
 		t.text = fmt.Sprint(value)
 	}
-	t.text = printable(t.text)
+	t.text = escapeControls(t.text)
 	return t
 }
 
-func (p *printer) paint(t tinted) string {
-	if !p.colour || t.tint == plain {
+func (p *printer) render(t styledText) string {
+	if !p.color || t.style == plain {
 		return t.text
 	}
-	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", t.tint, t.text)
+	return fmt.Sprintf("\x1b[%dm%s\x1b[0m", t.style, t.text)
 }
 
-// table prints rows in columns under a header. text/tabwriter would count colours as text.
+// terminalWidth measures text as a terminal draws it. Unlike the package's default, it ignores the
+// locale, under which the branches of the queue tree could count as two columns each.
+var terminalWidth = &runewidth.Condition{StrictEmojiNeutral: true}
+
+// table prints rows in columns under a header. text/tabwriter would count colors as text.
 func (p *printer) table(header []string, rows [][]any) {
-	cells := make([][]tinted, 1, len(rows)+1)
+	cells := make([][]styledText, 1, len(rows)+1)
 	widths := make([]int, len(header))
 	for _, title := range header {
-		cells[0] = append(cells[0], tinted{bold, title})
+		cells[0] = append(cells[0], styledText{bold, title})
 	}
 	for _, row := range rows {
-		line := make([]tinted, len(row))
+		line := make([]styledText, len(row))
 		for i, value := range row {
-			line[i] = cell(value)
+			line[i] = toStyledText(value)
 		}
 		cells = append(cells, line)
 	}
 	for _, line := range cells {
 		for i, c := range line {
-			widths[i] = max(widths[i], columnsOf(c.text))
+			widths[i] = max(widths[i], terminalWidth.StringWidth(c.text))
 		}
 	}
 	var b strings.Builder
 	for _, line := range cells {
 		last := len(line) - 1
 		for i, c := range line[:last] {
-			b.WriteString(p.paint(c) + strings.Repeat(" ", widths[i]-columnsOf(c.text)+2))
+			b.WriteString(p.render(c) + strings.Repeat(" ", widths[i]-terminalWidth.StringWidth(c.text)+2))
 		}
-		b.WriteString(p.paint(line[last]) + "\n")
+		b.WriteString(p.render(line[last]) + "\n")
 	}
 	p.write([]byte(b.String()))
 }
 
-// columnsOf is how wide a terminal draws text.
-func columnsOf(text string) (n int) {
-	for _, r := range text {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n += 2
-		} else if !unicode.Is(unicode.Mn, r) {
-			n++
-		}
-	}
-	return n
-}
-
-// printable spells out the characters that a terminal would obey.
-func printable(text string) string {
+// escapeControls replaces the characters that a terminal would interpret by their escape sequences.
+func escapeControls(text string) string {
 	var b strings.Builder
 	for _, r := range text {
 		if unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r) {

@@ -12,18 +12,18 @@ import (
 )
 
 func queueCommand() *cobra.Command {
-	cmd := remote(&cobra.Command{
+	cmd := clientCommand(&cobra.Command{
 		Use:   "queue [QUEUE]",
 		Short: "Show the queues as a tree; import or change their settings",
 		Long: `Show the queues as a tree, or one queue and those below it.
 
 Guarantee, use and maximum are percentages of the whole cluster, in memory or
-in vcores, whichever is the larger part. Use includes the room that is reserved
-for a container while a node empties.`,
+in vcores, whichever is the larger part. Use includes the resources that are
+reserved for a container while a node empties.`,
 		Args: cobra.MaximumNArgs(1),
 
 		ValidArgsFunction: queuePaths.complete,
-		Annotations:       map[string]string{nextCommand: "rmserver queue"},
+		Annotations:       map[string]string{notFoundHint: "rmserver queue"},
 	}, func(ctx context.Context, s *session, args []string) error {
 		top, err := s.Queues(ctx)
 		if err == nil && len(args) > 0 {
@@ -58,14 +58,15 @@ func findQueue(root api.Queue, name string) (api.Queue, error) {
 	return root, usagef("several queues are named %q; give one of %s", name, strings.Join(paths, ", "))
 }
 
-// walkQueues visits q with the branch first, and the queues below it with branches that begin with rest.
-func walkQueues(q api.Queue, first, rest string, visit func(q api.Queue, branch string)) {
-	visit(q, first)
+// walkQueues visits q and its descendants, each with the prefix that draws it in a tree.
+// branch is the prefix of q, and indent begins that of every queue below it.
+func walkQueues(q api.Queue, branch, indent string, visit func(q api.Queue, branch string)) {
+	visit(q, branch)
 	for i, child := range q.Children.Queue {
 		if i < len(q.Children.Queue)-1 {
-			walkQueues(child, rest+"├─ ", rest+"│  ", visit)
+			walkQueues(child, indent+"├─ ", indent+"│  ", visit)
 		} else {
-			walkQueues(child, rest+"└─ ", rest+"   ", visit)
+			walkQueues(child, indent+"└─ ", indent+"   ", visit)
 		}
 	}
 }
@@ -73,22 +74,27 @@ func walkQueues(q api.Queue, first, rest string, visit func(q api.Queue, branch 
 func printQueues(out *printer, top api.Queue) {
 	var rows [][]any
 	walkQueues(top, "", "", func(q api.Queue, branch string) {
-		name, state, waiting := branch+q.Name, tinted{plain, orDash(q.State)}, tinted{plain, strconv.Itoa(q.PendingContainers)}
+		name := branch + q.Name
+		state := styledText{plain, orDash(q.State)}
+		waiting := styledText{plain, strconv.Itoa(q.PendingContainers)}
 		if branch == "" {
 			name = q.Path
 		}
 		if q.State != api.QueueRunning {
-			state.tint = red
+			state.style = red
 		}
 		if q.PendingContainers > 0 {
-			waiting.tint = yellow
+			waiting.style = yellow
 		}
 		rows = append(rows, []any{
 			name, state, percent(q.AbsoluteCapacity), percent(q.AbsoluteUsedCapacity), percent(q.AbsoluteMaxCapacity),
-			fmt.Sprintf("%d of %d MB", q.Used.MemoryMB, q.Maximum.MemoryMB), q.Applications, q.AllocatedContainers, q.ReservedContainers, waiting,
+			fmt.Sprintf("%d of %d MB", q.Used.MemoryMB, q.Maximum.MemoryMB),
+			q.Applications, q.AllocatedContainers, q.ReservedContainers, waiting,
 		})
 	})
-	out.table([]string{"QUEUE", "STATE", "GUARANTEE", "USE", "MAXIMUM", "MEMORY", "APPLICATIONS", "CONTAINERS", "RESERVED", "WAITING"}, rows)
+	out.table([]string{
+		"QUEUE", "STATE", "GUARANTEE", "USE", "MAXIMUM", "MEMORY", "APPLICATIONS", "CONTAINERS", "RESERVED", "WAITING",
+	}, rows)
 }
 
 func percent(p float64) string {

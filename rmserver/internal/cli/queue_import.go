@@ -27,7 +27,8 @@ that the first plan changes nothing. With --json the output is for a .tf.json fi
 	}
 	connectionFlags(cmd)
 	asJSON := jsonFlag(cmd)
-	imports := cmd.Flags().Bool("import-blocks", false, "add import blocks for a file too, so that it replaces the queues that a cluster has")
+	imports := cmd.Flags().Bool("import-blocks", false,
+		"add import blocks for a file too, so that it replaces the queues that a cluster has")
 	definitions := cmd.Flags().StringArray("define", nil, "the value of a ${NAME} in the file, as `NAME=VALUE`; may be repeated")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -49,17 +50,18 @@ that the first plan changes nothing. With --json the output is for a .tf.json fi
 		if err != nil {
 			return fmt.Errorf("%s%w", prefix, err)
 		}
-		if out.json = *asJSON; out.json {
-			out.result(module.JSON(*imports), nil)
+		if *asJSON {
+			out.printJSON(module.JSON(*imports))
 		} else {
 			out.write(module.HCL(*imports))
 		}
 
 		for _, note := range slices.Concat(source.Remarks, module.Notes) {
-			log.printf("rmserver: %s %s%s\n", tinted{yellow, "note:"}, prefix, note)
+			log.printf("rmserver: %s %s%s\n", styledText{yellow, "note:"}, prefix, note)
 		}
 		if !*imports && !slices.Contains(module.Queues, "root.default") {
-			log.printf("rmserver: %s a new cluster has root.default, and a new tree must list every queue; to have this one replace it, add --import-blocks\n", tinted{yellow, "note:"})
+			log.printf("rmserver: %s a new cluster has root.default, and a new tree must list every queue; "+
+				"to have this one replace it, add --import-blocks\n", styledText{yellow, "note:"})
 		}
 		return out.err
 	}

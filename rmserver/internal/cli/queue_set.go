@@ -12,7 +12,7 @@ import (
 )
 
 func queueSetCommand() *cobra.Command {
-	return remote(&cobra.Command{
+	return clientCommand(&cobra.Command{
 		Use:   "set KEY=VALUE...",
 		Short: "Change settings of the scheduler, all or none",
 		Long: `Change settings of the scheduler, all or none.
@@ -22,7 +22,7 @@ deletes its key. Where Terraform manages a setting, its next apply undoes this.`
 		Example: "  rmserver queue set root.etl.capacity=70 root.default.capacity=30",
 		Args:    cobra.MinimumNArgs(1),
 
-		Annotations: map[string]string{nextCommand: "rmserver queue"},
+		Annotations: map[string]string{notFoundHint: "rmserver queue"},
 	}, func(ctx context.Context, s *session, args []string) error {
 		wanted := map[string]string{}
 		for _, arg := range args {
@@ -63,7 +63,7 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 		switch {
 		case queue == "":
 			update.Global[key] = wanted[key]
-		case namesAQueue(name):
+		case startsWithChildQueue(name):
 			child, _, _ := strings.Cut(name, ".")
 			return api.Errorf(api.CodeUnknownQueue, "", "there is no queue %s.%s", queue, child)
 		case name == "queues":
@@ -77,7 +77,7 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 	}
 	s.out.result(changes, func() {
 		for _, c := range changes {
-			s.out.printf("%s: %s -> %s\n", c.Key, orDash(c.Before), tinted{bold, orDash(c.After)})
+			s.out.printf("%s: %s -> %s\n", c.Key, orDash(c.Before), styledText{bold, orDash(c.After)})
 		}
 	})
 	return nil
@@ -93,9 +93,9 @@ func queueOfKey(root api.Queue, key string) (queue, name string) {
 	return queue, name
 }
 
-// namesAQueue reports whether what follows a queue's path in a key begins with the name of
+// startsWithChildQueue reports whether what follows a queue's path in a key begins with the name of
 // a child. Hadoop would store such a key, for a queue that it does not have.
-func namesAQueue(rest string) bool {
+func startsWithChildQueue(rest string) bool {
 	first, _, dotted := strings.Cut(rest, ".")
 	return dotted && !slices.Contains([]string{
 		"accessible-node-labels", "auto-create-child-queue", "auto-queue-creation-v2", "intra-queue-preemption",

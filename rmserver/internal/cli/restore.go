@@ -15,11 +15,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
-// restored is what a restore did.
-type restored struct {
-	Taken   string   `json:"backupTime"`
-	Epoch   int64    `json:"epoch"`
-	Unknown []string `json:"endedAsUnknown"`
+// restoreResult is the output of the command.
+type restoreResult struct {
+	BackupTime string   `json:"backupTime"`
+	Epoch      int64    `json:"epoch"`
+	Unknown    []string `json:"endedAsUnknown"`
 }
 
 func restoreCommand() *cobra.Command {
@@ -34,8 +34,9 @@ etcd no cluster. Stop the old servers first.
 Nobody knows what ran after the backup, and nothing may run twice. So every
 application that was live in it ends as UNKNOWN, schedules go on from now, and
 ids that were given out before are refused. The nodes stop what they still run.`,
-		Example: "  rmserver restore rmserver-monday.gz --data-dir ~/.rmserver\n  rmserver restore rmserver-monday.gz --store etcd://10.0.0.1:2379/rmserver",
-		Args:    oneFile("name a file that rmserver backup wrote"),
+		Example: "  rmserver restore rmserver-monday.gz --data-dir ~/.rmserver\n" +
+			"  rmserver restore rmserver-monday.gz --store etcd://10.0.0.1:2379/rmserver",
+		Args: exactlyOneFile("name a file that rmserver backup wrote"),
 	}
 	var etcd etcdlog.Config
 	dataDir := cmd.Flags().String("data-dir", "", "the `directory` to make a bbolt store in")
@@ -54,8 +55,9 @@ ids that were given out before are refused. The nodes stop what they still run.`
 			return fmt.Errorf("cannot read the backup: %w", err)
 		}
 		defer backup.Close()
-		var result restored
-		if job := (store.Restoration{Backup: backup, Settle: result.settle}); etcd.URL != "" {
+		var result restoreResult
+		job := store.Restoration{Backup: backup, Settle: result.settle}
+		if etcd.URL != "" {
 			err = job.IntoEtcd(cmd.Context(), etcd)
 		} else {
 			err = job.IntoDirectory(*dataDir)
@@ -66,7 +68,7 @@ ids that were given out before are refused. The nodes stop what they still run.`
 		out := newPrinter(cmd.OutOrStdout())
 		out.json = *asJSON
 		out.result(result, func() {
-			out.printf("Restored the backup of %s into %s.\n", result.Taken, cmp.Or(etcd.URL, *dataDir))
+			out.printf("Restored the backup of %s into %s.\n", result.BackupTime, cmp.Or(etcd.URL, *dataDir))
 			for _, id := range result.Unknown {
 				out.printf("%s ended as UNKNOWN.\n", id)
 			}
@@ -76,12 +78,12 @@ ids that were given out before are refused. The nodes stop what they still run.`
 	return cmd
 }
 
-func (r *restored) settle(live *record.Batch, taken time.Time, epoch int64) (*record.Batch, error) {
-	changes, err := cluster.WriteOff(time.Now().UnixMilli(), taken.UnixMilli(), epoch, live)
+func (r *restoreResult) settle(live *record.Batch, backupTime time.Time, epoch int64) (*record.Batch, error) {
+	changes, err := cluster.WriteOff(time.Now().UnixMilli(), backupTime.UnixMilli(), epoch, live)
 	if err != nil {
 		return nil, err
 	}
-	*r = restored{Taken: taken.Format(time.RFC3339), Epoch: epoch, Unknown: []string{}}
+	*r = restoreResult{BackupTime: backupTime.Format(time.RFC3339), Epoch: epoch, Unknown: []string{}}
 	for i := range changes.Apps {
 		if a := &changes.Apps[i]; a.Outcome.Reason == string(api.EndUnknown) {
 			r.Unknown = append(r.Unknown, a.ID.String())

@@ -40,101 +40,111 @@ The arguments reach the command as they are. For a shell, use: sh -c '...'`,
 			return nil
 		},
 	}
-	cmd.Flags().SetInterspersed(false) // what follows the command's name is the command's
+	cmd.Flags().SetInterspersed(false) // flags after the command's name are passed to the command
 	job.register(cmd)
 	cmd.Flags().BoolVarP(&detach, "detach", "d", false, "print the application's id and leave it running")
-	return remote(cmd, func(ctx context.Context, s *session, args []string) error {
+	return clientCommand(cmd, func(ctx context.Context, s *session, args []string) error {
 		submission, err := job.submission(cmd, args)
 		if err != nil {
 			return usageError{err}
 		}
-		a, err := runJob(ctx, s, submission, detach)
+		app, err := runJob(ctx, s, submission, detach)
 		switch {
 		case ctx.Err() != nil:
 			return err
 		case err != nil:
 			return exitError{err, exitNotRun}
 		case detach:
-			s.out.result(a, func() { s.out.printf("%s\n", a.ID) })
+			s.out.result(app, func() { s.out.printf("%s\n", app.ID) })
 			return nil
 		}
-		return reportEnd(s, a)
+		return reportEnd(s, app)
 	})
 }
 
+// runJob submits the job and, unless detach is set, follows it to its end. If ctx ends, the job is killed.
 func runJob(ctx context.Context, s *session, job api.Submission, detach bool) (api.App, error) {
-	fresh, err := s.NewApplication(ctx)
+	issued, err := s.NewApplication(ctx)
 	if err != nil {
 		return api.App{}, err
 	}
-	job.ID = fresh.ID
-	var a api.App
-	if err = s.Submit(ctx, job); err == nil && detach {
-		a, err = s.App(ctx, job.ID)
-	} else if err == nil {
-		s.log.printf("%s\n", tinted{faint, "rmserver: submitted " + job.ID})
-		if a, err = watchJob(ctx, s, job); err != nil {
-			err = fmt.Errorf("lost track of %s, which may still run: %w (try: rmserver logs -f %[1]s)", job.ID, err)
-		}
+	job.ID = issued.ID
+	app, err := submitAndFollow(ctx, s, job, detach)
+	if ctx.Err() != nil { // even a submission whose reply never came may have been accepted
+		return app, killInterrupted(context.WithoutCancel(ctx), s, job.ID)
 	}
-	if ctx.Err() != nil { // also a submission whose reply had not come
-		return a, abandon(context.WithoutCancel(ctx), s, job.ID)
-	}
-	return a, err
+	return app, err
 }
 
-// watchJob copies the job's output until it has ended, and says why it waits whenever that changes.
-func watchJob(ctx context.Context, s *session, job api.Submission) (a api.App, err error) {
-	logs := &logReader{session: s, app: job.ID, numbered: job.Instances > 1}
+func submitAndFollow(ctx context.Context, s *session, job api.Submission, detach bool) (api.App, error) {
+	if err := s.Submit(ctx, job); err != nil {
+		return api.App{}, err
+	}
+	if detach {
+		return s.App(ctx, job.ID)
+	}
+	s.log.printf("%s\n", styledText{faint, "rmserver: submitted " + job.ID})
+	app, err := followJob(ctx, s, job)
+	if err != nil {
+		return app, fmt.Errorf("lost track of %s, which may still run: %w (try: rmserver logs -f %[1]s)", job.ID, err)
+	}
+	return app, nil
+}
+
+// followJob copies the job's output until it has ended, and says why it waits whenever that changes.
+func followJob(ctx context.Context, s *session, job api.Submission) (app api.App, err error) {
+	logs := &logReader{session: s, appID: job.ID, numbered: job.Instances > 1}
 	defer logs.flush()
-	var said api.Reason
-	err = poll(ctx, func() (bool, error) {
-		if a, err = s.App(ctx, job.ID); err != nil {
+	var reported api.Reason
+	err = pollBackoff.Until(ctx, func() (bool, error) {
+		app, err = s.App(ctx, job.ID)
+		if err != nil {
 			return false, err
 		}
-		if !waits(a) {
-			said = ""
-		} else if a.WaitReason == "" || a.WaitReason != said {
-			// Without a diagnosis the job still runs.
-			if d, err := s.Diagnosis(ctx, job.ID); err == nil && d.Reason != "" && d.Reason != said {
-				said = d.Reason
-				s.log.printf("rmserver: waiting, %s: %s %s\n", tinted{yellow, string(d.Reason)}, d.Message, d.Remedy)
+		if !isWaiting(app) {
+			reported = ""
+		} else if app.WaitReason == "" || app.WaitReason != reported {
+			// Failing to get a diagnosis is no reason to stop following the job.
+			if d, err := s.Diagnosis(ctx, job.ID); err == nil && d.Reason != "" && d.Reason != reported {
+				reported = d.Reason
+				s.log.printf("rmserver: waiting, %s: %s %s\n", styledText{yellow, string(d.Reason)}, d.Message, d.Remedy)
 			}
 		}
-		if a.LaunchTime == 0 && !a.State.Ended() {
+		if app.LaunchTime == 0 && !app.State.Ended() {
 			return false, nil
 		}
-		return a.State.Ended(), logs.catchUp(ctx, a)
+		return app.State.Ended(), logs.catchUp(ctx, app)
 	})
-	return a, err
+	return app, err
 }
 
-// abandon kills a job that nobody waits for any more.
-func abandon(ctx context.Context, s *session, id string) error {
+// killInterrupted kills the job of an interrupted run, and returns the error to exit with.
+func killInterrupted(ctx context.Context, s *session, id string) error {
 	ctx, cancel := context.WithTimeout(ctx, 15*time.Second)
 	defer cancel()
 	if _, err := s.Kill(ctx, id); err != nil && api.CodeOf(err) != api.CodeNotFound {
-		return exitError{fmt.Errorf("interrupted, but %s may still run: %w (try: rmserver application -kill %[1]s)", id, err), exitInterrupted}
+		err = fmt.Errorf("interrupted, but %s may still run: %w (try: rmserver application -kill %[1]s)", id, err)
+		return exitError{err, exitInterrupted}
 	}
 	return exitError{fmt.Errorf("interrupted, so %s is killed", id), exitInterrupted}
 }
 
-func reportEnd(s *session, a api.App) error {
+func reportEnd(s *session, app api.App) error {
 	if s.out.json {
-		s.out.jsonLine(map[string]api.App{"application": a})
+		s.out.printJSONLine(map[string]api.App{"application": app})
 	}
 	code := exitNotRun
 	switch {
-	case a.FinalStatus == api.StatusSucceeded:
+	case app.FinalStatus == api.StatusSucceeded:
 		return nil
-	case a.EndReason == api.EndLifetime || a.EndReason == api.EndQueueTime || a.EndReason == api.EndRunTime:
+	case app.EndReason == api.EndLifetime || app.EndReason == api.EndQueueTime || app.EndReason == api.EndRunTime:
 		code = exitTimedOut
-	case a.ExitCode != nil && *a.ExitCode > 0:
-		code = *a.ExitCode
+	case app.ExitCode != nil && *app.ExitCode > 0:
+		code = *app.ExitCode
 	}
-	s.log.printf("rmserver: %s has ended: %s\n", a.ID, outcomeOf(a))
-	if a.EndReason != api.EndFailed || code == exitNotRun { // otherwise the job has said it all
-		s.log.lines(a.Diagnostics)
+	s.log.printf("rmserver: %s has ended: %s\n", app.ID, styledOutcome(app))
+	if app.EndReason != api.EndFailed || code == exitNotRun { // otherwise the job's own output explains the failure
+		s.log.lines(app.Diagnostics)
 	}
-	return exitError{errSaid, code}
+	return exitError{errReported, code}
 }

@@ -18,10 +18,10 @@ import (
 
 // jobFlags describe a job, in the words of yarn_application.
 type jobFlags struct {
-	job                         api.Submission
-	priority                    int32
-	tags, environment, files    []string
-	lifetime, queueTime, runFor time.Duration
+	job                          api.Submission
+	priority                     int32
+	tags, environment, files     []string
+	lifetime, queueTime, runTime time.Duration
 }
 
 func (f *jobFlags) register(cmd *cobra.Command) {
@@ -30,14 +30,15 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.StringVar(&f.job.Name, "name", "", "the application's `name` (default: the command's)")
 	durationVar(cmd, &f.lifetime, "lifetime", 0, "end the job this long after its submission, such as 2m (default: the queue's)")
 	durationVar(cmd, &f.queueTime, "queue-timeout", 0, "end the job if it waits this long for its first container")
-	durationVar(cmd, &f.runFor, "run-timeout", 0, "end the job this long after its first process starts")
+	durationVar(cmd, &f.runTime, "run-timeout", 0, "end the job this long after its first process starts")
 	flags.Int64Var(&f.job.Size.MemoryMB, "memory-mb", 256, "the memory of each instance")
 	flags.Int64Var(&f.job.Size.VCores, "vcores", 1, "the vcores of each instance")
 	flags.IntVar(&f.job.Instances, "instances", 1, "how many copies to run; each finds its number in YARN_SHELL_ID")
 	flags.Int32Var(&f.priority, "priority", 0, "the `priority`; higher goes first (default: the queue's)")
 	flags.StringVar(&f.job.NodeLabel, "label", "", "run on the nodes with this `label`")
 	flags.StringArrayVar(&f.tags, "tag", nil, "a `tag` to find the application by; may be repeated")
-	flags.StringArrayVarP(&f.environment, "env", "e", nil, "a variable, as `NAME=VALUE`, or as NAME to pass on this shell's; may be repeated")
+	flags.StringArrayVarP(&f.environment, "env", "e", nil,
+		"a variable, as `NAME=VALUE`, or as NAME to pass on this shell's; may be repeated")
 	flags.StringArrayVar(&f.files, "file", nil, "a text `file` to copy into the working directory; may be repeated")
 	completeFlag(cmd, "queue", queuePaths)
 }
@@ -50,30 +51,38 @@ func (f *jobFlags) submission(cmd *cobra.Command, args []string) (api.Submission
 	words := make([]string, len(args))
 	for i, arg := range args {
 		if !utf8.ValidString(arg) {
-			return job, fmt.Errorf("the argument %q is not UTF-8 text, and would not arrive unchanged; encode it, for example with base64", arg)
+			return job, fmt.Errorf("the argument %q is not UTF-8 text, and would not arrive unchanged; "+
+				"encode it, for example with base64", arg)
 		}
 		words[i] = shellQuote(arg)
 	}
 	words[0] = alwaysQuote(args[0]) // or A=1 would be an assignment, and "if" a keyword
-	job.Name, job.Tags.Tag = cmp.Or(job.Name, path.Base(args[0])), f.tags
-	job.Launch = api.Launch{Commands: api.Commands{Command: strings.Join(words, " ")}, Environment: api.Entries{}, Files: api.Entries{}}
+	job.Name = cmp.Or(job.Name, path.Base(args[0]))
+	job.Tags.Tag = f.tags
+	job.Launch = api.Launch{
+		Commands:    api.Commands{Command: strings.Join(words, " ")},
+		Environment: api.Entries{},
+		Files:       api.Entries{},
+	}
 	if cmd.Flags().Changed("priority") {
 		job.Priority = &f.priority
 	}
-	for _, limit := range []struct {
-		of    api.TimeoutType
+	for _, timeout := range []struct {
+		typ   api.TimeoutType
 		total time.Duration
-	}{{api.Lifetime, f.lifetime}, {api.QueueTime, f.queueTime}, {api.RunTime, f.runFor}} {
-		if limit.total > 0 {
-			job.Timeouts.Timeout = append(job.Timeouts.Timeout, api.TimeoutSetting{Type: limit.of, TotalSeconds: new(limit.total.Seconds())})
+	}{{api.Lifetime, f.lifetime}, {api.QueueTime, f.queueTime}, {api.RunTime, f.runTime}} {
+		if timeout.total > 0 {
+			setting := api.TimeoutSetting{Type: timeout.typ, TotalSeconds: new(timeout.total.Seconds())}
+			job.Timeouts.Timeout = append(job.Timeouts.Timeout, setting)
 		}
 	}
 	for _, entry := range f.environment {
-		name, value, given := strings.Cut(entry, "=")
-		if !given {
-			if value, given = os.LookupEnv(name); !given {
-				return job, fmt.Errorf("--env %s is not set here; export it, or write %[1]s=VALUE", name)
-			}
+		name, value, ok := strings.Cut(entry, "=")
+		if !ok {
+			value, ok = os.LookupEnv(name)
+		}
+		if !ok {
+			return job, fmt.Errorf("--env %s is not set here; export it, or write %[1]s=VALUE", name)
 		}
 		job.Launch.Environment[name] = value
 	}
@@ -85,7 +94,7 @@ func (f *jobFlags) submission(cmd *cobra.Command, args []string) (api.Submission
 	return job, nil
 }
 
-// addFile keeps the path of a file below this directory, and of any other only its name.
+// addFile adds a file under its relative path if it is below the working directory, and otherwise under its base name.
 func addFile(files api.Entries, file string) error {
 	text, err := os.ReadFile(file)
 	if err != nil {
@@ -105,11 +114,11 @@ func addFile(files api.Entries, file string) error {
 	return nil
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var safeShellWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
 
-// shellQuote returns what a shell reads as the one word text.
+// shellQuote quotes text, if needed, so that a shell reads it as one word.
 func shellQuote(text string) string {
-	if plainWord.MatchString(text) {
+	if safeShellWord.MatchString(text) {
 		return text
 	}
 	return alwaysQuote(text)

@@ -32,7 +32,7 @@ func tokenCreateCommand() *cobra.Command {
 		expiresIn time.Duration
 		expiresAt string
 	)
-	cmd := remote(&cobra.Command{
+	cmd := clientCommand(&cobra.Command{
 		Use:   "create {--user NAME | --node NAME}",
 		Short: "Make a token and print it, once",
 		Example: `  rmserver token create --user ana --groups etl,ops --expires-in 90d > ana.token
@@ -41,14 +41,15 @@ func tokenCreateCommand() *cobra.Command {
 	}, func(ctx context.Context, s *session, _ []string) error {
 		secret, t, err := s.CreateToken(ctx, wanted)
 		if err != nil {
-			return onRmserverOnly(err)
+			return explainNoTokenRoute(err)
 		}
 		s.out.result(struct {
 			api.Token
 			Secret string `json:"secret"`
 		}{t, secret}, func() {
 			s.out.printf("%s\n", secret)
-			s.log.printf("rmserver: made token %s for %s; the server keeps only its hash, so it cannot be shown again\n", t.ID, holderOf(t))
+			s.log.printf("rmserver: made token %s for %s; the server keeps only its hash, so it cannot be shown again\n",
+				t.ID, tokenOwner(t))
 		})
 		return nil
 	})
@@ -58,10 +59,10 @@ func tokenCreateCommand() *cobra.Command {
 	flags.StringSliceVar(&wanted.Groups, "groups", nil, "the user's `groups` for ACLs and queue mappings, the primary one first")
 	flags.BoolVar(&wanted.Admin, "admin", false, "make the user an administrator of the cluster")
 	flags.StringVar(&wanted.Node, "node", "", "the `name` of the node that it is for")
-	flags.StringVar(&wanted.Note, "note", "", "`text` to tell it by in the list")
+	flags.StringVar(&wanted.Note, "note", "", "`text` that identifies it in the list")
 	durationVar(cmd, &expiresIn, "expires-in", 0, "how long it works, such as 90d (default: until it is revoked)")
 	flags.Lookup("expires-in").DefValue = "0"
-	flags.StringVar(&expiresAt, "expires-at", "", "the `instant` at which it stops working, such as 2030-01-31T18:00:00Z")
+	flags.StringVar(&expiresAt, "expires-at", "", "the `timestamp` at which it stops working, such as 2030-01-31T18:00:00Z")
 	cmd.MarkFlagsMutuallyExclusive("expires-in", "expires-at")
 
 	cmd.PreRunE = func(*cobra.Command, []string) error {
@@ -74,7 +75,7 @@ func tokenCreateCommand() *cobra.Command {
 			}
 			wanted.ExpiryTime = max(at.UnixMilli(), 1) // 0 would be never
 		}
-		// Here --user names the holder, and is not the name to act under.
+		// Here --user names the token's owner, not the user to act as.
 		wanted.User = user.Value.String()
 		if (wanted.User == "") == (wanted.Node == "") {
 			return usagef("a token is for one user or one node; give either --user or --node")
@@ -86,16 +87,18 @@ func tokenCreateCommand() *cobra.Command {
 
 func tokenListCommand() *cobra.Command {
 	var all bool
-	cmd := remote(&cobra.Command{Use: "list", Short: "List the tokens that work", Args: cobra.NoArgs}, func(ctx context.Context, s *session, _ []string) error {
+	cmd := clientCommand(&cobra.Command{
+		Use: "list", Short: "List the tokens that work", Args: cobra.NoArgs,
+	}, func(ctx context.Context, s *session, _ []string) error {
 		tokens, err := s.Tokens(ctx)
 		if err != nil {
-			return onRmserverOnly(err)
+			return explainNoTokenRoute(err)
 		}
 		tokens = slices.DeleteFunc(tokens, func(t api.Token) bool { return !all && tokenState(t) != activeToken })
 		s.out.result(orEmpty(tokens), func() { printTokens(s.out, tokens) })
 		return nil
 	})
-	cmd.Flags().BoolVar(&all, "all", false, "also those that have lately expired or been revoked")
+	cmd.Flags().BoolVar(&all, "all", false, "also those that have recently expired or been revoked")
 	return cmd
 }
 
@@ -104,7 +107,7 @@ func printTokens(out *printer, tokens []api.Token) {
 		out.printf("Only the server's own token works. To make another: rmserver token create --user NAME\n")
 		return
 	}
-	second := func(ms int64) string {
+	timestamp := func(ms int64) string {
 		if ms == 0 {
 			return "never"
 		}
@@ -113,38 +116,39 @@ func printTokens(out *printer, tokens []api.Token) {
 	var rows [][]any
 	for _, t := range tokens {
 		rows = append(rows, []any{
-			t.ID, holderOf(t), orDash(join(t.Groups, ",")), tokenState(t), second(t.CreatedTime), second(t.ExpiryTime), orDash(t.Note),
+			t.ID, tokenOwner(t), orDash(join(t.Groups, ",")), tokenState(t),
+			timestamp(t.CreatedTime), timestamp(t.ExpiryTime), orDash(t.Note),
 		})
 	}
 	out.table([]string{"ID", "FOR", "GROUPS", "STATE", "CREATED", "EXPIRES", "NOTE"}, rows)
 }
 
 func tokenRevokeCommand() *cobra.Command {
-	return remote(&cobra.Command{
+	return clientCommand(&cobra.Command{
 		Use: "revoke ID", Short: "End a token at once; what its user has started goes on", Args: cobra.ExactArgs(1),
 
 		ValidArgsFunction: tokenIDs.complete,
-		Annotations:       map[string]string{nextCommand: "rmserver token list"},
+		Annotations:       map[string]string{notFoundHint: "rmserver token list"},
 	}, func(ctx context.Context, s *session, args []string) error {
 		t, err := s.RevokeToken(ctx, args[0])
 		if err == nil {
-			s.out.result(t, func() { s.out.printf("Token %s of %s is revoked.\n", t.ID, holderOf(t)) })
+			s.out.result(t, func() { s.out.printf("Token %s of %s is revoked.\n", t.ID, tokenOwner(t)) })
 		}
-		return onRmserverOnly(err)
+		return explainNoTokenRoute(err)
 	})
 }
 
-var tokenIDs candidates = func(ctx context.Context, c *client.Client) (ids []cobra.Completion, err error) {
+var tokenIDs completer = func(ctx context.Context, c *client.Client) (ids []cobra.Completion, err error) {
 	tokens, err := c.Tokens(ctx)
 	for _, t := range tokens {
 		if tokenState(t) == activeToken {
-			ids = append(ids, cobra.CompletionWithDesc(printable(t.ID), printable(holderOf(t))))
+			ids = append(ids, cobra.CompletionWithDesc(escapeControls(t.ID), escapeControls(tokenOwner(t))))
 		}
 	}
 	return ids, err
 }
 
-func holderOf(t api.Token) string {
+func tokenOwner(t api.Token) string {
 	switch {
 	case t.Node != "":
 		return "node " + t.Node
@@ -154,22 +158,23 @@ func holderOf(t api.Token) string {
 	return "user " + t.User
 }
 
-var activeToken = tinted{green, "active"}
+var activeToken = styledText{green, "active"}
 
-func tokenState(t api.Token) tinted {
+func tokenState(t api.Token) styledText {
 	switch {
 	case t.RevokedTime != 0:
-		return tinted{red, "revoked"}
+		return styledText{red, "revoked"}
 	case t.ExpiryTime != 0 && t.ExpiryTime <= time.Now().UnixMilli():
-		return tinted{yellow, "expired"}
+		return styledText{yellow, "expired"}
 	}
 	return activeToken
 }
 
-// onRmserverOnly explains the answer of a server that lacks the routes of tokens.
-func onRmserverOnly(err error) error {
+// explainNoTokenRoute explains the answer of a server that lacks the routes of tokens.
+func explainNoTokenRoute(err error) error {
 	if api.CodeOf(err) == api.CodeNoRoute {
-		return api.Errorf(api.CodeUnsupported, "", "this server has no tokens to manage; give the address of an rmserver, or on Hadoop use Kerberos")
+		return api.Errorf(api.CodeUnsupported, "",
+			"this server has no tokens to manage; give the address of an rmserver, or on Hadoop use Kerberos")
 	}
 	return err
 }

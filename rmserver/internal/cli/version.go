@@ -14,7 +14,8 @@ func versionCommand(version string) *cobra.Command {
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		out, platform := newPrinter(cmd.OutOrStdout()), runtime.GOOS+"/"+runtime.GOARCH
 		out.json = *asJSON
-		out.result(map[string]any{"version": version, "dataFormat": record.Format, "go": runtime.Version(), "platform": platform}, func() {
+		info := map[string]any{"version": version, "dataFormat": record.Format, "go": runtime.Version(), "platform": platform}
+		out.result(info, func() {
 			out.printf("rmserver %s (data format %d, %s, %s)\n", version, record.Format, runtime.Version(), platform)
 		})
 		return out.err

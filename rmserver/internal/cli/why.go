@@ -12,30 +12,30 @@ import (
 )
 
 func whyCommand() *cobra.Command {
-	return remote(&cobra.Command{
+	return clientCommand(&cobra.Command{
 		Use:   "why [APPLICATION]",
 		Short: "Say why an application waits and what would help, or list all that wait",
-		Args:  cobra.MatchAll(cobra.MaximumNArgs(1), applicationIDs),
+		Args:  cobra.MatchAll(cobra.MaximumNArgs(1), validateApplicationIDs),
 
 		ValidArgsFunction: liveApplications.complete,
 	}, func(ctx context.Context, s *session, args []string) error {
 		if len(args) == 0 {
 			return listWaiting(ctx, s)
 		}
-		a, err := s.App(ctx, args[0])
+		app, err := s.App(ctx, args[0])
 		if err != nil {
 			return err
 		}
-		d, err := s.Diagnosis(ctx, a.ID)
+		d, err := s.Diagnosis(ctx, app.ID)
 		if err != nil {
 			return err
 		}
-		s.out.result(d, func() { printDiagnosis(s.out, a, d) })
+		s.out.result(d, func() { printDiagnosis(s.out, app, d) })
 		return nil
 	})
 }
 
-func applicationIDs(_ *cobra.Command, args []string) error {
+func validateApplicationIDs(_ *cobra.Command, args []string) error {
 	for _, id := range args {
 		if _, err := api.ParseAppID(id); err != nil {
 			return err
@@ -44,9 +44,9 @@ func applicationIDs(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// waits reports whether a lacks a container. Only rmserver says so of one that runs.
-func waits(a api.App) bool {
-	return a.WaitReason != "" || a.State == api.AppAccepted && a.RunningContainers <= 0
+// isWaiting reports whether app waits for a container. Only rmserver reveals that of an application that is running.
+func isWaiting(app api.App) bool {
+	return app.WaitReason != "" || app.State == api.AppAccepted && app.RunningContainers <= 0
 }
 
 func listWaiting(ctx context.Context, s *session) error {
@@ -54,7 +54,7 @@ func listWaiting(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
-	apps = slices.DeleteFunc(apps, func(a api.App) bool { return !waits(a) })
+	apps = slices.DeleteFunc(apps, func(app api.App) bool { return !isWaiting(app) })
 	slices.SortStableFunc(apps, func(a, b api.App) int { return int(a.StartedTime - b.StartedTime) })
 	s.out.result(orEmpty(apps), func() {
 		if len(apps) == 0 {
@@ -62,8 +62,9 @@ func listWaiting(ctx context.Context, s *session) error {
 			return
 		}
 		var rows [][]any
-		for _, a := range apps {
-			rows = append(rows, []any{a.ID, a.Name, a.User, a.Queue, roughly(time.Duration(a.ElapsedMs) * time.Millisecond), tinted{yellow, orDash(a.WaitReason)}})
+		for _, app := range apps {
+			age := formatSeconds(time.Duration(app.ElapsedMs) * time.Millisecond)
+			rows = append(rows, []any{app.ID, app.Name, app.User, app.Queue, age, styledText{yellow, orDash(app.WaitReason)}})
 		}
 		s.out.table([]string{"APPLICATION", "NAME", "USER", "QUEUE", "AGE", "REASON"}, rows)
 		s.log.printf("\nFor the numbers and the remedy: rmserver why %s\n", apps[0].ID)
@@ -71,42 +72,42 @@ func listWaiting(ctx context.Context, s *session) error {
 	return nil
 }
 
-func printDiagnosis(out *printer, a api.App, d api.Diagnosis) {
-	out.printf("%s %s in %s ", tinted{bold, a.ID}, fmt.Sprintf("%q", a.Name), a.Queue)
+func printDiagnosis(out *printer, app api.App, d api.Diagnosis) {
+	out.printf("%s %s in %s ", styledText{bold, app.ID}, fmt.Sprintf("%q", app.Name), app.Queue)
 	switch {
-	case a.State.Ended():
-		out.printf("has ended: %s\n", outcomeOf(a))
-		out.lines(a.Diagnostics)
-		out.printf("\nFor its output: rmserver logs %s\n", a.ID)
+	case app.State.Ended():
+		out.printf("has ended: %s\n", styledOutcome(app))
+		out.lines(app.Diagnostics)
+		out.printf("\nFor its output: rmserver logs %s\n", app.ID)
 		return
 	case d.Reason == "":
-		out.printf("is %s.\n%s\n", tinted{green, string(a.State)}, d.Message)
+		out.printf("is %s.\n%s\n", styledText{green, string(app.State)}, d.Message)
 		return
 	}
-	out.printf("is waiting: %s\n\n%s\n", tinted{yellow, string(d.Reason)}, d.Message)
+	out.printf("is waiting: %s\n\n%s\n", styledText{yellow, string(d.Reason)}, d.Message)
 	if d.Position > 0 {
 		out.printf("It is number %d among those that wait in its queue.\n", d.Position)
 	}
 	if !d.WaitingHelps {
-		out.printf("%s\n", tinted{red, "Waiting will not help."})
+		out.printf("%s\n", styledText{red, "Waiting will not help."})
 	}
 	if len(d.Blockers) > 0 {
 		var rows [][]any
 		for _, b := range d.Blockers {
-			rows = append(rows, []any{b.ApplicationID, b.Name, b.User, b.Queue, b.Held, untilExpiry(b.ExpiryTime)})
+			rows = append(rows, []any{b.ApplicationID, b.Name, b.User, b.Queue, b.Held, formatTimeLeft(b.ExpiryTime)})
 		}
 		out.printf("\n")
 		out.table([]string{"HELD BY", "NAME", "USER", "QUEUE", "HOLDS", "DEADLINE"}, rows)
 	}
 	out.printf("\n")
 	out.lines(d.Remedy)
-	for _, command := range remedies(d) {
+	for _, command := range remedyCommands(d) {
 		out.printf("  %s\n", command)
 	}
 }
 
-// remedies are the commands that could end the wait.
-func remedies(d api.Diagnosis) (commands []string) {
+// remedyCommands returns the commands that could end the wait.
+func remedyCommands(d api.Diagnosis) (commands []string) {
 	if d.Setting != "" {
 		commands = append(commands, "rmserver queue set "+shellQuote(d.Setting+"=VALUE"))
 	}
@@ -128,26 +129,26 @@ func remedies(d api.Diagnosis) (commands []string) {
 	return commands
 }
 
-func outcomeOf(a api.App) tinted {
-	outcome := tinted{red, string(a.FinalStatus)}
-	if a.FinalStatus == api.StatusSucceeded {
-		outcome.tint = green
+func styledOutcome(app api.App) styledText {
+	outcome := styledText{red, string(app.FinalStatus)}
+	if app.FinalStatus == api.StatusSucceeded {
+		outcome.style = green
 	}
-	if a.EndReason != "" {
-		outcome.text = string(a.EndReason)
+	if app.EndReason != "" {
+		outcome.text = string(app.EndReason)
 	}
-	if a.ExitCode != nil {
-		outcome.text += fmt.Sprintf(", with exit code %d", *a.ExitCode)
+	if app.ExitCode != nil {
+		outcome.text += fmt.Sprintf(", with exit code %d", *app.ExitCode)
 	}
 	return outcome
 }
 
-func untilExpiry(expiry string) string {
+func formatTimeLeft(expiry string) string {
 	at, err := api.ParseInstant(expiry)
 	if err != nil {
 		return "none"
 	}
-	return "in " + roughly(time.Until(at))
+	return "in " + formatSeconds(time.Until(at))
 }
 
-func roughly(d time.Duration) string { return api.FormatDuration(d.Round(time.Second)) }
+func formatSeconds(d time.Duration) string { return api.FormatDuration(d.Round(time.Second)) }

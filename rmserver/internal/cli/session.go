@@ -2,22 +2,28 @@ package cli
 
 import (
 	"context"
+	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
+
+// pollBackoff paces the commands that wait for a state: quickly at first, since most
+// waits are short, and in the end twice a second.
+var pollBackoff = retry.Backoff{Min: 10 * time.Millisecond, Max: 500 * time.Millisecond}
 
 // session is one run of a command that calls a server.
 type session struct {
 	*client.Client
-	// out is for results, and log for what is said beside them.
+	// out prints results to stdout, and log prints progress and warnings to stderr.
 	out, log *printer
 }
 
-// remote makes cmd call a server: it adds the connection's flags and --json, and
-// has it run run.
-func remote(cmd *cobra.Command, run func(ctx context.Context, s *session, args []string) error) *cobra.Command {
+// clientCommand makes cmd call a server: it adds the connection flags and --json, and
+// calls run with a session.
+func clientCommand(cmd *cobra.Command, run func(ctx context.Context, s *session, args []string) error) *cobra.Command {
 	connectionFlags(cmd)
 	asJSON := jsonFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -39,10 +45,10 @@ func jsonFlag(cmd *cobra.Command) *bool {
 	return cmd.Flags().Bool("json", false, "print the result as JSON")
 }
 
-// connectionSettings are the provider's commonest. All of the provider's come from the
-// environment, and no secret has a flag: others can read a command line.
-func connectionSettings(cfg *client.Config) []textSetting {
-	return []textSetting{
+// connectionSettings lists the provider's most common settings, which have flags here. The others
+// come from the environment. No secret has a flag, because other users can read a command line.
+func connectionSettings(cfg *client.Config) []stringFlag {
+	return []stringFlag{
 		{&cfg.User, "user", "the `name` to act under (default: YARN_USER)"},
 		{&cfg.TokenFile, "token-file", "the `file` that holds the token (default: YARN_TOKEN_FILE, or YARN_TOKEN)"},
 		{&cfg.CAFile, "ca-file", "the `file` with the authorities to trust (default: YARN_CA_FILE)"},
@@ -50,13 +56,14 @@ func connectionSettings(cfg *client.Config) []textSetting {
 	}
 }
 
-type textSetting struct {
+type stringFlag struct {
 	value       *string
 	flag, usage string
 }
 
 func connectionFlags(cmd *cobra.Command) {
-	cmd.Flags().StringSlice("server", nil, "the resource manager's `URL`, or several (default: YARN_ENDPOINTS, or from HADOOP_CONF_DIR)")
+	cmd.Flags().StringSlice("server", nil,
+		"the resource manager's `URL`, or several (default: YARN_ENDPOINTS, or from HADOOP_CONF_DIR)")
 	for _, s := range connectionSettings(&client.Config{}) {
 		cmd.Flags().String(s.flag, "", s.usage)
 	}
@@ -69,7 +76,8 @@ func connect(cmd *cobra.Command) (*client.Client, error) {
 	for _, s := range connectionSettings(&cfg) {
 		*s.value, _ = cmd.Flags().GetString(s.flag)
 	}
-	if cfg = cfg.WithEnvironment(); len(cfg.Endpoints) == 0 && cfg.HadoopConfDir == "" {
+	cfg = cfg.WithEnvironment()
+	if len(cfg.Endpoints) == 0 && cfg.HadoopConfDir == "" {
 		return nil, usagef("no server is given; give --server or set YARN_ENDPOINTS, for example to http://127.0.0.1:8088")
 	}
 	c, err := client.New(cfg)

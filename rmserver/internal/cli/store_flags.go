@@ -10,10 +10,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
-// storeFlags say where the store is.
+// storeFlags adds the flags that say where the store is.
 func storeFlags(cmd *cobra.Command, cfg *etcdlog.Config) {
 	flags := cmd.Flags()
-	flags.StringVar(&cfg.URL, "store", "bbolt", "where the state is kept: bbolt in the data directory, or the `URL` etcd://HOST:PORT,.../PREFIX (etcds:// for TLS)")
+	flags.StringVar(&cfg.URL, "store", "bbolt",
+		"where the state is kept: bbolt in the data directory, or the `URL` etcd://HOST:PORT,.../PREFIX (etcds:// for TLS)")
 	flags.StringVar(&cfg.CAFile, "etcd-ca-file", "", "the `file` with the authority of etcd's certificate (default: the system's)")
 	flags.StringVar(&cfg.CertFile, "etcd-cert-file", "", "the `file` with a certificate to show to etcd")
 	flags.StringVar(&cfg.KeyFile, "etcd-key-file", "", "the `file` with that certificate's key")
@@ -21,17 +22,20 @@ func storeFlags(cmd *cobra.Command, cfg *etcdlog.Config) {
 	flags.StringVar(&cfg.PasswordFile, "etcd-password-file", "", "the `file` with that user's password")
 }
 
-// failoverFlags are for a server that shares its store.
+// failoverFlags adds the flags of a server that shares its store with standbys.
 func failoverFlags(cmd *cobra.Command, cfg *server.Config) {
 	storeFlags(cmd, &cfg.Etcd)
 	flags := cmd.Flags()
 	flags.BoolVar(&cfg.Etcd.NoCompact, "etcd-no-compact", false, "leave the compaction of etcd's history to etcd")
-	durationVar(cmd, &cfg.Etcd.Lease, "lease", etcdlog.DefaultLease, "the silence after which a standby takes over from the active server")
-	flags.StringVar(&cfg.Advertise, "advertise", "", "the `URL` at which others reach this server, for standbys to redirect to (default: from --listen)")
-	flags.StringSliceVar(&cfg.Peers, "peer", nil, "the `URL` of another server on the same store, for the embedded node and its masters; may be repeated")
+	durationVar(cmd, &cfg.Etcd.Lease, "lease", etcdlog.DefaultLease,
+		"how long the active server may fail to respond before a standby takes over")
+	flags.StringVar(&cfg.Advertise, "advertise", "",
+		"the `URL` at which others reach this server, for standbys to redirect to (default: from --listen)")
+	flags.StringSliceVar(&cfg.Peers, "peer", nil,
+		"the `URL` of another server on the same store, for the embedded node and its ApplicationMasters; may be repeated")
 }
 
-// checkStore leaves the URL empty for bbolt.
+// checkStore validates the store flags, and clears the URL if the store is bbolt.
 func checkStore(cmd *cobra.Command, cfg *etcdlog.Config) (err error) {
 	if cfg.URL != "bbolt" {
 		if err := cfg.Check(); err != nil {

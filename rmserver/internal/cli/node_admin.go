@@ -11,13 +11,13 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// withNodeCommands adds what is done to nodes to the command that runs one.
+// withNodeCommands adds the subcommands that list and administer nodes to cmd, which runs the agent.
 func withNodeCommands(cmd *cobra.Command) *cobra.Command {
 	var wait bool
 	drain := nodeStateCommand("drain", "Give a node no new containers, and let those that it has finish", api.NodeDraining, &wait)
 	drain.Flags().BoolVar(&wait, "wait", false, "return when its last container has ended")
 	cmd.AddCommand(
-		remote(&cobra.Command{Use: "list", Short: "List the nodes and what they hold", Args: cobra.NoArgs}, listNodes),
+		clientCommand(&cobra.Command{Use: "list", Short: "List the nodes and what they hold", Args: cobra.NoArgs}, listNodes),
 		drain,
 		nodeStateCommand("resume", "Return a drained node to service", api.NodeRunning, new(false)),
 	)
@@ -38,7 +38,7 @@ func listNodes(ctx context.Context, s *session, _ []string) error {
 		var rows [][]any
 		for _, n := range nodes {
 			rows = append(rows, []any{
-				n.ID, nodeState(n.State), n.Containers, fmt.Sprintf("%d of %d", n.Used.MemoryMB, n.Total.MemoryMB),
+				n.ID, styledNodeState(n.State), n.Containers, fmt.Sprintf("%d of %d", n.Used.MemoryMB, n.Total.MemoryMB),
 				fmt.Sprintf("%d of %d", n.Used.VCores, n.Total.VCores), n.Rack, orDash(join(n.Labels, ",")),
 			})
 		}
@@ -47,43 +47,44 @@ func listNodes(ctx context.Context, s *session, _ []string) error {
 	return nil
 }
 
-func nodeState(state api.NodeState) tinted {
+func styledNodeState(state api.NodeState) styledText {
 	switch state {
 	case api.NodeRunning:
-		return tinted{green, string(state)}
+		return styledText{green, string(state)}
 	case api.NodeDraining, api.NodeDrained:
-		return tinted{yellow, string(state)}
+		return styledText{yellow, string(state)}
 	}
-	return tinted{red, string(state)}
+	return styledText{red, string(state)}
 }
 
 func nodeStateCommand(verb, short string, wanted api.NodeState, wait *bool) *cobra.Command {
-	return remote(&cobra.Command{
+	return clientCommand(&cobra.Command{
 		Use: verb + " NODE", Short: short, Args: cobra.ExactArgs(1),
 
 		ValidArgsFunction: nodeNames.complete,
-		Annotations:       map[string]string{nextCommand: "rmserver node list"},
+		Annotations:       map[string]string{notFoundHint: "rmserver node list"},
 	}, func(ctx context.Context, s *session, args []string) error {
 		name := args[0]
 		if info, err := s.Info(ctx); err != nil {
 			return err
 		} else if len(info.Features) == 0 {
-			return api.Errorf(api.CodeUnsupported, "", "Hadoop has no route to %s a node; edit its exclude file and run: yarn rmadmin -refreshNodes -g", verb)
+			return api.Errorf(api.CodeUnsupported, "",
+				"Hadoop has no route to %s a node; edit its exclude file and run: yarn rmadmin -refreshNodes -g", verb)
 		}
 		state, err := s.SetNodeState(ctx, name, wanted)
 		if err == nil && *wait && state == api.NodeDraining {
 			s.log.printf("rmserver: waiting for the containers of %s to end\n", name)
-			state, err = awaitDrained(ctx, s, name)
+			state, err = waitForDrain(ctx, s, name)
 		}
 		if err == nil {
-			s.out.result(map[string]any{"id": name, "state": state}, func() { s.out.printf("%s is %s.\n", name, nodeState(state)) })
+			s.out.result(map[string]any{"id": name, "state": state}, func() { s.out.printf("%s is %s.\n", name, styledNodeState(state)) })
 		}
 		return err
 	})
 }
 
-func awaitDrained(ctx context.Context, s *session, name string) (state api.NodeState, err error) {
-	err = poll(ctx, func() (bool, error) {
+func waitForDrain(ctx context.Context, s *session, name string) (state api.NodeState, err error) {
+	err = pollBackoff.Until(ctx, func() (bool, error) {
 		nodes, err := s.Nodes(ctx)
 		if err != nil {
 			return false, err
@@ -92,8 +93,10 @@ func awaitDrained(ctx context.Context, s *session, name string) (state api.NodeS
 		if i < 0 {
 			return false, api.Errorf(api.CodeNotFound, "", "node %s has left the cluster", name)
 		}
-		if state = nodes[i].State; state == api.NodeRunning {
-			return false, api.Errorf(api.CodeConflict, "", "somebody has returned %s to service; drain it again if that was a mistake", name)
+		state = nodes[i].State
+		if state == api.NodeRunning {
+			return false, api.Errorf(api.CodeConflict, "", "somebody has returned %s to service; drain it again if that was a mistake",
+				name)
 		}
 		return nodes[i].Containers == 0, nil
 	})

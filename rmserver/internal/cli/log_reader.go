@@ -1,0 +1,190 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// logReader copies the logs of an application's containers, each byte once.
+type logReader struct {
+	*session
+	appID       string
+	containerID string // "" for all containers
+	startOffset int64  // where in each log to begin; a negative one counts from the end
+	// numbered prefixes each line with its container's number. It is set once a second container is seen.
+	numbered bool
+
+	containers       []*containerLogs
+	finishedAttempts int // how many attempts have been read to their end
+}
+
+type containerLogs struct {
+	id, number string
+	logs       [2]logCursor
+	done       bool
+}
+
+// logCursor is how far one log has been read.
+type logCursor struct {
+	name    string
+	offset  int64
+	partial []byte // the start of a line whose newline has not arrived
+}
+
+// catchUp copies the output that is new since the last call. If app has ended, that is the rest of it.
+func (r *logReader) catchUp(ctx context.Context, app api.App) error {
+	attempts, err := r.Attempts(ctx, r.appID)
+	if err != nil {
+		return err
+	}
+	r.numbered = r.numbered || len(attempts) > 1 && r.containerID == ""
+	for i := r.finishedAttempts; i < len(attempts); i++ {
+		containers, err := r.Containers(ctx, r.appID, attempts[i].ID)
+		if err != nil {
+			return err
+		}
+		r.numbered = r.numbered || len(containers) > 1 && r.containerID == ""
+		for _, container := range containers {
+			if r.containerID != "" && container.ID != r.containerID {
+				continue
+			}
+			ended := container.State == "COMPLETE" || app.State.Ended()
+			if err := r.copyContainer(ctx, r.track(container, attempts[i].Number), ended); err != nil {
+				return err
+			}
+		}
+		if i == r.finishedAttempts && i < len(attempts)-1 && r.finished() {
+			r.finishedAttempts++
+		}
+	}
+	return r.out.err
+}
+
+// track returns the reading state of a container, which it creates on first sight.
+func (r *logReader) track(container api.Container, attempt int) *containerLogs {
+	if i := slices.IndexFunc(r.containers, func(c *containerLogs) bool { return c.id == container.ID }); i >= 0 {
+		return r.containers[i]
+	}
+	number := container.Instance
+	if id, err := api.ParseContainerID(container.ID); err == nil && number == 0 {
+		number = id.Seq
+	}
+	c := &containerLogs{
+		id:     container.ID,
+		number: fmt.Sprint(number),
+		logs:   [2]logCursor{{name: api.Stdout, offset: r.startOffset}, {name: api.Stderr, offset: r.startOffset}},
+	}
+	if attempt > 1 {
+		c.number += fmt.Sprintf(", attempt %d", attempt)
+	}
+	r.containers = append(r.containers, c)
+	return c
+}
+
+// finished reports whether there are containers, and all were read to their end.
+func (r *logReader) finished() bool {
+	return len(r.containers) > 0 && !slices.ContainsFunc(r.containers, func(c *containerLogs) bool { return !c.done })
+}
+
+// copyContainer copies the new output of one container. ended must have been observed
+// before the call, or the last output could be missed.
+func (r *logReader) copyContainer(ctx context.Context, c *containerLogs, ended bool) error {
+	if c.done {
+		return nil
+	}
+	for i := range c.logs {
+		err := r.copyLog(ctx, c, &c.logs[i])
+		code := api.CodeOf(err)
+		if ended && (code == api.CodeNotFound || code == api.CodeNodeUnreachable) && r.containerID == "" {
+			r.log.warn(err.Error()) // a lost node must not hide the output of the others
+			break
+		}
+		if code == api.CodeNodeUnreachable && !ended {
+			return nil // its agent may be restarting
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if ended {
+		c.done = true
+		r.flushContainer(c)
+	}
+	return nil
+}
+
+func (r *logReader) copyLog(ctx context.Context, c *containerLogs, cursor *logCursor) error {
+	// A job that writes faster than this reads must not keep the other logs waiting.
+	for end := int64(-1); end < 0 || cursor.offset < end; {
+		chunk, err := r.Log(ctx, c.id, cursor.name, cursor.offset, 0)
+		if err != nil {
+			return err
+		}
+		if cursor.offset >= 0 && chunk.Offset > cursor.offset {
+			r.log.warn(fmt.Sprintf("%d bytes of %s of %s are no longer kept", chunk.Offset-cursor.offset, cursor.name, c.id))
+		}
+		cursor.offset = chunk.Offset + int64(len(chunk.Data))
+		if len(chunk.Data) == 0 {
+			break
+		}
+		if end < 0 {
+			end = chunk.Size
+		}
+		r.emit(c, cursor, chunk.Data)
+	}
+	return nil
+}
+
+// maxLineBytes is the length at which a line without a newline is split.
+const maxLineBytes = 1 << 20
+
+func (r *logReader) emit(c *containerLogs, cursor *logCursor, data []byte) {
+	if !r.numbered && !r.out.json {
+		r.printerFor(cursor).write(data)
+		return
+	}
+	data, cursor.partial = append(cursor.partial, data...), nil
+	for line := range bytes.Lines(data) {
+		if text, whole := bytes.CutSuffix(line, []byte("\n")); whole || len(text) > maxLineBytes {
+			r.emitLine(c, cursor, text)
+		} else {
+			cursor.partial = bytes.Clone(text)
+		}
+	}
+}
+
+func (r *logReader) emitLine(c *containerLogs, cursor *logCursor, text []byte) {
+	if r.out.json {
+		r.out.printJSONLine(map[string]string{"containerId": c.id, "log": cursor.name, "line": string(text)})
+		return
+	}
+	stream := r.printerFor(cursor)
+	stream.write(fmt.Appendf(nil, "%s %s\n", stream.render(styledText{faint, "[" + c.number + "]"}), text))
+}
+
+func (r *logReader) printerFor(cursor *logCursor) *printer {
+	if cursor.name == api.Stderr {
+		return r.log
+	}
+	return r.out
+}
+
+// flush prints the partial lines.
+func (r *logReader) flush() {
+	for _, c := range r.containers {
+		r.flushContainer(c)
+	}
+}
+
+func (r *logReader) flushContainer(c *containerLogs) {
+	for i := range c.logs {
+		if cursor := &c.logs[i]; len(cursor.partial) > 0 {
+			r.emitLine(c, cursor, cursor.partial)
+			cursor.partial = nil
+		}
+	}
+}
