@@ -18,10 +18,11 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-const patience = time.Minute
+const browserTimeout = time.Minute
 
 // browser is a real Chromium with one tab, used as a person uses it: by what it
 // shows, and with keys. Anything on its console fails the test.
@@ -29,7 +30,7 @@ type browser struct {
 	t      *testing.T
 	ctx    context.Context
 	server *rmtest.Server
-	// expected are parts of the lines that Chromium itself logs for what the test makes fail.
+	// expected holds parts of the lines that Chromium logs for failures that the test causes on purpose.
 	expected []string
 }
 
@@ -39,9 +40,11 @@ func newBrowser(t *testing.T, s *rmtest.Server) *browser {
 	if err != nil {
 		t.Fatalf("%v; install Debian's package chromium, or link that name to your browser", err)
 	}
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU, chromedp.StartTimeout(patience),
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(path), chromedp.DisableGPU,
+		chromedp.StartTimeout(browserTimeout),
 		chromedp.Flag("no-sandbox", os.Geteuid() == 0), // it does not start as root otherwise
-		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true),
+		chromedp.Flag("disable-background-networking", true), chromedp.Flag("disable-component-update", true),
+		chromedp.Flag("disable-quic", true),
 		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
 		chromedp.Flag("hide-scrollbars", true), chromedp.Flag("disable-lcd-text", true))
 	ctx, stop := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
@@ -69,7 +72,7 @@ func newBrowser(t *testing.T, s *rmtest.Server) *browser {
 		}
 	})
 	b.resize(1440, 900)
-	b.prefer("light")
+	b.setColorScheme("light")
 	return b
 }
 
@@ -79,7 +82,7 @@ func signedIn(t *testing.T, s *rmtest.Server, page string) *browser {
 	b := newBrowser(t, s)
 	b.open(page)
 	b.signIn(s.Token)
-	b.sees("Sign out")
+	b.waitForText("Sign out")
 	return b
 }
 
@@ -94,7 +97,7 @@ func script(format string, values ...any) string {
 
 func (b *browser) do(steps ...chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	ctx, cancel := context.WithTimeout(b.ctx, patience)
+	ctx, cancel := context.WithTimeout(b.ctx, browserTimeout)
 	defer cancel()
 	check(b.t, chromedp.Do(ctx, steps...))
 }
@@ -106,17 +109,21 @@ func evaluate[T any](b *browser, expression string) T {
 	return value
 }
 
-func (b *browser) eventually(what string, holds func() bool) {
+// eventually is [rig.Eventually], and logs the text of the page if it gives up.
+func (b *browser) eventually(what string, done func() bool) {
 	b.t.Helper()
-	for deadline := time.Now().Add(patience); !holds(); time.Sleep(50 * time.Millisecond) {
-		if time.Now().After(deadline) {
-			b.t.Fatalf("waited in vain until %s; the page shows:\n%.3000s", what, evaluate[string](b, "document.body.innerText"))
+	gaveUp := true
+	defer func() {
+		if gaveUp {
+			b.t.Logf("the page shows:\n%.3000s", evaluate[string](b, "document.body.innerText"))
 		}
-	}
+	}()
+	rig.Eventually(b.t, what, done)
+	gaveUp = false
 }
 
-// until waits for an expression to be true. It may fail meanwhile, as while the page loads.
-func (b *browser) until(expression string) {
+// waitFor waits for an expression to be true. It may fail meanwhile, as while the page loads.
+func (b *browser) waitFor(expression string) {
 	b.t.Helper()
 	b.eventually(expression, func() bool {
 		ok, _ := chromedp.Run(b.ctx, chromedp.Evaluate[bool]("Boolean("+expression+")"))
@@ -126,7 +133,8 @@ func (b *browser) until(expression string) {
 
 func (b *browser) downloadTo(dir string) {
 	b.t.Helper()
-	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior, cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
+	_, err := chromedp.CallBrowser(b.ctx, cdpbrowser.SetDownloadBehavior,
+		cdpbrowser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: dir})
 	check(b.t, err)
 }
 
@@ -146,26 +154,27 @@ func (b *browser) signIn(token string) {
 	b.press(kb.Enter)
 }
 
-func (b *browser) sees(texts ...string) {
+func (b *browser) waitForText(texts ...string) {
 	b.t.Helper()
 	for _, text := range texts {
-		b.until(script("document.body.innerText.includes(%s)", text))
+		b.waitFor(script("document.body.innerText.includes(%s)", text))
 	}
 }
 
-// shows waits until the elements that a selector finds have exactly these texts.
-func (b *browser) shows(selector string, texts ...string) {
+// waitForElements waits until the elements that a selector finds have exactly these texts.
+func (b *browser) waitForElements(selector string, texts ...string) {
 	b.t.Helper()
-	b.until(script(`[...document.querySelectorAll(%s)].map((e) => e.textContent).join("\n") === %s`, selector, strings.Join(texts, "\n")))
+	b.waitFor(script(`[...document.querySelectorAll(%s)].map((e) => e.textContent).join("\n") === %s`, selector,
+		strings.Join(texts, "\n")))
 }
 
-// choose presses the link or button with that text, in the dialog if one is open.
-func (b *browser) choose(text string) {
+// activate presses the link or button with that text, in the dialog if one is open.
+func (b *browser) activate(text string) {
 	b.t.Helper()
-	b.chooseIn("*", text)
+	b.activateIn("*", text)
 }
 
-func (b *browser) chooseIn(selector, text string) {
+func (b *browser) activateIn(selector, text string) {
 	b.t.Helper()
 	b.focus(script(`[...(document.querySelector("dialog") ?? document).querySelectorAll(%s)].find((e) => e.textContent === %s)`,
 		selector+" :is(a, button)", text))
@@ -175,13 +184,13 @@ func (b *browser) chooseIn(selector, text string) {
 // confirm submits the dialog once it has opened, and waits for it to close.
 func (b *browser) confirm(text string) {
 	b.t.Helper()
-	b.chooseIn("dialog", text)
-	b.until(`!document.querySelector("dialog")`)
+	b.activateIn("dialog", text)
+	b.waitFor(`!document.querySelector("dialog")`)
 }
 
 func (b *browser) focus(element string) {
 	b.t.Helper()
-	b.until(`((e) => (e.focus(), e.select?.(), document.activeElement === e))(` + element + `)`)
+	b.waitFor(`((e) => (e.focus(), e.select?.(), document.activeElement === e))(` + element + `)`)
 }
 
 // fill types over the text of a field. In a list of choices, typing picks one.
@@ -201,17 +210,18 @@ func (b *browser) resize(width, height int64) {
 	b.do(chromedp.EmulateViewport(width, height))
 }
 
-// prefer sets the system's choice of light or dark.
-func (b *browser) prefer(scheme string) {
+// setColorScheme sets the system's choice of light or dark.
+func (b *browser) setColorScheme(scheme string) {
 	b.t.Helper()
 	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}, {Name: "prefers-reduced-motion", Value: "reduce"}},
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme},
+			{Name: "prefers-reduced-motion", Value: "reduce"}},
 	})
 	check(b.t, err)
 }
 
-// fitsTheWindow fails if the page would scroll sideways, or anything juts out of its card.
-func (b *browser) fitsTheWindow() {
+// checkNoOverflow fails if the page would scroll sideways, or anything overflows its card.
+func (b *browser) checkNoOverflow() {
 	b.t.Helper()
 	if wide := evaluate[string](b, `[document.documentElement, ...document.querySelectorAll(".card, dialog")]
 		.filter((e) => e.scrollWidth > e.clientWidth).map((e) => e.ariaLabel ?? e.nodeName).join()`); wide != "" {

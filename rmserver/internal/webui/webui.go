@@ -1,10 +1,10 @@
 // Package webui serves the web UI: the files under static, as they are. They
-// hold nothing of the cluster, so they need no token. All that a page shows or
+// hold no data of the cluster, so they need no token. All that a page shows or
 // changes goes from the browser through the public REST API.
 //
-// The scripts are ES modules, and main.js is the way in. Each file under pages
-// loads data and turns it into DOM nodes; lib/dom.js brings the document in line
-// with these. No script parses HTML, and the browser is told to refuse if one tried.
+// The scripts are ES modules, and main.js is the entry point. Each file under pages
+// loads data and turns it into DOM nodes; lib/dom.js updates the document to match
+// them. No script parses HTML, and the browser is told to refuse if one tried.
 // With TypeScript installed, tsc -p jsconfig.json checks their types.
 package webui
 
@@ -24,7 +24,7 @@ import (
 // Path is where the UI is served. What a page shows is named after a #.
 const Path = "/ui/"
 
-const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
+const contentSecurityPolicy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
 	"base-uri 'none'; form-action 'none'; frame-ancestors 'none'; require-trusted-types-for 'script'; trusted-types 'none'"
 
 //go:embed static
@@ -38,8 +38,8 @@ var contentTypes = map[string]string{
 	".svg":  "image/svg+xml",
 }
 
-// doors maps the addresses of Hadoop's pages to ours.
-var doors = map[string]string{
+// redirects maps the paths of Hadoop's pages to ours.
+var redirects = map[string]string{
 	"/":                     "",
 	"/ui":                   "",
 	"/cluster":              "#/apps",
@@ -56,16 +56,16 @@ var doors = map[string]string{
 func Wrap(api http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET "+Path, serveFile)
-	for door, page := range doors {
-		lead := func(w http.ResponseWriter, r *http.Request) {
+	for from, page := range redirects {
+		redirect := func(w http.ResponseWriter, r *http.Request) {
 			w.Header().Set("Location", Path+page+url.PathEscape(r.PathValue("app")+r.PathValue("state")))
 			w.WriteHeader(http.StatusFound)
 		}
-		if door != "/" {
-			mux.HandleFunc("GET "+door, lead)
+		if from != "/" {
+			mux.HandleFunc("GET "+from, redirect)
 		}
-		if door+"/" != Path {
-			mux.HandleFunc("GET "+strings.TrimSuffix(door, "/")+"/{$}", lead)
+		if from+"/" != Path {
+			mux.HandleFunc("GET "+strings.TrimSuffix(from, "/")+"/{$}", redirect)
 		}
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -83,7 +83,7 @@ func serveFile(w http.ResponseWriter, r *http.Request) {
 		name = "index.html"
 	}
 	h := w.Header()
-	h.Set("Content-Security-Policy", policy)
+	h.Set("Content-Security-Policy", contentSecurityPolicy)
 	h.Set("X-Content-Type-Options", "nosniff")
 	h.Set("Referrer-Policy", "no-referrer")
 	data, err := fs.ReadFile(static, "static/"+name)

@@ -43,9 +43,9 @@ func check(t *testing.T, err error) {
 // submit runs a small command that does not end, unless the changes say otherwise.
 func submit(t *testing.T, s *rmtest.Server, name string, changes ...func(*api.Submission)) string {
 	t.Helper()
-	fresh, err := s.Client.NewApplication(t.Context())
+	issued, err := s.Client.NewApplication(t.Context())
 	check(t, err)
-	sub := api.Submission{ID: fresh.ID, Name: name, Size: api.Size{MemoryMB: 64, VCores: 1}}
+	sub := api.Submission{ID: issued.ID, Name: name, Size: api.Size{MemoryMB: 64, VCores: 1}}
 	sub.Launch.Commands.Command = "exec sleep 600"
 	for _, change := range changes {
 		change(&sub)
@@ -56,7 +56,7 @@ func submit(t *testing.T, s *rmtest.Server, name string, changes ...func(*api.Su
 
 func TestEveryFileIsServedUnderTheStrictPolicy(t *testing.T) {
 	s := rmtest.Start(t, rmtest.Options{NoNode: true})
-	elsewhere := regexp.MustCompile(`https?://[^\s"]+`)
+	externalURL := regexp.MustCompile(`https?://[^\s"]+`)
 	check(t, fs.WalkDir(os.DirFS("static"), ".", func(name string, entry fs.DirEntry, err error) error {
 		if err != nil || entry.IsDir() {
 			return err
@@ -70,7 +70,7 @@ func TestEveryFileIsServedUnderTheStrictPolicy(t *testing.T) {
 		if again := fetch(t, s.URL+"/ui/"+name, r.header.Get("ETag")); again.status != http.StatusNotModified {
 			t.Errorf("%s: got %d with its own ETag, want 304", name, again.status)
 		}
-		for _, url := range elsewhere.FindAllString(r.body, -1) {
+		for _, url := range externalURL.FindAllString(r.body, -1) {
 			if url != "http://www.w3.org/2000/svg" { // a namespace
 				t.Errorf("%s names %s, but nothing may come from elsewhere", name, url)
 			}
@@ -86,7 +86,7 @@ func TestEveryFileIsServedUnderTheStrictPolicy(t *testing.T) {
 	}
 }
 
-func TestHadoopsAddressesLeadToTheUI(t *testing.T) {
+func TestHadoopURLsRedirectToTheUI(t *testing.T) {
 	s := rmtest.Start(t, rmtest.Options{NoNode: true})
 	app, err := s.Client.App(t.Context(), submit(t, s, "report"))
 	check(t, err)

@@ -1,5 +1,5 @@
 // @ts-check
-// Signs the visitor in, and shows the page that the address names.
+// Signs the user in, and shows the page that the address names.
 
 import { drawBar } from "./parts/bar.js";
 import { activitiesPage } from "./pages/activities.js";
@@ -22,19 +22,19 @@ function pageAt(path) {
 
 await signIn();
 
-let shown = "";
-function follow() {
+let shownPath = "";
+function showRoute() {
   const { path } = route();
-  if (path === shown) return refresh();
-  if (shown) {
+  if (path === shownPath) return refresh();
+  if (shownPath) {
     document.querySelector("dialog")?.close();
     document.getElementById("page")?.focus();
     scrollTo(0, 0);
   }
-  shown = path;
+  shownPath = path;
   drawBar();
   show(pageAt(path));
 }
-addEventListener("hashchange", follow);
+addEventListener("hashchange", showRoute);
 listenForKeys();
-follow();
+showRoute();

@@ -3,7 +3,7 @@
 
 import { getQueues, put } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { afterReading, ask } from "../parts/dialog.js";
+import { whenLoaded, openDialog } from "../parts/dialog.js";
 import { field, select } from "../parts/widgets.js";
 import { managedNote } from "./managed.js";
 
@@ -11,15 +11,16 @@ import { managedNote } from "./managed.js";
 
 /** @param {{ id: string, name: string, user: string }} app */
 export function kill({ id, name, user }) {
-  ask({
+  openDialog({
     title: "Kill this application?",
     body: [
-      h("p", null, h("strong", null, name || id), ", submitted by ", h("bdi", null, user), ", ends for good. Its processes get SIGTERM, and SIGKILL after the grace period."),
+      h("p", null, h("strong", null, name || id), ", submitted by ", h("bdi", null, user),
+        ", ends for good. Its processes get SIGTERM, and SIGKILL after the grace period."),
       field("Note", h("input", { name: "diagnostics", maxlength: 1000 }), "Optional. Its owner finds this in the diagnostics."),
     ],
     confirm: "Kill",
     danger: true,
-    async act({ diagnostics }) {
+    async onConfirm({ diagnostics }) {
       const { state } = await put(`/apps/${id}/state`, { state: "KILLED", diagnostics });
       return state.startsWith("KILL") ? `Killed ${name || id}.` : `${name || id} had already ended.`;
     },
@@ -28,25 +29,31 @@ export function kill({ id, name, user }) {
 
 /** @param {App} app */
 export function move(app) {
-  afterReading(getQueues(), (queues) => {
-    const others = queues.filter((q) => !q.queues && q.state === "RUNNING" && q.queuePath !== app.queue).map((q) => [q.queuePath, q.queuePath]);
+  whenLoaded(getQueues(), (queues) => {
+    const others = queues
+      .filter((q) => !q.queues && q.state === "RUNNING" && q.queuePath !== app.queue)
+      .map((q) => [q.queuePath, q.queuePath]);
     const title = "Move to another queue";
-    if (!others.length) return ask({ title, body: h("p", null, "No other queue takes applications. Add one with the resource ", h("code", null, "yarn_queue"), ".") });
-    ask({
+    if (!others.length) {
+      const body = h("p", null, "No other queue takes applications. Add one with the resource ", h("code", null, "yarn_queue"), ".");
+      return openDialog({ title, body });
+    }
+    openDialog({
       title,
       body: [
-        field("Queue", select({ name: "queue" }, others[0][0], others), `It is in ${app.queue}. Its containers, priority and deadlines go with it.`),
+        field("Queue", select({ name: "queue" }, others[0][0], others),
+          `It is in ${app.queue}. Its containers, priority and deadlines go with it.`),
         managedNote(app, "queue", "a move"),
       ],
       confirm: "Move",
-      act: async ({ queue }) => `The application is in ${(await put(`/apps/${app.id}/queue`, { queue })).queue}.`,
+      onConfirm: async ({ queue }) => `The application is in ${(await put(`/apps/${app.id}/queue`, { queue })).queue}.`,
     });
   });
 }
 
 /** @param {App} app */
-export function prioritize(app) {
-  ask({
+export function changePriority(app) {
+  openDialog({
     title: "Change the priority",
     body: [
       field("Priority", h("input", { name: "priority", type: "number", value: app.priority + 1, required: true }),
@@ -54,7 +61,7 @@ export function prioritize(app) {
       managedNote(app, "priority", "a change of priority"),
     ],
     confirm: "Set priority",
-    async act(values) {
+    async onConfirm(values) {
       const asked = Number(values.priority);
       const { priority } = await put(`/apps/${app.id}/priority`, { priority: asked });
       return `The priority is ${priority}${priority < asked ? ", the most that the cluster allows" : ""}.`;

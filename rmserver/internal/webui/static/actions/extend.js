@@ -3,8 +3,8 @@
 
 import { now, put } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { duration, instant, moment, parseDuration } from "../lib/format.js";
-import { ask } from "../parts/dialog.js";
+import { duration, parseExpiry, dateTime, parseDuration } from "../lib/format.js";
+import { openDialog } from "../parts/dialog.js";
 import { field } from "../parts/widgets.js";
 import { managedNote } from "./managed.js";
 
@@ -12,12 +12,12 @@ import { managedNote } from "./managed.js";
 export const timeoutNames = { LIFETIME: "Lifetime", QUEUE_TIME: "Queue timeout", RUN_TIME: "Run timeout" };
 
 /**
- * The whole length of a timeout, or 0 for none.
+ * The total length of a timeout, or 0 for none.
  * @param {import("../lib/wire.js").App} app
  * @param {import("../lib/wire.js").Timeout} timeout
  */
-export function lengthOf(app, timeout) {
-  return timeout.totalSeconds ? timeout.totalSeconds * 1000 : Math.max(instant(timeout.expiryTime) - app.startedTime, 0);
+export function timeoutLength(app, timeout) {
+  return timeout.totalSeconds ? timeout.totalSeconds * 1000 : Math.max(parseExpiry(timeout.expiryTime) - app.startedTime, 0);
 }
 
 /**
@@ -28,8 +28,8 @@ export function lengthOf(app, timeout) {
 export function extend(app, timeout) {
   const { type } = timeout;
   const name = timeoutNames[type].toLowerCase();
-  const length = lengthOf(app, timeout);
-  ask({
+  const length = timeoutLength(app, timeout);
+  openDialog({
     title: length ? `Extend the ${name}` : `Set a ${name}`,
     body: [
       field(length ? "Add" : "End it after a further", h("input", { name: "more", value: "1h" }),
@@ -38,13 +38,14 @@ export function extend(app, timeout) {
       managedNote(app, type, length ? "an extension" : "a limit"),
     ],
     confirm: length ? "Extend" : "Set",
-    async act({ more, unlimited }) {
+    async onConfirm({ more, unlimited }) {
       const limit = unlimited
         ? { expiryTime: "UNLIMITED" }
         : { totalSeconds: Math.round((length || now() - app.startedTime) + parseDuration(more)) / 1000 };
       const set = (await put(`/apps/${app.id}/timeout`, { timeout: { type, ...limit } })).timeout;
-      const at = instant(set.expiryTime);
-      return set.warning ?? (unlimited ? `The ${name} is removed.` : `The ${name} is ${duration(lengthOf(app, set))}${at ? `, until ${moment(at)}` : ""}.`);
+      const at = parseExpiry(set.expiryTime);
+      const until = at ? `, until ${dateTime(at)}` : "";
+      return set.warning ?? (unlimited ? `The ${name} is removed.` : `The ${name} is ${duration(timeoutLength(app, set))}${until}.`);
     },
   });
 }

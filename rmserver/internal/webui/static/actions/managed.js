@@ -1,5 +1,5 @@
 // @ts-check
-// Warns of a change that Terraform would take back.
+// Warns of a change that Terraform would undo.
 
 import { h } from "../lib/dom.js";
 
@@ -10,5 +10,6 @@ import { h } from "../lib/dom.js";
  */
 export function managedNote(app, setting, change) {
   const by = Object.entries(app.managedBy ?? {}).find(([, settings]) => settings.includes(setting))?.[0];
-  return by && h("p.note.wait", null, `Terraform manages this: the next apply will undo ${change}. To keep it, edit the `, h("code", null, by), " too.");
+  return by && h("p.note.wait", null, `Terraform manages this: the next apply will undo ${change}. To keep it, edit the `,
+    h("code", null, by), " too.");
 }

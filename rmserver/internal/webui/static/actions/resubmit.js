@@ -5,35 +5,42 @@ import { get, put, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { href } from "../lib/route.js";
 import { session } from "../lib/session.js";
-import { afterReading, ask } from "../parts/dialog.js";
+import { whenLoaded, openDialog } from "../parts/dialog.js";
 import { field } from "../parts/widgets.js";
 
 /** @param {import("../lib/wire.js").App} app @param {import("../lib/wire.js").Diagnosis} diagnosis */
 export function resubmit(app, { reason, shortfall }) {
-  afterReading(get(`/apps/${app.id}/submission`), ({ submission }) => {
+  whenLoaded(get(`/apps/${app.id}/submission`), ({ submission }) => {
     /** @type {(name: string, resource: string, asked: number) => HTMLElement} */
     const amount = (name, resource, asked) => h("input", {
-      name, type: "number", min: 1, required: true, value: shortfall?.resource === resource ? Math.min(asked, shortfall.limit || asked) : asked,
+      name, type: "number", min: 1, required: true,
+      value: shortfall?.resource === resource ? Math.min(asked, shortfall.limit || asked) : asked,
     });
     let id = ""; // kept over retries, so that there is never a second copy
-    ask({
+    openDialog({
       title: "Submit it again, changed",
       body: [
-        field("Memory in MB", amount("memory", "memory_mb", submission.resource.memory), `It asks for ${submission.resource.memory}.`),
+        field("Memory in MB", amount("memory", "memory_mb", submission.resource.memory),
+          `It asks for ${submission.resource.memory}.`),
         field("Vcores", amount("vcores", "vcores", submission.resource.vCores)),
         field("Node label", h("input", { name: "label", value: reason === "NO_MATCHING_LABEL" ? "" : app.appNodeLabelExpression }),
-          app.appNodeLabelExpression ? `It asks for ${app.appNodeLabelExpression}. Leave this empty for a node without a label.` : ""),
+          app.appNodeLabelExpression
+            ? `It asks for ${app.appNodeLabelExpression}. Leave this empty for a node without a label.`
+            : ""),
         h("label.check", null, h("input", { type: "checkbox", name: "replace", checked: true }), "Kill the original"),
         h("p.note.wait", null,
           `The copy runs this command as ${session.caller?.user}, without any secret variables of the original: `,
           h("code", null, submission["am-container-spec"].commands.command),
-          app.managedBy?.yarn_application && " Terraform manages the original and will not know the copy, so edit the yarn_application instead if you can."),
+          app.managedBy?.yarn_application &&
+            " Terraform manages the original and will not know the copy, so edit the yarn_application instead if you can."),
       ],
       confirm: "Submit",
-      async act({ memory, vcores, label, replace }) {
+      async onConfirm({ memory, vcores, label, replace }) {
         id ||= (await (await request("POST", "/apps/new-application")).json())["application-id"];
         const resource = { memory: Number(memory), vCores: Number(vcores) };
-        const changes = { "application-id": id, queue: app.queue, priority: app.priority, resource, "app-node-label-expression": label };
+        const changes = {
+          "application-id": id, queue: app.queue, priority: app.priority, resource, "app-node-label-expression": label,
+        };
         await request("POST", "/apps", { body: { ...submission, ...changes } });
         if (replace) await put(`/apps/${app.id}/state`, { state: "KILLED", diagnostics: `It was submitted again as ${id}.` });
         location.hash = href(`/apps/${id}`);

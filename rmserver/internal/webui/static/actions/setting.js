@@ -3,7 +3,7 @@
 
 import { get, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { afterReading, ask } from "../parts/dialog.js";
+import { whenLoaded, openDialog } from "../parts/dialog.js";
 import { field } from "../parts/widgets.js";
 
 /** @typedef {import("../lib/wire.js").Diagnosis} Diagnosis */
@@ -14,22 +14,24 @@ export function settingName(key) {
 }
 
 /**
- * Proposes a value that lets the application through.
+ * Proposes a value that lets the application start.
  * @param {string} key
  * @param {string} current empty if the key is not set
  * @param {Diagnosis} diagnosis
  * @param {string} label that the application asks for
  */
-function propose(key, current, { shortfall, position = 1 }, label) {
+function proposeValue(key, current, { shortfall, position = 1 }, label) {
   const needed = shortfall ? shortfall.used + shortfall.asked : 0;
   const scaled = (parseFloat(current) * needed) / (shortfall?.limit ?? 0);
-  /** @type {(most: number) => string} */
-  const upTo = (most) => String(scaled > 0 ? Math.min(Math.ceil(100 * scaled) / 100, most) : most);
+  /** @type {(maximum: number) => string} */
+  const upTo = (maximum) => String(scaled > 0 ? Math.min(Math.ceil(100 * scaled) / 100, maximum) : maximum);
   switch (settingName(key)) {
     case "max-parallel-apps":
-      return String(needed + position - 1); // those before it take their turns first
+      return String(needed + position - 1); // the applications ahead of it start first
     case "maximum-capacity": {
-      const amount = shortfall?.resource === "vcores" ? /(vcores *= *)\d+(?= *[,\]])/i : /(memory(?:-mb)? *= *)\d+(?:[MGT]i)?(?= *[,\]])/i;
+      const amount = shortfall?.resource === "vcores"
+        ? /(vcores *= *)\d+(?= *[,\]])/i
+        : /(memory(?:-mb)? *= *)\d+(?:[MGT]i)?(?= *[,\]])/i;
       return amount.test(current) ? current.replace(amount, (_, name) => name + needed) : String(Math.ceil(Number(upTo(100))));
     }
     case "maximum-am-resource-percent":
@@ -54,17 +56,20 @@ export function changeSetting(key, diagnosis, label) {
   /** @returns {Promise<{ value: string, version: number }>} */
   const read = async () => {
     const conf = await get("/scheduler-conf");
-    return { value: conf.property.find((/** @type {{ name: string }} */ p) => p.name === key)?.value ?? "", version: conf.versionID ?? 0 };
+    const property = conf.property.find((/** @type {{ name: string }} */ p) => p.name === key);
+    return { value: property?.value ?? "", version: conf.versionID ?? 0 };
   };
-  afterReading(read(), ({ value: shown }) => ask({
+  whenLoaded(read(), ({ value: shown }) => openDialog({
     title: `Change ${settingName(key)}`,
     body: [
       h("p", null, h("code", null, key)),
-      field("Value", h("input", { name: "value", value: propose(key, shown, diagnosis, label), required: true }), shown ? `It is ${shown}.` : "It is not set, so a default applies."),
-      h("p.note.wait", null, "This holds for every application under the setting. If Terraform manages it, the next apply will put the old value back."),
+      field("Value", h("input", { name: "value", value: proposeValue(key, shown, diagnosis, label), required: true }),
+        shown ? `It is ${shown}.` : "It is not set, so a default applies."),
+      h("p.note.wait", null,
+        "This holds for every application under the setting. If Terraform manages it, the next apply will put the old value back."),
     ],
     confirm: "Change",
-    async act({ value }) {
+    async onConfirm({ value }) {
       const latest = await read();
       if (latest.value !== shown) {
         shown = latest.value;

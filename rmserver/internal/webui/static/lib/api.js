@@ -1,13 +1,13 @@
 // @ts-check
-// Calls the REST API, and keeps the server's time.
+// Calls the REST API, and tracks the server's clock.
 
 import { queryString } from "./route.js";
 import { session } from "./session.js";
 
 const base = new URL("../ws/v1/cluster", location.href).href;
-const patienceMs = 30_000;
+const requestTimeoutMs = 30_000;
 
-/** A refusal by the server, UNREACHABLE if there was no answer, or STANDBY if it was sent elsewhere. */
+/** An error with the server's code, or UNREACHABLE if there was no answer, or STANDBY if the request was redirected. */
 class ApiError extends Error {
   /** @param {string} code @param {string} message */
   constructor(code, message) {
@@ -46,20 +46,28 @@ export async function request(method, path, { query, body, headers } = {}) {
     method,
     cache: "no-store",
     redirect: "manual",
-    signal: AbortSignal.timeout(patienceMs),
+    signal: AbortSignal.timeout(requestTimeoutMs),
     body: JSON.stringify(body),
-    headers: { ...headers, ...(token && { Authorization: `Bearer ${token}` }), ...(body ? { "Content-Type": "application/json" } : {}) },
+    headers: {
+      ...headers,
+      ...(token && { Authorization: `Bearer ${token}` }),
+      ...(body ? { "Content-Type": "application/json" } : {}),
+    },
   }).catch(() => {
-    throw new ApiError("UNREACHABLE", `The server at ${location.host} does not answer. Check that rmserver serve is running and that you can reach it.`);
+    throw new ApiError("UNREACHABLE",
+      `The server at ${location.host} does not answer. Check that rmserver serve is running and that you can reach it.`);
   });
-  if (response.type === "opaqueredirect") throw new ApiError("STANDBY", "This server is a standby now. Reload the page to go to the active one.");
+  if (response.type === "opaqueredirect") {
+    throw new ApiError("STANDBY", "This server is a standby now. Reload the page to go to the active one.");
+  }
   // The header is in whole seconds, so it only bounds the skew.
   const date = Date.parse(response.headers.get("Date") ?? "");
   if (date) skewMs = Math.min(Math.max(skewMs, date - Date.now()), date + 1000 - sent);
   if (response.ok) return response;
 
   const refusal = (await response.json().catch(() => ({}))).RemoteException;
-  throw new ApiError(refusal?.code ?? "UNREACHABLE", refusal?.message ?? `Something in front of the server answered ${response.status}. Check the proxy.`);
+  throw new ApiError(refusal?.code ?? "UNREACHABLE",
+    refusal?.message ?? `Something in front of the server answered ${response.status}. Check the proxy.`);
 }
 
 /** @param {string} path @param {import("./route.js").Query} [query] @returns {Promise<any>} */

@@ -5,8 +5,9 @@
 /** @typedef {Leaf | unknown[]} Child */
 /**
  * Attributes. A name that begins with "on" takes a handler, and style takes an object.
- * key keeps an element with its subject when the list around it changes.
- * @typedef {Record<string, string | number | boolean | null | undefined | Record<string, string | number> | ((event: any) => unknown)>} Props
+ * key identifies an element across renders, so that it is reused when the list around it changes.
+ * @typedef {Record<string, PropValue>} Props
+ * @typedef {string | number | boolean | null | undefined | Record<string, string | number> | ((event: any) => unknown)} PropValue
  */
 
 const svgTags = new Set(["svg", "path"]);
@@ -56,14 +57,14 @@ function nodes(children) {
 
 /**
  * Makes the children of parent equal to those given. It changes only what differs,
- * so focus, selected text and scroll positions outlast a refresh.
+ * so focus, selected text and scroll positions survive a refresh.
  * @param {Element} parent
  * @param {...Child} children
  */
 export function render(parent, ...children) {
-  const unused = Map.groupBy(parent.childNodes, kindOf);
+  const unused = Map.groupBy(parent.childNodes, matchKey);
   const wanted = nodes(children).map((fresh) => {
-    const old = unused.get(kindOf(fresh))?.shift();
+    const old = unused.get(matchKey(fresh))?.shift();
     if (old) update(old, fresh);
     return old ?? fresh;
   });
@@ -76,7 +77,7 @@ export function render(parent, ...children) {
 }
 
 /** @param {Node} node */
-function kindOf(node) {
+function matchKey(node) {
   return node instanceof Element ? `${node.nodeName} ${node.classList[0]} ${node.getAttribute("data-key")}` : node.nodeName;
 }
 
@@ -88,7 +89,7 @@ function update(old, fresh) {
     else if (data.length > text.length) text.appendData(data.slice(text.length)); // keeps a selection in a growing log
     return;
   }
-  const value = Reflect.get(fresh, "value"); // before its options are taken away
+  const value = Reflect.get(fresh, "value"); // read first: rendering moves a select's options out of it
   for (const name of old.getAttributeNames()) if (!fresh.hasAttribute(name)) old.removeAttribute(name);
   for (const { name, value } of fresh.attributes) {
     if (old.getAttribute(name) === value) continue;
@@ -102,6 +103,6 @@ function update(old, fresh) {
 }
 
 /** Returns one of the elements of index.html. @param {string} id */
-export function slot(id) {
+export function elementById(id) {
   return /** @type {HTMLElement} */ (document.getElementById(id));
 }

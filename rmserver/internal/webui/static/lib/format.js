@@ -1,5 +1,5 @@
 // @ts-check
-// Writes figures for people, and reads the durations that they type.
+// Formats numbers and times for display, and parses the durations that users type.
 
 const units = /** @type {const} */ ([["d", 86_400_000], ["h", 3_600_000], ["m", 60_000], ["s", 1000]]);
 
@@ -26,8 +26,8 @@ export function duration(ms) {
     .join(" ");
 }
 
-/** The same to the second, for a figure that ticks. @param {number} ms */
-export function ticking(ms) {
+/** Like duration, but rounded down to the second, for a value that is redrawn each second. @param {number} ms */
+export function roundedDuration(ms) {
   return duration(Math.floor(ms / 1000) * 1000);
 }
 
@@ -51,25 +51,27 @@ export function size(s) {
 }
 
 /** @param {number} at @param {boolean} [seconds] */
-export function clock(at, seconds = true) {
-  return new Date(at).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit", second: seconds ? "2-digit" : undefined, hourCycle: "h23" });
+export function timeOfDay(at, seconds = true) {
+  return new Date(at).toLocaleTimeString([], {
+    hour: "2-digit", minute: "2-digit", second: seconds ? "2-digit" : undefined, hourCycle: "h23",
+  });
 }
 
 /** Writes the day too, unless it is today. @param {number} at */
-export function moment(at) {
+export function dateTime(at) {
   const [then, today] = [new Date(at), new Date()];
-  if (then.toDateString() === today.toDateString()) return clock(at);
+  if (then.toDateString() === today.toDateString()) return timeOfDay(at);
   const year = then.getFullYear() === today.getFullYear() ? undefined : "numeric";
-  return `${then.toLocaleDateString([], { year, month: "short", day: "numeric" })} ${clock(at, false)}`;
+  return `${then.toLocaleDateString([], { year, month: "short", day: "numeric" })} ${timeOfDay(at, false)}`;
 }
 
-/** Reads an expiry time, which gives 0 if it is UNLIMITED. @param {string} text */
-export function instant(text) {
+/** Returns the timestamp of an expiry time, or 0 for UNLIMITED. @param {string} text */
+export function parseExpiry(text) {
   return Date.parse(text.replace(/([+-]\d\d)(\d\d)$/, "$1:$2")) || 0;
 }
 
 /** Turns a constant such as CLUSTER_FULL into words. @param {string} code */
-export function words(code) {
+export function humanize(code) {
   return (code[0] + code.slice(1).toLowerCase().replaceAll("_", " ")).replace(/^Am /, "AM ");
 }
 

@@ -1,5 +1,5 @@
 // @ts-check
-// The address after the # names all that a page shows, so any view can be shared.
+// The URL fragment holds all the state of a page, so any view can be shared.
 
 /** @typedef {Record<string, string | number | false | null | undefined>} Query */
 
@@ -19,13 +19,13 @@ export function href(path, query = {}) {
   return `#${path}${queryString(query)}`;
 }
 
-/** Links to the present page with some values changed. @param {Query} changes */
+/** Links to the current page with some values changed. @param {Query} changes */
 export function hrefWith(changes) {
   const { path, query } = route();
   return href(path, { ...query, ...changes });
 }
 
 /** @param {Query} changes */
-export function goWith(changes) {
+export function navigateWith(changes) {
   location.hash = hrefWith(changes);
 }

@@ -1,5 +1,5 @@
 // @ts-check
-// Who the visitor is. A token stays in this tab, or in this browser if they ask.
+// Who the user is. A token stays in this tab, or in this browser if they ask.
 
 const key = "yarnform.credentials";
 
@@ -10,12 +10,12 @@ export const session = {
   caller: undefined,
 };
 
-/** @param {boolean} lasting whether they outlive the tab */
-export function keepCredentials(lasting) {
-  (lasting ? localStorage : sessionStorage).setItem(key, JSON.stringify(session.credentials));
+/** @param {boolean} remember whether to keep them after the tab is closed */
+export function saveCredentials(remember) {
+  (remember ? localStorage : sessionStorage).setItem(key, JSON.stringify(session.credentials));
 }
 
-export function forgetCredentials() {
+export function clearCredentials() {
   sessionStorage.removeItem(key);
   localStorage.removeItem(key);
 }

@@ -3,8 +3,8 @@
 
 import { codeOf, messageOf, request } from "./api.js";
 
-const keptBytes = 256 * 1024;
-const chunkBytes = 16 * 1024; // what is let go of at a time
+const tailBytes = 256 * 1024;
+const chunkBytes = 16 * 1024; // old output is dropped in chunks of about this size
 
 /** @param {string} path @param {number} offset negative counts from the end @param {number} [limit] */
 export async function readLog(path, offset, limit) {
@@ -14,7 +14,7 @@ export async function readLog(path, offset, limit) {
 }
 
 export class Tail {
-  /** What is kept of the log, by its place there. @type {{ start: number, text: string }[]} */
+  /** The part of the log that is in memory, with the offset of each chunk. @type {{ start: number, text: string }[]} */
   chunks = [];
   problem = "";
   loaded = false;
@@ -33,10 +33,12 @@ export class Tail {
     if (this.#busy || this.#done) return;
     this.#busy = true;
     try {
-      let part = await readLog(this.path, this.loaded ? this.#next : -keptBytes, keptBytes);
-      if (this.loaded && part.size - part.start > keptBytes) part = await readLog(this.path, -keptBytes, keptBytes);
+      let part = await readLog(this.path, this.loaded ? this.#next : -tailBytes, tailBytes);
+      if (this.loaded && part.size - part.start > tailBytes) part = await readLog(this.path, -tailBytes, tailBytes);
       this.#add(part.start, part.data);
-      [this.loaded, this.problem, this.#done] = [true, "", ended];
+      this.loaded = true;
+      this.problem = "";
+      this.#done = ended;
     } catch (error) {
       this.problem = messageOf(error);
       this.#done = ["FORBIDDEN", "NOT_FOUND"].includes(codeOf(error));
@@ -47,13 +49,16 @@ export class Tail {
   /** @param {number} start @param {ArrayBuffer} data */
   #add(start, data) {
     if (!data.byteLength) return;
-    if (start !== this.#next) [this.chunks, this.#decoder] = [[], new TextDecoder()];
+    if (start !== this.#next) {
+      this.chunks = [];
+      this.#decoder = new TextDecoder();
+    }
     this.#next = start + data.byteLength;
     // A terminal's colour codes would only be clutter here.
     const text = this.#decoder.decode(data, { stream: true }).replace(/\x1b\[[\d;?]*[A-Za-z]/g, "");
     const last = this.chunks.at(-1);
     if (last && start - last.start < chunkBytes) last.text += text;
     else this.chunks.push({ start, text });
-    while (this.chunks.length > 1 && this.#next - this.chunks[1].start >= keptBytes) this.chunks.shift();
+    while (this.chunks.length > 1 && this.#next - this.chunks[1].start >= tailBytes) this.chunks.shift();
   }
 }

@@ -16,7 +16,9 @@
  *   managedBy?: Record<string, string[]>,
  * }} App
  *
- * @typedef {{ id: number, appAttemptId: string, appAttemptState: string, startTime: number, finishedTime: number, diagnostics?: string }} Attempt
+ * @typedef {{
+ *   id: number, appAttemptId: string, appAttemptState: string, startTime: number, finishedTime: number, diagnostics?: string,
+ * }} Attempt
  * @typedef {{
  *   containerId: string, nodeId: string, instance?: number, startedTime: number, launchTime?: number, finishedTime: number,
  *   containerExitStatus: number, diagnosticsInfo?: string,
@@ -45,7 +47,9 @@
  *   reason?: string, shortfall?: Shortfall, children?: Activity[],
  * }} Activity
  * @typedef {{ partition: string, updatedContainerId?: string, finalAllocationState: string, root: Activity }} Allocation
- * @typedef {{ nodeId?: string, timestamp: number, diagnostic?: string, availableResource?: Size, allocations?: Allocation[], recent?: Pass[] }} Pass
+ * @typedef {{
+ *   nodeId?: string, timestamp: number, diagnostic?: string, availableResource?: Size, allocations?: Allocation[], recent?: Pass[],
+ * }} Pass
  *
  * @typedef {{ stepMs: number, sample: Record<string, number>[] }} Trend
  */

@@ -1,10 +1,10 @@
 // @ts-check
 // One application: why it waits or how it ended, its timeline, its deadlines and its logs.
 
-import { kill, move, prioritize } from "../actions/application.js";
+import { kill, move, changePriority } from "../actions/application.js";
 import { codeOf, get, messageOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { duration, moment, size, words } from "../lib/format.js";
+import { duration, dateTime, size, humanize } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { session } from "../lib/session.js";
 import { deadlinesCard } from "../parts/deadlines.js";
@@ -21,14 +21,14 @@ import { missingPage } from "./missing.js";
 export function applicationPage(id) {
   const path = `/apps/${id}`;
   const logs = logViewer();
-  /** Attempts that will change no more. @type {Map<string, FullAttempt>} */
-  const settled = new Map();
+  /** Attempts that have ended, and need not be fetched again. @type {Map<string, FullAttempt>} */
+  const finishedAttempts = new Map();
   /** @type {import("../lib/live.js").Page | undefined} */
   let missing;
   /** @type {Promise<string> | undefined} */
   let command;
 
-  /** Only some may read a submission. The others are not sent to be refused. @param {App} app */
+  /** Only its owner or an administrator may read a submission, so others make no request. @param {App} app */
   async function readCommand(app) {
     if (!session.caller?.admin && session.caller?.user !== app.user) return "";
     return get(`${path}/submission`).then(({ submission }) => submission["am-container-spec"].commands.command, () => "");
@@ -36,9 +36,11 @@ export function applicationPage(id) {
 
   /** @param {import("../lib/wire.js").Attempt} attempt @returns {Promise<FullAttempt>} */
   async function withContainers(attempt) {
-    const full = settled.get(attempt.appAttemptId) ??
+    const full = finishedAttempts.get(attempt.appAttemptId) ??
       { ...attempt, containers: (await get(`${path}/appattempts/${attempt.appAttemptId}/containers`)).container ?? [] };
-    if (full.finishedTime && full.containers.every((/** @type {import("../lib/wire.js").Container} */ c) => c.finishedTime)) settled.set(attempt.appAttemptId, full);
+    if (full.finishedTime && full.containers.every((/** @type {import("../lib/wire.js").Container} */ c) => c.finishedTime)) {
+      finishedAttempts.set(attempt.appAttemptId, full);
+    }
     return full;
   }
 
@@ -52,7 +54,7 @@ export function applicationPage(id) {
       (command ??= readCommand(app)),
     ]);
     logs.follow(attempts.flatMap((a) => a.containers));
-    const steerable = !app.finishedTime && state !== "KILLING";
+    const changeable = !app.finishedTime && state !== "KILLING";
     return () => ({
       title: app.name || id,
       body: [
@@ -62,10 +64,12 @@ export function applicationPage(id) {
             h("div.id", null, id)),
           h("div.buttons", null,
             h("a.button", { href: href("/activities", { app: id }) }, "Activities"),
-            steerable && [button("Move", () => move(app)), button("Priority", () => prioritize(app)), button("Kill", () => kill(app), "danger")])),
+            changeable && [button("Move", () => move(app)), button("Priority", () => changePriority(app)),
+              button("Kill", () => kill(app), "danger")])),
         h("div.columns.aside", null,
-          h("div.stack", null, diagnosis.reason ? diagnosisCard(app, diagnosis) : outcome(app), timelineCard(app, attempts), logs.card(app)),
-          h("div.stack", null, deadlinesCard(app, steerable), details(app, waitTime, commandText))),
+          h("div.stack", null, diagnosis.reason ? diagnosisCard(app, diagnosis) : outcome(app), timelineCard(app, attempts),
+            logs.card(app)),
+          h("div.stack", null, deadlinesCard(app, changeable), details(app, waitTime, commandText))),
       ],
     });
   }
@@ -80,7 +84,8 @@ export function applicationPage(id) {
 /** @param {App} app */
 function outcome(app) {
   if (!app.diagnostics || app.waitReason) return null;
-  return h("section.card.verdict", { key: "outcome", class: app.finalStatus === "SUCCEEDED" ? "good" : app.endReason === "KILLED" ? "idle" : "bad" },
+  const tone = app.finalStatus === "SUCCEEDED" ? "good" : app.endReason === "KILLED" ? "idle" : "bad";
+  return h("section.card.verdict", { key: "outcome", class: tone },
     h("header", null, h("h2", null, "How it ended"), app.endReason && h("code", null, app.endReason)),
     h("p.diagnostics", null, app.diagnostics));
 }
@@ -94,10 +99,10 @@ function details(app, wait, command) {
     Priority: String(app.priority),
     Holds: app.runningContainers > 0 && size({ memory: app.allocatedMB, vCores: app.allocatedVCores }),
     "Node label": app.appNodeLabelExpression,
-    Submitted: moment(app.startedTime),
+    Submitted: dateTime(app.startedTime),
     "Wait to start": wait.amWaitMs >= 0 && duration(wait.amWaitMs),
     "Container wait": wait.containerWaitMs > 0 && duration(wait.containerWaitMs),
-    Ended: app.finishedTime > 0 && `${moment(app.finishedTime)} · ${words(app.endReason ?? app.state)}`,
+    Ended: app.finishedTime > 0 && `${dateTime(app.finishedTime)} · ${humanize(app.endReason ?? app.state)}`,
     "Exit code": app.exitCode?.toString(),
     Type: app.applicationType,
     Tags: tags.length > 0 && tags.map((tag) => h("a.tag", { href: href("/apps", { search: tag }) }, tag)),
@@ -105,5 +110,6 @@ function details(app, wait, command) {
     Command: command && h("code", null, command),
   };
   return card("Details", null,
-    h("dl.facts", null, Object.entries(facts).map(([name, value]) => value && [h("dt", { key: name }, name), h("dd", { key: name }, value)])));
+    h("dl.facts", null,
+      Object.entries(facts).map(([name, value]) => value && [h("dt", { key: name }, name), h("dd", { key: name }, value)])));
 }

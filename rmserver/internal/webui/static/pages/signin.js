@@ -1,27 +1,27 @@
 // @ts-check
-// Finds out who the visitor is, and asks for a token if the server wants one.
+// Finds out who the user is, and asks for a token if the server wants one.
 
 import { codeOf, get, messageOf } from "../lib/api.js";
-import { h, render, slot } from "../lib/dom.js";
-import { forgetCredentials, keepCredentials, session } from "../lib/session.js";
+import { h, render, elementById } from "../lib/dom.js";
+import { clearCredentials, saveCredentials, session } from "../lib/session.js";
 import { drawBar } from "../parts/bar.js";
 import { field } from "../parts/widgets.js";
 
-/** Returns once the server knows the visitor. The address stays, so a shared link leads on to its page. */
+/** Returns once the server knows the user. The URL is kept, so a shared link still opens its page. */
 export async function signIn() {
   drawBar();
   while (!session.caller) {
     try {
       const { auth } = await get("/auth");
-      render(slot("trouble"));
+      render(elementById("error-banner"));
       if (auth === "token" && !session.credentials.token) await askForToken("");
       else await identify();
     } catch (error) {
       if (codeOf(error) === "UNAUTHENTICATED") {
-        forgetCredentials();
+        clearCredentials();
         await askForToken("The server no longer takes your token. Sign in with another.");
       } else {
-        render(slot("trouble"), `${messageOf(error)} This page keeps trying.`);
+        render(elementById("error-banner"), `${messageOf(error)} This page keeps trying.`);
         await new Promise((resolve) => setTimeout(resolve, 2000));
       }
     }
@@ -50,7 +50,7 @@ function askForToken(why) {
       session.credentials = { token };
       try {
         await identify();
-        keepCredentials(values.has("lasting"));
+        saveCredentials(values.has("remember"));
         resolve();
       } catch (error) {
         render(problem, codeOf(error) === "UNAUTHENTICATED" ? wrong : messageOf(error));
@@ -58,10 +58,11 @@ function askForToken(why) {
     }
 
     document.title = "Sign in · yarnform";
-    render(slot("page"), h("form.card.signin", { onsubmit: submit },
+    render(elementById("page"), h("form.card.signin", { onsubmit: submit },
       h("h1", null, "Sign in"),
-      field("Token", input, ["Use the one that your administrator gave you, or the file ", h("code", null, "token"), " in the server's data directory."]),
-      h("label.check", null, h("input", { type: "checkbox", name: "lasting" }), "Stay signed in on this browser"),
+      field("Token", input, ["Use the one that your administrator gave you, or the file ", h("code", null, "token"),
+        " in the server's data directory."]),
+      h("label.check", null, h("input", { type: "checkbox", name: "remember" }), "Stay signed in on this browser"),
       problem,
       h("button.primary", null, "Sign in")));
     input.focus();

@@ -2,10 +2,10 @@
 // The bar at the top: where to go, the theme, and who is signed in.
 
 import { get } from "../lib/api.js";
-import { h, render, slot } from "../lib/dom.js";
+import { h, render, elementById } from "../lib/dom.js";
 import { href, route } from "../lib/route.js";
-import { forgetCredentials, keepCredentials, session } from "../lib/session.js";
-import { ask } from "./dialog.js";
+import { clearCredentials, saveCredentials, session } from "../lib/session.js";
+import { openDialog } from "./dialog.js";
 import { sections, showKeys } from "./keys.js";
 import { toggleTheme } from "./theme.js";
 import { button, field } from "./widgets.js";
@@ -13,8 +13,8 @@ import { button, field } from "./widgets.js";
 export function drawBar() {
   const { caller } = session;
   const here = `/${route().path.split("/")[1]}`;
-  render(slot("bar"),
-    caller && button("Skip to the content", () => slot("page").focus(), "skip"),
+  render(elementById("bar"),
+    caller && button("Skip to the content", () => elementById("page").focus(), "skip"),
     h("a.brand", { href: href("/") }, h("img", { src: "icon.svg", alt: "" }), "yarnform"),
     caller && h("nav.sections", { "aria-label": "Pages" }, sections.map(([path, name]) =>
       h("a", { href: href(path), "aria-current": path === here && "page" }, name))),
@@ -27,16 +27,17 @@ export function drawBar() {
 }
 
 function signOut() {
-  forgetCredentials();
+  clearCredentials();
   location.reload();
 }
 
 function changeUser() {
-  ask({
+  openDialog({
     title: "Act as another user",
-    body: field("User", h("input", { name: "user", value: session.caller?.user, required: true }), "This server asks for no token, and believes the name."),
+    body: field("User", h("input", { name: "user", value: session.caller?.user, required: true }),
+      "This server asks for no token, and believes the name."),
     confirm: "Change user",
-    async act({ user }) {
+    async onConfirm({ user }) {
       const before = session.credentials;
       session.credentials = { user };
       try {
@@ -45,7 +46,7 @@ function changeUser() {
         session.credentials = before;
         throw error;
       }
-      keepCredentials(true);
+      saveCredentials(true);
       drawBar();
       return `You now act as ${user}.`;
     },

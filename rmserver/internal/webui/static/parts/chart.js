@@ -3,13 +3,16 @@
 
 import { now } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { clock, count, duration, percent } from "../lib/format.js";
+import { timeOfDay, count, duration, percent } from "../lib/format.js";
 import { draw } from "../lib/live.js";
 
 /** Where the pointer is, from 0 to 1. All charts share it, so that they can be compared. @type {number | undefined} */
 let cursor;
 
-const timeCeilings = [10, 20, 50, 100, 200, 500, ...[1, 2, 4, 10, 20, 30, 60, 120, 240, 600, 1200, 1800, 3600, 7200, 14_400, 43_200].map((s) => s * 1000)];
+const timeCeilings = [
+  10, 20, 50, 100, 200, 500,
+  ...[1, 2, 4, 10, 20, 30, 60, 120, 240, 600, 1200, 1800, 3600, 7200, 14_400, 43_200].map((s) => s * 1000),
+];
 
 /** A round figure above the peak, whose half is round too. @param {number} peak @param {boolean} time */
 function ceiling(peak, time) {
@@ -21,15 +24,17 @@ function ceiling(peak, time) {
 
 /**
  * A figure below 0 is unknown, and leaves a gap.
- * @param {{ trend: import("../lib/wire.js").Trend, spanMs: number, series: [field: string, label: string][], time?: boolean, tall?: boolean }} options
+ * @param {{
+ *   trend: import("../lib/wire.js").Trend, spanMs: number, series: [field: string, label: string][], time?: boolean, tall?: boolean,
+ * }} options
  */
 export function chart({ trend: { sample: samples, stepMs }, spanMs, series, time = false, tall }) {
   const end = samples.at(-1)?.time ?? now();
-  // A server that has just started has a short past, which is given the whole width.
+  // A server that has just started has little history, which is stretched to the whole width.
   const span = Math.min(Math.max(end - (samples[0]?.time ?? end), 60_000), spanMs);
   const start = end - span;
   const top = ceiling(Math.max(0, ...samples.flatMap((s) => series.map(([field]) => s[field]))), time);
-  const write = time ? duration : count;
+  const format = time ? duration : count;
 
   const pointed = start + (cursor ?? 1) * span;
   const shown = samples.findLast((s) => s.time <= pointed + stepMs / 2);
@@ -58,18 +63,22 @@ export function chart({ trend: { sample: samples, stepMs }, spanMs, series, time
   return h("figure.chart", { class: tall && "tall" },
     h("figcaption.legend", null,
       series.map(([field, label], i) => h("span", null,
-        h("i.swatch", { class: `series${i}` }), label, h("b", null, shown && shown[field] >= 0 ? write(shown[field]) : "–"))),
-      cursor !== undefined && shown && h("time", null, clock(shown.time))),
-    h("div.scale", null, [top, top / 2, 0].map((value) => h("span", null, value ? write(value) : "0"))),
+        h("i.swatch", { class: `series${i}` }), label, h("b", null, shown && shown[field] >= 0 ? format(shown[field]) : "–"))),
+      cursor !== undefined && shown && h("time", null, timeOfDay(shown.time))),
+    h("div.scale", null, [top, top / 2, 0].map((value) => h("span", null, value ? format(value) : "0"))),
     h("div.plot", {
-      tabindex: 0, role: "img", "aria-label": `${series.map(([, label]) => label).join(", ")} over ${duration(span)}. The arrow keys move through time.`,
+      tabindex: 0, role: "img",
+      "aria-label": `${series.map(([, label]) => label).join(", ")} over ${duration(span)}. The arrow keys move through time.`,
       onpointermove: (event) => point(event.offsetX / event.currentTarget.clientWidth),
       onpointerleave: () => point(undefined),
       onblur: () => queueMicrotask(() => point(undefined)), // it may be losing the focus to a redraw
-      onkeydown: ({ key }) => void ((key === "ArrowLeft" || key === "ArrowRight") && point((cursor ?? 1) + (key === "ArrowLeft" ? -0.02 : 0.02))),
+      onkeydown: ({ key }) => {
+        if (key === "ArrowLeft") point((cursor ?? 1) - 0.02);
+        if (key === "ArrowRight") point((cursor ?? 1) + 0.02);
+      },
     },
       h("svg", { viewBox: "0 0 100 100", preserveAspectRatio: "none" }, series.map(([field], i) => line(field, i)).reverse()),
       !samples.some((s) => s[series[0][0]] >= 0) && h("p", null, h("span", null, "Nothing in this time")),
       cursor !== undefined && shown && h("i.cursor", { style: { left: percent(shown.time - start, span) } })),
-    h("div.axis", null, [0, 1, 2, 3].map((i) => h("span", null, clock(start + (span * i) / 3, span < 600_000)))));
+    h("div.axis", null, [0, 1, 2, 3].map((i) => h("span", null, timeOfDay(start + (span * i) / 3, span < 600_000)))));
 }

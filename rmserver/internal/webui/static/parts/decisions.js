@@ -1,8 +1,8 @@
 // @ts-check
-// One descent of the queue tree, in the order in which the scheduler tried things.
+// One scheduling pass through the queue tree, in the order in which the scheduler tried things.
 
 import { h } from "../lib/dom.js";
-import { count, words } from "../lib/format.js";
+import { count, humanize } from "../lib/format.js";
 import { hrefWith } from "../lib/route.js";
 import { shortfallBar } from "./shortfall.js";
 import { appLink, badge } from "./widgets.js";
@@ -22,14 +22,16 @@ export function decisionTree({ root, finalAllocationState: state, updatedContain
           ? h("a.name", { href: hrefWith({ queue: a.name, placement: "" }), title: `Show only ${a.name}` }, a.name)
           : appLink(a.name, names.get(a.name)),
         (a.count ?? 0) > 1 && h("span.quiet", null, `and ${count((a.count ?? 0) - 1)} more`),
-        badge(toneOf(a.allocationState), words(a.allocationState)),
+        badge(toneOf(a.allocationState), humanize(a.allocationState)),
         a.reason && a.reason !== "NOTHING_PENDING" && h("code", null, a.reason),
         a.diagnostic && h(a.shortfall ? "p" : "span.quiet", null, a.diagnostic)),
       a.shortfall && shortfallBar(a.shortfall)),
     a.children && h("ul", null, a.children.map(step)));
 
-  const outcome = container ? `Placed ${container}` : state === "RESERVED" ? "The node is held until there is room" : "Nothing more can be placed on the node";
+  const outcome = container ? `Placed ${container}`
+    : state === "RESERVED" ? "The node is held until there is room"
+    : "Nothing more can be placed on the node";
   return h("div.descent", { key: state },
-    h("h3", null, badge(toneOf(state), words(state)), outcome, partition && h("span.tag", null, partition)),
+    h("h3", null, badge(toneOf(state), humanize(state)), outcome, partition && h("span.tag", null, partition)),
     h("ul.tree", null, step(root)));
 }

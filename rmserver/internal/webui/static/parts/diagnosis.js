@@ -1,12 +1,12 @@
 // @ts-check
 // Why an application waits, with a button for each remedy.
 
-import { kill, move, prioritize } from "../actions/application.js";
+import { kill, move, changePriority } from "../actions/application.js";
 import { resubmit } from "../actions/resubmit.js";
 import { changeSetting, settingName } from "../actions/setting.js";
 import { now } from "../lib/api.js";
 import { h } from "../lib/dom.js";
-import { instant, size, ticking, words } from "../lib/format.js";
+import { parseExpiry, size, roundedDuration, humanize } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { session } from "../lib/session.js";
 import { shortfallBar } from "./shortfall.js";
@@ -19,7 +19,7 @@ import { appLink, badge, button, table } from "./widgets.js";
 export function diagnosisCard(app, d) {
   return h("section.card.verdict.wait", { key: "diagnosis", "aria-label": "Why it waits" },
     h("header", null,
-      h("h2", null, `Why it waits: ${words(d.reason ?? "")}`),
+      h("h2", null, `Why it waits: ${humanize(d.reason ?? "")}`),
       d.waitingHelps ? h("span.quiet", null, `Number ${d.position} in line`) : badge("bad", "Waiting will not help")),
     h("p.lead", null, d.message),
     d.shortfall && shortfallBar(d.shortfall),
@@ -29,7 +29,7 @@ export function diagnosisCard(app, d) {
       key: b.applicationId,
       cells: [
         appLink(b.applicationId, b.name), h("span.cut", null, b.user), size(b.held),
-        instant(b.expiryTime) ? `in ${ticking(instant(b.expiryTime) - now())}` : "none",
+        parseExpiry(b.expiryTime) ? `in ${roundedDuration(parseExpiry(b.expiryTime) - now())}` : "none",
         b.applicationId !== app.id && button("Kill", () => kill({ ...b, id: b.applicationId }), "danger small"),
       ],
     }))));
@@ -38,14 +38,17 @@ export function diagnosisCard(app, d) {
 /** @param {App} app @param {Diagnosis} d */
 function remedies(app, d) {
   const { reason = "", setting } = d;
-  const ofQueue = ["MAX_PARALLEL_APPS", "AM_LIMIT", "QUEUE_MAX_CAPACITY", "USER_LIMIT"].includes(reason);
-  const ofRequest = ["NO_MATCHING_LABEL", "TOO_LARGE_FOR_ANY_NODE", "CLUSTER_FULL"].includes(reason) || (reason === "QUEUE_MAX_CAPACITY" && !d.waitingHelps);
+  const causedByQueue = ["MAX_PARALLEL_APPS", "AM_LIMIT", "QUEUE_MAX_CAPACITY", "USER_LIMIT"].includes(reason);
+  const causedByRequest = ["NO_MATCHING_LABEL", "TOO_LARGE_FOR_ANY_NODE", "CLUSTER_FULL"].includes(reason) ||
+    (reason === "QUEUE_MAX_CAPACITY" && !d.waitingHelps);
   const admin = session.caller?.admin;
   return [
-    setting && admin && button(`Change ${settingName(setting)}`, () => changeSetting(setting, d, app.appNodeLabelExpression), "primary"),
-    (ofQueue || setting?.endsWith("accessible-node-labels")) && button("Move to another queue", () => move(app)),
-    d.waitingHelps && (d.position ?? 0) > 1 && button("Raise its priority", () => prioritize(app)),
-    ofRequest && !app.launchTime && button("Submit it again, changed", () => resubmit(app, d), d.waitingHelps || setting ? "" : "primary"),
+    setting && admin &&
+      button(`Change ${settingName(setting)}`, () => changeSetting(setting, d, app.appNodeLabelExpression), "primary"),
+    (causedByQueue || setting?.endsWith("accessible-node-labels")) && button("Move to another queue", () => move(app)),
+    d.waitingHelps && (d.position ?? 0) > 1 && button("Raise its priority", () => changePriority(app)),
+    causedByRequest && !app.launchTime &&
+      button("Submit it again, changed", () => resubmit(app, d), d.waitingHelps || setting ? "" : "primary"),
     ["NO_NODES", "NO_MATCHING_LABEL"].includes(reason) && h("a.button", { href: href("/") }, "See the nodes"),
     setting && !admin && h("span.quiet", null, "Only an administrator can change the setting."),
   ];

@@ -2,19 +2,19 @@
 // Asks before a change, and reports how it went.
 
 import { codeOf, messageOf } from "../lib/api.js";
-import { h, render, slot } from "../lib/dom.js";
+import { h, render, elementById } from "../lib/dom.js";
 import { refresh } from "../lib/live.js";
 import { button } from "./widgets.js";
 
 /**
- * act gets the form's values and returns what to tell the user. If it fails, the
+ * onConfirm gets the form's values and returns what to tell the user. If it fails, the
  * dialog stays open with the reason and with what they typed.
  * @param {{
  *   title: string, body: import("../lib/dom.js").Child, confirm?: string, danger?: boolean,
- *   act?: (values: Record<string, string>) => Promise<string>,
- * }} question
+ *   onConfirm?: (values: Record<string, string>) => Promise<string>,
+ * }} options
  */
-export function ask({ title, body, confirm, danger, act }) {
+export function openDialog({ title, body, confirm, danger, onConfirm }) {
   if (document.querySelector("dialog")) return;
   const problem = h("p.note.bad", { role: "alert" });
   let busy = false;
@@ -22,12 +22,12 @@ export function ask({ title, body, confirm, danger, act }) {
   /** @param {SubmitEvent} event */
   async function submit(event) {
     event.preventDefault();
-    if (busy || !act) return;
+    if (busy || !onConfirm) return;
     busy = true;
     dialog.ariaBusy = "true";
     try {
       const values = new FormData(/** @type {HTMLFormElement} */ (event.target));
-      toast(await act(/** @type {Record<string, string>} */ (Object.fromEntries(values))));
+      toast(await onConfirm(/** @type {Record<string, string>} */ (Object.fromEntries(values))));
       dialog.close();
       refresh();
     } catch (error) {
@@ -52,16 +52,16 @@ export function ask({ title, body, confirm, danger, act }) {
 /** @param {string} text */
 export function toast(text) {
   const note = h("p", null, text);
-  slot("toasts").append(note);
+  elementById("toasts").append(note);
   setTimeout(() => note.remove(), 4000 + 60 * text.length);
 }
 
 /**
- * For a dialog that must read something before it opens.
+ * Opens a dialog once the data that it needs has loaded.
  * @template T
- * @param {Promise<T>} reading
+ * @param {Promise<T>} loading
  * @param {(value: T) => void} open
  */
-export function afterReading(reading, open) {
-  reading.then(open, (error) => toast(messageOf(error)));
+export function whenLoaded(loading, open) {
+  loading.then(open, (error) => toast(messageOf(error)));
 }

@@ -3,7 +3,7 @@
 
 import { h } from "../lib/dom.js";
 import { href, route } from "../lib/route.js";
-import { ask } from "./dialog.js";
+import { openDialog } from "./dialog.js";
 import { toggleTheme } from "./theme.js";
 
 export const sections = [["/", "Overview"], ["/apps", "Applications"], ["/activities", "Activities"]];
@@ -36,7 +36,10 @@ export function listenForKeys() {
 }
 
 export function showKeys() {
-  ask({ title: "Keys", body: h("dl.shortcuts", null, shortcuts.map(({ key, does }) => [h("dt", null, h("kbd", null, key)), h("dd", null, does)])) });
+  openDialog({
+    title: "Keys",
+    body: h("dl.shortcuts", null, shortcuts.map(({ key, does }) => [h("dt", null, h("kbd", null, key)), h("dd", null, does)])),
+  });
 }
 
 function search() {

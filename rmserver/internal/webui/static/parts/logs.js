@@ -4,7 +4,7 @@
 import { messageOf } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { draw } from "../lib/live.js";
-import { goWith, route } from "../lib/route.js";
+import { navigateWith, route } from "../lib/route.js";
 import { readLog, Tail } from "../lib/tail.js";
 import { toast } from "./dialog.js";
 import { containerName } from "./timeline.js";
@@ -12,8 +12,8 @@ import { button, card, empty, select, tabs } from "./widgets.js";
 
 /** @typedef {import("../lib/wire.js").Container} Container */
 
-/** The others are reached from the timeline. */
-const containersListed = 200;
+/** The most containers in the drop-down list. The others are reached from the timeline. */
+const maxContainers = 200;
 
 export function logViewer() {
   /** @type {Container[]} */
@@ -22,7 +22,10 @@ export function logViewer() {
   let shown;
 
   return {
-    /** Reads on in the log that the address names. The page does not wait, since a node may be slow. @param {Container[]} containers */
+    /**
+     * Reads new output of the log that the URL names. The page does not wait for it, since a node may be slow.
+     * @param {Container[]} containers
+     */
     follow(containers) {
       all = containers;
       const { query } = route();
@@ -42,11 +45,12 @@ export function logViewer() {
           : empty("No logs yet", "They appear here as soon as its first container starts."));
       }
       const { container, name, tail } = shown;
-      const choices = [...new Set([...all.slice(0, containersListed), container])]
+      const choices = [...new Set([...all.slice(0, maxContainers), container])]
         .map((c) => [c.containerId, `${containerName(c)}, attempt ${Number(c.containerId.split("_").at(-2))}`]);
       return card("Logs",
         [
-          all.length > 1 && select({ "aria-label": "Container", onchange: (event) => goWith({ container: event.target.value }) }, container.containerId, choices),
+          all.length > 1 && select(
+            { "aria-label": "Container", onchange: (event) => navigateWith({ container: event.target.value }) }, container.containerId, choices),
           tabs("Log", "log", [["stdout", "stdout"], ["stderr", "stderr"]]),
           tail.chunks.length > 0 && button("Download", () => download(tail.path, `${container.containerId}.${name}.log`), "small"),
         ],
@@ -55,7 +59,8 @@ export function logViewer() {
         tail.chunks.length > 0
           ? h("div.log", { key: tail.path, tabindex: 0, role: "region", "aria-label": name },
             h("pre", null, tail.chunks.map(({ start, text }) => h("span", { key: start }, text))))
-          : tail.loaded && empty(`Nothing on ${name}${container.finishedTime ? "" : " yet"}`, `Try ${name === "stdout" ? "stderr" : "stdout"}.`));
+          : tail.loaded &&
+            empty(`Nothing on ${name}${container.finishedTime ? "" : " yet"}`, `Try ${name === "stdout" ? "stderr" : "stdout"}.`));
     },
   };
 }

@@ -1,5 +1,5 @@
 // @ts-check
-// The nodes, those in trouble first.
+// The nodes, those that are not in service first.
 
 import { setDraining } from "../actions/node.js";
 import { h } from "../lib/dom.js";
@@ -8,10 +8,12 @@ import { href, hrefWith, route } from "../lib/route.js";
 import { session } from "../lib/session.js";
 import { badge, button, card, empty, meter } from "./widgets.js";
 
-const nodesShown = 24;
+const maxNodes = 24;
 
 /** @type {Record<string, [import("./widgets.js").Tone, string]>} */
-const troubles = { LOST: ["bad", "Lost"], UNHEALTHY: ["bad", "Away"], DECOMMISSIONING: ["wait", "Draining"], DECOMMISSIONED: ["idle", "Drained"] };
+const stateBadges = {
+  LOST: ["bad", "Lost"], UNHEALTHY: ["bad", "Away"], DECOMMISSIONING: ["wait", "Draining"], DECOMMISSIONED: ["idle", "Drained"],
+};
 
 /** @param {import("../lib/wire.js").ClusterNode[]} nodes */
 export function nodesCard(nodes) {
@@ -19,8 +21,8 @@ export function nodesCard(nodes) {
     return card("Nodes", null, empty("No node has joined", "Nothing can run until one does. Start one with ",
       h("code", null, `rmserver node --server ${location.origin} --data-dir DIR`), "."));
   }
-  const sorted = nodes.toSorted((a, b) => Number(b.state in troubles) - Number(a.state in troubles));
-  const shown = route().query.nodes === "all" ? sorted : sorted.slice(0, nodesShown);
+  const sorted = nodes.toSorted((a, b) => Number(b.state in stateBadges) - Number(a.state in stateBadges));
+  const shown = route().query.nodes === "all" ? sorted : sorted.slice(0, maxNodes);
   const serving = nodes.filter((n) => n.state === "RUNNING").length;
   return card("Nodes",
     [
@@ -38,8 +40,9 @@ function node(n) {
     h("header", null,
       h("a.name", { href: href("/activities", { node: n.id }), title: `${n.id} in ${n.rack}` }, n.id),
       n.nodeLabels?.map((label) => h("span.tag", null, label)),
-      n.state in troubles && badge(...troubles[n.state]),
-      session.caller?.admin && (draining || n.state === "RUNNING") && button(draining ? "Return" : "Drain", () => setDraining(n.id, !draining), "plain")),
+      n.state in stateBadges && badge(...stateBadges[n.state]),
+      session.caller?.admin && (draining || n.state === "RUNNING") &&
+        button(draining ? "Return" : "Drain", () => setDraining(n.id, !draining), "plain")),
     meter(used.memory, total.memory), h("span", null, `${memory(used.memory)} of ${memory(total.memory)}`),
     meter(used.vCores, total.vCores), h("span", null, `${count(used.vCores)} of ${plural(total.vCores, "vcore")}`),
     h("footer", null, n.healthReport || plural(n.numContainers, "container"),

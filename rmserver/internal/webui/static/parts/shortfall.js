@@ -8,7 +8,7 @@ import { count, percent, plural } from "../lib/format.js";
 export function shortfallBar({ resource, used, asked, limit }) {
   if (resource === "nodes") return null;
   /** Megabytes are not rounded, because the last few may be what is missing. @param {number} n */
-  const write = (n) => (resource === "memory_mb" ? `${count(n)} MB` : plural(n, resource.replace(/s$/, "")));
+  const format = (n) => (resource === "memory_mb" ? `${count(n)} MB` : plural(n, resource.replace(/s$/, "")));
   const whole = Math.max(used + asked, limit);
   return h("div.shortfall", null,
     h("div.share", { "aria-hidden": "true" },
@@ -16,5 +16,5 @@ export function shortfallBar({ resource, used, asked, limit }) {
       h("i.used", { style: { width: percent(used, whole) } }),
       h("i.limit", { style: { width: percent(limit, whole) } })),
     h("div.legend", null, Object.entries({ used, asked, limit }).map(([part, amount]) =>
-      h("span", null, h("i.swatch", { class: part }), part, h("b", null, write(amount))))));
+      h("span", null, h("i.swatch", { class: part }), part, h("b", null, format(amount))))));
 }

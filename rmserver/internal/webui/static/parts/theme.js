@@ -1,5 +1,5 @@
 // @ts-check
-// Light or dark: the system's choice, until the visitor makes another.
+// Light or dark: the system's choice, until the user makes another.
 
 const key = "yarnform.theme";
 const root = document.documentElement;

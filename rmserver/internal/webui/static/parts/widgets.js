@@ -2,7 +2,7 @@
 // The small pieces that every page is made of.
 
 import { h } from "../lib/dom.js";
-import { percent, words } from "../lib/format.js";
+import { percent, humanize } from "../lib/format.js";
 import { href, hrefWith, route } from "../lib/route.js";
 
 /** @typedef {import("../lib/dom.js").Child} Child */
@@ -71,7 +71,8 @@ export function field(label, control, hint) {
 export function table(kind, headings, rows) {
   return h("table", { class: kind },
     h("thead", null, h("tr", null, headings.map((text) => (text ? h("th", { scope: "col" }, text) : h("td"))))),
-    h("tbody", null, rows.map(({ key, cells }) => h("tr", { key }, cells.map((cell, i) => h("td", { "data-heading": headings[i] }, cell))))));
+    h("tbody", null,
+      rows.map(({ key, cells }) => h("tr", { key }, cells.map((cell, i) => h("td", { "data-heading": headings[i] }, cell))))));
 }
 
 /** @param {string} id @param {string} [name] */
@@ -91,5 +92,5 @@ export function stateBadge(app) {
 /** A waiting application's reason, and the sentence with the numbers. @param {import("../lib/wire.js").App} app */
 export function waitReason(app) {
   const text = app.diagnostics.replace(`${app.waitReason}: `, "");
-  return app.waitReason && h("div.reason", { title: text }, h("strong", null, words(app.waitReason)), " ", text);
+  return app.waitReason && h("div.reason", { title: text }, h("strong", null, humanize(app.waitReason)), " ", text);
 }
