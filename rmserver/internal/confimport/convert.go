@@ -31,7 +31,7 @@ type converter struct {
 }
 
 // Convert returns one yarn_queue_tree, and a yarn_scheduler_settings if there are
-// any. An error is an [*Error].
+// any. An error is a [*queueconf.FileError].
 func (s *Source) Convert() (*Module, error) {
 	t, err := s.tree()
 	if err != nil {
@@ -92,32 +92,32 @@ func (c converter) treeBody(t *tree, mappingKeys *scope) (object, error) {
 func (c converter) convert(q *scope, table queueconf.Attributes, hasProperties bool) (object, error) {
 	typed := make(object, len(table))
 	var properties object
-	omitted := object{{comments: c.noted(q.fullKey(queueconf.KeyQueues))}}
+	omitted := object{{comments: c.collectNotes(q.fullKey(queueconf.KeyQueues))}}
 	for _, key := range q.keys {
-		m := c.settings[q.fullKey(key)]
+		prop := c.properties[q.fullKey(key)]
 		a, entry := table.Find(key)
-		value, expressible, err := c.read(m, a)
+		value, expressible, err := c.read(prop, a)
 		if err != nil {
 			return nil, err
 		}
 		omit := func(why string) {
-			omitted = append(omitted, field{comments: []string{fmt.Sprintf("%s = %s is left out: %s.", key, quote(m.value), why)}})
+			omitted = append(omitted, field{comments: []string{fmt.Sprintf("%s = %s is left out: %s.", key, quote(prop.Value), why)}})
 		}
 		switch i := slices.Index(table, a); {
-		case m.value == "" || expressible && value == nil:
+		case prop.Value == "" || expressible && value == nil:
 			omit("it means the same as not set")
 		case q.path == api.RootQueue && (key == queueconf.KeyCapacity || key == queueconf.KeyMaxCapacity):
 			omit("root always has the whole cluster")
 		case !expressible && !hasProperties:
 			omit("its attribute cannot express it, so it stays as it is")
 		case !expressible:
-			properties = append(properties, field{name: key, quoted: true, value: m.value, comments: c.noted(m.key)})
+			properties = append(properties, field{name: key, quoted: true, value: prop.Value, comments: c.collectNotes(prop.Name)})
 		case a.IsMap():
 			entries, _ := typed[i].value.(object)
-			entries = append(entries, field{name: entry, quoted: true, value: hclValue(value), comments: c.noted(m.key)})
+			entries = append(entries, field{name: entry, quoted: true, value: hclValue(value), comments: c.collectNotes(prop.Name)})
 			typed[i] = field{name: a.Name, value: entries}
 		default:
-			typed[i] = field{name: a.Name, value: hclValue(value), comments: c.noted(m.key)}
+			typed[i] = field{name: a.Name, value: hclValue(value), comments: c.collectNotes(prop.Name)}
 		}
 	}
 	if len(properties) > 0 {
@@ -127,62 +127,28 @@ func (c converter) convert(q *scope, table queueconf.Attributes, hasProperties b
 	return slices.DeleteFunc(slices.Concat(typed, properties, omitted), isBlank), nil
 }
 
-// read returns a setting as the value of its attribute, which is nil for a key that has none.
-// It gives an [*Error] for a value that the file should not hold, and never for one that a server holds.
-func (c converter) read(m setting, a *queueconf.Attribute) (value any, expressible bool, err error) {
+// read returns a property as the value of its attribute, which is nil for a key that has none.
+// It gives a [*queueconf.FileError] for a value that the file should not hold, and never for one that a server holds.
+func (c converter) read(prop queueconf.FileProperty, a *queueconf.Attribute) (value any, expressible bool, err error) {
 	if a == nil {
 		return nil, false, nil
 	}
-	value, parseErr := a.Parse(m.value)
+	value, parseErr := a.Parse(prop.Value)
 	if !c.stored {
-		if err := unresolved(m); err != nil {
+		if err := checkResolved(prop); err != nil {
 			return nil, false, err
 		}
 		if parseErr != nil && !queueconf.IsInexpressible(parseErr) {
-			return nil, false, errorAt(m.line, "%s: %v", m.key, parseErr)
+			return nil, false, queueconf.FileErrorf(prop.Line, "%s: %v", prop.Name, parseErr)
 		}
 	}
 	return value, parseErr == nil, nil
 }
 
-// hclValue returns an attribute's value in the types that a [field] holds.
-func hclValue(value any) any {
-	switch v := value.(type) {
-	case int64:
-		return float64(v)
-	case []string:
-		set := make([]any, len(v))
-		for i, name := range v {
-			set[i] = name
-		}
-		return set
-	case queueconf.Principals:
-		lists := object{}
-		if len(v.Users) > 0 {
-			lists = append(lists, field{name: "users", value: hclValue(v.Users)})
-		}
-		if len(v.Groups) > 0 {
-			lists = append(lists, field{name: "groups", value: hclValue(v.Groups)})
-		}
-		return lists
-	case []queueconf.MappingRule:
-		rules := make([]any, len(v))
-		for i, rule := range v {
-			who := field{name: "user", value: rule.User}
-			if rule.Group != "" {
-				who = field{name: "group", value: rule.Group}
-			}
-			rules[i] = object{who, {name: "queue", value: rule.Queue}}
-		}
-		return rules
-	}
-	return value
-}
-
-// noted returns the notes on a key, and adds them to the module's.
-func (c converter) noted(key string) []string {
+// collectNotes returns the notes on a key, and adds them to the module's.
+func (c converter) collectNotes(key string) []string {
 	for _, note := range c.notes[key] {
-		c.module.Notes = append(c.module.Notes, errorAt(c.settings[key].line, "%s: %s", key, note).Error())
+		c.module.Notes = append(c.module.Notes, queueconf.FileErrorf(c.properties[key].Line, "%s: %s", key, note).Error())
 	}
 	return c.notes[key]
 }

@@ -9,6 +9,8 @@ import (
 
 	"github.com/hashicorp/hcl/v2/hclwrite"
 	"github.com/zclconf/go-cty/cty"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // An object's fields keep their order. A value is a string, a float64, a bool, an
@@ -25,6 +27,40 @@ type field struct {
 
 func (o object) isEmpty() bool {
 	return !slices.ContainsFunc(o, func(f field) bool { return f.name != "" })
+}
+
+// hclValue returns an attribute's value in the types that a [field] holds.
+func hclValue(value any) any {
+	switch v := value.(type) {
+	case int64:
+		return float64(v)
+	case []string:
+		set := make([]any, len(v))
+		for i, name := range v {
+			set[i] = name
+		}
+		return set
+	case queueconf.Principals:
+		lists := object{}
+		if len(v.Users) > 0 {
+			lists = append(lists, field{name: "users", value: hclValue(v.Users)})
+		}
+		if len(v.Groups) > 0 {
+			lists = append(lists, field{name: "groups", value: hclValue(v.Groups)})
+		}
+		return lists
+	case []queueconf.MappingRule:
+		rules := make([]any, len(v))
+		for i, rule := range v {
+			who := field{name: "user", value: rule.User}
+			if rule.Group != "" {
+				who = field{name: "group", value: rule.Group}
+			}
+			rules[i] = object{who, {name: "queue", value: rule.Queue}}
+		}
+		return rules
+	}
+	return value
 }
 
 // HCL returns the resources as terraform fmt would write them. With imports, each
@@ -45,7 +81,7 @@ func (m *Module) HCL(imports bool) []byte {
 	return hclwrite.Format(b.Bytes())
 }
 
-// writeFields writes a line or more for each field. If spaced, blank lines set off those of several.
+// writeFields writes a line or more for each field. If spaced, blank lines surround the fields that take several.
 func writeFields(b *bytes.Buffer, o object, spaced bool) {
 	for i, f := range o {
 		if spaced && i > 0 && (!isShort(f.value) || !isShort(o[i-1].value)) {
@@ -111,7 +147,7 @@ func writeValue(b *bytes.Buffer, value any) {
 // isShort reports whether a value reads well on one line.
 func isShort(value any) bool { return widthOf(value) <= 64 }
 
-// widthOf is about the length of a value on one line. What needs lines of its own has no end of it.
+// widthOf estimates the length of a value on one line. It is very large for one that needs several.
 func widthOf(value any) (width int) {
 	const endless = 1000
 	switch v := value.(type) {
@@ -139,44 +175,3 @@ func widthOf(value any) (width int) {
 
 // quote returns text as a string in which Terraform expands nothing.
 func quote(text string) string { return string(hclwrite.TokensForValue(cty.StringVal(text)).Bytes()) }
-
-// JSON returns the same as [Module.HCL] in Terraform's JSON syntax, for [encoding/json].
-func (m *Module) JSON(imports bool) map[string]any {
-	resources, blocks := map[string]any{}, []any{}
-	for _, r := range m.resources {
-		resources[r.kind] = map[string]any{r.name: jsonValue(r.body)}
-		blocks = append(blocks, map[string]string{"to": r.kind + "." + r.name, "id": r.id})
-	}
-	file := map[string]any{"resource": resources}
-	if imports {
-		file["import"] = blocks
-	}
-	if len(m.Notes) > 0 {
-		file["//"] = m.Notes
-	}
-	return file
-}
-
-var templateMarks = strings.NewReplacer("${", "$${", "%{", "%%{")
-
-func jsonValue(value any) any {
-	switch v := value.(type) {
-	case string:
-		return templateMarks.Replace(v)
-	case []any:
-		elements := make([]any, len(v))
-		for i, element := range v {
-			elements[i] = jsonValue(element)
-		}
-		return elements
-	case object:
-		fields := map[string]any{}
-		for _, f := range v {
-			if f.name != "" {
-				fields[templateMarks.Replace(f.name)] = jsonValue(f.value)
-			}
-		}
-		return fields
-	}
-	return value
-}

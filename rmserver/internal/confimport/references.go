@@ -5,15 +5,17 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// reference finds the innermost ${name}.
-var reference = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
+// variableReference finds the innermost ${name}.
+var variableReference = regexp.MustCompile(`\$\{([^}$ ]+)\}`)
 
 const (
-	// deepestReference is Hadoop's limit.
-	deepestReference = 20
-	longestValue     = 1 << 20
+	// maxReferenceDepth is Hadoop's limit.
+	maxReferenceDepth = 20
+	maxValueBytes     = 1 << 20
 )
 
 // resolver expands references. One that it cannot resolve stays as it is, as on Hadoop.
@@ -26,41 +28,43 @@ type resolver struct {
 // resolve expands every value, and drops the keys that are there only to be referred to.
 func (s *Source) resolve(defined map[string]string) error {
 	r := resolver{s, defined, map[string]string{}}
-	for _, key := range slices.Sorted(maps.Keys(s.settings)) {
-		m := s.settings[key]
-		var err error
-		if m.value, err = r.expand(m, m.value, []string{key}); err != nil {
+	for _, key := range slices.Sorted(maps.Keys(s.properties)) {
+		prop := s.properties[key]
+		value, err := r.expand(prop, prop.Value, []string{key})
+		if err != nil {
 			return err
 		}
-		s.settings[key] = m
+		prop.Value = value
+		s.properties[key] = prop
 	}
 	for _, key := range slices.Sorted(maps.Keys(r.expanded)) {
 		if !strings.HasPrefix(key, "yarn.") {
-			s.remark(s.settings[key].line, "%s is left out: its value now stands wherever ${%[1]s} did", key)
-			delete(s.settings, key)
+			s.remark(s.properties[key].Line, "%s is left out: its value now stands wherever ${%[1]s} did", key)
+			delete(s.properties, key)
 		}
 	}
 	return nil
 }
 
-// expand resolves the references in text, which belongs to m. via is the keys that led here.
-func (r resolver) expand(m setting, text string, via []string) (_ string, err error) {
-	for range deepestReference { // a name may itself be made of references
+// expand resolves the references in text, which belongs to prop. chain is the keys whose references led here.
+func (r resolver) expand(prop queueconf.FileProperty, text string, chain []string) (_ string, err error) {
+	for range maxReferenceDepth { // a name may itself be made of references
 		if !strings.Contains(text, "${") {
 			break
 		}
 		size := len(text)
-		next := reference.ReplaceAllStringFunc(text, func(whole string) string {
-			if err != nil || size > longestValue {
+		next := variableReference.ReplaceAllStringFunc(text, func(ref string) string {
+			if err != nil || size > maxValueBytes {
 				return ""
 			}
 			var value string
-			value, err = r.lookUp(m, whole, via)
+			value, err = r.lookUp(prop, ref, chain)
 			size += len(value)
 			return value
 		})
-		if err == nil && size > longestValue {
-			err = errorAt(m.line, "the references in %s come to more than %d bytes; write its value out", m.key, longestValue)
+		if err == nil && size > maxValueBytes {
+			err = queueconf.FileErrorf(prop.Line, "the references in %s come to more than %d bytes; write its value out",
+				prop.Name, maxValueBytes)
 		}
 		if err != nil || next == text {
 			break
@@ -70,8 +74,8 @@ func (r resolver) expand(m setting, text string, via []string) (_ string, err er
 	return text, err
 }
 
-func (r resolver) lookUp(m setting, whole string, via []string) (string, error) {
-	name := whole[2 : len(whole)-1]
+func (r resolver) lookUp(prop queueconf.FileProperty, ref string, chain []string) (string, error) {
+	name := ref[2 : len(ref)-1]
 	if value, ok := r.defined[name]; ok {
 		return value, nil
 	}
@@ -81,21 +85,23 @@ func (r resolver) lookUp(m setting, whole string, via []string) (string, error) 
 		if value, ok := r.defined[variable]; ok {
 			return value, nil
 		}
-		r.remark(m.line, "%s is read as %q; if the server has that variable, give --define %s=VALUE", whole, fallback, variable)
+		r.remark(prop.Line, "%s is read as %q; if the server has that variable, give --define %s=VALUE", ref, fallback, variable)
 		return fallback, nil
 	}
 	if value, ok := r.expanded[name]; ok {
 		return value, nil
 	}
-	target := r.settings[name]
-	if target.value == "" {
-		return whole, nil
+	target := r.properties[name]
+	if target.Value == "" {
+		return ref, nil
 	}
-	circle := slices.Contains(via, name)
-	if via = append(slices.Clip(via), name); circle || len(via) > deepestReference {
-		return "", errorAt(m.line, "the references never end: %s; write one of the values out", strings.Join(via, " -> "))
+	cyclic := slices.Contains(chain, name)
+	chain = append(slices.Clip(chain), name)
+	if cyclic || len(chain) > maxReferenceDepth {
+		return "", queueconf.FileErrorf(prop.Line, "the references never end: %s; write one of the values out",
+			strings.Join(chain, " -> "))
 	}
-	value, err := r.expand(target, target.value, via)
+	value, err := r.expand(target, target.Value, chain)
 	r.expanded[name] = value
 	return value, err
 }

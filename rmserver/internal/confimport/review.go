@@ -11,7 +11,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// reviewer gathers sentences on what a server would refuse, by full key.
+// reviewer collects notes on what a server would refuse, by full key.
 type reviewer struct {
 	*Source
 	notes map[string][]string
@@ -23,10 +23,10 @@ func (r reviewer) note(key, format string, args ...any) {
 
 func review(s *Source, t *tree) map[string][]string {
 	r := reviewer{s, map[string][]string{}}
-	values := make(map[string]string, len(s.settings))
-	for key, m := range s.settings {
-		values[key] = m.value
-		if name := reference.FindString(m.value); name != "" && !s.stored {
+	values := make(map[string]string, len(s.properties))
+	for key, prop := range s.properties {
+		values[key] = prop.Value
+		if name := variableReference.FindString(prop.Value); name != "" && !s.stored {
 			r.note(key, "The file does not set %s, so it stays as it is.", name)
 		}
 	}
@@ -34,16 +34,16 @@ func review(s *Source, t *tree) map[string][]string {
 		r.note(refusal.Key, "rmserver would refuse this: %s.", refusal.Message)
 	}
 	for _, q := range t.queues {
-		r.strays(q)
+		r.noteOrphanedKeys(q)
 		if len(q.children) > 0 {
-			r.parent(q)
+			r.noteSiblingRules(q)
 		}
 	}
 	return r.notes
 }
 
-// strays notes the keys of a queue that no list of children names.
-func (r reviewer) strays(q *scope) {
+// noteOrphanedKeys notes the keys of a queue that no list of children names.
+func (r reviewer) noteOrphanedKeys(q *scope) {
 	for _, key := range q.keys {
 		if missing, ok := strings.CutSuffix(key, "."+queueconf.KeyCapacity); ok && !strings.Contains(missing, ".") {
 			r.note(q.fullKey(key), "There is no queue %s.%s, so its keys have no effect.", q.path, missing)
@@ -51,10 +51,10 @@ func (r reviewer) strays(q *scope) {
 	}
 }
 
-// parent notes what today's Hadoop refuses of a parent and its children.
-func (r reviewer) parent(q *scope) {
+// noteSiblingRules notes what today's Hadoop refuses of a parent and its children.
+func (r reviewer) noteSiblingRules(q *scope) {
 	key := q.fullKey(queueconf.KeyOrderingPolicy)
-	if policy := strings.ToLower(strings.TrimSpace(r.settings[key].value)); policy == "fair" || policy == "fifo" {
+	if policy := strings.ToLower(strings.TrimSpace(r.properties[key].Value)); policy == "fair" || policy == "fifo" {
 		r.note(key, "Today's Hadoop refuses %s on a parent, and rmserver ignores it; remove it, or set it on the leaves.", policy)
 	}
 
@@ -70,7 +70,7 @@ func (r reviewer) parent(q *scope) {
 			if !ok {
 				continue
 			}
-			capacity, err := api.ParseCapacity(r.settings[child.fullKey(key)].value)
+			capacity, err := api.ParseCapacity(r.properties[child.fullKey(key)].Value)
 			p := partitions[label]
 			p.siblings = append(p.siblings, queueconf.Sibling{Path: child.path, Capacity: capacity})
 			p.firstKey = cmp.Or(p.firstKey, child.fullKey(key))
@@ -83,7 +83,7 @@ func (r reviewer) parent(q *scope) {
 		if label != "" {
 			which = "for the label " + label + " " + which
 		}
-		own, _ := api.ParseCapacity(r.settings[q.fullKey(queueconf.ForLabel(label, queueconf.KeyCapacity))].value)
+		own, _ := api.ParseCapacity(r.properties[q.fullKey(queueconf.ForLabel(label, queueconf.KeyCapacity))].Value)
 		switch total := p.siblings.Total(); {
 		case p.unreadable || p.siblings.MixModes():
 		case p.siblings.Above100():

@@ -10,11 +10,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// scope is a queue, or with the path "" the cluster.
+// scope holds the keys of one queue or, if its path is "", the global keys.
 type scope struct {
 	path     string
 	children []*scope
-	keys     []string // in order; a queue's without the prefix and its path
+	keys     []string // sorted; those of a queue lack the prefix and the queue's path
 }
 
 func (q *scope) fullKey(key string) string { return queueconf.Key(q.path, key) }
@@ -26,17 +26,18 @@ type tree struct {
 	byPath  map[string]*scope
 }
 
-// tree gives each key to the deepest queue that it can belong to, as the provider does.
+// tree assigns each key to the deepest queue that it can belong to, as the provider does.
 func (s *Source) tree() (*tree, error) {
 	t := &tree{cluster: &scope{}, byPath: map[string]*scope{}}
 	root := &scope{path: api.RootQueue}
-	if err := t.grow(s, root); err != nil {
+	if err := t.addSubtree(s, root); err != nil {
 		return nil, err
 	}
 	if len(root.children) == 0 {
-		return nil, errorAt(0, "there are no queues: %s is not set; check that this is the capacity scheduler's whole configuration", root.fullKey(queueconf.KeyQueues))
+		return nil, queueconf.FileErrorf(0, "there are no queues: %s is not set; "+
+			"check that this is the capacity scheduler's whole configuration", root.fullKey(queueconf.KeyQueues))
 	}
-	for _, key := range slices.Sorted(maps.Keys(s.settings)) {
+	for _, key := range slices.Sorted(maps.Keys(s.properties)) {
 		if q, name := t.locate(key); q == t.cluster || name != queueconf.KeyQueues {
 			q.keys = append(q.keys, name)
 		}
@@ -44,27 +45,30 @@ func (s *Source) tree() (*tree, error) {
 	return t, nil
 }
 
-func (t *tree) grow(s *Source, q *scope) error {
-	t.queues, t.byPath[q.path] = append(t.queues, q), q
-	list := s.settings[q.fullKey(queueconf.KeyQueues)]
-	if err := unresolved(list); err != nil && !s.stored {
+func (t *tree) addSubtree(s *Source, q *scope) error {
+	t.queues = append(t.queues, q)
+	t.byPath[q.path] = q
+	list := s.properties[q.fullKey(queueconf.KeyQueues)]
+	if err := checkResolved(list); err != nil && !s.stored {
 		return err
 	}
-	for _, name := range queueconf.SplitList(list.value) {
+	for _, name := range queueconf.SplitList(list.Value) {
 		child := &scope{path: q.path + "." + name}
 		switch {
 		case s.stored && t.byPath[child.path] != nil:
 			continue
 		case s.stored:
 		case strings.Contains(name, "."):
-			return errorAt(list.line, "%s lists %q, but a dot sets a parent off from its child; list each queue by its own name, under its parent", list.key, name)
+			return queueconf.FileErrorf(list.Line, "%s lists %q, but a dot separates a parent from its child; "+
+				"list each queue by its own name, under its parent", list.Name, name)
 		case strings.ContainsFunc(name, isSpace) || strings.Contains(name, ";"):
-			return errorAt(list.line, "%s lists %q, which may be one queue or several; put commas between names", list.key, name)
+			return queueconf.FileErrorf(list.Line, "%s lists %q, which may be one queue or several; put commas between names", list.Name,
+				name)
 		case t.byPath[child.path] != nil:
-			return errorAt(list.line, "%s lists %s twice; name each child once", list.key, name)
+			return queueconf.FileErrorf(list.Line, "%s lists %s twice; name each child once", list.Name, name)
 		}
 		q.children = append(q.children, child)
-		if err := t.grow(s, child); err != nil {
+		if err := t.addSubtree(s, child); err != nil {
 			return err
 		}
 	}
@@ -76,10 +80,11 @@ func (t *tree) locate(key string) (q *scope, name string) {
 	return cmp.Or(t.byPath[path], t.cluster), name
 }
 
-// unresolved is the error for a value that is needed and still has a reference in it.
-func unresolved(m setting) error {
-	if match := reference.FindStringSubmatch(m.value); match != nil {
-		return errorAt(m.line, "%s refers to %s, which the file does not set; give --define %s=VALUE", m.key, match[0], match[1])
+// checkResolved returns an error if a value still has a reference in it.
+func checkResolved(prop queueconf.FileProperty) error {
+	if match := variableReference.FindStringSubmatch(prop.Value); match != nil {
+		return queueconf.FileErrorf(prop.Line, "%s refers to %s, which the file does not set; give --define %s=VALUE", prop.Name,
+			match[0], match[1])
 	}
 	return nil
 }

@@ -1,7 +1,6 @@
 package confimport
 
 import (
-	"errors"
 	"strings"
 	"unicode/utf8"
 
@@ -14,12 +13,12 @@ var lineEndings = strings.NewReplacer("\r\r\n", "\n", "\r\n", "\n", "\r", "\n")
 func decode(data []byte) (string, error) {
 	text, err := queueconf.DecodeText(data)
 	if err != nil {
-		return "", importError(err)
+		return "", err
 	}
 	text = lineEndings.Replace(text)
 	if at := strings.IndexFunc(text, isUnprintable); at >= 0 {
 		r, _ := utf8.DecodeRuneInString(text[at:])
-		return "", errorAt(lineAt(text, at), "the character %U is not text; remove it", r)
+		return "", queueconf.FileErrorf(lineAt(text, at), "the character %U is not text; remove it", r)
 	}
 	return text, nil
 }
@@ -29,24 +28,4 @@ func isUnprintable(r rune) bool { return r == utf8.RuneError || r < ' ' && r != 
 
 func lineAt(text string, offset int) int {
 	return 1 + strings.Count(text[:min(offset, len(text))], "\n")
-}
-
-// readXML reads Hadoop's configuration format.
-func readXML(text string) ([]setting, error) {
-	properties, err := queueconf.XMLReader{Strict: true}.Read(text)
-	if err != nil {
-		return nil, importError(err)
-	}
-	settings := make([]setting, len(properties))
-	for i, p := range properties {
-		settings[i] = setting{key: p.Name, value: p.Value, line: p.Line, final: p.Final}
-	}
-	return settings, nil
-}
-
-func importError(err error) error {
-	if e, ok := errors.AsType[*queueconf.FileError](err); ok {
-		return &Error{e.Line, e.Message}
-	}
-	return err
 }
