@@ -65,11 +65,8 @@ func nodeStateCommand(verb, short string, wanted api.NodeState, wait *bool) *cob
 		Annotations:       map[string]string{notFoundHint: "rmserver node list"},
 	}, func(ctx context.Context, s *session, args []string) error {
 		name := args[0]
-		if info, err := s.Info(ctx); err != nil {
+		if err := s.require(ctx, api.FeatureNodeDrain, verb+" a node"); err != nil {
 			return err
-		} else if len(info.Features) == 0 {
-			return api.Errorf(api.CodeUnsupported, "",
-				"Hadoop has no route to %s a node; edit its exclude file and run: yarn rmadmin -refreshNodes -g", verb)
 		}
 		state, err := s.SetNodeState(ctx, name, wanted)
 		if err == nil && *wait && state == api.NodeDraining {

@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 func queueCommand() *cobra.Command {
@@ -38,22 +39,15 @@ reserved for a container while a node empties.`,
 	return cmd
 }
 
-// findQueue takes a path, or a name that only one queue has.
+// findQueue takes a path, or a name or the end of a path that only one queue has.
 func findQueue(root api.Queue, name string) (api.Queue, error) {
-	if q := root.Find(name); q != nil {
-		return *q, nil
-	}
-	var paths []string
-	walkQueues(root, "", "", func(q api.Queue, _ string) {
-		if strings.HasSuffix(q.Path, "."+name) {
-			paths = append(paths, q.Path)
-		}
-	})
+	index := queueconf.IndexReport(&root)
+	paths := index.Search(name)
 	switch len(paths) {
 	case 0:
 		return root, api.Errorf(api.CodeNotFound, "", "there is no queue %q", name)
 	case 1:
-		return *root.Find(paths[0]), nil
+		return *index.Lookup(paths[0]), nil
 	}
 	return root, usagef("several queues are named %q; give one of %s", name, strings.Join(paths, ", "))
 }

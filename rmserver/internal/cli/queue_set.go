@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 func queueSetCommand() *cobra.Command {
@@ -56,17 +57,18 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 		return err
 	}
 	update, stored := api.ConfUpdate{Global: api.Entries{}}, conf.Map()
+	isQueue := func(path string) bool { return root.Find(path) != nil }
 	var changes []keyChange
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
 		changes = append(changes, keyChange{key, stored[key], wanted[key]})
-		queue, name := queueOfKey(root, key)
+		queue, name := queueconf.SplitKey(key, isQueue)
 		switch {
-		case queue == "":
+		case queue == queueconf.Global:
 			update.Global[key] = wanted[key]
 		case startsWithChildQueue(name):
 			child, _, _ := strings.Cut(name, ".")
 			return api.Errorf(api.CodeUnknownQueue, "", "there is no queue %s.%s", queue, child)
-		case name == "queues":
+		case name == queueconf.KeyQueues:
 			return usagef("%s would add or remove queues without draining them; use yarn_queue_tree for that", key)
 		default:
 			update.Update = append(update.Update, api.QueueUpdate{Path: queue, Params: api.Entries{name: wanted[key]}})
@@ -81,16 +83,6 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 		}
 	})
 	return nil
-}
-
-// queueOfKey returns the deepest queue that key belongs to, and the rest of the key.
-func queueOfKey(root api.Queue, key string) (queue, name string) {
-	walkQueues(root, "", "", func(q api.Queue, _ string) {
-		if rest, ok := strings.CutPrefix(key, api.ConfPrefix+q.Path+"."); ok {
-			queue, name = q.Path, rest
-		}
-	})
-	return queue, name
 }
 
 // startsWithChildQueue reports whether what follows a queue's path in a key begins with the name of

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
@@ -19,6 +20,18 @@ type session struct {
 	*client.Client
 	// out prints results to stdout, and log prints progress and warnings to stderr.
 	out, log *printer
+}
+
+// require fails, with the reason, if the server lacks a feature. action completes the sentence "cannot ...".
+func (s *session) require(ctx context.Context, feature api.Feature, action string) error {
+	caps, err := s.Capabilities(ctx)
+	if err != nil {
+		return err
+	}
+	if !caps.Has(feature) {
+		return api.Errorf(api.CodeUnsupported, "", "cannot %s on %s: %s", action, caps.Server(), caps.Of(feature).Reason)
+	}
+	return nil
 }
 
 // clientCommand makes cmd call a server: it adds the connection flags and --json, and

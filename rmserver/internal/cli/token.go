@@ -39,9 +39,12 @@ func tokenCreateCommand() *cobra.Command {
   rmserver token create --node worker1 > worker1.token`,
 		Args: cobra.NoArgs,
 	}, func(ctx context.Context, s *session, _ []string) error {
+		if err := s.require(ctx, api.FeatureTokens, "create a token"); err != nil {
+			return err
+		}
 		secret, t, err := s.CreateToken(ctx, wanted)
 		if err != nil {
-			return explainNoTokenRoute(err)
+			return err
 		}
 		s.out.result(struct {
 			api.Token
@@ -90,9 +93,12 @@ func tokenListCommand() *cobra.Command {
 	cmd := clientCommand(&cobra.Command{
 		Use: "list", Short: "List the tokens that work", Args: cobra.NoArgs,
 	}, func(ctx context.Context, s *session, _ []string) error {
+		if err := s.require(ctx, api.FeatureTokens, "list tokens"); err != nil {
+			return err
+		}
 		tokens, err := s.Tokens(ctx)
 		if err != nil {
-			return explainNoTokenRoute(err)
+			return err
 		}
 		tokens = slices.DeleteFunc(tokens, func(t api.Token) bool { return !all && tokenState(t) != activeToken })
 		s.out.result(orEmpty(tokens), func() { printTokens(s.out, tokens) })
@@ -130,11 +136,14 @@ func tokenRevokeCommand() *cobra.Command {
 		ValidArgsFunction: tokenIDs.complete,
 		Annotations:       map[string]string{notFoundHint: "rmserver token list"},
 	}, func(ctx context.Context, s *session, args []string) error {
+		if err := s.require(ctx, api.FeatureTokens, "revoke a token"); err != nil {
+			return err
+		}
 		t, err := s.RevokeToken(ctx, args[0])
 		if err == nil {
 			s.out.result(t, func() { s.out.printf("Token %s of %s is revoked.\n", t.ID, tokenOwner(t)) })
 		}
-		return explainNoTokenRoute(err)
+		return err
 	})
 }
 
@@ -168,13 +177,4 @@ func tokenState(t api.Token) styledText {
 		return styledText{yellow, "expired"}
 	}
 	return activeToken
-}
-
-// explainNoTokenRoute explains the answer of a server that lacks the routes of tokens.
-func explainNoTokenRoute(err error) error {
-	if api.CodeOf(err) == api.CodeNoRoute {
-		return api.Errorf(api.CodeUnsupported, "",
-			"this server has no tokens to manage; give the address of an rmserver, or on Hadoop use Kerberos")
-	}
-	return err
 }
