@@ -24,7 +24,9 @@ func TestEnvironmentFillsOnlyWhatIsEmpty(t *testing.T) {
 			t.Errorf("got %+v, want %+v", got, want)
 		}
 	}
-	expect(client.Config{}, client.Config{Endpoints: []string{"a", "b"}, User: "alice", Token: "t", TokenFile: "f", FailoverTimeout: 90 * time.Second})
+	expect(client.Config{}, client.Config{
+		Endpoints: []string{"a", "b"}, User: "alice", Token: "t", TokenFile: "f", FailoverTimeout: 90 * time.Second,
+	})
 	for _, own := range []client.Config{
 		{Endpoints: []string{"c"}, User: "bob", TokenFile: "mine", FailoverTimeout: 1},
 		{HadoopConfDir: "mine", User: "bob", KerberosKeytab: "mine", FailoverTimeout: 1},
@@ -33,7 +35,9 @@ func TestEnvironmentFillsOnlyWhatIsEmpty(t *testing.T) {
 	}
 
 	setenv(t, "YARN_ENDPOINTS", "", "YARN_TOKEN", "", "YARN_TOKEN_FILE", "", "YARN_FAILOVER_TIMEOUT", "", "KRB5_CONFIG", "krb5.conf")
-	expect(client.Config{}, client.Config{HadoopConfDir: "conf", User: "alice", KerberosTicketCache: "cache", KerberosConfig: "krb5.conf"})
+	expect(client.Config{}, client.Config{
+		HadoopConfDir: "conf", User: "alice", KerberosTicketCache: "cache", KerberosConfig: "krb5.conf",
+	})
 }
 
 func TestMalformedVariableIsNamed(t *testing.T) {

@@ -42,7 +42,8 @@ func TestEachSettingTravelsInItsHeader(t *testing.T) {
 func TestBasePathStandsInForTheUsualOne(t *testing.T) {
 	const knox = "/gateway/default/resourcemanager/v1"
 	for _, c := range []struct{ suffix, base string }{
-		{"", knox}, {"/", knox[1:] + "/"}, {"", knox + "/cluster"}, {"/gateway", "default/resourcemanager/v1"}, {knox, ""}, {knox + "/cluster/", ""},
+		{"", knox}, {"/", knox[1:] + "/"}, {"", knox + "/cluster"},
+		{"/gateway", "default/resourcemanager/v1"}, {knox, ""}, {knox + "/cluster/", ""},
 	} {
 		p := listen(t, moved)
 		move(t, connect(t, client.Config{Endpoints: []string{p.URL + c.suffix}, BasePath: c.base}))
@@ -78,8 +79,10 @@ func TestChallengeBecomesOneLineWithTheRemedy(t *testing.T) {
 		{`BASIC realm="knox"`, client.Config{User: "ada", Password: "x"}, "check the user and the password"},
 		{"Bearer", client.Config{}, "set token or token_file"},
 		{"Negotiate", client.Config{Token: "abc"}, "asks for Kerberos, so drop the token, and run kinit"},
-		{"Negotiate", client.Config{KerberosConfig: conf, KerberosTicketCache: "FILE:" + missing}, "there is no ticket cache at " + missing + "; run kinit"},
-		{"Negotiate", client.Config{KerberosConfig: writeFile(t, "[libdefaults]\ndefault_ccache_name = KEYRING:persistent:%{uid}")}, "is not a file; set KRB5CCNAME"},
+		{"Negotiate", client.Config{KerberosConfig: conf, KerberosTicketCache: "FILE:" + missing},
+			"there is no ticket cache at " + missing + "; run kinit"},
+		{"Negotiate", client.Config{KerberosConfig: writeFile(t, "[libdefaults]\ndefault_ccache_name = KEYRING:persistent:%{uid}")},
+			"is not a file; set KRB5CCNAME"},
 		{"Negotiate", client.Config{KerberosConfig: conf, KerberosTicketCache: writeFile(t, "")}, "is damaged"},
 		{"Negotiate", client.Config{KerberosConfig: missing}, "set kerberos_config or KRB5_CONFIG"},
 	} {
@@ -93,7 +96,8 @@ func TestChallengeBecomesOneLineWithTheRemedy(t *testing.T) {
 }
 
 func TestLoginPageIsTakenForNeitherSuccessNorAStandby(t *testing.T) {
-	err := connect(t, client.Config{}, listen(t, says(200, "<!DOCTYPE html><title>Log in</title>"))).SetHeartbeatPolicy(t.Context(), api.HeartbeatPolicy{})
+	loginPage := listen(t, says(200, "<!DOCTYPE html><title>Log in</title>"))
+	err := connect(t, client.Config{}, loginPage).SetHeartbeatPolicy(t.Context(), api.HeartbeatPolicy{})
 	expectError(t, err, "is a web page")
 
 	gateway := listen(t, http.RedirectHandler("/login", http.StatusTemporaryRedirect).ServeHTTP)

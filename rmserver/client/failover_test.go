@@ -156,13 +156,14 @@ type roundTripFunc func(*http.Request) *http.Response
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req), nil }
 
 func TestRetryAfterIsFollowedWithinTheTimeLimit(t *testing.T) {
+	const busy, down = "http://busy.test", "http://down.test"
 	for name, c := range map[string]struct {
 		cfg  client.Config
 		want time.Duration
 	}{
-		"followed":             {client.Config{Endpoints: []string{"http://busy.test"}, Retries: 1}, 30 * time.Second},
-		"cut short":            {client.Config{Endpoints: []string{"http://busy.test"}, FailoverTimeout: 5 * time.Second}, 5 * time.Second},
-		"not sent by them all": {client.Config{Endpoints: []string{"http://down.test", "http://busy.test"}, Retries: 1}, 50 * time.Millisecond},
+		"followed":             {client.Config{Endpoints: []string{busy}, Retries: 1}, 30 * time.Second},
+		"cut short":            {client.Config{Endpoints: []string{busy}, FailoverTimeout: 5 * time.Second}, 5 * time.Second},
+		"not sent by them all": {client.Config{Endpoints: []string{down, busy}, Retries: 1}, 50 * time.Millisecond},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c.cfg.Transport = roundTripFunc(func(req *http.Request) *http.Response {

@@ -44,7 +44,8 @@ func TestUnansweredRequestIsRepeatedAsItWasOnTheNextEndpoint(t *testing.T) {
 	for name, fault := range map[string]http.HandlerFunc{
 		"no reply": hangsUp, "half a reply": breaksOff, "bad gateway": says(502, "<html>"), "gateway timeout": says(504, ""),
 		"stopping": says(503, `{"RemoteException":{"code":"UNAVAILABLE"}}`), "standby": redirectsTo(stranger, 307),
-		"standby that knows no active": knowsNoActive, "old standby": oldStandbyFor(stranger), "old standby that gave up": says(200, "There is no active RM right now."),
+		"standby that knows no active": knowsNoActive, "old standby": oldStandbyFor(stranger),
+		"old standby that gave up": says(200, "There is no active RM right now."),
 	} {
 		t.Run(name, func(t *testing.T) {
 			cfg := client.Config{User: "alice", Token: "abc"}
@@ -71,7 +72,8 @@ func TestRedirectIsNeverFollowed(t *testing.T) {
 	stranger := listen(t, moved)
 	for status, want := range map[int]int{301: 301, 302: 302, 303: 303, 307: 503, 308: 308} {
 		_, err := connect(t, client.Config{Token: "abc", Retries: 1}, listen(t, redirectsTo(stranger, status))).App(t.Context(), "a")
-		if e, ok := errors.AsType[*api.Error](err); !ok || e.Status != want || !strings.Contains(e.Message, stranger.URL) || len(stranger.requests()) > 0 {
+		e, ok := errors.AsType[*api.Error](err)
+		if !ok || e.Status != want || !strings.Contains(e.Message, stranger.URL) || len(stranger.requests()) > 0 {
 			t.Errorf("%d: got %v, and the target got %v", status, err, stranger.requests())
 		}
 	}
@@ -129,10 +131,14 @@ func TestRefusalHasACodeAndOneReadableLineAndIsNotRepeated(t *testing.T) {
 		{429, thrown(`"code":"TOO_EARLY","message":"wait","retryAfterMs":5`), api.CodeTooEarly, "wait"},
 		{502, thrown(`"code":"NODE_UNREACHABLE","message":"silent"`), api.CodeNodeUnreachable, "silent"},
 		{400, "first\n  second\n", api.CodeInvalid, "first second"},
-		{401, "<html>Who?</html>", api.CodeUnauthenticated, "answered 401 Unauthorized; set user or YARN_USER, and the credential that this cluster takes"},
-		{401, thrown(`"exception":"AuthorizationException","message":"User bob not authorized for post"`), api.CodeForbidden, "not authorized for post"},
-		{400, `{"servlet":"default","message":"No &quot;header&quot;","url":"/a","status":"400"}`, api.CodeInvalid, `answered 400 Bad Request: No "header"`},
-		{403, "<html><title>Error 403\nKeep out</title><body>\n<h2>Much else</h2>", api.CodeForbidden, "answered 403 Forbidden: Error 403 Keep out"},
+		{401, "<html>Who?</html>", api.CodeUnauthenticated,
+			"answered 401 Unauthorized; set user or YARN_USER, and the credential that this cluster takes"},
+		{401, thrown(`"exception":"AuthorizationException","message":"User bob not authorized for post"`),
+			api.CodeForbidden, "not authorized for post"},
+		{400, `{"servlet":"default","message":"No &quot;header&quot;","url":"/a","status":"400"}`,
+			api.CodeInvalid, `answered 400 Bad Request: No "header"`},
+		{403, "<html><title>Error 403\nKeep out</title><body>\n<h2>Much else</h2>",
+			api.CodeForbidden, "answered 403 Forbidden: Error 403 Keep out"},
 		{403, "<html><title>403 Forbidden</title>", api.CodeForbidden, "answered 403 Forbidden"},
 		{407, "<html>", api.CodeInternal, "list this host in no_proxy or NO_PROXY"},
 		{500, thrown(`"message":"It broke\n\tat org.Main.run(Main.java:1)"`), api.CodeInternal, "It broke"},

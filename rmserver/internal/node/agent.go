@@ -112,7 +112,8 @@ func Open(cfg Config) (*Agent, error) {
 	if err := a.connectSupervisor(); err != nil {
 		return nil, errors.Join(err, home.close())
 	}
-	a.log.Info("containers are confined", "user", sandbox.user, "memory_by", sandbox.memoryBy(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup))
+	a.log.Info("containers are confined",
+		"user", sandbox.user, "memory_by", sandbox.memoryBy(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup))
 	return a, nil
 }
 
@@ -173,8 +174,9 @@ func (a *Agent) connectSupervisor() error {
 		return err
 	}
 	if slices.ContainsFunc(statuses, executor.Status.Outdated) {
-		return errors.Join(fmt.Errorf("containers of an earlier rmserver still run in %s, under a supervisor that cannot isolate new ones; "+
-			"start this node when they have ended", a.dir), conn.Close())
+		err := fmt.Errorf("containers of an earlier rmserver still run in %s, under a supervisor that cannot isolate new ones; "+
+			"start this node when they have ended", a.dir)
+		return errors.Join(err, conn.Close())
 	}
 	a.containers.adopt(conn, statuses)
 	return nil

@@ -132,7 +132,9 @@ func (a *Agent) checkWorkEpoch(work api.Work) error { return a.home.admit(work.E
 
 // persist repeats call until accept takes its reply, it is refused with one of the final
 // codes, or ctx ends. It logs an outage once, not at every attempt.
-func persist[T any](ctx context.Context, a *Agent, name string, call protocol.Call[T], accept func(T) error, final []api.Code) (T, error) {
+func persist[T any](
+	ctx context.Context, a *Agent, name string, call protocol.Call[T], accept func(T) error, final []api.Code,
+) (T, error) {
 	logged := ""
 	onFailure := func(_ context.Context, err error) error {
 		if slices.Contains(final, api.CodeOf(err)) {

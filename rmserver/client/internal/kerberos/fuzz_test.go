@@ -8,7 +8,8 @@ import (
 )
 
 func FuzzKrb5Conf(f *testing.F) {
-	f.Add("[libdefaults]\n default_realm = A\n permitted_enctypes = aes -des\n[realms]\n A = {\n  kdc = localhost:88\n }\n[domain_realm]\n .a = A\n")
+	f.Add("[libdefaults]\n default_realm = A\n permitted_enctypes = aes -des\n" +
+		"[realms]\n A = {\n  kdc = localhost:88\n }\n[domain_realm]\n .a = A\n")
 	path := filepath.Join(f.TempDir(), "krb5.conf")
 	f.Fuzz(func(t *testing.T, text string) {
 		if strings.Contains(text, "include") { // the fuzzer might name a device

@@ -51,7 +51,8 @@ func newEndpoints(addresses []string, basePath string) (*endpoints, error) {
 		served := *root
 		switch {
 		case strings.TrimSpace(basePath) != "":
-			served.Path = strings.TrimSuffix(strings.TrimRight(root.Path+"/"+strings.Trim(basePath, "/ "), "/"), clusterPath) + clusterPath
+			joined := strings.TrimRight(root.Path+"/"+strings.Trim(basePath, "/ "), "/")
+			served.Path = strings.TrimSuffix(joined, clusterPath) + clusterPath
 		case strings.HasSuffix(strings.TrimSuffix(root.Path, clusterPath), knoxPath):
 			served.Path = strings.TrimSuffix(root.Path, clusterPath) + clusterPath
 		default:

@@ -138,7 +138,8 @@ func (f *failover) result(waitedForFailover bool) (reply, error) {
 	case got.StatusCode >= http.StatusMultipleChoices:
 		return reply{}, f.conn.refusal(got.Response, got.body)
 	case r.Status != 0 && got.StatusCode != r.Status:
-		return reply{}, fmt.Errorf("the reply of %s to %s %s is %d, not %d; %s", got.from, r.Method, r.Path, got.StatusCode, r.Status, remedy)
+		return reply{}, fmt.Errorf("the reply of %s to %s %s is %d, not %d; %s",
+			got.from, r.Method, r.Path, got.StatusCode, r.Status, remedy)
 	case r.Method != http.MethodGet && isHTML(got.body): // a login page, which has changed nothing
 		return reply{}, fmt.Errorf("the reply of %s to %s %s is a web page; %s", got.from, r.Method, r.Path, remedy)
 	}

@@ -127,7 +127,8 @@ func (c *Conn) loginRemedy(resp *http.Response, req *http.Request) string {
 	case atNode:
 		return "tokens and passwords go only to the endpoints"
 	case Challenges(resp, "Negotiate") && c.credential.name != "":
-		return "it asks for Kerberos, so drop the " + c.credential.name + ", and run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
+		return "it asks for Kerberos, so drop the " + c.credential.name +
+			", and run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
 	case Challenges(resp, "Basic") && sent != "Basic":
 		return "set user and password, or YARN_USER and YARN_PASSWORD"
 	case c.credential.name != "":

@@ -109,7 +109,8 @@ func wantError(t *testing.T, what string, err error, words string) {
 
 func TestEveryFormatUnpacksFromEverySource(t *testing.T) {
 	for format, pack := range formats {
-		for _, url := range addresses(t, pack(t, "./", "empty/", "bin/tool=old", "bin/tool=new", "tool->bin/tool", "python->/usr/bin/python3")) {
+		archive := pack(t, "./", "empty/", "bin/tool=old", "bin/tool=new", "tool->bin/tool", "python->/usr/bin/python3")
+		for _, url := range addresses(t, archive) {
 			outer, err := get(t, api.LocalResource{URL: url, Type: api.ResourceArchive, Timestamp: modified.UnixMilli()})
 			must(t, err)
 			got := outer + "/work/got/"
