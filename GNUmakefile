@@ -3,24 +3,25 @@
 #   TERRAFORM=tofu   the CLI for test, demo and docs; see .scripts/with-terraform
 #   RACE=1           run make test under the race detector, as CI does; needs a C compiler
 #   TESTFLAGS=-v     more flags for go test
+#   BASELINE=FILE    an earlier rmserver, which make bench compares with this one
 #   BINDIR=DIR       where install puts the binaries; by default where go install would
 #
 # test-all, lint and check-release install their programs with micromamba, unless
 # variables name them; see .scripts/pinned-cli.
 
-# A plain init passes over a version with a suffix such as -dev.
+# A plain init ignores a version with a suffix such as -dev.
 VERSION   ?= 0.1.0
-BENCH     ?= .
+BENCH     ?= $(if $(BASELINE),AgainstHadoop,.)
 FUZZTIME  ?= 30s
 RACE      ?= $(if $(CI),1)
 BINDIR    ?= $(or $(shell go env GOBIN),$(shell go env GOPATH | cut -d: -f1)/bin)
 PLUGINDIR ?= $(HOME)/.terraform.d/plugins
 
-# This is built apart from go.mod, so that nobody who imports the module inherits its dependencies.
+# This is built outside go.mod, so that nobody who imports the module inherits its dependencies.
 tfplugindocs_version := v0.25.0
 tfplugindocs         := bin/tools/tfplugindocs-$(tfplugindocs_version)/tfplugindocs
 
-# Every target then shares one compilation, but for that of the race detector.
+# All targets then share one build cache, except under the race detector.
 export CGO_ENABLED := 0
 
 provider       := terraform-provider-yarn
@@ -29,6 +30,8 @@ go_build        = go build -ldflags "-s -w -X main.version=$(VERSION)"
 # Results are never cached: the cache does not see the programs that tests build and run.
 # Vetting is left to lint.
 test_flags      = -count=1 -vet=off -timeout=45m $(TESTFLAGS)
+# Only one package knows the flag -baseline.
+bench_packages  = $(if $(BASELINE),./rmserver/internal/test/bench -baseline "$(abspath $(BASELINE))",./...)
 
 .PHONY: build install demo demo-hadoop test test-all bench fuzz check-release docs screenshot lint clean help
 .NOTPARALLEL:
@@ -63,7 +66,7 @@ test-all: test ## Add the oldest and newest Terraform, OpenTofu, and the tests t
 	sh .scripts/extra-tests $(test_flags)
 
 bench: ## Run the benchmarks that match BENCH, by default all; needs Linux, Java 17, Maven and etcd
-	$(with_terraform) go test -tags all -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 -timeout=2h $(TESTFLAGS) ./...
+	$(with_terraform) go test -tags all -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 -timeout=2h $(bench_packages) $(TESTFLAGS)
 
 fuzz: ## Run each fuzz test for FUZZTIME
 	sh .scripts/fuzz $(FUZZTIME)

@@ -10,10 +10,17 @@ import (
 	"time"
 
 	"github.com/prometheus/procfs"
-
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 )
+
+// waitTimeout bounds every wait for something that should come at once.
+const waitTimeout = time.Minute
+
+func check(tb testing.TB, err error) {
+	tb.Helper()
+	if err != nil {
+		tb.Fatal(err)
+	}
+}
 
 // heading begins a benchmark's figures. They are printed rather than logged,
 // because go test cuts a benchmark's log short.
@@ -50,52 +57,3 @@ func inMs(d time.Duration) float64 { return d.Seconds() * 1000 }
 func ms(d time.Duration) string { return fmt.Sprintf("%.1f ms", inMs(d)) }
 
 func mib(bytes int) string { return fmt.Sprintf("%.1f MiB", float64(bytes)/(1<<20)) }
-
-// usage returns what a process and its children have used and hold. A server's
-// only child is its node's supervisor. Pages that the two share count twice.
-func usage(b *testing.B, pid int) (cpu time.Duration, resident, peak int) {
-	all, err := procfs.AllProcs()
-	check(b, err)
-	for _, p := range all {
-		stat, err := p.Stat()
-		if err != nil || stat.PID != pid && stat.PPID != pid {
-			continue
-		}
-		status, err := p.NewStatus()
-		check(b, err)
-		cpu += time.Duration(stat.CPUTime() * float64(time.Second))
-		resident, peak = resident+int(status.VmRSS), peak+int(status.VmHWM)
-	}
-	if resident == 0 {
-		b.Fatal("the server is gone")
-	}
-	return cpu, resident, peak
-}
-
-// ownMemory leaves out the pages of files, such as those of the store, which the kernel takes back as it needs.
-func ownMemory(b *testing.B, pid int) int {
-	p, err := procfs.NewProc(pid)
-	check(b, err)
-	status, err := p.NewStatus()
-	check(b, err)
-	return int(status.RssAnon)
-}
-
-// submission returns a small application under a fresh id.
-func submission(b *testing.B, c *client.Client, command string) api.Submission {
-	app, err := c.NewApplication(b.Context())
-	check(b, err)
-	return api.Submission{ID: app.ID, Size: api.Size{MemoryMB: 64, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: command}}}
-}
-
-// waitTimeout bounds every wait for something that should come at once.
-const waitTimeout = time.Minute
-
-func await(b *testing.B, what string, done func() bool) {
-	b.Helper()
-	for limit := time.Now().Add(waitTimeout); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(limit) {
-			b.Fatalf("gave up waiting for %s", what)
-		}
-	}
-}

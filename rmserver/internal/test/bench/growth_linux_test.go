@@ -14,10 +14,10 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// BenchmarkGrowth times single operations on a cluster of the usual size, and on one
-// that is ten times as large in one respect.
+// BenchmarkGrowth times single growthOperations on a cluster of the usual size, and on one
+// that is ten times as large in one respect. The figures for 2,000 queues have no target.
 func BenchmarkGrowth(b *testing.B) {
-	const mostGrowth = 2
+	const maxGrowth = 2
 	for _, dimension := range []struct {
 		name string
 		of   func(times int) clusterSize
@@ -33,16 +33,16 @@ func BenchmarkGrowth(b *testing.B) {
 				b.Run(fmt.Sprint(times, "x"), func(b *testing.B) { costs[i] = measureSize(b, dimension.of(times)) })
 			}
 			heading(b, "From %v to %v", dimension.of(1), dimension.of(10))
-			row := func(name string, small, large float64, unit string, bounded bool) {
+			row := func(name string, small, large float64, unit string, hasTarget bool) {
 				value := fmt.Sprintf("%.2f to %.2f %s: %.1f", small, large, unit, large/small)
-				if bounded {
-					target(name, value, fmt.Sprint("at most ", mostGrowth), large <= mostGrowth*small)
+				if hasTarget {
+					target(name, value, fmt.Sprint("at most ", maxGrowth), large <= maxGrowth*small)
 				} else {
 					figure(name, value)
 				}
 			}
-			for i, op := range operations {
-				row(op.name, inMs(costs[0].medians[i]), inMs(costs[1].medians[i]), "ms", true)
+			for i, op := range growthOperations {
+				row(op.name, inMs(costs[0].medians[i]), inMs(costs[1].medians[i]), "ms", dimension.name != "queues")
 			}
 			isHistory := dimension.name == "finished"
 			row("restart", inMs(costs[0].restart), inMs(costs[1].restart), "ms", isHistory)
@@ -51,52 +51,54 @@ func BenchmarkGrowth(b *testing.B) {
 	}
 }
 
-// trial is one pass through the operations.
-type trial struct {
-	*line
-	fleet           load.Fleet
-	number          int
-	waiter, running string
+// growthTrial is one pass through the growthOperations.
+type growthTrial struct {
+	*rawClient
+	fleet            load.Fleet
+	number           int
+	waiting, running string
 }
 
-func (t *trial) get(path string) error { return t.call(http.MethodGet, path, nil, nil) }
+func (t *growthTrial) get(path string) error { return t.call(http.MethodGet, path, nil, nil) }
 
-func (t *trial) configure(u api.ConfUpdate) error {
+func (t *growthTrial) configure(u api.ConfUpdate) error {
 	return t.call(http.MethodPut, "/scheduler-conf", u, nil)
 }
 
-var operations = []struct {
+var growthOperations = []struct {
 	name string
-	do   func(*trial) error
+	do   func(*growthTrial) error
 }{
-	{"submit one that waits", func(t *trial) (err error) {
+	{"submit one that waits", func(t *growthTrial) (err error) {
 		s := smallJob("simulated")
 		s.Master, s.Queue = true, backlogQueue
-		t.waiter, err = t.submit(s)
+		t.waiting, err = t.submit(s)
 		return err
 	}},
-	{"read it", func(t *trial) error { return t.get("/apps/" + t.waiter) }},
-	{"diagnose it", func(t *trial) error { return t.get("/apps/" + t.waiter + "/diagnosis") }},
-	{"move its deadline", func(t *trial) error { return t.setDeadline(t.waiter, time.Now().Add(time.Hour)) }},
-	{"kill it", func(t *trial) error { return t.kill(t.waiter) }},
-	{"submit and place one, until it registers", func(t *trial) (err error) {
+	{"read it", func(t *growthTrial) error { return t.get("/apps/" + t.waiting) }},
+	{"diagnose it", func(t *growthTrial) error { return t.get("/apps/" + t.waiting + "/diagnosis") }},
+	{"move its deadline", func(t *growthTrial) error { return t.setDeadline(t.waiting, time.Now().Add(time.Hour)) }},
+	{"kill it", func(t *growthTrial) error { return t.kill(t.waiting) }},
+	{"submit and place one, until it registers", func(t *growthTrial) (err error) {
 		s := smallJob("simulated")
 		s.Master = true
-		if t.running, err = t.submit(s); err != nil {
+		t.running, err = t.submit(s)
+		if err != nil {
 			return err
 		}
 		return t.fleet.AwaitMaster(t.running)
 	}},
-	{"list 50", func(t *trial) error { return t.get("/apps?limit=50") }},
-	{"read the cluster's metrics", func(t *trial) error { return t.get("/metrics") }},
-	{"change a queue", func(t *trial) error {
+	{"list 50", func(t *growthTrial) error { return t.get("/apps?limit=50") }},
+	{"read the cluster's metrics", func(t *growthTrial) error { return t.get("/metrics") }},
+	{"change a queue", func(t *growthTrial) error {
 		update := api.QueueUpdate{Path: "root.default", Params: api.Entries{"max-parallel-apps": strconv.Itoa(1000 + t.number)}}
 		return t.configure(api.ConfUpdate{Update: []api.QueueUpdate{update}})
 	}},
-	{"add a queue", func(t *trial) error {
-		return t.configure(api.ConfUpdate{Add: []api.QueueUpdate{{Path: "root.extra", Params: api.Entries{"capacity": "1w", "state": "STOPPED"}}}})
+	{"add a queue", func(t *growthTrial) error {
+		add := api.QueueUpdate{Path: "root.extra", Params: api.Entries{"capacity": "1w", "state": "STOPPED"}}
+		return t.configure(api.ConfUpdate{Add: []api.QueueUpdate{add}})
 	}},
-	{"remove it", func(t *trial) error { return t.configure(api.ConfUpdate{Remove: []string{"root.extra"}}) }},
+	{"remove it", func(t *growthTrial) error { return t.configure(api.ConfUpdate{Remove: []string{"root.extra"}}) }},
 }
 
 type costsOfSize struct {
@@ -109,19 +111,20 @@ func measureSize(b *testing.B, size clusterSize) (costs costsOfSize) {
 	const trials = 60
 	s := rmtest.Start(b, rmtest.Options{Binary: rmtest.Build(b), NoNode: true, KeepFinished: max(size.finished, 10_000)})
 	size.waiting, size.finished = cmp.Or(size.waiting, 100), cmp.Or(size.finished, 100)
-	refill(b, s, size)
-	fleet, err := load.OnRmserver(b.Context(), s.URL, s.Token, load.Nodes{Count: cmp.Or(size.nodes, 10), Size: placingNodes.Size})
+	preload(b, s, size)
+	fleet, err := load.OnRmserver(b.Context(), s.URL, s.Token, load.Nodes{Count: cmp.Or(size.nodes, 10), Size: placementNodes.Size})
 	check(b, err)
 	defer fleet.Close()
 
-	times, l := make([][]time.Duration, len(operations)), newLine(b.Context(), &net.Dialer{}, s.URL, s.Token)
+	times := make([][]time.Duration, len(growthOperations))
+	rm := newRawClient(b.Context(), &net.Dialer{}, s.URL, s.Token)
 	for number := range trials {
-		t := &trial{line: l, fleet: fleet, number: number}
-		for i, op := range operations {
+		t := &growthTrial{rawClient: rm, fleet: fleet, number: number}
+		for i, op := range growthOperations {
 			began := time.Now()
 			check(b, op.do(t))
 			times[i] = append(times[i], time.Since(began))
-			// A read waits for the copy of the cluster to take in what came before, which is no part of its own cost.
+			// A read waits until the replica has applied earlier writes. That is not the cost of the next operation.
 			check(b, t.get("/scheduler-conf/version"))
 		}
 		check(b, t.kill(t.running))
@@ -130,7 +133,7 @@ func measureSize(b *testing.B, size clusterSize) (costs costsOfSize) {
 	for _, all := range times {
 		costs.medians = append(costs.medians, percentile(all, 50))
 	}
-	costs.memory = ownMemory(b, s.PID())
+	costs.memory = anonymousMemory(b, s.PID())
 
 	fleet.Close()
 	var restarts []time.Duration

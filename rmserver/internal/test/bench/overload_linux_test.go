@@ -10,21 +10,24 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 var plotPath = flag.String("plot", "", "write BenchmarkOverload's plot to this SVG `file`")
 
 const (
-	crowdNodes   = 6000
-	crowdMasters = 200 // every other one is starved
-	// The overload is a fall of the standard interval, to one at which the crowd
+	overloadNodes = 6000
+	overloadAMs   = 200 // every other one is starved
+	// The overload is a fall of the standard interval, to one at which the callers
 	// would send 124,000 heartbeats a second.
-	easy, hasty = 4 * time.Second, 50 * time.Millisecond
-	// crowdTimeout is far below the default, so that a node can be lost within a run.
-	crowdTimeout = 5 * time.Second
+	normalInterval, overloadInterval = 4 * time.Second, 50 * time.Millisecond
+	// overloadTimeout is far below the default, so that a node can be lost within a run.
+	overloadTimeout = 5 * time.Second
 
-	calmFor      = 2 * time.Second
+	normalFor    = 2 * time.Second
 	overloadFor  = 25 * time.Second
 	submitEvery  = 25 * time.Millisecond
 	observeEvery = 100 * time.Millisecond
@@ -34,48 +37,49 @@ const (
 // submissions meanwhile, first with both ratios at 0 and then with the default ones.
 func BenchmarkOverload(b *testing.B) {
 	binary := rmtest.Build(b)
-	// One core is overloaded alike on every machine, and leaves another to the callers.
+	// One core is overloaded on any machine, and leaves another to the callers.
 	b.Setenv("GOMAXPROCS", "1")
 
 	adaptive := api.DefaultHeartbeatPolicy()
-	adaptive.StandardMs = hasty.Milliseconds()
+	adaptive.StandardMs = overloadInterval.Milliseconds()
 	off, on := overload(b, binary, withoutRatios(adaptive)), overload(b, binary, adaptive)
 
-	heading(b, "%d nodes and %d masters at a standard interval of %s, for %s on one core: ratio 0 / the policy",
-		crowdNodes, crowdMasters, hasty, overloadFor)
-	both := func(show func(r *outcome) any) string { return fmt.Sprint(show(off), " / ", show(on)) }
-	figure("heartbeats answered a second", both(func(r *outcome) any { return int(r.rate) }))
-	figure("processor, in cores", both(func(r *outcome) any { return fmt.Sprintf("%.2f", r.cores) }))
-	figure("backlog as the server reports it, p50", both(func(r *outcome) any { return r.reported.percentile(50) }))
-	figure("unanswered heartbeats, p50", both(func(r *outcome) any { return r.unanswered.percentile(50) }))
+	heading(b, "%d nodes and %d AMs at a standard interval of %s, for %s on one core: ratio 0 / the policy",
+		overloadNodes, overloadAMs, overloadInterval, overloadFor)
+	both := func(show func(r *overloadResult) any) string { return fmt.Sprint(show(off), " / ", show(on)) }
+	figure("heartbeats answered a second", both(func(r *overloadResult) any { return int(r.rate) }))
+	figure("processor, in cores", both(func(r *overloadResult) any { return fmt.Sprintf("%.2f", r.cores) }))
+	figure("backlog as the server reports it, p50", both(func(r *overloadResult) any { return r.reported.percentile(50) }))
+	figure("unanswered heartbeats, p50", both(func(r *overloadResult) any { return r.unanswered.percentile(50) }))
 	// Callers wait for their answers, so their number bounds any backlog. The policy must do much better.
-	const bound = (crowdNodes + crowdMasters) / 5
-	target("unanswered heartbeats, p99", both(func(r *outcome) any { return r.unanswered.percentile(99) }),
+	const bound = (overloadNodes + overloadAMs) / 5
+	target("unanswered heartbeats, p99", both(func(r *overloadResult) any { return r.unanswered.percentile(99) }),
 		fmt.Sprint("under ", bound), on.unanswered.percentile(99) < bound)
 	for _, p := range []float64{50, 99} {
-		figure(fmt.Sprintf("submit latency, p%v", p), both(func(r *outcome) any { return fmt.Sprintf("%.1f ms", r.submitMs.percentile(p)) }))
+		figure(fmt.Sprintf("submit latency, p%v", p),
+			both(func(r *overloadResult) any { return fmt.Sprintf("%.1f ms", r.submitMs.percentile(p)) }))
 	}
 	gain := off.submitMs.percentile(99) / on.submitMs.percentile(99)
 	target("submit latency, p99, lower by", fmt.Sprintf("%.1f times", gain), "at least 5", gain >= 5)
-	target("nodes lost", both(func(r *outcome) any { return r.lost }), "none", on.lost == 0)
-	figure("mean advice to a node", both(func(r *outcome) any { return ms(r.nodeAdvice) }))
-	figure("mean advice to a fed master", both(func(r *outcome) any { return ms(r.fedAdvice) }))
-	figure("mean advice to a starved master", both(func(r *outcome) any { return ms(r.starvedAdvice) }))
-	target("starved master's turns for each of a fed one", both(func(r *outcome) any { return fmt.Sprintf("%.2f", r.starvedTurns) }),
-		"above 1.1", on.starvedTurns > 1.1)
+	target("nodes lost", both(func(r *overloadResult) any { return r.lost }), "none", on.lost == 0)
+	figure("mean advice to a node", both(func(r *overloadResult) any { return ms(r.nodeAdvice) }))
+	figure("mean advice to a satisfied AM", both(func(r *overloadResult) any { return ms(r.satisfiedAdvice) }))
+	figure("mean advice to a starved AM", both(func(r *overloadResult) any { return ms(r.starvedAdvice) }))
+	target("heartbeats of a starved AM per satisfied one",
+		both(func(r *overloadResult) any { return fmt.Sprintf("%.2f", r.starvedRatio) }), "above 1.1", on.starvedRatio > 1.1)
 
 	if *plotPath != "" {
 		check(b, os.WriteFile(*plotPath, plot(off, on), 0o644))
 	}
 }
 
-// outcome is what one server did under the overload.
-type outcome struct {
+// overloadResult is what one server did under the overload.
+type overloadResult struct {
 	reported, unanswered, submitMs series
 
-	rate, cores, starvedTurns            float64
-	nodeAdvice, fedAdvice, starvedAdvice time.Duration
-	lost                                 int64
+	rate, cores, starvedRatio                  float64
+	nodeAdvice, satisfiedAdvice, starvedAdvice time.Duration
+	lost                                       int64
 }
 
 // series is values over time, which counts from the start of the overload.
@@ -106,28 +110,32 @@ func (s *series) between(from, to time.Duration) (values []float64) {
 
 func (s *series) percentile(p float64) float64 { return percentile(s.between(0, overloadFor), p) }
 
-func overload(b *testing.B, binary string, policy api.HeartbeatPolicy) *outcome {
-	s := rmtest.Start(b, rmtest.Options{Binary: binary, NoNode: true, NodeTimeout: crowdTimeout, MasterTimeout: crowdTimeout})
+func overload(b *testing.B, binary string, policy api.HeartbeatPolicy) *overloadResult {
+	s := rmtest.Start(b, rmtest.Options{Binary: binary, NoNode: true, NodeTimeout: overloadTimeout, MasterTimeout: overloadTimeout})
 	defer s.Stop()
-	c := gather(b, s)
+	c := startOverloadCallers(b, s)
 	defer c.stop()
 	// The ratios are in force beforehand, so the standard interval is all that changes.
-	calm := policy
-	calm.StandardMs = easy.Milliseconds()
-	check(b, s.Client.SetHeartbeatPolicy(c.ctx, calm))
+	normal := policy
+	normal.StandardMs = normalInterval.Milliseconds()
+	check(b, s.Client.SetHeartbeatPolicy(c.ctx, normal))
 	var submissions []api.Submission
-	for range (calmFor + overloadFor) / submitEvery {
-		submissions = append(submissions, submission(b, s.Client, "true"))
+	for range (normalFor + overloadFor) / submitEvery {
+		submissions = append(submissions, smallSubmission(b, s.Client, "true"))
 	}
 
-	var r outcome
+	var r overloadResult
 	var probes sync.WaitGroup
 	defer probes.Wait()
-	start := time.Now().Add(calmFor)
+	start := time.Now().Add(normalFor)
 	// Probes go out on time whether or not the last has returned, so a stall counts in full.
 	every := func(period time.Duration, probe func(i int, at time.Duration) error) {
 		probes.Go(func() {
-			for i, at := 0, -calmFor; at < overloadFor && sleep(c.ctx, time.Until(start.Add(at))) == nil; i, at = i+1, at+period {
+			for i := range int((normalFor + overloadFor) / period) {
+				at := time.Duration(i)*period - normalFor
+				if retry.Sleep(c.ctx, time.Until(start.Add(at))) != nil {
+					return
+				}
 				probes.Go(func() {
 					if err := probe(i, at); err != nil {
 						b.Error(err)
@@ -152,16 +160,16 @@ func overload(b *testing.B, binary string, policy api.HeartbeatPolicy) *outcome 
 	c.runFor(time.Until(start))
 	check(b, s.Client.SetHeartbeatPolicy(c.ctx, policy))
 	before, _, _ := usage(b, s.PID())
-	for _, t := range []*tally{&c.nodes, &c.fed, &c.starved} {
+	for _, t := range []*heartbeatStats{&c.nodes, &c.satisfied, &c.starved} {
 		t.take()
 	}
 	c.runFor(time.Until(start.Add(overloadFor)))
 	after, _, _ := usage(b, s.PID())
-	var nodes, fed, starved int64
+	var nodes, satisfied, starved int64
 	nodes, r.nodeAdvice = c.nodes.take()
-	fed, r.fedAdvice = c.fed.take()
+	satisfied, r.satisfiedAdvice = c.satisfied.take()
 	starved, r.starvedAdvice = c.starved.take()
-	r.rate, r.starvedTurns = float64(nodes+fed+starved)/overloadFor.Seconds(), float64(starved)/float64(fed)
+	r.rate, r.starvedRatio = float64(nodes+satisfied+starved)/overloadFor.Seconds(), float64(starved)/float64(satisfied)
 	r.cores = float64(after-before) / float64(overloadFor)
 
 	metrics, err := s.Client.Metrics(c.ctx)
@@ -170,30 +178,39 @@ func overload(b *testing.B, binary string, policy api.HeartbeatPolicy) *outcome 
 	return &r
 }
 
-// gather returns once all nodes have joined and all masters have asked.
-func gather(b *testing.B, s *rmtest.Server) *crowd {
-	calm := withoutRatios(api.DefaultHeartbeatPolicy())
-	calm.StandardMs = easy.Milliseconds()
-	check(b, s.Client.SetHeartbeatPolicy(b.Context(), calm))
+// startOverloadCallers returns once all nodes have joined and all AMs have asked.
+func startOverloadCallers(b *testing.B, s *rmtest.Server) *overloadCallers {
+	normal := withoutRatios(api.DefaultHeartbeatPolicy())
+	normal.StandardMs = normalInterval.Milliseconds()
+	check(b, s.Client.SetHeartbeatPolicy(b.Context(), normal))
 
-	c := &crowd{fleet: newFleet(b), server: s}
-	for i := range crowdNodes {
+	c := &overloadCallers{callers: newCallers(b), server: s}
+	for i := range overloadNodes {
 		c.Go(func() error {
-			if err := sleep(c.ctx, easy*time.Duration(i)/crowdNodes); err != nil {
+			if err := retry.Sleep(c.ctx, normalInterval*time.Duration(i)/overloadNodes); err != nil {
 				return err
 			}
 			return c.node(i)
 		})
 	}
-	c.awaitNodes(s.Client, crowdNodes)
-	for i := range crowdMasters {
-		sub := submission(b, s.Client, []string{fedMaster, starvedMaster}[i%2])
+	c.awaitNodes(s.Client, overloadNodes)
+	for i := range overloadAMs {
+		sub := smallSubmission(b, s.Client, []string{satisfiedAM, starvedAM}[i%2])
 		sub.Master = true
 		check(b, s.Client.Submit(c.ctx, sub))
 	}
-	await(b, "the masters to ask", func() bool {
+	rig.Eventually(b, "every AM has asked", func() bool {
 		check(b, context.Cause(c.ctx))
-		return c.masters.Load() == crowdMasters
+		return c.asked.Load() == overloadAMs
 	})
 	return c
+}
+
+// smallSubmission returns one under a new id.
+func smallSubmission(b *testing.B, rm *client.Client, command string) api.Submission {
+	app, err := rm.NewApplication(b.Context())
+	check(b, err)
+	return api.Submission{
+		ID: app.ID, Size: api.Size{MemoryMB: 64, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: command}},
+	}
 }

@@ -8,12 +8,9 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
-	"slices"
 	"sync/atomic"
 	"testing"
 	"time"
-
-	"github.com/prometheus/procfs"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
@@ -25,14 +22,16 @@ var soak = flag.Duration("soak", 10*time.Minute, "how long the soak lasts")
 func BenchmarkSoak(b *testing.B) {
 	const workers, perSecond, samples, mostGrowth = 10, 100, 30, 1.1
 	s := rmtest.Start(b, rmtest.Options{Binary: rmtest.Build(b)})
-	f, pace := newFleet(b), time.NewTicker(time.Second/perSecond)
+	callers := newCallers(b)
+	pace := time.NewTicker(time.Second / perSecond)
 	defer pace.Stop()
 	var jobs atomic.Int64
 	for range workers {
-		f.Go(func() error {
-			for l := newLine(f.ctx, &net.Dialer{}, s.URL, s.Token); ; {
+		callers.Go(func() error {
+			rm := newRawClient(callers.ctx, &net.Dialer{}, s.URL, s.Token)
+			for {
 				<-pace.C
-				if err := soakJob(l, jobs.Add(1)); err != nil {
+				if err := soakJob(rm, jobs.Add(1)); err != nil {
 					return err
 				}
 			}
@@ -43,20 +42,20 @@ func BenchmarkSoak(b *testing.B) {
 		name string
 		read func() float64
 	}{
-		{"memory of the server, MiB", func() float64 { return float64(ownMemory(b, s.PID())) / (1 << 20) }},
-		{"memory of its supervisor, MiB", func() float64 { return float64(ownMemory(b, childOf(b, s.PID()))) / (1 << 20) }},
+		{"memory of the server, MiB", func() float64 { return float64(anonymousMemory(b, s.PID())) / (1 << 20) }},
+		{"memory of its supervisor, MiB", func() float64 { return float64(anonymousMemory(b, childOf(b, s.PID()))) / (1 << 20) }},
 		{"goroutines", func() float64 { return goroutines(b, s) }},
 		{"descriptors of both", func() float64 { return descriptors(b, s.PID()) + descriptors(b, childOf(b, s.PID())) }},
 		{"disk, MiB", func() float64 { return float64(bytesUnder(s.DataDir)) / (1 << 20) }},
 	}
 	values := make([][]float64, len(gauges))
 	for range samples {
-		f.runFor(*soak / samples)
+		callers.runFor(*soak / samples)
 		for i, g := range gauges {
 			values[i] = append(values[i], g.read())
 		}
 	}
-	f.stop()
+	callers.stop()
 
 	heading(b, "%d jobs in %v: the medians of the second and of the last third", jobs.Load(), *soak)
 	for i, g := range gauges {
@@ -66,46 +65,25 @@ func BenchmarkSoak(b *testing.B) {
 }
 
 // soakJob has a job succeed, fail, be killed or run out of time, and reads what a user would.
-func soakJob(l *line, number int64) error {
-	id, err := l.submit(smallJob([]string{"echo done", "echo failed >&2; exit 1", "exec sleep 60", "exec sleep 60"}[number%4]))
+func soakJob(rm *rawClient, number int64) error {
+	id, err := rm.submit(smallJob([]string{"echo done", "echo failed >&2; exit 1", "exec sleep 60", "exec sleep 60"}[number%4]))
 	switch {
 	case err != nil:
 	case number%4 == 2:
-		err = l.kill(id)
+		err = rm.kill(id)
 	case number%4 == 3:
-		err = l.setDeadline(id, time.Now().Add(20*time.Millisecond))
+		err = rm.setDeadline(id, time.Now().Add(20*time.Millisecond))
 	}
 	if err == nil {
-		err = l.awaitEnd(id)
+		err = rm.awaitEnd(id)
 	}
 	if err == nil && number%20 == 0 {
-		err = l.call(http.MethodGet, "/containers/container"+id[len("application"):]+"_01_000001/logs/stdout", nil, nil)
+		err = rm.call(http.MethodGet, "/containers/container"+id[len("application"):]+"_01_000001/logs/stdout", nil, nil)
 	}
 	if err == nil && number%100 == 0 {
-		err = l.call(http.MethodGet, "/apps?limit=50", nil, nil)
+		err = rm.call(http.MethodGet, "/apps?limit=50", nil, nil)
 	}
 	return err
-}
-
-func childOf(b *testing.B, pid int) int {
-	all, err := procfs.AllProcs()
-	check(b, err)
-	i := slices.IndexFunc(all, func(p procfs.Proc) bool {
-		stat, err := p.Stat()
-		return err == nil && stat.PPID == pid
-	})
-	if i < 0 {
-		b.Fatal("the supervisor is gone")
-	}
-	return all[i].PID
-}
-
-func descriptors(b *testing.B, pid int) float64 {
-	p, err := procfs.NewProc(pid)
-	check(b, err)
-	n, err := p.FileDescriptorsLen()
-	check(b, err)
-	return float64(n)
 }
 
 func goroutines(b *testing.B, s *rmtest.Server) (n float64) {
@@ -124,7 +102,7 @@ func goroutines(b *testing.B, s *rmtest.Server) (n float64) {
 	return 0
 }
 
-// bytesUnder passes over what vanishes while it counts.
+// bytesUnder skips files that vanish while it counts.
 func bytesUnder(dir string) (bytes int64) {
 	_ = filepath.WalkDir(dir, func(_ string, entry fs.DirEntry, err error) error {
 		if err == nil {

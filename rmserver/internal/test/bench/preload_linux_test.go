@@ -25,12 +25,12 @@ func (s clusterSize) String() string {
 	return fmt.Sprint(s.queues, " queues")
 }
 
-// backlogQueue lets one master run, so that the others wait.
+// backlogQueue lets one AM run, so that the others wait.
 const backlogQueue = "root.backlog"
 
-// refill gives a new server its queues and applications. They go through the real cluster
+// preload gives a new server its queues and applications. They go through the real cluster
 // and store while the server is stopped, which is much faster than over the wire.
-func refill(b *testing.B, s *rmtest.Server, size clusterSize) {
+func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 	s.Stop()
 	st, err := store.Open(s.DataDir, time.Now(), size.finished)
 	check(b, err)

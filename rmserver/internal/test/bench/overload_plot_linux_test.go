@@ -20,9 +20,10 @@ const (
 type canvas struct{ bytes.Buffer }
 
 // plot draws the backlog and the submit latency of both runs as SVG.
-func plot(off, on *outcome) []byte {
+func plot(off, on *overloadResult) []byte {
 	var c canvas
-	fmt.Fprintf(&c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" font-family="sans-serif" font-size="13">`+"\n"+
+	fmt.Fprintf(&c, `<svg xmlns="http://www.w3.org/2000/svg" width="%d" height="%d" viewBox="0 0 %[1]d %[2]d" `+
+		`font-family="sans-serif" font-size="13">`+"\n"+
 		`<rect width="%[1]d" height="%[2]d" fill="#ffffff"/>`+"\n", plotWidth, plotHeight)
 	for i, key := range [][2]string{{offColour, "ratio 0"}, {onColour, "default ratios"}} {
 		x := float64(plotRight - 220 + 100*i)
@@ -32,7 +33,7 @@ func plot(off, on *outcome) []byte {
 	c.panel(40, "Backlog: heartbeats sent and not yet answered", &off.unanswered, &on.unanswered)
 	c.panel(280, "Submit latency, ms", &off.submitMs, &on.submitMs)
 	c.text((plotLeft+plotRight)/2, plotHeight-16, "middle",
-		fmt.Sprintf("Seconds since the standard interval fell to %s. Each point is the highest of half a second.", hasty))
+		fmt.Sprintf("Seconds since the standard interval fell to %s. Each point is the highest of half a second.", overloadInterval))
 	c.WriteString("</svg>\n")
 	return c.Bytes()
 }
@@ -40,7 +41,7 @@ func plot(off, on *outcome) []byte {
 func (c *canvas) panel(top float64, title string, off, on *series) {
 	const step, tick = 500 * time.Millisecond, 5 * time.Second
 	x := func(at time.Duration) float64 {
-		return plotLeft + (plotRight-plotLeft)*float64(at+calmFor)/float64(calmFor+overloadFor)
+		return plotLeft + (plotRight-plotLeft)*float64(at+normalFor)/float64(normalFor+overloadFor)
 	}
 	y := func(value float64) float64 {
 		return top + panelHeight*(1-min(math.Log10(max(value, 1))/decadesTop, 1))
@@ -57,7 +58,7 @@ func (c *canvas) panel(top float64, title string, off, on *series) {
 	}
 	curve := func(colour string, s *series) {
 		var xys []float64
-		for at := -calmFor; at < overloadFor; at += step {
+		for at := -normalFor; at < overloadFor; at += step {
 			xys = append(xys, x(at+step/2), y(slices.Max(s.between(at, at+step))))
 		}
 		c.line(colour, 2, xys...)
