@@ -9,17 +9,19 @@ import (
 )
 
 // GuardBrowsers keeps a web page in the user's browser from driving the server:
-// directly, or by pointing its own name at this machine. knows is asked about each
+// by a cross-origin request, or by DNS rebinding. allowsHost is asked about each
 // request's host, in lower case and without the port.
-func GuardBrowsers(next http.Handler, knows func(host string) bool) http.Handler {
+func GuardBrowsers(next http.Handler, allowsHost func(host string) bool) http.Handler {
 	crossOrigin := http.NewCrossOriginProtection()
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		switch host := hostOf(r); {
-		case r.Host != "" && !knows(host): // no browser leaves it out
+		host := hostOf(r)
+		switch {
+		case r.Host != "" && !allowsHost(host): // browsers always send a Host
 			writeRefusal(w, api.Errorf(api.CodeForbidden, "Host",
 				"this server is not known as %q; call it by its address, or start it with --allow-host and that name", host))
 		case crossOrigin.Check(r) != nil:
-			writeRefusal(w, api.Errorf(api.CodeForbidden, "Origin", "a page of another site may not change this cluster; call the server directly"))
+			writeRefusal(w, api.Errorf(api.CodeForbidden, "Origin",
+				"a page of another site may not change this cluster; call the server directly"))
 		default:
 			next.ServeHTTP(w, r)
 		}
@@ -32,12 +34,4 @@ func hostOf(r *http.Request) string {
 		host = strings.Trim(r.Host, "[]")
 	}
 	return strings.ToLower(strings.TrimSuffix(host, "."))
-}
-
-// origin returns the server's address as the caller reached it.
-func origin(r *http.Request) string {
-	if r.TLS != nil {
-		return "https://" + r.Host
-	}
-	return "http://" + r.Host
 }

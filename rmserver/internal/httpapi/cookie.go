@@ -3,32 +3,42 @@ package httpapi
 import (
 	"net/http"
 	"net/url"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 )
 
 const userCookie = "hadoop.auth"
 
-// RememberUser is for a server that believes user.name. As Hadoop does, it answers that
-// parameter with a cookie, which then stands for it: some clients name their user only
-// once. The cookie proves nothing, and so is not signed.
+// RememberUser is for a server under simple authentication. As Hadoop does, it answers
+// user.name with a cookie, which then replaces that parameter: some clients name their user
+// only once. The cookie proves nothing, and so is not signed.
 func RememberUser(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if name, err := claimedName(r); name != "" && err == nil {
+		user, err := claimedUser(r)
+		switch {
+		case err != nil || auth.ValidateUserName(user) != nil:
+			// The API refuses the request.
+		case user != "":
 			http.SetCookie(w, &http.Cookie{ //nolint:gosec // it is no secret, and plain HTTP needs it too
-				Name: userCookie, Value: url.Values{"u": {name}}.Encode(), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
+				Name: userCookie, Value: url.Values{"u": {user}}.Encode(), Path: "/", HttpOnly: true, SameSite: http.SameSiteStrictMode,
 			})
-		} else if name := rememberedUser(r); name != "" && err == nil {
-			r = r.Clone(r.Context())
-			r.URL.RawQuery = url.Values{"user.name": {name}}.Encode() + "&" + r.URL.RawQuery
+		default:
+			r = withRememberedUser(r)
 		}
 		next.ServeHTTP(w, r)
 	})
 }
 
-func rememberedUser(r *http.Request) string {
+// withRememberedUser returns r with the user in its cookie, if it has one, as user.name.
+func withRememberedUser(r *http.Request) *http.Request {
 	cookie, err := r.Cookie(userCookie)
 	if err != nil {
-		return ""
+		return r
 	}
 	fields, _ := url.ParseQuery(cookie.Value)
-	return fields.Get("u")
+	if user := fields.Get("u"); user != "" {
+		r = r.Clone(r.Context())
+		r.URL.RawQuery = url.Values{"user.name": {user}}.Encode() + "&" + r.URL.RawQuery
+	}
+	return r
 }

@@ -10,7 +10,7 @@ import (
 
 const ReplyTimeout = replyTimeout
 
-var Impatient = impatient
+var WithWriteDeadline = withWriteDeadline
 
 // BodyReader reads a body as every route does.
 var BodyReader = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {

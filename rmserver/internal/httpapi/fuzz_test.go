@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi/hadoopjson"
 )
 
 // A body is taken, or refused with a code that makes it the caller's mistake.
@@ -21,12 +22,11 @@ func FuzzRequestBody(f *testing.F) {
 	f.Fuzz(func(t *testing.T, body []byte) {
 		request := func() *http.Request { return httptest.NewRequest(http.MethodPut, "/", bytes.NewReader(body)) }
 		_, confErr := readConfUpdate(request())
-		var sub submission
-		subErr := readJSON(request(), &sub)
-		if sub.Submission.Launch = sub.Launch.Launch; subErr == nil {
-			if subErr = sub.Validate(); subErr == nil {
-				specOf(&sub.Submission, "ana")
-			}
+		var decoded hadoopjson.Submission
+		subErr := readJSON(request(), &decoded)
+		if subErr == nil {
+			sub, _ := decoded.Split()
+			subErr = sub.Validate()
 		}
 		for _, err := range []error{confErr, subErr} {
 			if code := api.CodeOf(err); err != nil && (code == "" || statusOf(code) >= http.StatusInternalServerError) {

@@ -1,62 +1,37 @@
 package httpapi
 
 import (
-	"errors"
-	"fmt"
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 )
 
-// admitted returns the attempt in the path of a request that [server.admit] has let in as its master's.
-func admitted(r *http.Request) api.AttemptID {
-	id, _ := attemptID(r)
-	return id
+func (s *server) registerMaster(r *http.Request, caller *auth.Caller) (any, error) {
+	return s.service.RegisterMaster(r.Context(), caller)
 }
 
-func (s *server) registerMaster(r *http.Request) (any, error) {
-	return s.Manager.RegisterMaster(admitted(r))
-}
-
-func (s *server) allocate(r *http.Request) (any, error) {
-	beat, err := readValid[api.Allocate](r)
-	if err != nil {
+func (s *server) allocate(r *http.Request, caller *auth.Caller) (any, error) {
+	var heartbeat api.Allocate
+	if err := readLenientJSON(r, &heartbeat); err != nil {
 		return nil, err
 	}
-	for i, l := range beat.Launches {
-		if err := checkFetchable(fmt.Sprintf("launches[%d].launch", i), l.Launch); err != nil {
-			return nil, err
-		}
-	}
-	return s.Manager.Allocate(admitted(r), beat)
+	return s.service.Allocate(r.Context(), caller, heartbeat)
 }
 
-func (s *server) masterEvents(r *http.Request) (any, error) {
-	q := queryOf(r)
-	after := q.number("after", 0, 0)
+func (s *server) awaitEvents(r *http.Request, caller *auth.Caller) (any, error) {
+	q := parseQuery(r)
+	after := q.number("after", 0)
 	if q.err != nil {
 		return nil, q.err
 	}
-	return s.Manager.AwaitEvents(r.Context(), admitted(r), after)
+	return s.service.AwaitEvents(r.Context(), caller, after)
 }
 
-func (s *server) unregisterMaster(r *http.Request) (any, error) {
-	u, err := readValid[api.Unregister](r)
-	if err != nil {
+func (s *server) unregisterMaster(r *http.Request, caller *auth.Caller) (any, error) {
+	var outcome api.Unregister
+	if err := readLenientJSON(r, &outcome); err != nil {
 		return nil, err
 	}
-	// Cut rather than refused: the outcome matters more than the end of its text.
-	const maxDiagnostics = 64 << 10
-	u.Diagnostics = u.Diagnostics[:min(len(u.Diagnostics), maxDiagnostics)]
-	id := admitted(r)
-	if _, err = manager.Do(s.Manager, cluster.UnregisterMaster(id, u)); !errors.Is(err, cluster.ErrNotLive) {
-		return object{}, err
-	}
-	a, err := s.finished(id.App)
-	if err != nil {
-		return nil, err
-	}
-	return object{}, cluster.CheckUnregistered(&a, id)
+	return emptyReply{}, s.service.UnregisterMaster(r.Context(), caller, outcome)
 }

@@ -1,112 +1,94 @@
 package httpapi
 
-// access says who may call a route. [server.admit] holds every request to it.
-type access int
-
-const (
-	// users is anyone with a user's token. The ACLs of queues and the owners of
-	// schedules are checked further in, by [cluster.Actor].
-	users access = iota
-	// owners is the user of the {app} or {container} in the path, and the
-	// administrators of its queue and of the cluster.
-	owners
-	// admins is the administrators of the cluster.
-	admins
-	// nodes is the agent of the {node} in the path.
-	nodes
-	// masters is the master of the {attempt} in the path.
-	masters
-	// callers is users and nodes.
-	callers
-	// anyone needs no token, so the route must say nothing of the cluster's work.
-	anyone
-)
+import "github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 
 type route struct {
 	pattern string // a method, and a path under [api.BasePath] unless it starts with //
-	access  access
-	handle  handler
+	// access is what the handler's operation requires, on the {app}, {container}, {node}
+	// or {attempt} in the path. See [server.admit].
+	access service.Access
+	handle handler
 }
 
 func (s *server) routes() []route {
 	const app, attempt, node = " /apps/{app}", " /apps/{app}/appattempts/{attempt}", " /nodes/{node}"
 	return []route{
-		{"GET ", callers, s.info},
-		{"GET /info", callers, s.info},
-		{"GET /auth", anyone, s.authMode},
-		{"GET /whoami", callers, s.whoami},
-		{"GET /metrics", users, s.metrics},
-		{"GET /metrics/trend", users, s.getTrend},
-		{"GET //metrics", users, s.prometheus()},
-		{"GET //jmx", users, s.jmx},
-		{"GET //isActive", anyone, s.isActive},
-		{"GET /backup", admins, s.backup},
+		{"GET ", service.UsersAndAgents, s.getInfo},
+		{"GET /info", service.UsersAndAgents, s.getInfo},
+		{"GET /auth", service.Anyone, s.getAuthMode},
+		{"GET /whoami", service.UsersAndAgents, s.whoami},
+		{"GET /metrics", service.Users, s.getClusterMetrics},
+		{"GET /metrics/trend", service.Users, s.getTrend},
+		{"GET //metrics", service.Users, s.getPrometheusMetrics},
+		{"GET //jmx", service.Users, s.getJMX},
+		{"GET //isActive", service.Anyone, s.isActive},
+		{"GET /backup", service.Admins, s.getBackup},
 
-		{"GET /apps", users, s.listApps},
-		{"GET /appstatistics", users, s.appStatistics},
-		{"POST /apps", users, s.submit},
-		{"POST /apps/new-application", users, s.newApplication},
-		{"GET" + app, users, s.getApp},
-		{"GET" + app + "/submission", owners, s.getSubmission},
-		{"GET" + app + "/state", users, s.getState},
-		{"PUT" + app + "/state", owners, s.putState},
-		{"GET" + app + "/queue", users, s.getQueue},
-		{"PUT" + app + "/queue", owners, s.putQueue},
-		{"GET" + app + "/priority", users, s.getPriority},
-		{"PUT" + app + "/priority", owners, s.putPriority},
-		{"PUT" + app + "/grace", owners, s.putGrace},
-		{"PUT" + app + "/managed", owners, s.putManaged},
-		{"GET" + app + "/diagnosis", users, s.getDiagnosis},
-		{"GET" + app + "/wait-time", users, s.getAppWait},
-		{"GET" + app + "/appattempts", users, s.listAttempts},
-		{"GET" + attempt, users, s.getAttempt},
-		{"GET" + attempt + "/containers", users, s.listContainers},
-		{"GET" + attempt + "/containers/{container}", users, s.getContainer},
-		{"GET /containers/{container}/logs/{name}", owners, s.getLog},
-		{"POST /containers/{container}/signal/{command}", owners, s.signalContainer},
+		{"GET /apps", service.Users, s.listApps},
+		{"GET /appstatistics", service.Users, s.getAppStatistics},
+		{"POST /apps", service.Users, s.submit},
+		{"POST /apps/new-application", service.Users, s.newApplication},
+		{"GET" + app, service.Users, s.getApp},
+		{"GET" + app + "/submission", service.Owners, s.getSubmission},
+		{"GET" + app + "/state", service.Users, s.getAppState},
+		{"PUT" + app + "/state", service.Owners, s.putAppState},
+		{"GET" + app + "/queue", service.Users, s.getAppQueue},
+		{"PUT" + app + "/queue", service.Owners, s.putAppQueue},
+		{"GET" + app + "/priority", service.Users, s.getPriority},
+		{"PUT" + app + "/priority", service.Owners, s.putPriority},
+		{"PUT" + app + "/grace", service.Owners, s.putGrace},
+		{"PUT" + app + "/managed", service.Owners, s.putManaged},
+		{"GET" + app + "/diagnosis", service.Users, s.getDiagnosis},
+		{"GET" + app + "/wait-time", service.Users, s.getAppWait},
+		{"GET" + app + "/appattempts", service.Users, s.listAttempts},
+		{"GET" + attempt, service.Users, s.getAttempt},
+		{"GET" + attempt + "/containers", service.Users, s.listContainers},
+		{"GET" + attempt + "/containers/{container}", service.Users, s.getContainer},
+		{"GET /containers/{container}/logs/{name}", service.Owners, s.getLog},
+		{"POST /containers/{container}/signal/{command}", service.Owners, s.signalContainer},
 
-		// Hadoop's paths, then those of the YARN-3813 paper.
-		{"GET" + app + "/timeouts", users, s.getTimeouts},
-		{"GET" + app + "/timeouts/{type}", users, s.getTimeout},
-		{"PUT" + app + "/timeout", owners, s.putTimeout},
-		{"GET" + app + "/timeout/{type}", users, s.getTimeout},
-		{"PUT" + app + "/timeouts/{type}", owners, s.putTimeout},
+		// Hadoop's paths, then those in the design paper of YARN-3813.
+		{"GET" + app + "/timeouts", service.Users, s.getTimeouts},
+		{"GET" + app + "/timeouts/{type}", service.Users, s.getTimeout},
+		{"PUT" + app + "/timeout", service.Owners, s.putTimeout},
+		{"GET" + app + "/timeout/{type}", service.Users, s.getTimeout},
+		{"PUT" + app + "/timeouts/{type}", service.Owners, s.putTimeout},
 
-		{"GET /scheduler", users, s.getScheduler},
-		{"GET /scheduler/activities", users, s.activities},
-		{"GET /scheduler/bulk-activities", users, s.bulkActivities},
-		{"GET /scheduler/app-activities/{app}", users, s.appActivities},
-		{"GET /scheduler/wait-time", users, s.getQueueWait},
-		{"GET /scheduler-conf", users, s.getConf},
-		{"PUT /scheduler-conf", admins, s.putConf},
-		{"POST /scheduler-conf/validate", users, s.validateConf},
-		{"GET /scheduler-conf/version", users, s.getConfVersion},
+		{"GET /scheduler", service.Users, s.getScheduler},
+		{"GET /scheduler/activities", service.Users, s.getActivities},
+		{"GET /scheduler/bulk-activities", service.Users, s.getBulkActivities},
+		{"GET /scheduler/app-activities/{app}", service.Users, s.getAppActivities},
+		{"GET /scheduler/wait-time", service.Users, s.getQueueWait},
+		{"GET /scheduler-conf", service.Users, s.getConf},
+		{"PUT /scheduler-conf", service.Admins, s.putConf},
+		{"POST /scheduler-conf/validate", service.Users, s.validateConf},
+		{"GET /scheduler-conf/version", service.Users, s.getConfVersion},
 
-		{"GET /schedules", users, s.listSchedules},
-		{"GET /schedules/{schedule}", users, s.getSchedule},
-		{"PUT /schedules/{schedule}", users, s.putSchedule},
-		{"DELETE /schedules/{schedule}", users, s.deleteSchedule},
+		{"GET /schedules", service.Users, s.listSchedules},
+		{"GET /schedules/{schedule}", service.Users, s.getSchedule},
+		{"PUT /schedules/{schedule}", service.Users, s.putSchedule},
+		{"DELETE /schedules/{schedule}", service.Users, s.deleteSchedule},
 
-		{"GET /tokens", admins, s.listTokens},
-		{"POST /tokens", admins, s.createToken},
-		{"DELETE /tokens/{token}", admins, s.revokeToken},
+		{"GET /tokens", service.Admins, s.listTokens},
+		{"POST /tokens", service.Admins, s.createToken},
+		{"DELETE /tokens/{token}", service.Admins, s.revokeToken},
 
-		{"GET /heartbeat", users, s.getHeartbeatStatus},
-		{"GET /heartbeat/policy", users, s.getPolicy},
-		{"PUT /heartbeat/policy", admins, s.putPolicy},
+		{"GET /heartbeat", service.Users, s.getHeartbeatStatus},
+		{"GET /heartbeat/policy", service.Users, s.getHeartbeatPolicy},
+		{"PUT /heartbeat/policy", service.Admins, s.putHeartbeatPolicy},
 
-		{"GET /nodes", users, s.listNodes},
-		{"GET" + node, users, s.getNode},
-		{"PUT" + node + "/state", admins, s.putNodeState},
-		{"POST" + node + "/resource", admins, s.resizeNode},
-		{"POST" + node + "/register", nodes, s.registerNode},
-		{"POST" + node + "/heartbeat", nodes, s.nodeHeartbeat},
-		{"GET" + node + "/work", nodes, s.nodeWork},
-		{"POST" + node + "/logs/{request}", nodes, s.answerLog},
+		{"GET /nodes", service.Users, s.listNodes},
+		{"GET" + node, service.Users, s.getNode},
+		{"PUT" + node + "/state", service.Admins, s.putNodeState},
+		{"POST" + node + "/resource", service.Admins, s.resizeNode},
+		{"POST" + node + "/register", service.Agents, s.registerNode},
+		{"POST" + node + "/heartbeat", service.Agents, s.nodeHeartbeat},
+		{"GET" + node + "/work", service.Agents, s.awaitWork},
+		{"POST" + node + "/logs/{request}", service.Agents, s.answerLog},
 
-		{"POST" + attempt + "/register", masters, s.registerMaster},
-		{"POST" + attempt + "/allocate", masters, s.allocate},
-		{"GET" + attempt + "/events", masters, s.masterEvents},
-		{"POST" + attempt + "/unregister", masters, s.unregisterMaster},
+		{"POST" + attempt + "/register", service.Masters, s.registerMaster},
+		{"POST" + attempt + "/allocate", service.Masters, s.allocate},
+		{"GET" + attempt + "/events", service.Masters, s.awaitEvents},
+		{"POST" + attempt + "/unregister", service.Masters, s.unregisterMaster},
 	}
 }

@@ -108,7 +108,7 @@ func TestBodyThatStallsIsRefusedByName(t *testing.T) {
 func TestReaderThatStallsIsDroppedAndALongPollIsNot(t *testing.T) {
 	const timeout = 500 * time.Millisecond
 	failed := make(chan error, 1)
-	server := httptest.NewServer(httpapi.Impatient(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	server := httptest.NewServer(httpapi.WithWriteDeadline(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		_, err := io.WriteString(w, "begun")
 		if r.URL.Path == "/poll" {
 			time.Sleep(2 * timeout)

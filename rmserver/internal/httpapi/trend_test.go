@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/trend"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/metrics"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -14,9 +14,9 @@ func TestTrendIsSampledWhileNobodyReadsIt(t *testing.T) {
 	s.submit(forever)
 	s.submit(forever)
 	s.Restart() // which takes a sample at once
-	var samples []trend.Sample
+	var samples []metrics.Sample
 	s.eventually("there is a sample", func() bool {
-		samples = decode[[]trend.Sample](s.get("/metrics/trend?minutes=99999999999999"), "trend.sample")
+		samples = decode[[]metrics.Sample](s.get("/metrics/trend?minutes=99999999999999"), "trend.sample")
 		return len(samples) > 0
 	})
 	got := samples[0]

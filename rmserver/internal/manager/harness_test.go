@@ -99,7 +99,7 @@ func newHarness(t *testing.T, store *fakeStore, run func(*Manager, context.Conte
 
 // inBubble runs a test on synctest's clock.
 func inBubble(t *testing.T, test func(t *testing.T, h *harness)) {
-	synctest.Test(t, func(t *testing.T) { test(t, newHarness(t, &fakeStore{}, (*Manager).loop)) })
+	synctest.Test(t, func(t *testing.T) { test(t, newHarness(t, &fakeStore{}, (*Manager).Run)) })
 }
 
 // call is a function call in another goroutine, which may not have returned yet.

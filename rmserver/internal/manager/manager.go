@@ -18,13 +18,10 @@ import (
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/trend"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -51,7 +48,6 @@ type Manager struct {
 	amEvents   *amEventBroker
 	backlog    backlogCounter
 	pacer      *pacer
-	trend      trend.Series
 }
 
 // event is a command on its way through the loop.
@@ -183,13 +179,6 @@ const inboxSize = 1024
 // Run serves until ctx ends, or returns the error of a commit. After that error
 // memory is ahead of the disk, and the only safe thing is to stop.
 func (m *Manager) Run(ctx context.Context) error {
-	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return m.loop(ctx) })
-	group.Go(func() error { return m.watchTrend(ctx) })
-	return group.Wait()
-}
-
-func (m *Manager) loop(ctx context.Context) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
 	defer close(m.stopped)

@@ -11,18 +11,18 @@ func openAudit(cfg Config) (slog.Handler, error) {
 	if cfg.AuditLog == "" {
 		return cfg.Log.Handler(), nil
 	}
-	file := appendedFile(cfg.AuditLog)
+	file := appendOnlyFile(cfg.AuditLog)
 	if _, err := file.Write(nil); err != nil {
 		return nil, fmt.Errorf("cannot write the audit log: %w; choose another file with --audit-log", err)
 	}
 	return slog.NewJSONHandler(file, nil), nil
 }
 
-// appendedFile is opened for each write, so it can be rotated by renaming it.
+// appendOnlyFile is opened for each write, so it can be rotated by renaming it.
 // That costs far less than the commit that each line follows.
-type appendedFile string
+type appendOnlyFile string
 
-func (path appendedFile) Write(line []byte) (int, error) {
+func (path appendOnlyFile) Write(line []byte) (int, error) {
 	f, err := os.OpenFile(string(path), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
 	if err != nil {
 		return 0, err

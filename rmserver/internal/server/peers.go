@@ -26,15 +26,15 @@ func (cfg Config) CheckPeers() error {
 
 // advertise returns the address at which other machines reach the server, and has
 // the server answer to that name.
-func (e *entrance) advertise(given string) string {
-	u, _ := url.Parse(cmp.Or(strings.TrimRight(given, "/ "), e.endpoint))
-	if given == "" && e.Addr().(*net.TCPAddr).IP.IsUnspecified() {
+func (l *listener) advertise(given string) string {
+	u, _ := url.Parse(cmp.Or(strings.TrimRight(given, "/ "), l.endpoint))
+	if given == "" && l.Addr().(*net.TCPAddr).IP.IsUnspecified() {
 		host, _ := os.Hostname()
-		if e.cert != nil {
-			host = e.cert.nameAmong([]string{host})
+		if l.cert != nil {
+			host = l.cert.pickHost([]string{host})
 		}
 		u.Host = net.JoinHostPort(host, u.Port())
 	}
-	e.hosts = append(e.hosts, strings.ToLower(u.Hostname()))
+	l.hosts = append(l.hosts, strings.ToLower(u.Hostname()))
 	return u.String()
 }

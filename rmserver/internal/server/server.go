@@ -1,5 +1,5 @@
 // Package server puts a resource manager together: the store, the manager, the
-// REST API and the embedded node. It starts them in that order and stops them in reverse.
+// service, the REST API and the embedded node. It starts them in that order and stops them in reverse.
 package server
 
 import (
@@ -18,8 +18,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
@@ -42,7 +44,7 @@ const (
 // Config is what `rmserver serve` is told. A zero count or duration takes its default.
 type Config struct {
 	Listen, DataDir string
-	// SimpleAuth believes user.name and asks for no token. AllowOpen permits that,
+	// SimpleAuth trusts user.name and asks for no token. AllowOpen permits that,
 	// or the lack of TLS, on an address that other machines can reach.
 	SimpleAuth, AllowOpen bool
 	TLS                   TLSFiles
@@ -50,7 +52,7 @@ type Config struct {
 	Hosts []string
 	// AuditLog is the file for audit lines. Without one they go to Log.
 	AuditLog string
-	// Groups stands in for the system's list, for the users that it names.
+	// Groups replaces the system's list, for the users that it names.
 	Groups map[string][]string
 
 	// Etcd says where the store is. Without a URL it is in DataDir.
@@ -70,71 +72,73 @@ type Config struct {
 	Version string
 	Log     *slog.Logger
 	// Ready is called with the server's address once it is active and the embedded
-	// node has joined, or once it stands by for another.
+	// node has joined, or once it is the standby of another.
 	Ready func(endpoint string)
 }
 
 // Run serves until ctx ends or a part fails. Containers go on when it returns.
 func Run(ctx context.Context, cfg Config) error {
-	address, err := resolve(cfg)
+	address, err := resolveListenAddress(cfg)
 	if err != nil {
 		return err
 	}
-	// The store comes first: of two servers started alike, the second should hear
-	// that the directory is taken, not only the port.
-	role, err := openRole(ctx, cfg)
+	// The store comes first: of two servers started with the same flags, the second
+	// should report that the data directory is in use, not only the port.
+	failover, err := openFailoverController(ctx, cfg)
 	if err != nil {
 		return err
 	}
-	defer role.close()
-	// Scripts wait for this file, so one that a crash left behind must not pass for ours.
+	defer failover.close()
+	// Scripts wait for this file, so one that a crash left behind must not be taken for ours.
 	endpointFile := filepath.Join(cfg.DataDir, EndpointFile)
 	_ = os.Remove(endpointFile)
 	defer os.Remove(endpointFile)
-	listener, err := listen(address, cfg)
+	l, err := listen(address, cfg)
 	if err != nil {
 		return err
 	}
-	defer listener.Close()
+	defer l.Close()
 
-	api := httpapi.Config{
-		DefaultUser: "dr.who", Groups: groupsOf(cfg.Groups),
-		Grace: cmp.Or(cfg.Grace, DefaultGrace), Version: cfg.Version, Log: cfg.Log,
-	}
-	if !cfg.SimpleAuth {
-		if api.Token, err = loadToken(filepath.Join(cfg.DataDir, TokenFile)); err != nil {
-			return err
-		}
-		api.DefaultUser = ownUser()
-	}
-	if api.Audit, err = openAudit(cfg); err != nil {
+	serviceCfg, err := serviceConfig(cfg)
+	if err != nil {
 		return err
 	}
-	if err := role.prepare(ctx, api, listener.advertise(cfg.Advertise)); err != nil {
+	if err := failover.prepare(ctx, serviceCfg, l.advertise(cfg.Advertise)); err != nil {
 		return err
 	}
-	return serve(ctx, cfg, role, listener)
+	agent, err := openNode(cfg, l, serviceCfg.Auth.ServerToken)
+	if err != nil {
+		return err
+	}
+	return serve(ctx, cfg, failover, l, agent)
 }
 
-func serve(ctx context.Context, cfg Config, role *role, listener *entrance) error {
-	endpoint := listener.endpoint
-	agent, err := openNode(cfg, listener, role.api.Token)
+func serviceConfig(cfg Config) (service.Config, error) {
+	authCfg, err := authConfig(cfg)
 	if err != nil {
-		return err
+		return service.Config{}, err
 	}
+	audit, err := openAudit(cfg)
+	if err != nil {
+		return service.Config{}, err
+	}
+	return service.Config{Auth: authCfg, Grace: cmp.Or(cfg.Grace, DefaultGrace), Version: cfg.Version, Log: cfg.Log, Audit: audit}, nil
+}
 
-	// Each part outlasts those that call it, so that what is under way is answered.
+// serve runs the parts of a server. agent is nil if there is no embedded node.
+func serve(ctx context.Context, cfg Config, failover *failoverController, l *listener, agent *node.Agent) error {
+	// Each part stops after those that call it, so that requests in flight are answered.
 	parts, ctx := errgroup.WithContext(ctx)
 	httpCtx, stopHTTP := context.WithCancel(context.WithoutCancel(ctx))
-	loopCtx, stopLoop := context.WithCancel(context.WithoutCancel(ctx))
-	parts.Go(func() error { return role.run(loopCtx) })
+	managerCtx, stopManager := context.WithCancel(context.WithoutCancel(ctx))
+	parts.Go(func() error { return failover.run(managerCtx) })
 	parts.Go(func() error {
-		defer stopLoop()
-		var handler http.Handler = role
+		defer stopManager()
+		var handler http.Handler = failover
 		if cfg.SimpleAuth {
 			handler = httpapi.RememberUser(handler)
 		}
-		return serveHTTP(httpCtx, listener, httpapi.GuardBrowsers(handler, listener.knows), cfg.Log)
+		return serveHTTP(httpCtx, l, httpapi.GuardBrowsers(handler, l.allowsHost), cfg.Log)
 	})
 	parts.Go(func() error {
 		defer stopHTTP()
@@ -148,20 +152,24 @@ func serve(ctx context.Context, cfg Config, role *role, listener *entrance) erro
 		return nil
 	})
 	parts.Go(func() error {
-		if !happens(ctx, role.known) || agent != nil && role.term.Load() != nil && !happens(ctx, agent.Registered()) {
+		ready := waitFor(ctx, failover.activeKnown)
+		if ready && agent != nil && failover.isActive() {
+			ready = waitFor(ctx, agent.Registered())
+		}
+		if !ready {
 			return nil
 		}
-		if err := store.WriteFile(filepath.Join(cfg.DataDir, EndpointFile), endpoint+"\n"); err != nil {
+		if err := fileutil.WriteFile(filepath.Join(cfg.DataDir, EndpointFile), []byte(l.endpoint+"\n")); err != nil {
 			return err
 		}
-		cfg.Ready(endpoint)
+		cfg.Ready(l.endpoint)
 		return nil
 	})
 	return parts.Wait()
 }
 
-// happens reports whether event came before ctx ended.
-func happens(ctx context.Context, event <-chan struct{}) bool {
+// waitFor reports whether event came before ctx ended.
+func waitFor(ctx context.Context, event <-chan struct{}) bool {
 	select {
 	case <-event:
 		return true
@@ -170,37 +178,42 @@ func happens(ctx context.Context, event <-chan struct{}) bool {
 	}
 }
 
-func openNode(cfg Config, listener *entrance, token string) (*node.Agent, error) {
+func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 	if cfg.Node == nil {
 		return nil, nil
 	}
-	endpoints := append([]string{listener.endpoint}, cfg.Peers...)
-	c, err := protocol.Connect(protocol.Config{Endpoints: endpoints, Token: token, Transport: listener.transport()})
+	endpoints := append([]string{l.endpoint}, cfg.Peers...)
+	conn, err := protocol.Connect(protocol.Config{Endpoints: endpoints, Token: token, Transport: l.embeddedNodeTransport()})
 	if err != nil {
 		return nil, err
 	}
-	own := *cfg.Node
-	own.Conn, own.Endpoints, own.DataDir, own.Version, own.Log = c, strings.Join(endpoints, ","), filepath.Join(cfg.DataDir, NodeDir), cfg.Version, cfg.Log
-	own.CAFile = cfg.TLS.CA
-	own.Private = append(own.Private, filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile), cfg.TLS.Key,
-		cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile)
-	return node.Open(own)
+	nodeCfg := *cfg.Node
+	nodeCfg.Conn = conn
+	nodeCfg.Endpoints = strings.Join(endpoints, ",")
+	nodeCfg.DataDir = filepath.Join(cfg.DataDir, NodeDir)
+	nodeCfg.Version = cfg.Version
+	nodeCfg.Log = cfg.Log
+	nodeCfg.CAFile = cfg.TLS.CA
+	nodeCfg.Private = append(nodeCfg.Private,
+		filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile),
+		cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile)
+	return node.Open(nodeCfg)
 }
 
-func serveHTTP(ctx context.Context, listener net.Listener, handler http.Handler, log *slog.Logger) error {
+func serveHTTP(ctx context.Context, l net.Listener, handler http.Handler, log *slog.Logger) error {
 	srv := httpapi.NewServer(handler)
 	srv.BaseContext = func(net.Listener) context.Context { return ctx } // ends the long polls
 	srv.ErrorLog = slog.NewLogLogger(log.Handler(), slog.LevelWarn)
 	failed := make(chan error, 1)
-	go func() { failed <- srv.Serve(listener) }()
+	go func() { failed <- srv.Serve(l) }()
 	select {
 	case err := <-failed:
 		return errors.Join(err, srv.Close())
 	case <-ctx.Done():
 	}
-	patience, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
 	defer cancel()
-	if srv.Shutdown(patience) != nil {
+	if srv.Shutdown(shutdownCtx) != nil {
 		_ = srv.Close()
 	}
 	if err := <-failed; !errors.Is(err, http.ErrServerClosed) {

@@ -20,8 +20,8 @@ import (
 // TLSFiles are in PEM. CA is needed only if the system does not trust Cert.
 type TLSFiles struct{ Cert, Key, CA string }
 
-// certificate follows its two files. They are read at each handshake, which costs
-// little beside the handshake, and notices a renewal however it was put in place.
+// certificate is reloaded from its two files at each handshake. That costs little beside
+// the handshake, and picks up a renewal however it was put in place.
 type certificate struct {
 	files   TLSFiles
 	log     *slog.Logger
@@ -29,7 +29,7 @@ type certificate struct {
 
 	mu              sync.Mutex
 	certPEM, keyPEM []byte // of current
-	problem         string // the last that was logged
+	lastError       string // the last that was logged
 }
 
 func openCertificate(files TLSFiles, log *slog.Logger) (*certificate, error) {
@@ -61,19 +61,21 @@ func (c *certificate) load() error {
 	c.certPEM, c.keyPEM = certPEM, keyPEM
 	c.log.Info("certificate loaded", "file", c.files.Cert, "expires", pair.Leaf.NotAfter)
 	if err := c.verify(&pair); err != nil {
-		c.log.Warn("masters on this machine will not trust the certificate; renew it, or name its authority with --tls-ca", "error", err)
+		c.log.Warn("ApplicationMasters on this machine will not trust the certificate; renew it, or name its authority with --tls-ca",
+			"error", err)
 	}
 	return nil
 }
 
-// refresh keeps the last good pair while the files hold none, as they do between the writing of one and of the other.
+// refresh reloads the files. If they are no valid pair, as when only one has been renewed
+// so far, it keeps the last one that was.
 func (c *certificate) refresh() *tls.Certificate {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if err := c.load(); err == nil {
-		c.problem = ""
-	} else if err.Error() != c.problem {
-		c.problem = err.Error()
+		c.lastError = ""
+	} else if err.Error() != c.lastError {
+		c.lastError = err.Error()
 		c.log.Warn("the earlier certificate stays in use", "error", err)
 	}
 	return c.current.Load()
@@ -102,16 +104,16 @@ func (c *certificate) verify(pair *tls.Certificate) error {
 	}
 	chain := x509.NewCertPool()
 	for _, der := range pair.Certificate[1:] {
-		if link, err := x509.ParseCertificate(der); err == nil {
-			chain.AddCert(link)
+		if cert, err := x509.ParseCertificate(der); err == nil {
+			chain.AddCert(cert)
 		}
 	}
 	_, err = pair.Leaf.Verify(x509.VerifyOptions{Roots: roots, Intermediates: chain})
 	return err
 }
 
-// serverConfig offers HTTP/1.1 alone, since an agent that closes its poll's
-// connection is how the server learns that it has gone.
+// serverConfig offers HTTP/1.1 alone, because the server learns that an agent has
+// gone from the closing of its long poll's connection.
 func (c *certificate) serverConfig() *tls.Config {
 	return &tls.Config{
 		MinVersion: tls.VersionTLS12, NextProtos: []string{"http/1.1"},
@@ -119,49 +121,49 @@ func (c *certificate) serverConfig() *tls.Config {
 	}
 }
 
-func (c *certificate) names(host string) bool {
+func (c *certificate) validFor(host string) bool {
 	return c.current.Load().Leaf.VerifyHostname(host) == nil
 }
 
-// nameAmong returns the first of hosts that the certificate names, or else a name of its own.
-func (c *certificate) nameAmong(hosts []string) string {
+// pickHost returns the first of hosts that the certificate is valid for, or else one that it lists.
+func (c *certificate) pickHost(hosts []string) string {
 	leaf := c.current.Load().Leaf
 	all := slices.Concat(hosts, leaf.DNSNames)
 	for _, address := range leaf.IPAddresses {
 		all = append(all, address.String())
 	}
-	if i := slices.IndexFunc(all, func(host string) bool { return !strings.Contains(host, "*") && c.names(host) }); i >= 0 {
+	if i := slices.IndexFunc(all, func(host string) bool { return !strings.Contains(host, "*") && c.validFor(host) }); i >= 0 {
 		return strings.ToLower(all[i])
 	}
 	return hosts[0]
 }
 
-// transport is the embedded node's. It knows its own server by the very certificate,
-// so it joins whatever that names, whoever signed it and however long ago.
-func (e *entrance) transport() *http.Transport {
+// embeddedNodeTransport pins the server's own certificate, so the embedded node can join
+// whatever host that names, whoever signed it, and even after it has expired.
+func (l *listener) embeddedNodeTransport() *http.Transport {
 	t := &http.Transport{MaxIdleConnsPerHost: 8}
-	if e.cert == nil {
+	if l.cert == nil {
 		return t
 	}
-	own := &tls.Dialer{Config: &tls.Config{
+	pinned := &tls.Dialer{Config: &tls.Config{
 		MinVersion: tls.VersionTLS13, InsecureSkipVerify: true, //nolint:gosec // VerifyConnection is stricter
 		VerifyConnection: func(s tls.ConnectionState) error {
-			if !s.PeerCertificates[0].Equal(e.cert.current.Load().Leaf) {
+			if !s.PeerCertificates[0].Equal(l.cert.current.Load().Leaf) {
 				return errors.New("the certificate is not this server's present one")
 			}
 			return nil
 		},
 	}}
 	t.DialTLSContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		if "https://"+address == e.endpoint {
-			return own.DialContext(ctx, network, e.local().String())
+		if "https://"+address == l.endpoint {
+			return pinned.DialContext(ctx, network, l.localAddr().String())
 		}
-		roots, err := e.cert.roots()
+		roots, err := l.cert.roots()
 		if err != nil {
 			return nil, err
 		}
-		other := &tls.Dialer{Config: &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots}}
-		return other.DialContext(ctx, network, address)
+		peer := &tls.Dialer{Config: &tls.Config{MinVersion: tls.VersionTLS12, RootCAs: roots}}
+		return peer.DialContext(ctx, network, address)
 	}
 	return t
 }

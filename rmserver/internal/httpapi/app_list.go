@@ -1,0 +1,95 @@
+package httpapi
+
+import (
+	"bufio"
+	"encoding/json"
+	"net/http"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi/hadoopjson"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
+)
+
+func readAppFilter(q *query) service.AppFilter {
+	return service.AppFilter{
+		States:   append(choices(q, "states", service.AppStates...), choices(q, "state", service.AppStates...)...),
+		Statuses: choices(q, "finalStatus", api.StatusUndefined, api.StatusSucceeded, api.StatusFailed, api.StatusKilled),
+		User:     q.Get("user"),
+		Name:     q.Get("name"),
+		Queue:    q.Get("queue"),
+		Types:    q.list("applicationTypes"),
+		Tags:     q.list("applicationTags"),
+		Started:  readTimeRange(q, "startedTime"),
+		Finished: readTimeRange(q, "finishedTime"),
+		Limit:    int(q.number("limit", 1)),
+		Search:   q.Get("search"),
+		Waiting:  len(choices(q, "waiting", "true")) > 0,
+		Before:   q.appID("before"),
+	}
+}
+
+func readTimeRange(q *query, name string) service.TimeRange {
+	times := service.TimeRange{Begin: q.number(name+"Begin", 0)}
+	if q.Get(name+"End") != "" {
+		times.End = new(q.number(name+"End", 0))
+	}
+	return times
+}
+
+// listApps streams its reply, so that a long history is never all in memory.
+func (s *server) listApps(r *http.Request, caller *auth.Caller) (any, error) {
+	q := parseQuery(r)
+	filter, deselected := readAppFilter(q), deselectedFields(q)
+	if q.err != nil {
+		return nil, q.err
+	}
+	apps, err := s.service.Apps(r.Context(), caller, filter)
+	if err != nil {
+		return nil, err
+	}
+	return rawReply(func(w http.ResponseWriter) {
+		w.Header().Set("Content-Type", "application/json")
+		out := bufio.NewWriter(w)
+		encoder := json.NewEncoder(out)
+		started := false
+		for app, err := range apps {
+			switch {
+			case err != nil && !started:
+				s.writeError(w, r, err)
+				return
+			case err != nil:
+				s.log.Error("listing applications failed", "error", err)
+				return // the unclosed JSON tells the caller
+			case !started:
+				started = true
+				_, _ = out.WriteString(`{"apps":{"app":[`)
+			default:
+				_ = out.WriteByte(',')
+			}
+			if encoder.Encode(hadoopjson.NewApp(&app, originOf(r), deselected)) != nil {
+				return
+			}
+		}
+		if started {
+			_, _ = out.WriteString("]}}\n")
+		} else {
+			_, _ = out.WriteString(`{"apps":{}}` + "\n")
+		}
+		_ = out.Flush()
+	}), nil
+}
+
+type appStatisticsReply struct {
+	Statistics hadoopjson.AppStatistics `json:"appStatInfo"`
+}
+
+func (s *server) getAppStatistics(r *http.Request, caller *auth.Caller) (any, error) {
+	q := parseQuery(r)
+	filter := readAppFilter(q)
+	if q.err != nil {
+		return nil, q.err
+	}
+	counts, err := s.service.AppStatistics(r.Context(), caller, filter)
+	return appStatisticsReply{hadoopjson.NewAppStatistics(counts)}, err
+}

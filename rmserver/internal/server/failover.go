@@ -1,0 +1,172 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
+)
+
+// failoverController switches a server between active and standby, and routes requests
+// accordingly. With bbolt the server is always active. With etcd it is a standby until
+// it is elected, and again whenever it loses its lease.
+type failoverController struct {
+	cfg        Config
+	serviceCfg service.Config
+	// One of these is set.
+	localStore *store.Store
+	member     *store.Member
+
+	self    store.Server
+	standby http.Handler
+
+	leadership     atomic.Pointer[leadership] // nil in a standby
+	activeEndpoint atomic.Pointer[string]     // of the other server, if a standby knows one
+	loggedEndpoint string                     // the last activeEndpoint that was logged
+
+	// activeKnown is closed when this server is first active, or knows another that is.
+	activeKnown     chan struct{}
+	markActiveKnown func()
+}
+
+// openFailoverController locks the data directory and opens the store.
+func openFailoverController(ctx context.Context, cfg Config) (*failoverController, error) {
+	f := &failoverController{cfg: cfg, activeKnown: make(chan struct{})}
+	f.markActiveKnown = sync.OnceFunc(func() { close(f.activeKnown) })
+	f.activeEndpoint.Store(new(""))
+	keepFinished := cmp.Or(cfg.KeepFinished, DefaultKeepFinished)
+	var err error
+	if cfg.Etcd.URL == "" {
+		f.localStore, err = store.Open(cfg.DataDir, time.Now(), keepFinished)
+	} else {
+		cfg.Etcd.Log = cfg.Log
+		f.member, err = store.Join(ctx, cfg.DataDir, cfg.Etcd, keepFinished)
+	}
+	return f, err
+}
+
+func (f *failoverController) close() error {
+	if f.localStore != nil {
+		return f.localStore.Close()
+	}
+	return f.member.Close()
+}
+
+// prepare must come before the first request. advertised is where standbys send callers.
+func (f *failoverController) prepare(ctx context.Context, serviceCfg service.Config, advertised string) error {
+	f.serviceCfg = serviceCfg
+	if f.localStore != nil {
+		_, err := f.becomeActive(ctx, f.localStore)
+		return err
+	}
+	f.self.Endpoint = advertised
+	if token := serviceCfg.Auth.ServerToken; token != "" {
+		f.self.TokenHash = api.HashToken(token)
+	}
+	f.standby = httpapi.Standby(f.cfg.Version, func() string { return *f.activeEndpoint.Load() })
+	return nil
+}
+
+func (f *failoverController) becomeActive(ctx context.Context, st *store.Store) (*leadership, error) {
+	l, err := newLeadership(ctx, f.cfg, f.serviceCfg, st)
+	if err != nil {
+		return nil, err
+	}
+	f.leadership.Store(l)
+	f.markActiveKnown()
+	return l, nil
+}
+
+func (f *failoverController) isActive() bool { return f.leadership.Load() != nil }
+
+// run returns when ctx ends, or with a fault that needs an operator.
+func (f *failoverController) run(ctx context.Context) error {
+	if f.localStore != nil {
+		return f.leadership.Load().run(ctx)
+	}
+	for {
+		st, err := f.member.Lead(ctx, f.self, f.follow)
+		if err == nil {
+			err = f.lead(ctx, st)
+		}
+		if ctx.Err() != nil {
+			return nil //nolint:nilerr // it was asked to stop
+		}
+		if !errors.Is(err, store.ErrNotActive) {
+			return err
+		}
+	}
+}
+
+// lead serves as the active server after an election. It returns [store.ErrNotActive]
+// if the server is to be a standby again.
+func (f *failoverController) lead(ctx context.Context, st *store.Store) error {
+	defer st.Close()
+	f.activeEndpoint.Store(new(""))
+	f.loggedEndpoint = ""
+	l, err := f.becomeActive(ctx, st)
+	if err == nil {
+		f.cfg.Log.Info("this server is active", "epoch", st.Start().Epoch)
+		err = l.run(ctx)
+		f.leadership.Store(nil)
+	}
+	storeErr := st.Err()
+	switch {
+	case errors.Is(storeErr, store.ErrNotActive), err == nil && storeErr != nil:
+		err = storeErr
+	case storeErr == nil && !st.Active(): // the process was paused for longer than its lease
+		err = store.ErrNotActive
+	}
+	if errors.Is(err, store.ErrNotActive) {
+		f.cfg.Log.Warn("this server stands down", "cause", err)
+	}
+	return err
+}
+
+// follow is told which server is active while this one is a standby.
+func (f *failoverController) follow(active store.Server) error {
+	if active.Endpoint == f.self.Endpoint { // the lease that this server held before it restarted
+		active = store.Server{}
+	}
+	if active.Endpoint != "" && active.TokenHash != f.self.TokenHash {
+		return fmt.Errorf("the active server %s has another token or --auth, so its callers would be refused here after a failover; "+
+			"give both the same --auth, and copy its token file to %s", active.Endpoint, filepath.Join(f.cfg.DataDir, TokenFile))
+	}
+	f.activeEndpoint.Store(&active.Endpoint)
+	if active.Endpoint == "" || active.Endpoint == f.loggedEndpoint {
+		return nil
+	}
+	f.loggedEndpoint = active.Endpoint
+	f.cfg.Log.Info("this server stands by", "active", active.Endpoint)
+	if f.cfg.Node != nil && len(f.cfg.Peers) == 0 {
+		f.cfg.Log.Warn("the embedded node cannot reach the active server; name the other servers with --peer, or give --no-node")
+	}
+	f.markActiveKnown()
+	return nil
+}
+
+func (f *failoverController) ServeHTTP(w http.ResponseWriter, r *http.Request) {
+	l := f.leadership.Load()
+	if l == nil || !l.store.Active() {
+		f.standby.ServeHTTP(w, r)
+		return
+	}
+	if f.member != nil { // long polls must end with the leadership
+		ctx, cancel := context.WithCancel(r.Context())
+		defer cancel()
+		stop := context.AfterFunc(l.ctx, cancel)
+		defer stop()
+		r = r.WithContext(ctx)
+	}
+	l.handler.ServeHTTP(w, r)
+}

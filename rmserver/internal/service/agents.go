@@ -1,0 +1,91 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+)
+
+// RegisterNode joins a node to the cluster, or takes it back.
+func (s *Service) RegisterNode(
+	ctx context.Context, caller *auth.Caller, node string, reg api.NodeRegistration,
+) (api.NodeReply, error) {
+	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
+		return api.NodeReply{}, err
+	}
+	if err := api.ValidateNodeName(node); err != nil {
+		return api.NodeReply{}, invalid("nodeId", "%v", err)
+	}
+	if err := reg.Validate(); err != nil {
+		return api.NodeReply{}, err
+	}
+	target := nodeTarget(node)
+	readFields := func() (fields auditFields) {
+		s.manager.Read(func(c *cluster.Cluster, _ int64) { fields = target.fields(target.snapshot(c)) })
+		return fields
+	}
+	before := readFields()
+	reply, err := s.manager.RegisterNode(node, reg)
+	if err != nil {
+		return api.NodeReply{}, err
+	}
+	// The session always differs, so an agent that replaces an identical one leaves a line too.
+	after := auditFields{"session": reply.Session}
+	maps.Copy(after, readFields())
+	s.audit(ctx, caller, "node.register", node, before, after)
+	return reply, nil
+}
+
+// NodeHeartbeat applies a node's report, unless it comes too early.
+func (s *Service) NodeHeartbeat(
+	_ context.Context, caller *auth.Caller, node string, heartbeat api.NodeHeartbeat,
+) (api.NodeReply, error) {
+	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
+		return api.NodeReply{}, err
+	}
+	if err := heartbeat.Validate(); err != nil {
+		return api.NodeReply{}, err
+	}
+	return s.manager.NodeHeartbeat(node, heartbeat)
+}
+
+// AwaitWork is an agent's long poll. It returns when the node's work differs from
+// the given version, when ctx ends, or after a while.
+func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node, identity, version string) (api.Work, error) {
+	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
+		return api.Work{}, err
+	}
+	delivery, err := s.manager.AwaitWork(ctx, node, identity, version)
+	if err != nil {
+		return api.Work{}, err
+	}
+	// Work holds secrets, and the token may have expired or been revoked while the poll waited.
+	if err := s.auth.Verify(caller); err != nil {
+		return api.Work{}, err
+	}
+	work := api.Work{
+		Epoch:       s.manager.Epoch(),
+		Version:     delivery.Version,
+		Containers:  make([]api.WantedContainer, len(delivery.Containers)),
+		LogRequests: delivery.LogRequests,
+		Signals:     delivery.Signals,
+	}
+	now := time.Now().UnixMilli()
+	for i := range delivery.Containers {
+		work.Containers[i] = s.wantedContainer(&delivery.Containers[i], now)
+	}
+	return work, nil
+}
+
+// AnswerLog passes a node's reply to the [Service.Log] that waits for it, if one still does.
+func (s *Service) AnswerLog(_ context.Context, caller *auth.Caller, node, requestID string, reply api.LogReply) error {
+	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
+		return err
+	}
+	s.manager.AnswerLog(node, requestID, reply)
+	return nil
+}

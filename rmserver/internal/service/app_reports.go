@@ -1,0 +1,189 @@
+package service
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+)
+
+// App is the report on an application. Its TrackingURL is left to the front end,
+// which knows the address that the caller used.
+type App struct {
+	api.App
+	AppID api.AppID
+	// AMContainer is the first container of the latest attempt, and AMNode its node.
+	// Both are zero until it is allocated.
+	AMContainer api.ContainerID
+	AMNode      string
+
+	// Allocated, Reserved, Pending and Requests are zero once the application has finished.
+	Allocated, Reserved, Pending api.Size
+	Requests                     []ResourceRequest
+	// QueuePercent is what it holds of its queue's guarantee, and ClusterPercent of the cluster.
+	QueuePercent, ClusterPercent float64
+
+	Preempted                          api.Size
+	PreemptedWorkers, PreemptedMasters int
+}
+
+// AMRequestID is Hadoop's id of the request for an application's first container.
+// Here it also covers the other instances of a plain command.
+const AMRequestID = -1
+
+// ResourceRequest is containers of one kind that an application asks for and does not have.
+type ResourceRequest struct {
+	ID         int64
+	Priority   int32
+	Size       api.Size
+	Label      string
+	Containers int64
+}
+
+// AppStatus is the part of an application that can be changed after its submission,
+// apart from its timeouts.
+type AppStatus struct {
+	// State can be KILLING, which that of an [App] never is.
+	State        api.AppState
+	Queue        string
+	Priority     int32
+	GraceSeconds *float64
+	ManagedBy    map[string][]string
+}
+
+// Container is the report on a container. Its LogURL is left to the front end.
+type Container struct {
+	api.Container
+	ElapsedMs int64
+}
+
+func appReport(app *appSnapshot) App {
+	report := App{
+		App: api.App{
+			ID: app.ID.String(), User: app.User, Name: app.Name, Type: app.Type, Tags: strings.Join(app.Tags, ","),
+			Queue: app.Queue, Priority: app.Priority, NodeLabel: app.Label, AMNodeLabel: app.Label,
+			State: cluster.State(&app.App), FinalStatus: finalStatus(&app.App), Progress: 100 * app.Progress,
+			WaitReason: app.Waiting.Reason, LogAggregation: "DISABLED", ManagedBy: app.Managed,
+
+			StartedTime: app.Submitted, LaunchTime: app.Launched, FinishedTime: app.Finished,
+			ElapsedMs: max(cmp.Or(app.Finished, app.now)-app.Submitted, 0),
+			Timeouts:  timeoutReports(&app.App, app.now), GraceSeconds: asSeconds(app.GraceMs),
+
+			AllocatedMB: app.Allocated.MemoryMB, AllocatedVCores: app.Allocated.VCores, RunningContainers: app.Containers,
+			MemorySeconds: app.Used.MemoryMB / 1000, VCoreSeconds: app.Used.VCores / 1000,
+			PreemptedMemorySeconds: app.PreemptedUse.MemoryMB / 1000, PreemptedVCoreSeconds: app.PreemptedUse.VCores / 1000,
+		},
+		AppID:     app.ID,
+		Allocated: app.Allocated, Reserved: app.Reserved, Pending: app.Pending,
+		QueuePercent: 100 * app.OfQueue, ClusterPercent: 100 * app.OfCluster,
+		Preempted: api.Size(app.Preempted), PreemptedWorkers: app.PreemptedWorkers, PreemptedMasters: app.PreemptedMasters,
+	}
+	if last := &app.Attempts[len(app.Attempts)-1]; last.Containers > 0 {
+		report.AMContainer = firstContainer(api.AttemptID{App: app.ID, Seq: len(app.Attempts)})
+		report.AMNode = last.Node
+	}
+	if app.Outcome != nil {
+		report.Diagnostics = app.Outcome.Diagnostics
+	} else if waiting := &app.Waiting; waiting.Reason != "" {
+		report.Diagnostics = string(waiting.Reason) + ": " + waiting.Message + " " + waiting.Remedy
+	}
+	if app.Finished == 0 {
+		report.Requests = resourceRequests(app)
+		return report
+	}
+	report.EndReason = api.EndReason(app.Outcome.Reason)
+	report.ExitCode = app.ExitCode
+	report.Progress = 100
+	report.AllocatedMB, report.AllocatedVCores, report.RunningContainers = -1, -1, -1
+	return report
+}
+
+func resourceRequests(app *appSnapshot) []ResourceRequest {
+	var requests []ResourceRequest
+	asks := app.Attempts[len(app.Attempts)-1].Asks
+	if pending := app.Pending.MemoryMB / app.Size.MemoryMB; len(asks) == 0 && pending > 0 {
+		requests = append(requests, ResourceRequest{ID: AMRequestID, Size: api.Size(app.Size), Label: app.Label, Containers: pending})
+	}
+	for _, ask := range asks {
+		if pending := int64(ask.Total - ask.Granted); pending > 0 {
+			requests = append(requests, ResourceRequest{
+				ID: ask.ID, Priority: ask.Priority, Size: api.Size(ask.Size), Label: ask.Label, Containers: pending,
+			})
+		}
+	}
+	return requests
+}
+
+func appStatus(app *record.App) AppStatus {
+	return AppStatus{
+		State: detailedState(app), Queue: app.Queue, Priority: app.Priority,
+		GraceSeconds: asSeconds(app.GraceMs), ManagedBy: app.Managed,
+	}
+}
+
+// detailedState is [cluster.State], except that it shows KILLING.
+func detailedState(app *record.App) api.AppState {
+	if app.Finished == 0 && app.Outcome != nil && app.Outcome.State == string(api.AppKilled) {
+		return api.AppKilling
+	}
+	return cluster.State(app)
+}
+
+func finalStatus(app *record.App) api.FinalStatus {
+	if app.Finished == 0 {
+		return api.StatusUndefined
+	}
+	return api.FinalStatus(app.Outcome.Status)
+}
+
+func firstContainer(attempt api.AttemptID) api.ContainerID {
+	return api.ContainerID{Attempt: attempt, Seq: 1}
+}
+
+// attemptReport describes the attempt with the given number, from 1.
+func attemptReport(app *record.App, number int) api.Attempt {
+	attempt, id := &app.Attempts[number-1], api.AttemptID{App: app.ID, Seq: number}
+	report := api.Attempt{
+		Number: number, ID: id.String(), StartTime: attempt.Started, FinishedTime: attempt.Finished, NodeID: attempt.Node,
+	}
+	if attempt.Containers > 0 {
+		report.ContainerID = firstContainer(id).String()
+	}
+	switch {
+	case attempt.Outcome != nil:
+		report.State = attempt.Outcome.State
+		report.Diagnostics = attempt.Outcome.Diagnostics
+	case attempt.Containers == 0:
+		report.State = "SCHEDULED"
+	case app.Running:
+		report.State = "RUNNING"
+	case app.Launched >= attempt.Started:
+		report.State = "LAUNCHED"
+	default:
+		report.State = "ALLOCATED"
+	}
+	return report
+}
+
+func containerReport(ctr *record.Container, now int64) Container {
+	report := Container{
+		Container: api.Container{
+			ID: ctr.ID.String(), NodeID: ctr.Node, Priority: ctr.Priority, Instance: ctr.Instance,
+			AllocatedMB: ctr.Size.MemoryMB, AllocatedVCores: ctr.Size.VCores,
+			StartedTime: ctr.Allocated, LaunchTime: ctr.Started, FinishedTime: ctr.Finished, PreemptTime: ctr.PreemptAt,
+			ExitStatus: ctr.ExitStatus, Diagnostics: ctr.Diagnostics,
+		},
+		ElapsedMs: max(cmp.Or(ctr.Finished, now)-ctr.Allocated, 0),
+	}
+	switch {
+	case ctr.Finished != 0:
+		report.State = "COMPLETE"
+	case ctr.Started != 0:
+		report.State = "RUNNING"
+	default:
+		report.State = "NEW"
+	}
+	return report
+}

@@ -1,0 +1,121 @@
+package service
+
+import (
+	"context"
+	"maps"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+)
+
+// Containers returns every container of an attempt, oldest first.
+func (s *Service) Containers(_ context.Context, caller *auth.Caller, id api.AttemptID) ([]Container, error) {
+	if err := s.Authorize(caller, Users, Target{}); err != nil {
+		return nil, err
+	}
+	if _, err := s.findAttempt(id); err != nil {
+		return nil, err
+	}
+	stored, err := s.store.Containers(id)
+	if err != nil {
+		return nil, err
+	}
+	now := time.Now().UnixMilli()
+	containers := make([]Container, len(stored))
+	for i := range stored {
+		containers[i] = containerReport(&stored[i], now)
+	}
+	return containers, nil
+}
+
+// Container returns one container.
+func (s *Service) Container(_ context.Context, caller *auth.Caller, id api.ContainerID) (Container, error) {
+	if err := s.Authorize(caller, Users, Target{}); err != nil {
+		return Container{}, err
+	}
+	ctr, err := s.findContainer(id)
+	if err != nil {
+		return Container{}, err
+	}
+	return containerReport(ctr, time.Now().UnixMilli()), nil
+}
+
+// maxLogBytes bounds one read of a log.
+const maxLogBytes = 4 << 20
+
+// LogRange names a part of one of a container's logs.
+type LogRange struct {
+	Name   string // api.Stdout or api.Stderr
+	Offset int64  // counts from the end if it is negative
+	Limit  int64  // in bytes; 0 for as much as one read gives
+}
+
+// Log fetches a part of a container's log from its node. The log of a process that
+// has not started is empty.
+func (s *Service) Log(ctx context.Context, caller *auth.Caller, id api.ContainerID, part LogRange) (api.LogChunk, error) {
+	if err := s.Authorize(caller, Owners, Target{App: id.Attempt.App}); err != nil {
+		return api.LogChunk{}, err
+	}
+	if part.Name != api.Stdout && part.Name != api.Stderr {
+		return api.LogChunk{}, invalid("name", "%q is not a log; ask for %s or %s", part.Name, api.Stdout, api.Stderr)
+	}
+	ctr, err := s.findContainer(id)
+	if err != nil || !ctr.Ordered {
+		return api.LogChunk{}, err
+	}
+	reply, err := s.manager.FetchLog(ctx, ctr.Node, api.LogRequest{
+		ContainerID: id.String(), Name: part.Name, Offset: part.Offset, Limit: min(positiveOr(part.Limit, maxLogBytes), maxLogBytes),
+	})
+	if err != nil {
+		return api.LogChunk{}, err
+	}
+	if reply.Missing != "" && ctr.Started != 0 {
+		return api.LogChunk{}, api.Errorf(api.CodeNotFound, "containerid", "node %s has no log of %v: %s", ctr.Node, id, reply.Missing)
+	}
+	return reply.LogChunk, nil
+}
+
+// signalsByCommand has Hadoop's commands for a container, and the signal that each sends.
+var signalsByCommand = map[string]string{
+	"OUTPUT_THREAD_DUMP": "SIGQUIT",
+	"GRACEFUL_SHUTDOWN":  "SIGTERM",
+	"FORCEFUL_SHUTDOWN":  "SIGKILL",
+}
+
+// Signal sends a running container the signal for one of Hadoop's commands, in any
+// letter case. It returns when the container's node has taken the signal.
+func (s *Service) Signal(ctx context.Context, caller *auth.Caller, id api.ContainerID, command string) error {
+	if err := s.Authorize(caller, Owners, Target{App: id.Attempt.App}); err != nil {
+		return err
+	}
+	signal, ok := signalsByCommand[strings.ToUpper(command)]
+	if !ok {
+		return invalid("command", "%q is not one of %v", command, slices.Sorted(maps.Keys(signalsByCommand)))
+	}
+	ctr, err := s.findContainer(id)
+	switch {
+	case err != nil:
+		return err
+	case ctr.Finished != 0:
+		return api.Errorf(api.CodeConflict, "containerid", "%v has ended, so there is no process to signal", id)
+	case ctr.Started == 0:
+		return api.Errorf(api.CodeConflict, "containerid", "%v has no process yet; send the signal when it is RUNNING", id)
+	}
+	if err := s.manager.Signal(ctx, ctr.Node, api.ContainerSignal{ContainerID: id.String(), Name: signal}); err != nil {
+		return err
+	}
+	s.audit(ctx, caller, "container.signal", id.String(), nil, auditFields{"signal": signal})
+	return nil
+}
+
+func (s *Service) findContainer(id api.ContainerID) (*record.Container, error) {
+	ctr, err := s.store.Container(id)
+	if ctr == nil && err == nil {
+		err = api.Errorf(api.CodeNotFound, "containerid", "container %v is unknown, or has left the history; check the id", id)
+	}
+	return ctr, err
+}

@@ -1,0 +1,92 @@
+package service
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"reflect"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+)
+
+// NewApplication returns a fresh id to submit under.
+func (s *Service) NewApplication(_ context.Context, caller *auth.Caller) (api.NewApplication, error) {
+	if err := s.Authorize(caller, Users, Target{}); err != nil {
+		return api.NewApplication{}, err
+	}
+	return api.NewApplication{ID: s.manager.NewID().String(), Largest: api.Resource(s.manager.Terms().Largest)}, nil
+}
+
+// DefaultSubmission has the values that apply where a request gives none. A front end
+// starts from it, so that an explicit 0 can be told from an absent field, and refused.
+func DefaultSubmission() api.Submission {
+	return api.Submission{Instances: 1, Size: api.Size{VCores: 1}}
+}
+
+// Submit admits an application, and returns its id. A repeat of a submission changes nothing.
+func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Submission, hadoop HadoopOptions) (api.AppID, error) {
+	if err := s.Authorize(caller, Users, Target{}); err != nil {
+		return api.AppID{}, err
+	}
+	if sub.Instances == 0 {
+		return api.AppID{}, invalid("instances", "0 would run nothing; give 1 to %d, or leave it out", api.MaxInstances)
+	}
+	if err := cmp.Or(sub.Validate(), hadoop.checkSupported(sub), checkFetchable("am-container-spec", sub.Launch)); err != nil {
+		return api.AppID{}, err
+	}
+	spec := specFromSubmission(sub, caller.User)
+	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
+		return api.AppID{}, invalid("application-id", "this server has not issued %v; get an id from POST %s/apps/new-application",
+			spec.ID, api.BasePath)
+	}
+	_, err := runAudited(ctx, s, caller, "application.submit", appTarget(spec.ID), cluster.SubmitAs(s.actor(caller), spec))
+	if errors.Is(err, cluster.ErrIDUsed) {
+		err = s.checkRepeat(spec)
+	}
+	return spec.ID, err
+}
+
+// checkRepeat accepts a submission that is the same as the one under its id. Secrets
+// are not compared: the stored ones may be gone, and the answer must not confirm a guess.
+func (s *Service) checkRepeat(spec *record.Spec) error {
+	stored, err := s.store.Spec(spec.ID)
+	if err != nil {
+		return err
+	}
+	if stored == nil {
+		return api.Errorf(api.CodeIDExpired, "application-id",
+			"%v is too old to tell whether it ran, so it is not run now; to run the command, get a new id", spec.ID)
+	}
+	// Storing turns empty maps and lists into nil ones, so the repeat takes the same round trip.
+	data, err := json.Marshal(spec.WithoutSecrets())
+	if err != nil {
+		return err
+	}
+	repeat := &record.Spec{ID: spec.ID}
+	if err := json.Unmarshal(data, repeat); err != nil {
+		return err
+	}
+	if !reflect.DeepEqual(stored.WithoutSecrets(), repeat) {
+		return api.Errorf(api.CodeConflict, "application-id",
+			"%v was submitted with another body or by another user; get a new id", spec.ID)
+	}
+	return nil
+}
+
+// Submission returns what was submitted under an id, without its secrets.
+func (s *Service) Submission(_ context.Context, caller *auth.Caller, id api.AppID) (api.Submission, error) {
+	if err := s.Authorize(caller, Owners, Target{App: id}); err != nil {
+		return api.Submission{}, err
+	}
+	spec, err := s.store.Spec(id)
+	if spec == nil {
+		return api.Submission{}, cmp.Or(err, noSuchApp(id))
+	}
+	sub := submissionFromSpec(spec)
+	sub.ID = id.String()
+	return sub, nil
+}
