@@ -46,7 +46,7 @@ var (
 		clientDir:     {apiDir, queueconfDir, retryDir},
 		"provider":    {apiDir, clientDir, queueconfDir, retryDir},
 		"rmserver/am": {apiDir, protocolDir, retryDir},
-		nodeDir:       {apiDir, protocolDir, retryDir},
+		nodeDir:       {apiDir, protocolDir, retryDir, internalDir + "fileutil"},
 	}
 
 	// purePackages give the same output for the same input, so a history can be replayed.

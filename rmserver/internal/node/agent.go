@@ -23,6 +23,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
@@ -71,10 +72,10 @@ type Agent struct {
 	registration api.NodeRegistration
 	name         string
 
-	home       *home
-	dir        executor.Dir
-	containers *ledger
-	janitor    *janitor
+	dataDir    *dataDirectory
+	dir        executor.Dir // within dataDir
+	containers *reconciler
+	cleaner    *retentionCleaner
 
 	registered chan struct{}
 	logReaders chan struct{} // a slot for each log that may be in memory
@@ -92,28 +93,28 @@ func Open(cfg Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	home, err := openHome(cfg.DataDir, cfg.Name)
+	dataDir, err := openDataDirectory(cfg.DataDir, cfg.Name)
 	if err != nil {
 		return nil, err
 	}
 	a := &Agent{
-		conn: cfg.Conn, log: cfg.Log.With("node", home.state.Name), name: home.state.Name,
+		conn: cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
 		registration: api.NodeRegistration{
-			Identity: home.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
+			Identity: dataDir.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
 		},
-		home: home, dir: containersIn(cfg.DataDir),
+		dataDir: dataDir, dir: containersIn(cfg.DataDir),
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
 	}
-	a.janitor = newJanitor(a.dir, cfg, a.log)
-	a.containers = newLedger(newLauncher(cfg, sandbox), a.janitor.retire)
+	a.cleaner = newRetentionCleaner(a.dir, cfg, a.log)
+	a.containers = newReconciler(newLauncher(cfg, sandbox), a.cleaner.retire)
 	if err := a.registration.Validate(); err != nil {
-		return nil, errors.Join(err, home.close())
+		return nil, errors.Join(err, dataDir.close())
 	}
 	if err := a.connectSupervisor(); err != nil {
-		return nil, errors.Join(err, home.close())
+		return nil, errors.Join(err, dataDir.close())
 	}
 	a.log.Info("containers are confined",
-		"user", sandbox.user, "memory_by", sandbox.memoryBy(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup))
+		"user", sandbox.user, "memory_by", sandbox.memoryEnforcer(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup))
 	return a, nil
 }
 
@@ -146,13 +147,13 @@ func containersIn(dataDir string) executor.Dir {
 }
 
 // Run serves until ctx ends, then returns nil and releases the data directory.
-// Containers go on. It outlasts any outage of the server, and returns an error
+// Containers keep running. It outlasts any outage of the server, and returns an error
 // only for what trying again cannot fix, such as a wrong token.
 func (a *Agent) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	a.tasks.Go(func() { a.watchSupervisor(ctx) })
 	a.tasks.Go(func() { a.containers.enforceDeadlines(ctx) })
-	a.tasks.Go(func() { a.janitor.run(ctx, a.containers.forget) })
+	a.tasks.Go(func() { a.cleaner.run(ctx, a.containers.forget) })
 	err := a.runSessions(ctx)
 	cancel()
 	a.tasks.Wait()
@@ -162,10 +163,10 @@ func (a *Agent) Run(ctx context.Context) error {
 // Registered is closed when the server has first accepted the node.
 func (a *Agent) Registered() <-chan struct{} { return a.registered }
 
-// Close releases an agent that is never run. Containers go on.
+// Close releases an agent that is never run. Containers keep running.
 func (a *Agent) Close() error {
-	_ = a.containers.supervisor().Close()
-	return a.home.close()
+	_ = a.containers.supervisorConn().Close()
+	return a.dataDir.close()
 }
 
 func (a *Agent) connectSupervisor() error {
@@ -198,7 +199,7 @@ func (a *Agent) watchSupervisor(ctx context.Context) {
 
 // receiveStatuses returns when the connection to the supervisor breaks or ctx ends.
 func (a *Agent) receiveStatuses(ctx context.Context) error {
-	conn := a.containers.supervisor()
+	conn := a.containers.supervisorConn()
 	defer func() { _ = conn.Close() }()
 	stop := context.AfterFunc(ctx, func() { _ = conn.Close() })
 	defer stop()
@@ -225,11 +226,11 @@ func KillAll(dataDir string) error {
 	if err := dir.KillAll(); err != nil {
 		return err
 	}
-	lock, err := executor.Lock(filepath.Join(dataDir, lockName))
-	if errors.Is(err, executor.ErrLocked) {
+	lock, err := fileutil.OpenLocked(filepath.Join(dataDir, lockName))
+	if errors.Is(err, fileutil.ErrLocked) {
 		return nil
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(dir.AwaitExit(), executor.Unlock(lock))
+	return errors.Join(dir.AwaitExit(), fileutil.Unlock(lock))
 }

@@ -12,24 +12,24 @@ import (
 )
 
 func TestSecondAgentIsRefusedUntilTheFirstIsClosed(t *testing.T) {
-	r := newRig(t)
-	first, err := Open(r.cfg)
+	h := newHarness(t)
+	first, err := Open(h.cfg)
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err = Open(r.cfg)
+	_, err = Open(h.cfg)
 	wantContains(t, err, "another node is using the data directory")
 	if err := first.Close(); err != nil {
 		t.Fatal(err)
 	}
-	r.start()
+	h.start()
 }
 
 func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 	stored := func(text string) func(*Config) {
 		return func(c *Config) { _ = os.WriteFile(filepath.Join(c.DataDir, stateName), []byte(text), 0o600) }
 	}
-	for want, spoil := range map[string]func(*Config){
+	for want, misconfigure := range map[string]func(*Config){
 		"run a newer rmserver":  stored(`{"format":2,"identity":{}}`),
 		"is damaged":            stored(`{"form`),
 		"cannot name a node":    func(c *Config) { c.Name = "a b" },
@@ -38,18 +38,18 @@ func TestOpenRefusesWhatItCannotUse(t *testing.T) {
 		"is negative":           func(c *Config) { c.MaxLogBytes = -1 },
 		"has no data directory": func(c *Config) { c.DataDir = "" },
 	} {
-		cfg := newRig(t).cfg
-		spoil(&cfg)
+		cfg := newHarness(t).cfg
+		misconfigure(&cfg)
 		_, err := Open(cfg)
 		wantContains(t, err, want)
 	}
 }
 
 func TestNameAndIdentityLastAsLongAsTheDataDirectory(t *testing.T) {
-	r := newRig(t)
+	h := newHarness(t)
 	open := func(name string) *Agent {
-		r.cfg.Name, r.cfg.Size = name, api.Size{VCores: 300}
-		a, err := Open(r.cfg)
+		h.cfg.Name, h.cfg.Size = name, api.Size{VCores: 300}
+		a, err := Open(h.cfg)
 		if err != nil {
 			t.Fatal(err)
 		}
@@ -112,18 +112,18 @@ func (s *fakeServer) refuseNext(n int, call string, refusal api.Error) {
 	})
 }
 
-func TestRunEndsForWhatRetryingCannotMend(t *testing.T) {
+func TestRunEndsOnAPermanentRefusal(t *testing.T) {
 	for _, c := range []struct {
 		call string
 		code api.Code
 	}{{"register", api.CodeUnauthenticated}, {"register", api.CodeConflict}, {"heartbeat", api.CodeUnauthenticated}} {
-		r := newRig(t)
-		r.refuseNext(1, c.call, api.Error{Code: c.code})
-		a, err := Open(r.cfg)
+		h := newHarness(t)
+		h.refuseNext(1, c.call, api.Error{Code: c.code})
+		a, err := Open(h.cfg)
 		if err != nil {
 			t.Fatal(err)
 		}
-		ctx, cancel := context.WithTimeout(t.Context(), patience)
+		ctx, cancel := context.WithTimeout(t.Context(), testTimeout)
 		if err := a.Run(ctx); api.CodeOf(err) != c.code {
 			t.Errorf("%s refused with %s: Run returned %v", c.call, c.code, err)
 		}
@@ -134,34 +134,35 @@ func TestRunEndsForWhatRetryingCannotMend(t *testing.T) {
 func TestAgentRegistersAgainAndReportsWhatWasRefused(t *testing.T) {
 	for _, call := range []string{"heartbeat", "work"} {
 		for _, code := range []api.Code{api.CodeNotRegistered, api.CodeStaleHeartbeat} {
-			r := newRig(t)
-			r.start()
-			j := r.launch("await go; exit 5")
-			r.awaitStart(j)
-			r.refuseNext(2, call, api.Error{Code: code})
-			r.touch("go")
-			r.awaitEnd(j, 5, "")
-			r.await("two more sessions", func() bool { return r.session == 3 })
+			h := newHarness(t)
+			h.start()
+			j := h.launch("await go; exit 5")
+			h.awaitStart(j)
+			h.refuseNext(2, call, api.Error{Code: code})
+			h.touch("go")
+			h.awaitEnd(j, 5, "")
+			h.await("there have been two more sessions", func() bool { return h.session == 3 })
 		}
 	}
 }
 
 func TestHeartbeatThatIsTooEarlyWaitsAndLosesNothing(t *testing.T) {
-	r := newRig(t)
+	h := newHarness(t)
 	const wait = 200 * time.Millisecond
 	var tries []time.Time
-	r.refuse = func(call string) *api.Error {
+	h.refuse = func(call string) *api.Error {
 		if call == "heartbeat" {
-			if tries = append(tries, time.Now()); len(tries) < 3 {
+			tries = append(tries, time.Now())
+			if len(tries) < 3 {
 				return &api.Error{Code: api.CodeTooEarly, RetryAfterMs: wait.Milliseconds()}
 			}
 		}
 		return nil
 	}
-	r.start()
-	r.awaitEnd(r.launch("sleep 0.1; exit 6"), 6, "")
-	r.await("idle heartbeats", func() bool { return r.beats >= 3 })
-	r.change(func() {
+	h.start()
+	h.awaitEnd(h.launch("sleep 0.1; exit 6"), 6, "")
+	h.await("idle heartbeats arrive", func() bool { return h.heartbeats >= 3 })
+	h.change(func() {
 		if first, second := tries[1].Sub(tries[0]), tries[2].Sub(tries[1]); first < wait || second < wait {
 			t.Errorf("tried again after %v and %v", first, second)
 		}
@@ -169,33 +170,38 @@ func TestHeartbeatThatIsTooEarlyWaitsAndLosesNothing(t *testing.T) {
 }
 
 func TestLowerEpochIsRefused(t *testing.T) {
-	r := newRig(t)
-	stop := r.start()
-	r.awaitConfirmed()
+	h := newHarness(t)
+	stop := h.start()
+	h.awaitConfirmed()
 
-	r.change(func() { r.epoch-- })
-	j := r.launch("true")
+	h.change(func() { h.epoch-- })
+	j := h.launch("true")
 	var calls int
-	r.change(func() { r.refuse = func(string) *api.Error { calls++; return nil } })
-	r.await("the agent to try again", func() bool { return calls > 10 })
+	h.change(func() {
+		h.refuse = func(string) *api.Error {
+			calls++
+			return nil
+		}
+	})
+	h.await("the agent tries again", func() bool { return calls > 10 })
 	stop()
-	r.start()
-	r.await("the next agent to try again", func() bool { return r.session > 3 })
-	if exists(r.path("live", j.ID)) || exists(r.path("retired", j.ID)) {
-		t.Fatal("a former server's launch was followed")
+	h.start()
+	h.await("the next agent tries again", func() bool { return h.session > 3 })
+	if exists(h.path("live", j.ID)) || exists(h.path("retired", j.ID)) {
+		t.Fatal("a former server's launch was carried out")
 	}
 
-	r.change(func() { r.epoch += 2 })
-	r.awaitEnd(j, 0, "")
+	h.change(func() { h.epoch += 2 })
+	h.awaitEnd(j, 0, "")
 }
 
-func TestContainerThatWasWrittenOffIsStopped(t *testing.T) {
-	r := newRig(t)
-	stop := r.start()
-	j := r.launch("await never")
-	r.awaitStart(j)
+func TestContainerThatTheServerNoLongerListsIsStopped(t *testing.T) {
+	h := newHarness(t)
+	stop := h.start()
+	j := h.launch("await never")
+	h.awaitStart(j)
 	stop()
-	r.edit(func() { delete(r.wanted, j.ID) })
-	r.start()
-	r.awaitEnd(j, 143, api.StopOrdered)
+	h.edit(func() { delete(h.wanted, j.ID) })
+	h.start()
+	h.awaitEnd(j, 143, api.StopOrdered)
 }

@@ -10,34 +10,38 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tryCgroup sets the cgroup if containers can run in it. One that was named must work.
-func (b *sandbox) tryCgroup(wanted string, log *slog.Logger) (err error) {
+// setUpCgroup chooses the cgroup that containers run under. One that was found automatically
+// is skipped if it does not work, but one that the operator named is then an error.
+func (s *sandbox) setUpCgroup(wanted string, log *slog.Logger) (err error) {
 	switch wanted {
 	case NoCgroup:
 	case AutoCgroup:
 		memberships, _ := os.ReadFile("/proc/self/cgroup")
-		if b.Cgroup = delegatedCgroup(string(memberships), isDelegated); b.Cgroup == "" {
+		s.Cgroup = delegatedCgroup(string(memberships), isDelegated)
+		if s.Cgroup == "" {
 			break
 		}
-		if b.kernelMemory, err = b.TryCgroup(); err != nil {
-			log.Info("the delegated cgroup is not used", "cgroup", b.Cgroup, "error", err)
-			b.Cgroup, b.kernelMemory = "", false
+		s.kernelLimitsMemory, err = s.ProbeCgroup()
+		if err != nil {
+			log.Info("the delegated cgroup is not used", "cgroup", s.Cgroup, "error", err)
+			s.Cgroup, s.kernelLimitsMemory = "", false
 		}
 	default:
-		if b.Cgroup, err = filepath.Abs(wanted); err == nil {
-			b.kernelMemory, err = b.TryCgroup()
+		s.Cgroup, err = filepath.Abs(wanted)
+		if err == nil {
+			s.kernelLimitsMemory, err = s.ProbeCgroup()
 		}
 		if err != nil {
-			return fmt.Errorf("cannot run containers in the cgroup %s: %w; name a cgroup v2 that the node may write to (Linux 5.14 or later), or give %s",
-				wanted, err, NoCgroup)
+			return fmt.Errorf("cannot run containers in the cgroup %s: %w; "+
+				"name a cgroup v2 that the node may write to (Linux 5.14 or later), or give %s", wanted, err, NoCgroup)
 		}
 	}
 	return nil
 }
 
-// delegatedCgroup returns the cgroup v2 that is ours to divide, given the text of
-// /proc/self/cgroup. That is the one we are in or, under systemd's
-// DelegateSubgroup, its parent. Being able to write to one does not make it ours.
+// delegatedCgroup returns the cgroup v2 that is delegated to this process, given the text of
+// /proc/self/cgroup. That is the process's own or, under systemd's DelegateSubgroup, its
+// parent. Write permission is not enough: root can write to cgroups that systemd manages.
 func delegatedCgroup(memberships string, delegated func(dir string) bool) string {
 	for line := range strings.Lines(memberships) {
 		own, ok := strings.CutPrefix(strings.TrimSpace(line), "0::")

@@ -23,15 +23,16 @@ func running(pid int) bool {
 }
 
 func TestNoDescendantOutlivesItsContainer(t *testing.T) {
-	r := newRig(t)
-	r.start()
+	h := newHarness(t)
+	h.start()
 	for name, prelude := range map[string]string{
-		"plain": "", "deaf": `trap "" TERM;`, "unmarked": "ulimit -x unlimited;",
+		"plain": "", "ignoring-sigterm": `trap "" TERM;`, "unmarked": "ulimit -x unlimited;",
 	} {
-		j := r.launch(daemon(name, prelude)+"await go-"+name+"; exit 4", grace(50*time.Millisecond))
-		pid := r.pid(name)
-		r.touch("go-" + name)
-		if r.awaitEnd(j, 4, ""); alive(pid) {
+		j := h.launch(daemon(name, prelude)+"await go-"+name+"; exit 4", grace(50*time.Millisecond))
+		pid := h.pid(name)
+		h.touch("go-" + name)
+		h.awaitEnd(j, 4, "")
+		if alive(pid) {
 			t.Errorf("the %s daemon is alive", name)
 			_ = syscall.Kill(pid, syscall.SIGKILL)
 		}
@@ -39,63 +40,66 @@ func TestNoDescendantOutlivesItsContainer(t *testing.T) {
 }
 
 func TestDaemonOfAnotherContainerIsLeftAlone(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	stays := r.launch(daemon("stays", "") + "await never")
-	pid := r.pid("stays")
-	r.awaitEnd(r.launch(daemon("ends", "")), 0, "")
+	h := newHarness(t)
+	h.start()
+	stays := h.launch(daemon("stays", "") + "await never")
+	pid := h.pid("stays")
+	h.awaitEnd(h.launch(daemon("ends", "")), 0, "")
 	if !running(pid) {
 		t.Error("it went with the other container")
 	}
-	r.stop(stays)
-	if r.awaitEnd(stays, 143, api.StopOrdered); alive(pid) {
+	h.stop(stays)
+	h.awaitEnd(stays, 143, api.StopOrdered)
+	if alive(pid) {
 		t.Error("it outlived its own")
 	}
 }
 
 func TestDescendantsInOtherSessionsGetTheGracePeriod(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	j := r.launch(`(setsid sh save.sh orphan &); setsid sh save.sh child & wait`, func(j *job) {
+	h := newHarness(t)
+	h.start()
+	j := h.launch(`(setsid sh save.sh orphan &); setsid sh save.sh child & wait`, func(j *job) {
 		j.Launch.Files = api.Entries{"save.sh": `trap 'echo "$1 saved"; exit' TERM; echo >$S/$1; while :; do sleep 0.02; done`}
 	})
-	r.line("orphan")
-	r.line("child")
-	r.stop(j)
-	r.awaitEnd(j, 143, api.StopOrdered)
-	wantContains(t, r.stdout(j), "orphan saved")
-	wantContains(t, r.stdout(j), "child saved")
+	h.line("orphan")
+	h.line("child")
+	h.stop(j)
+	h.awaitEnd(j, 143, api.StopOrdered)
+	wantContains(t, h.stdout(j), "orphan saved")
+	wantContains(t, h.stdout(j), "child saved")
 }
 
 func TestDaemonDoesNotOutliveAKilledSupervisor(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	j := r.launch(daemon("daemon", "") + "echo $PPID >$S/supervisor; await never")
-	pid := r.pid("daemon")
-	r.awaitStart(j)
-	if err := syscall.Kill(r.pid("supervisor"), syscall.SIGKILL); err != nil {
+	h := newHarness(t)
+	h.start()
+	j := h.launch(daemon("daemon", "") + "echo $PPID >$S/supervisor; await never")
+	pid := h.pid("daemon")
+	h.awaitStart(j)
+	if err := syscall.Kill(h.pid("supervisor"), syscall.SIGKILL); err != nil {
 		t.Fatal(err)
 	}
-	if r.awaitEnd(j, -1, ""); running(pid) {
+	h.awaitEnd(j, -1, "")
+	if running(pid) {
 		t.Error("the daemon is alive")
 		_ = syscall.Kill(pid, syscall.SIGKILL)
 	}
 }
 
 func TestMemoryOfADaemonCounts(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	j := r.launch(`(setsid sh hold.sh 40 &); await never`, memory(32))
-	wantOverrun(t, r.awaitEnd(j, 137, api.StopMemory), 32)
+	h := newHarness(t)
+	h.start()
+	j := h.launch(`(setsid sh hold.sh 40 &); await never`, memory(32))
+	wantMemoryKill(t, h.awaitEnd(j, 137, api.StopMemory), 32)
 }
 
 func TestMemoryThatForksShareCountsOnce(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	// The hog's end shows that the watch has looked at the other since it forked.
-	sharer := r.launch(`x=$(head -c 12000000 /dev/zero | tr '\0' x); for i in 1 2 3 4 5 6 7 8 9; do await go & done; echo >$S/forked; wait`, memory(100))
-	r.line("forked")
-	r.awaitEnd(r.launch("sh hold.sh 40", memory(32)), 137, api.StopMemory)
-	r.touch("go")
-	r.awaitEnd(sharer, 0, "")
+	h := newHarness(t)
+	h.start()
+	// The end of the second container shows that the monitor has measured the first since it forked.
+	sharer := h.launch(`x=$(head -c 12000000 /dev/zero | tr '\0' x)
+		for i in 1 2 3 4 5 6 7 8 9; do await go & done; echo >$S/forked; wait`, memory(100))
+	h.line("forked")
+	h.awaitEnd(h.launch("sh hold.sh 40", memory(32)), 137, api.StopMemory)
+	h.touch("go")
+	h.awaitEnd(sharer, 0, "")
 }

@@ -10,11 +10,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// tokenVariables are where an agent may have its token from.
+// tokenVariables may hold the agent's own token.
 var tokenVariables = []string{"YARN_TOKEN", "YARN_TOKEN_FILE"}
 
-// baseEnvironment returns what every container starts from. Of the agent's own
-// variables it holds only those that passed names.
+// baseEnvironment returns what every container starts from. It includes a variable of
+// the agent's own only if passed names it.
 func baseEnvironment(user string, passed []string) map[string]string {
 	env := map[string]string{
 		"PATH": "/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin",
@@ -38,7 +38,8 @@ func baseEnvironment(user string, passed []string) map[string]string {
 // ValidateEnvironment checks an entry of [Isolation.Environment].
 func ValidateEnvironment(entry string) error {
 	if slices.Contains(tokenVariables, entry) {
-		return fmt.Errorf("%s would give every container the node's token; give an application its own, in its secret environment", entry)
+		return fmt.Errorf("%s would give every container the node's token; "+
+			"give an application its own, in its secret environment", entry)
 	}
 	name, value, _ := strings.Cut(entry, "=")
 	return api.ValidateVariable(name, value)

@@ -5,13 +5,13 @@ import "testing"
 func TestOnlyNamedVariablesOfTheAgentArePassedOn(t *testing.T) {
 	t.Setenv("PASSED", "own")
 	t.Setenv("KEPT_BACK", "own")
-	r := newRig(t)
-	r.cfg.Environment = []string{"PASSED", "ABSENT", "SET=a=b", "EMPTY=", "OVERRIDDEN=node"}
-	r.start()
-	j := r.launch(`echo "$PASSED ${KEPT_BACK-none} ${ABSENT-none} $SET [${EMPTY-none}] $OVERRIDDEN"`,
+	h := newHarness(t)
+	h.cfg.Environment = []string{"PASSED", "ABSENT", "SET=a=b", "EMPTY=", "OVERRIDDEN=node"}
+	h.start()
+	j := h.launch(`echo "$PASSED ${KEPT_BACK-none} ${ABSENT-none} $SET [${EMPTY-none}] $OVERRIDDEN"`,
 		func(j *job) { j.Launch.Environment["OVERRIDDEN"] = "application" })
-	r.awaitEnd(j, 0, "")
-	if got := r.stdout(j); got != "own none none a=b [] application\n" {
+	h.awaitEnd(j, 0, "")
+	if got := h.stdout(j); got != "own none none a=b [] application\n" {
 		t.Errorf("stdout is %q", got)
 	}
 	wantContains(t, ValidateEnvironment("YARN_TOKEN"), "the node's token")

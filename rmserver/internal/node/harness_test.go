@@ -16,9 +16,10 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
-const patience = time.Minute
+const testTimeout = time.Minute
 
 // agentArg makes the test binary run an agent, given a server and a data directory.
 const agentArg = "-be-agent"
@@ -47,38 +48,38 @@ func testConfig(url, dataDir string) Config {
 	}
 }
 
-// rig is a fake server and the data directory of its node.
-type rig struct {
+// harness is a fake server and the data directory of its node.
+type harness struct {
 	*fakeServer
 	cfg     Config
 	scratch string // where commands and the test leave files for each other
 }
 
-func newRig(tb testing.TB) *rig {
-	r := &rig{fakeServer: newFakeServer(tb), scratch: tb.TempDir()}
-	r.cfg = testConfig(r.url, tb.TempDir())
+func newHarness(tb testing.TB) *harness {
+	h := &harness{fakeServer: newFakeServer(tb), scratch: tb.TempDir()}
+	h.cfg = testConfig(h.url, tb.TempDir())
 	tb.Cleanup(func() {
-		if err := KillAll(r.cfg.DataDir); err != nil {
+		if err := KillAll(h.cfg.DataDir); err != nil {
 			tb.Errorf("KillAll: %v", err)
 		}
 		// This is also where the race detector reports on a supervisor.
-		if log, _ := os.ReadFile(r.path("supervisor.log")); len(log) > 0 {
-			tb.Errorf("the supervisor complained:\n%s", log)
+		if log, _ := os.ReadFile(h.path("supervisor.log")); len(log) > 0 {
+			tb.Errorf("the supervisor logged errors:\n%s", log)
 		}
 	})
-	return r
+	return h
 }
 
-func (r *rig) path(parts ...string) string {
-	return filepath.Join(string(containersIn(r.cfg.DataDir)), filepath.Join(parts...))
+func (h *harness) path(parts ...string) string {
+	return filepath.Join(string(containersIn(h.cfg.DataDir)), filepath.Join(parts...))
 }
 
-// start runs an agent in this process, and returns what stops it.
-func (r *rig) start() (stop func()) {
-	r.tb.Helper()
-	a, err := Open(r.cfg)
+// start runs an agent in this process, and returns a function that stops it.
+func (h *harness) start() (stop func()) {
+	h.tb.Helper()
+	a, err := Open(h.cfg)
 	if err != nil {
-		r.tb.Fatal(err)
+		h.tb.Fatal(err)
 	}
 	ctx, cancel := context.WithCancel(context.Background())
 	done := make(chan error)
@@ -86,26 +87,26 @@ func (r *rig) start() (stop func()) {
 	stop = sync.OnceFunc(func() {
 		cancel()
 		if err := <-done; err != nil {
-			r.tb.Errorf("Run: %v", err)
+			h.tb.Errorf("Run: %v", err)
 		}
 	})
-	r.tb.Cleanup(stop)
+	h.tb.Cleanup(stop)
 	return stop
 }
 
-// spawn runs an agent as a process, and returns what ends its whole group with a signal.
-func (r *rig) spawn(inherit ...*os.File) (kill func(syscall.Signal)) {
-	r.tb.Helper()
+// spawn runs an agent as a process, and returns a function that ends its whole group with a signal.
+func (h *harness) spawn(inherit ...*os.File) (kill func(syscall.Signal)) {
+	h.tb.Helper()
 	self, err := os.Executable()
 	if err != nil {
-		r.tb.Fatal(err)
+		h.tb.Fatal(err)
 	}
-	cmd := exec.Command(self, agentArg, r.url, r.cfg.DataDir)
+	cmd := exec.Command(self, agentArg, h.url, h.cfg.DataDir)
 	cmd.Env = append(os.Environ(), "YARN_TOKEN=secret", "LANG=C")
 	cmd.Stderr, cmd.ExtraFiles = os.Stderr, inherit
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	if err := cmd.Start(); err != nil {
-		r.tb.Fatal(err)
+		h.tb.Fatal(err)
 	}
 	kill = func(sig syscall.Signal) {
 		if cmd.ProcessState == nil {
@@ -114,43 +115,43 @@ func (r *rig) spawn(inherit ...*os.File) (kill func(syscall.Signal)) {
 			_ = cmd.Wait()
 		}
 	}
-	r.tb.Cleanup(func() { kill(syscall.SIGKILL) })
+	h.tb.Cleanup(func() { kill(syscall.SIGKILL) })
 	return kill
 }
 
 // launch gives the command the scratch directory as $S, and a function `await`
 // that waits for a file there.
-func (r *rig) launch(command string, options ...func(*job)) *job {
+func (h *harness) launch(command string, options ...func(*job)) *job {
 	const await = `await() { until [ -e "$S/$1" ]; do sleep 0.02; done; }; `
-	scratch := func(j *job) { j.Launch.Environment = api.Entries{"S": r.scratch} }
-	return r.fakeServer.launch(await+command, append([]func(*job){scratch}, options...)...)
+	scratch := func(j *job) { j.Launch.Environment = api.Entries{"S": h.scratch} }
+	return h.fakeServer.launch(await+command, append([]func(*job){scratch}, options...)...)
 }
 
 func grace(d time.Duration) func(*job) { return func(j *job) { j.GraceMs = d.Milliseconds() } }
 
-func (r *rig) touch(name string) {
-	r.tb.Helper()
-	if err := os.WriteFile(filepath.Join(r.scratch, name), nil, 0o600); err != nil {
-		r.tb.Fatal(err)
+func (h *harness) touch(name string) {
+	h.tb.Helper()
+	if err := os.WriteFile(filepath.Join(h.scratch, name), nil, 0o600); err != nil {
+		h.tb.Fatal(err)
 	}
 }
 
 // line waits for a command to write a line to a scratch file.
-func (r *rig) line(name string) string {
-	r.tb.Helper()
+func (h *harness) line(name string) string {
+	h.tb.Helper()
 	var data []byte
-	eventually(r.tb, "a line in "+name, func() bool {
-		data, _ = os.ReadFile(filepath.Join(r.scratch, name))
+	rig.Eventually(h.tb, "there is a line in "+name, func() bool {
+		data, _ = os.ReadFile(filepath.Join(h.scratch, name))
 		return strings.HasSuffix(string(data), "\n")
 	})
 	return strings.TrimSpace(string(data))
 }
 
-func (r *rig) pid(name string) int {
-	r.tb.Helper()
-	pid, err := strconv.Atoi(r.line(name))
+func (h *harness) pid(name string) int {
+	h.tb.Helper()
+	pid, err := strconv.Atoi(h.line(name))
 	if err != nil || pid <= 1 {
-		r.tb.Fatalf("%s holds no pid: %d, %v", name, pid, err)
+		h.tb.Fatalf("%s holds no pid: %d, %v", name, pid, err)
 	}
 	return pid
 }
@@ -160,15 +161,6 @@ func alive(pid int) bool { return syscall.Kill(pid, 0) == nil }
 func exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
-}
-
-func eventually(tb testing.TB, what string, done func() bool) {
-	tb.Helper()
-	for limit := time.Now().Add(patience); !done(); time.Sleep(5 * time.Millisecond) {
-		if time.Now().After(limit) {
-			tb.Fatalf("timed out waiting for %s", what)
-		}
-	}
 }
 
 func wantContains(tb testing.TB, got any, part string) {

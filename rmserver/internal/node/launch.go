@@ -31,7 +31,8 @@ func (l launcher) launch(w api.WantedContainer) *executor.Launch {
 	}
 	out := new(l.common)
 	out.Command, out.Files, out.Resources = w.Launch.Commands.Command, w.Launch.Files, w.Launch.LocalResources
-	out.MemoryBytes, out.Environment = w.Size.MemoryMB<<20, maps.Clone(l.common.Environment)
+	out.MemoryBytes = w.Size.MemoryMB << 20
+	out.Environment = maps.Clone(l.common.Environment)
 	maps.Copy(out.Environment, w.Launch.Environment)
 	if w.Master {
 		out.Environment[api.EnvEndpoints] = l.endpoints

@@ -13,7 +13,7 @@ import (
 // maxLogReaders bounds the memory that answers to log requests take.
 const maxLogReaders = 4
 
-// sendLog answers a request once. Whoever asked can ask again.
+// sendLog answers a request once. If the answer is lost, the server asks again.
 func (a *Agent) sendLog(ctx context.Context, r api.LogRequest) {
 	ctx, cancel := context.WithTimeout(ctx, protocol.CallTimeout)
 	defer cancel()

@@ -16,29 +16,30 @@ func memory(mb int64) func(*job) {
 	}
 }
 
-func wantOverrun(t *testing.T, end api.ContainerReport, wantLimit int) {
+func wantMemoryKill(t *testing.T, end api.ContainerReport, wantLimit int) {
 	t.Helper()
 	var used, limit int
 	_, text, _ := strings.Cut(end.Diagnostics, "it used ")
-	if _, err := fmt.Sscanf(text, "%d MB of memory, with a limit of %d MB", &used, &limit); err != nil || limit != wantLimit || used < limit || used > 2*limit {
+	_, err := fmt.Sscanf(text, "%d MB of memory, with a limit of %d MB", &used, &limit)
+	if err != nil || limit != wantLimit || used < limit || used > 2*limit {
 		t.Errorf("the diagnostics are %q, want the limit of %d MB and the use", end.Diagnostics, wantLimit)
 	}
 }
 
 func TestContainerOverItsMemoryIsKilledWithoutGraceAndAlone(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	modest := r.launch("sh hold.sh 20", memory(64))
-	r.awaitStart(modest)
+	h := newHarness(t)
+	h.start()
+	modest := h.launch("sh hold.sh 20", memory(64))
+	h.awaitStart(modest)
 	// Neither process is over the limit by itself.
-	greedy := r.launch("trap '' TERM; sh hold.sh 40 & sh hold.sh 40; echo survived", memory(64))
-	wantOverrun(t, r.awaitEnd(greedy, 137, api.StopMemory), 64)
-	r.stop(modest)
-	r.awaitEnd(modest, 143, api.StopOrdered)
+	greedy := h.launch("trap '' TERM; sh hold.sh 40 & sh hold.sh 40; echo survived", memory(64))
+	wantMemoryKill(t, h.awaitEnd(greedy, 137, api.StopMemory), 64)
+	h.stop(modest)
+	h.awaitEnd(modest, 143, api.StopOrdered)
 }
 
-func TestKillFromElsewhereIsNotPutDownToMemory(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	r.awaitEnd(r.launch("kill -KILL $$", memory(64)), 137, "")
+func TestKillFromElsewhereIsNotAttributedToMemory(t *testing.T) {
+	h := newHarness(t)
+	h.start()
+	h.awaitEnd(h.launch("kill -KILL $$", memory(64)), 137, "")
 }

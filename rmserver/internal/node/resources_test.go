@@ -21,39 +21,42 @@ func resource(name string, typ api.ResourceType, url string) func(*job) {
 }
 
 func TestResourcesAreInPlaceWhenTheCommandStarts(t *testing.T) {
-	r := newRig(t)
-	r.start()
-	if err := os.WriteFile(filepath.Join(r.scratch, "tool"), []byte("#!/bin/sh\necho ran"), 0o600); err != nil {
+	h := newHarness(t)
+	h.start()
+	if err := os.WriteFile(filepath.Join(h.scratch, "tool"), []byte("#!/bin/sh\necho ran"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	if out, err := exec.Command("tar", "-C", r.scratch, "-czf", filepath.Join(r.scratch, "env.tgz"), "tool").CombinedOutput(); err != nil {
+	tar := exec.Command("tar", "-C", h.scratch, "-czf", filepath.Join(h.scratch, "env.tgz"), "tool")
+	if out, err := tar.CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
-	j := r.launch("bin/tool; env/tool",
-		resource("bin/tool", api.ResourceFile, "file://"+r.scratch+"/tool"), resource("env", api.ResourceArchive, "file://"+r.scratch+"/env.tgz"))
-	if r.awaitEnd(j, 0, ""); r.stdout(j) != "ran\nran\n" {
-		t.Errorf("stdout is %q", r.stdout(j))
+	j := h.launch("bin/tool; env/tool",
+		resource("bin/tool", api.ResourceFile, "file://"+h.scratch+"/tool"),
+		resource("env", api.ResourceArchive, "file://"+h.scratch+"/env.tgz"))
+	h.awaitEnd(j, 0, "")
+	if h.stdout(j) != "ran\nran\n" {
+		t.Errorf("stdout is %q", h.stdout(j))
 	}
 
-	end := r.awaitEnd(r.launch("echo >$S/ran", resource("job.jar", api.ResourceFile, "file:///no/such.jar")), -1, "")
+	end := h.awaitEnd(h.launch("echo >$S/ran", resource("job.jar", api.ResourceFile, "file:///no/such.jar")), -1, "")
 	wantContains(t, end.Diagnostics, `"job.jar": open /no/such.jar: no such file`)
-	if end.StartedAgoMs != nil || exists(filepath.Join(r.scratch, "ran")) {
+	if end.StartedAgoMs != nil || exists(filepath.Join(h.scratch, "ran")) {
 		t.Error("the command ran without its resource")
 	}
 }
 
-func TestStalledDownloadHoldsUpNoOtherLaunchAndCanBeStopped(t *testing.T) {
+func TestStalledDownloadDelaysNoOtherLaunchAndCanBeStopped(t *testing.T) {
 	asked := make(chan struct{})
 	web := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
 		close(asked)
 		<-r.Context().Done()
 	}))
 	t.Cleanup(web.Close)
-	r := newRig(t)
-	r.start()
-	j := r.launch("true", resource("slow", api.ResourceFile, web.URL+"/slow"))
+	h := newHarness(t)
+	h.start()
+	j := h.launch("true", resource("slow", api.ResourceFile, web.URL+"/slow"))
 	<-asked
-	r.awaitEnd(r.launch("true"), 0, "")
-	r.stop(j)
-	wantContains(t, r.awaitEnd(j, -1, api.StopOrdered).Diagnostics, "before its process started")
+	h.awaitEnd(h.launch("true"), 0, "")
+	h.stop(j)
+	wantContains(t, h.awaitEnd(j, -1, api.StopOrdered).Diagnostics, "before its process started")
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 // The tests in this file change users, mount file systems and make cgroups.
@@ -41,16 +42,16 @@ func smallDisk(t *testing.T, dir string) string {
 	return dir
 }
 
-// newRootRig has the defaults of a root agent, and a data directory that only root can reach.
-func newRootRig(t *testing.T, workDir string) *rig {
+// newRootHarness has the defaults of a root agent, and a data directory that only root can reach.
+func newRootHarness(t *testing.T, workDir string) *harness {
 	t.Helper()
 	if os.Geteuid() != 0 {
 		t.Fatal("this test needs root")
 	}
 	scratch := publicDir(t)
-	r := newRig(t)
-	r.scratch, r.cfg.User, r.cfg.WorkDir = scratch, "", workDir
-	return r
+	h := newHarness(t)
+	h.scratch, h.cfg.User, h.cfg.WorkDir = scratch, "", workDir
+	return h
 }
 
 func entriesOf(dir string) []string {
@@ -58,97 +59,102 @@ func entriesOf(dir string) []string {
 	return names
 }
 
-func TestUnderRootAContainerIsNobodyAndAtHome(t *testing.T) {
-	r := newRootRig(t, publicDir(t))
-	r.start()
-	j := r.launch(`set -e; id -un; id -G | grep -cw 0 || :; echo $USER
+func TestUnderRootAContainerRunsAsNobodyAndOwnsItsDirectory(t *testing.T) {
+	h := newRootHarness(t, publicDir(t))
+	h.start()
+	j := h.launch(`set -e; id -un; id -G | grep -cw 0 || :; echo $USER
 		cd /; "$HOME/bin/run.sh"; echo changed >"$HOME/bin/run.sh"; touch "$HOME/bin/new"; echo complaint >/dev/stderr
 		for path in $DATA/node.json $DATA/containers /proc/$PPID/environ /proc/$PPID/cwd/live "$HOME/../."; do
 			if [ -r "$path" ]; then echo "reads $path"; fi
 		done
 		if kill -0 $PPID 2>/dev/null; then echo "signals its supervisor"; fi`, func(j *job) {
-		j.Launch.Environment["DATA"], j.Launch.Files = r.cfg.DataDir, api.Entries{"bin/run.sh": "echo by its full path"}
+		j.Launch.Environment["DATA"], j.Launch.Files = h.cfg.DataDir, api.Entries{"bin/run.sh": "echo by its full path"}
 	})
-	if r.awaitEnd(j, 0, ""); r.stdout(j) != "nobody\n0\nnobody\nby its full path\n" {
-		t.Errorf("stdout is %q", r.stdout(j))
+	h.awaitEnd(j, 0, "")
+	if h.stdout(j) != "nobody\n0\nnobody\nby its full path\n" {
+		t.Errorf("stdout is %q", h.stdout(j))
 	}
-	wantContains(t, string(r.log(j, api.Stderr, 0, 100).Data), "complaint")
-	eventually(t, "its files to come home", func() bool { return exists(r.path("retired", j.ID, "work", "bin", "new")) })
-	if left := entriesOf(r.cfg.WorkDir); len(left) > 0 {
+	wantContains(t, string(h.log(j, api.Stderr, 0, 100).Data), "complaint")
+	rig.Eventually(t, "its files are in the data directory", func() bool {
+		return exists(h.path("retired", j.ID, "work", "bin", "new"))
+	})
+	if left := entriesOf(h.cfg.WorkDir); len(left) > 0 {
 		t.Errorf("it left %v", left)
 	}
 }
 
 func TestWorkOnAnotherDiskIsClosedAtTheEndAndRemovedInTime(t *testing.T) {
-	r := newRootRig(t, smallDisk(t, publicDir(t)))
-	stop := r.start()
-	r.awaitEnd(r.launch(`echo secret >result; chmod 777 . result; echo $PWD >$S/first`), 0, "")
-	if !exists(r.line("first") + "/result") {
+	h := newRootHarness(t, smallDisk(t, publicDir(t)))
+	stop := h.start()
+	h.awaitEnd(h.launch(`echo secret >result; chmod 777 . result; echo $PWD >$S/first`), 0, "")
+	if !exists(h.line("first") + "/result") {
 		t.Error("the result was not kept")
 	}
-	r.awaitEnd(r.launch(`cat $(cat $S/first)/result`), 1, "")
+	h.awaitEnd(h.launch(`cat $(cat $S/first)/result`), 1, "")
 	stop()
-	r.cfg.Retention = time.Nanosecond
-	r.start()
-	eventually(t, "the work directory to be emptied", func() bool { return len(entriesOf(r.cfg.WorkDir)) == 0 })
+	h.cfg.Retention = time.Nanosecond
+	h.start()
+	rig.Eventually(t, "the work directory is empty", func() bool { return len(entriesOf(h.cfg.WorkDir)) == 0 })
 }
 
 func TestResourceIsReadWithTheRightsOfTheContainersUser(t *testing.T) {
-	r := newRootRig(t, publicDir(t))
-	in := func(name string) string { return filepath.Join(r.scratch, name) }
-	hidden := filepath.Join(r.cfg.DataDir, "readable-but-for-its-directory")
+	h := newRootHarness(t, publicDir(t))
+	in := func(name string) string { return filepath.Join(h.scratch, name) }
+	hidden := filepath.Join(h.cfg.DataDir, "readable-but-for-its-directory")
 	must(t, os.WriteFile(in("public"), nil, 0o644), os.WriteFile(in("of-roots-group"), nil, 0o640),
 		os.WriteFile(hidden, nil, 0o644), os.Symlink(in("of-roots-group"), in("link")))
-	r.start()
-	r.awaitEnd(r.launch("test -O got", resource("got", api.ResourceFile, "file://"+in("public"))), 0, "")
-	for _, path := range []string{in("of-roots-group"), in("link"), hidden, filepath.Join(r.cfg.DataDir, stateName)} {
-		wantContains(t, r.awaitEnd(r.launch("true", resource("got", api.ResourceFile, "file://"+path)), -1, "").Diagnostics, "permission denied")
+	h.start()
+	h.awaitEnd(h.launch("test -O got", resource("got", api.ResourceFile, "file://"+in("public"))), 0, "")
+	for _, path := range []string{in("of-roots-group"), in("link"), hidden, filepath.Join(h.cfg.DataDir, stateName)} {
+		j := h.launch("true", resource("got", api.ResourceFile, "file://"+path))
+		wantContains(t, h.awaitEnd(j, -1, "").Diagnostics, "permission denied")
 	}
 }
 
 func TestNodeRefusesToStartWhereItsContainersWouldBeUnsafeOrStuck(t *testing.T) {
-	r := newRootRig(t, t.TempDir())
-	_, err := Open(r.cfg)
-	wantContains(t, err, "cannot run a container as nobody in "+r.cfg.WorkDir)
+	h := newRootHarness(t, t.TempDir())
+	_, err := Open(h.cfg)
+	wantContains(t, err, "cannot run a container as nobody in "+h.cfg.WorkDir)
 
-	token := filepath.Join(r.scratch, "a token")
+	token := filepath.Join(h.scratch, "a token")
 	must(t, os.WriteFile(token, nil, 0o644))
-	r.cfg.WorkDir, r.cfg.Private = publicDir(t), []string{"", token}
-	_, err = Open(r.cfg)
+	h.cfg.WorkDir, h.cfg.Private = publicDir(t), []string{"", token}
+	_, err = Open(h.cfg)
 	wantContains(t, err, "who can read "+token)
 	must(t, os.Chmod(token, 0o600))
-	r.start()
+	h.start()
 }
 
 func TestFullDiskRefusesLaunchesAndSparesWhatRuns(t *testing.T) {
 	disk := smallDisk(t, t.TempDir())
-	r := newRig(t)
-	r.cfg.DataDir = filepath.Join(disk, "node")
-	stop := r.start()
-	runs := r.launch("await go; head -c 500000 /dev/zero; exit 7")
-	r.awaitStart(runs)
+	h := newHarness(t)
+	h.cfg.DataDir = filepath.Join(disk, "node")
+	stop := h.start()
+	runs := h.launch("await go; head -c 500000 /dev/zero; exit 7")
+	h.awaitStart(runs)
 	filler := filepath.Join(disk, "filler")
 	if err := os.WriteFile(filler, make([]byte, 2<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
 		t.Fatalf("filling the disk: %v", err)
 	}
 
-	wantContains(t, r.awaitEnd(r.launch("echo >$S/ran"), -1, "").Diagnostics, "disk is full")
-	if exists(filepath.Join(r.scratch, "ran")) {
+	wantContains(t, h.awaitEnd(h.launch("echo >$S/ran"), -1, "").Diagnostics, "disk is full")
+	if exists(filepath.Join(h.scratch, "ran")) {
 		t.Error("a command ran that could not be recorded")
 	}
 	// Its exit code must now come from the full disk, through a new agent and a new supervisor.
 	stop()
-	r.touch("go")
-	must(t, containersIn(r.cfg.DataDir).AwaitExit())
-	r.start()
-	wantContains(t, r.awaitEnd(runs, 7, "").Diagnostics, "output was lost")
+	h.touch("go")
+	must(t, containersIn(h.cfg.DataDir).AwaitExit())
+	h.start()
+	wantContains(t, h.awaitEnd(runs, 7, "").Diagnostics, "output was lost")
 
 	must(t, os.Remove(filler))
-	again := r.launch("echo again")
-	if r.awaitEnd(again, 0, ""); r.stdout(again) != "again\n" {
-		t.Errorf("stdout is %q", r.stdout(again))
+	again := h.launch("echo again")
+	h.awaitEnd(again, 0, "")
+	if h.stdout(again) != "again\n" {
+		t.Errorf("stdout is %q", h.stdout(again))
 	}
-	_ = os.Truncate(r.path("supervisor.log"), 0) // it has had cause to complain
+	_ = os.Truncate(h.path("supervisor.log"), 0) // errors about the full disk are expected
 }
 
 // newCgroup makes a cgroup v2 for one test. Removing it fails if anything was left in it.
@@ -164,33 +170,35 @@ func newCgroup(t *testing.T) string {
 	return dir
 }
 
-// The kernel enforces memory here if it has the controller on cgroup v2, and the watch if not.
+// The kernel enforces memory here if it has the controller on cgroup v2, and the memory monitor if not.
 func TestCgroupHoldsAllOfAContainerAndGoesWithIt(t *testing.T) {
 	cgroup := newCgroup(t)
-	r := newRootRig(t, publicDir(t))
-	r.cfg.Cgroup = cgroup
-	r.start()
-	// Its daemon passes for one of another container, which only the cgroup sees through.
-	other := r.launch("bash -c 'ulimit -x' >$S/mark; await never")
-	j := r.launch("grep ^0:: /proc/self/cgroup; "+daemon("daemon", "ulimit -S -x "+r.line("mark")+";")+"await go", grace(50*time.Millisecond))
-	pid := r.pid("daemon")
-	r.touch("go")
-	if r.awaitEnd(j, 0, ""); running(pid) || exists(filepath.Join(cgroup, j.ID)) {
+	h := newRootHarness(t, publicDir(t))
+	h.cfg.Cgroup = cgroup
+	h.start()
+	// The daemon takes the mark of another container, so only the cgroup shows whose it is.
+	other := h.launch("bash -c 'ulimit -x' >$S/mark; await never")
+	disguised := daemon("daemon", "ulimit -S -x "+h.line("mark")+";")
+	j := h.launch("grep ^0:: /proc/self/cgroup; "+disguised+"await go", grace(50*time.Millisecond))
+	pid := h.pid("daemon")
+	h.touch("go")
+	h.awaitEnd(j, 0, "")
+	if running(pid) || exists(filepath.Join(cgroup, j.ID)) {
 		t.Error("the daemon or the cgroup is still there")
 	}
-	wantContains(t, r.stdout(j), filepath.Base(cgroup)+"/"+j.ID)
+	wantContains(t, h.stdout(j), filepath.Base(cgroup)+"/"+j.ID)
 
-	end := r.awaitEnd(r.launch("sh hold.sh 80", memory(64)), 137, api.StopMemory)
-	wantOverrun(t, end, 64)
+	end := h.awaitEnd(h.launch("sh hold.sh 80", memory(64)), 137, api.StopMemory)
+	wantMemoryKill(t, end, 64)
 	controllers, _ := os.ReadFile(filepath.Join(cgroup, "cgroup.controllers"))
 	if byKernel := strings.Contains(string(controllers), "memory"); byKernel {
-		limit := r.launch("cat "+cgroup+"/$(sed -n 's|^0::.*/||p' /proc/self/cgroup)/memory.max", memory(64))
-		r.awaitEnd(limit, 0, "")
-		wantContains(t, r.stdout(limit), "67108864")
+		limit := h.launch("cat "+cgroup+"/$(sed -n 's|^0::.*/||p' /proc/self/cgroup)/memory.max", memory(64))
+		h.awaitEnd(limit, 0, "")
+		wantContains(t, h.stdout(limit), "67108864")
 	}
 	t.Logf("with the controllers %q: %s", controllers, end.Diagnostics)
-	r.stop(other)
-	r.awaitEnd(other, 143, api.StopOrdered)
+	h.stop(other)
+	h.awaitEnd(other, 143, api.StopOrdered)
 }
 
 func TestCgroupIsDelegatedOnceItIsMarkedSo(t *testing.T) {

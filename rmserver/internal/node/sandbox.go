@@ -2,7 +2,6 @@ package node
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 	"os/user"
@@ -23,12 +22,12 @@ const (
 // DefaultWorkDir is on a disk, which /tmp often is not, and open to every user.
 const DefaultWorkDir = "/var/tmp"
 
-// Isolation says what keeps containers from the node and from each other.
+// Isolation says how containers are isolated from the node and from each other.
 type Isolation struct {
-	// User is who they run as: a name, UID:GID or [SelfUser]. The default is
+	// User is the user that containers run as: a name, UID:GID or [SelfUser]. The default is
 	// nobody under a root agent, and otherwise the agent's user.
 	User string
-	// WorkDir is where they work while they run as another user than the agent.
+	// WorkDir holds their working directories if that user is not the agent's.
 	WorkDir string
 	// Environment holds NAME=VALUE, or NAME for the agent's own value.
 	Environment []string
@@ -38,40 +37,42 @@ type Isolation struct {
 	Private []string
 }
 
-// sandbox is an [Isolation] that has been tried on this machine.
+// sandbox is an [Isolation] that has been checked to work on this machine.
 type sandbox struct {
 	executor.Sandbox
-	user         string
-	kernelMemory bool // the cgroup enforces memory
+	user               string
+	kernelLimitsMemory bool
 }
 
 func newSandbox(cfg Config) (box sandbox, err error) {
-	if box.user, box.Account, err = lookUpAccount(cfg.User, os.Geteuid()); err != nil {
+	box.user, box.Account, err = lookUpAccount(cfg.User, os.Geteuid())
+	if err != nil {
 		return box, err
 	}
 	if box.Account != nil {
-		if err := box.tryAccount(cmp.Or(cfg.WorkDir, DefaultWorkDir), cfg.Private); err != nil {
+		if err := box.setUpAccount(cmp.Or(cfg.WorkDir, DefaultWorkDir), cfg.Private); err != nil {
 			return box, err
 		}
 	}
-	err = box.tryCgroup(cmp.Or(cfg.Cgroup, AutoCgroup), cfg.Log)
+	err = box.setUpCgroup(cmp.Or(cfg.Cgroup, AutoCgroup), cfg.Log)
 	return box, err
 }
 
-func (b *sandbox) memoryBy() string {
-	if b.kernelMemory {
+func (s *sandbox) memoryEnforcer() string {
+	if s.kernelLimitsMemory {
 		return "kernel"
 	}
 	return "watch"
 }
 
-// lookUpAccount returns no account for the agent's own user, whose id is own.
-func lookUpAccount(name string, own int) (string, *executor.Account, error) {
-	if name == SelfUser || name == "" && own != 0 {
-		if u, err := user.LookupId(strconv.Itoa(own)); err == nil {
+// lookUpAccount resolves an [Isolation.User] to a user name and an account. The account is
+// nil if the user is the agent's own.
+func lookUpAccount(name string, agentUID int) (string, *executor.Account, error) {
+	if name == SelfUser || name == "" && agentUID != 0 {
+		if u, err := user.LookupId(strconv.Itoa(agentUID)); err == nil {
 			return u.Username, nil, nil
 		}
-		return strconv.Itoa(own), nil, nil
+		return strconv.Itoa(agentUID), nil, nil
 	}
 	u, err := user.Lookup(cmp.Or(name, "nobody"))
 	var groups []string
@@ -83,7 +84,8 @@ func lookUpAccount(name string, own int) (string, *executor.Account, error) {
 	case name == "": // an image without a list of users
 		u = &user.User{Username: "nobody", Uid: "65534", Gid: "65534"}
 	default:
-		return "", nil, fmt.Errorf("the container user %q is not known on this machine; create it, or give UID:GID or %s", name, SelfUser)
+		return "", nil, fmt.Errorf("the container user %q is not known on this machine; create it, or give UID:GID or %s",
+			name, SelfUser)
 	}
 
 	var ids []uint32
@@ -91,22 +93,25 @@ func lookUpAccount(name string, own int) (string, *executor.Account, error) {
 		id, err := strconv.ParseInt(text, 10, 64)
 		// On macOS nobody is -2. To the kernel, -1 means "no change".
 		if err != nil || id < -2 || id >= 1<<32-1 || id == -1 {
-			return "", nil, fmt.Errorf("the container user %q has the id %q; give a name, or two numbers such as 1000:1000", name, text)
+			return "", nil, fmt.Errorf("the container user %q has the id %q; give a name, or two numbers such as 1000:1000",
+				name, text)
 		}
 		ids = append(ids, uint32(id))
 	}
 	switch {
-	case int(ids[0]) == own:
+	case int(ids[0]) == agentUID:
 		return u.Username, nil, nil
-	case own != 0:
+	case agentUID != 0:
 		return "", nil, fmt.Errorf("only root can run containers as %s; start the node as root, or name no container user", name)
 	}
 	return u.Username, &executor.Account{UID: ids[0], GID: ids[1], Groups: ids[2:]}, nil
 }
 
-func (b *sandbox) tryAccount(workDir string, private []string) (err error) {
-	if b.WorkDir, err = filepath.Abs(workDir); err == nil {
-		err = os.MkdirAll(b.WorkDir, 0o755) //nolint:gosec // the containers' user must pass through it
+// setUpAccount checks that the account can run a container in workDir, and cannot read the private files.
+func (s *sandbox) setUpAccount(workDir string, private []string) (err error) {
+	s.WorkDir, err = filepath.Abs(workDir)
+	if err == nil {
+		err = os.MkdirAll(s.WorkDir, 0o755) //nolint:gosec // the containers' user must pass through it
 	}
 	var paths, readable []string
 	for _, path := range private {
@@ -115,14 +120,15 @@ func (b *sandbox) tryAccount(workDir string, private []string) (err error) {
 		}
 	}
 	if err == nil {
-		readable, err = b.TryAccount(paths)
+		readable, err = s.ProbeAccount(paths)
 	}
 	switch {
 	case err != nil:
-		return fmt.Errorf("cannot run a container as %s in %s: %w; give the node a work directory that this user can enter, or the container user %s",
-			b.user, workDir, err, SelfUser)
+		return fmt.Errorf("cannot run a container as %s in %s: %w; "+
+			"give the node a work directory that this user can enter, or the container user %s", s.user, workDir, err, SelfUser)
 	case len(readable) > 0:
-		return errors.New("containers run as " + b.user + ", who can read " + strings.Join(readable, " and ") + "; make root the owner, with mode 600")
+		return fmt.Errorf("containers run as %s, who can read %s; make root the owner, with mode 600",
+			s.user, strings.Join(readable, " and "))
 	}
 	return nil
 }

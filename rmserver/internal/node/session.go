@@ -64,7 +64,7 @@ func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, 
 	return reply, err
 }
 
-// runSession polls for work and sends heartbeats side by side, and returns what ended the first of the two.
+// runSession polls for work and sends heartbeats concurrently, and returns what ended the first of the two.
 func (a *Agent) runSession(ctx context.Context, registered api.NodeReply) error {
 	// A log that is on its way outlives the session.
 	sendLog := func(r api.LogRequest) { a.tasks.Go(func() { a.sendLog(ctx, r) }) }
@@ -87,7 +87,7 @@ func (a *Agent) pollWork(ctx context.Context, sendLog func(api.LogRequest)) erro
 			return err
 		}
 		version = work.Version
-		a.containers.want(work.Containers, time.Now())
+		a.containers.setDesired(work.Containers, time.Now())
 		for _, request := range work.LogRequests {
 			sendLog(request)
 		}
@@ -109,12 +109,12 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		heartbeat.Containers = a.containers.unacknowledged()
 		return heartbeat
 	})
-	a.containers.remind()
+	a.containers.signalPendingReports()
 	for {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-a.containers.news:
+		case <-a.containers.reportsPending:
 		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minHeartbeatInterval)):
 		}
 		var err error
@@ -126,9 +126,9 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 	}
 }
 
-func (a *Agent) checkReplyEpoch(reply api.NodeReply) error { return a.home.admit(reply.Epoch) }
+func (a *Agent) checkReplyEpoch(reply api.NodeReply) error { return a.dataDir.checkEpoch(reply.Epoch) }
 
-func (a *Agent) checkWorkEpoch(work api.Work) error { return a.home.admit(work.Epoch) }
+func (a *Agent) checkWorkEpoch(work api.Work) error { return a.dataDir.checkEpoch(work.Epoch) }
 
 // persist repeats call until accept takes its reply, it is refused with one of the final
 // codes, or ctx ends. It logs an outage once, not at every attempt.
@@ -142,7 +142,7 @@ func persist[T any](
 		}
 		if err.Error() != logged {
 			logged = err.Error()
-			a.log.Warn("a request failed; containers go on and the node keeps trying", "request", name, "error", err)
+			a.log.Warn("a request failed; containers keep running and the node keeps trying", "request", name, "error", err)
 		}
 		return nil
 	}
@@ -151,7 +151,7 @@ func persist[T any](
 	case err != nil && ctx.Err() != nil:
 		return reply, ctx.Err() // without the last refusal, which would pass for a final one
 	case err == nil && logged != "":
-		a.log.Info("the server answers again", "request", name)
+		a.log.Info("the server is responding again", "request", name)
 	}
 	return reply, err
 }

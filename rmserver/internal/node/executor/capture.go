@@ -18,10 +18,10 @@ var buffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 // capture copies a pipe into a log. A process gets a pipe rather than the file,
 // so that the log can be bounded and `> /dev/stderr` does not truncate it.
 type capture struct {
-	pipe *os.File
-	log  logWriter
-	done chan struct{}
-	lost error // the first failure to write
+	pipe     *os.File
+	log      logWriter
+	done     chan struct{}
+	writeErr error // the first failure to write
 }
 
 // newCapture returns the end that the process writes to, which the caller closes.
@@ -53,7 +53,7 @@ func (c *capture) run(pipe syscall.RawConn) {
 		}
 	}
 	_ = c.pipe.Close()
-	c.lost = cmp.Or(c.lost, c.log.close())
+	c.writeErr = cmp.Or(c.writeErr, c.log.close())
 }
 
 // drain copies what the pipe holds now.
@@ -74,15 +74,15 @@ func (c *capture) copyOnce(fd uintptr) (int, error) {
 	defer buffers.Put(buffer)
 	n, err := syscall.Read(int(fd), buffer[:])
 	if n > 0 {
-		c.lost = cmp.Or(c.lost, c.log.write(buffer[:n]))
+		c.writeErr = cmp.Or(c.writeErr, c.log.write(buffer[:n]))
 	}
 	return n, err
 }
 
-// finish keeps what has been written so far. It does not wait for the pipe to
+// finish copies what has been written so far, and ends the capture. It does not wait for the pipe to
 // close, since a process that left the group may hold it open.
 func (c *capture) finish() error {
 	_ = c.pipe.SetReadDeadline(time.Now())
 	<-c.done
-	return c.lost
+	return c.writeErr
 }

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"context"
 	"errors"
 	"io/fs"
 	"os"
@@ -8,14 +9,15 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
-	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
-// cgroup is the directory of one container's cgroup v2. The empty one stands for
-// none: it holds no process and has seen nothing.
+// cgroup is the directory of one container's cgroup v2. The empty string means
+// no cgroup, and behaves like one that never had a process.
 type cgroup string
 
-// create reports whether the kernel has taken on the limit, which needs the memory controller.
+// create makes the cgroup. It reports whether the kernel enforces the limit, which needs the memory controller.
 func (c cgroup) create(memoryBytes int64) (limited bool, err error) {
 	if c == "" {
 		return false, nil
@@ -75,32 +77,41 @@ func (c cgroup) kill() {
 	}
 }
 
-// overrun returns the bytes in use when the kernel killed c for reaching its own
-// limit, and 0 if it did not. A kill for want of memory on the machine is not one.
-func (c cgroup) overrun() int64 {
+// oomKilledAt returns the bytes in use when the kernel killed c for reaching its own limit.
+// It returns 0 if there was no kill, or only one because the whole machine was out of memory.
+func (c cgroup) oomKilledAt() int64 {
 	if c.number("memory.events", "oom ") == 0 || c.number("memory.events", "oom_kill ") == 0 {
 		return 0
 	}
 	return max(c.number("memory.peak", ""), c.number("memory.max", ""))
 }
 
-// remove also takes the cgroups that the container made inside its own.
+// remove deletes the cgroup, and any that the container created inside it.
 func (c cgroup) remove() error {
 	if c == "" {
 		return nil
 	}
-	for limit := time.Now().Add(killPatience); ; time.Sleep(handover) {
-		err := syscall.Rmdir(string(c))
-		if err == nil || errors.Is(err, fs.ErrNotExist) {
-			return nil
-		} else if !errors.Is(err, syscall.EBUSY) || time.Now().After(limit) {
-			return &os.PathError{Op: "remove", Path: string(c), Err: err}
+	ctx, cancel := context.WithTimeout(context.Background(), killTimeout)
+	defer cancel()
+	var err error
+	for range retry.Every(pollInterval).Attempts(ctx) {
+		err = syscall.Rmdir(string(c))
+		if !errors.Is(err, syscall.EBUSY) {
+			break
 		}
-		entries, _ := os.ReadDir(string(c))
-		for _, entry := range entries {
-			if entry.IsDir() {
-				_ = cgroup(filepath.Join(string(c), entry.Name())).remove()
-			}
+		c.removeChildren()
+	}
+	if err == nil || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	return &os.PathError{Op: "remove", Path: string(c), Err: err}
+}
+
+func (c cgroup) removeChildren() {
+	entries, _ := os.ReadDir(string(c))
+	for _, entry := range entries {
+		if entry.IsDir() {
+			_ = cgroup(filepath.Join(string(c), entry.Name())).remove()
 		}
 	}
 }

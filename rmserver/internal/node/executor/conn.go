@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,18 +13,20 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 const (
-	// patience bounds every wait for a supervisor to come or go.
-	patience = 30 * time.Second
-	// handover is the pause while one supervisor exits and the next cannot yet start.
-	handover = 2 * time.Millisecond
+	// supervisorTimeout bounds every wait for a supervisor to start, reply or exit.
+	supervisorTimeout = 30 * time.Second
+	// pollInterval is the pause between two checks of whether a process has exited.
+	pollInterval = 2 * time.Millisecond
 	// maxSocketPath is the longest address of a Unix socket on every platform.
 	maxSocketPath = 103
 )
 
-// Conn is a connection to a supervisor. Send and Receive may run side by side,
+// Conn is a connection to a supervisor. Send and Receive may run concurrently,
 // each in one goroutine at a time. After an error from either, connect again.
 type Conn struct {
 	socket net.Conn
@@ -31,36 +34,42 @@ type Conn struct {
 	in     *json.Decoder
 }
 
-// Connect reaches the supervisor of d, and starts one if there is none. It
+// Connect connects to the supervisor of d, and starts one if there is none. It
 // returns the status of every container that is not retired.
 func (d Dir) Connect() (*Conn, []Status, error) {
 	if err := d.create(); err != nil {
 		return nil, nil, err
 	}
-	limit := time.Now().Add(patience)
-	for {
-		socket, err := d.dial()
-		fresh := err != nil
-		if fresh {
+	deadline := time.Now().Add(supervisorTimeout)
+	ctx, cancel := context.WithDeadline(context.Background(), deadline)
+	defer cancel()
+	var err error
+	for range retry.Every(pollInterval).Attempts(ctx) {
+		var socket net.Conn
+		socket, err = d.dial()
+		wasRunning := err == nil
+		if !wasRunning {
 			socket, err = d.startSupervisor()
 		}
 		if err == nil {
 			c := &Conn{socket: socket, out: json.NewEncoder(socket), in: json.NewDecoder(socket)}
 			var all []Status
-			if all, err = c.receiveBy(limit); err == nil {
+			all, err = c.receiveBefore(deadline)
+			if err == nil {
 				return c, all, nil
 			}
 			_ = c.Close()
 		}
-		// One that was there may have been on its way out. One just started has failed.
-		if (fresh && !errors.Is(err, ErrLocked)) || time.Now().After(limit) {
-			return nil, nil, fmt.Errorf("cannot reach the supervisor of containers: %w; see %s", err, d.path(logName))
+		// A supervisor that had its socket or its lock may have been exiting, so try
+		// again. The failure of one that was just started is final.
+		if !wasRunning && !errors.Is(err, fileutil.ErrLocked) {
+			break
 		}
-		time.Sleep(handover)
 	}
+	return nil, nil, fmt.Errorf("cannot reach the supervisor of containers: %w; see %s", err, d.path(logName))
 }
 
-// Send delivers orders. Once it returns, they are followed even if the caller dies.
+// Send delivers orders. Once it returns, they are carried out even if the caller dies.
 func (c *Conn) Send(orders ...Order) error { return c.out.Encode(orders) }
 
 // Receive waits for containers to change, and returns their latest statuses.
@@ -70,15 +79,16 @@ func (c *Conn) Receive() ([]Status, error) {
 	return statuses, err
 }
 
-func (c *Conn) receiveBy(limit time.Time) ([]Status, error) {
-	_ = c.socket.SetReadDeadline(limit)
+func (c *Conn) receiveBefore(deadline time.Time) ([]Status, error) {
+	_ = c.socket.SetReadDeadline(deadline)
 	defer func() { _ = c.socket.SetReadDeadline(time.Time{}) }()
 	return c.Receive()
 }
 
-// Close interrupts Send and Receive. Containers go on.
+// Close interrupts Send and Receive. Containers keep running.
 func (c *Conn) Close() error { return c.socket.Close() }
 
+// dial connects to the socket, through a temporary link if its path is too long for an address.
 func (d Dir) dial() (net.Conn, error) {
 	path := d.path(socketName)
 	if len(path) <= maxSocketPath {
@@ -100,9 +110,9 @@ func (d Dir) dial() (net.Conn, error) {
 }
 
 // startSupervisor hands the new process its lock and its first connection, so
-// there is no moment at which it is alive and cannot be found.
+// it is never running without holding the lock.
 func (d Dir) startSupervisor() (net.Conn, error) {
-	lock, err := Lock(d.path(lockName))
+	lock, err := fileutil.OpenLocked(d.path(lockName))
 	if err != nil {
 		return nil, err
 	}
@@ -112,11 +122,11 @@ func (d Dir) startSupervisor() (net.Conn, error) {
 		return nil, err
 	}
 	defer func() { _ = log.Close() }()
-	ours, theirs, err := socketPair()
+	parentEnd, childEnd, err := socketPair()
 	if err != nil {
 		return nil, err
 	}
-	defer func() { _, _ = ours.Close(), theirs.Close() }()
+	defer func() { _, _ = parentEnd.Close(), childEnd.Close() }()
 	self, err := ownBinary()
 	if err != nil {
 		return nil, err
@@ -125,14 +135,14 @@ func (d Dir) startSupervisor() (net.Conn, error) {
 		Path: self, Args: []string{supervisorName, string(d)}, Dir: string(d),
 		Env:         []string{},
 		Stderr:      log,
-		ExtraFiles:  []*os.File{lockFD - 3: lock, connFD - 3: theirs},
+		ExtraFiles:  []*os.File{lockFD - 3: lock, connFD - 3: childEnd},
 		SysProcAttr: &syscall.SysProcAttr{Setsid: true},
 	}
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
 	go func() { _ = cmd.Wait() }() // leaves no zombie if it exits before we do
-	return net.FileConn(ours)
+	return net.FileConn(parentEnd)
 }
 
 func socketPair() (a, b *os.File, err error) {
@@ -154,11 +164,11 @@ func (d Dir) KillAll() error {
 		return err
 	}
 	defer func() { _ = conn.Close() }()
-	limit := time.Now().Add(patience)
+	deadline := time.Now().Add(supervisorTimeout)
 	running := map[string]bool{}
 	for {
 		for _, s := range statuses {
-			if s.Over() {
+			if s.HasEnded() {
 				delete(running, s.ID)
 			} else if !running[s.ID] {
 				running[s.ID] = true
@@ -170,22 +180,28 @@ func (d Dir) KillAll() error {
 		if len(running) == 0 {
 			return nil
 		}
-		if statuses, err = conn.receiveBy(limit); err != nil {
+		statuses, err = conn.receiveBefore(deadline)
+		if err != nil {
 			return fmt.Errorf("%d containers in %s have not ended: %w", len(running), d, err)
 		}
 	}
 }
 
-// AwaitExit waits for the supervisor to go, as it does once nobody is connected
-// and nothing runs.
+// AwaitExit waits for the supervisor to exit, which it does once no agent is connected
+// and no container runs.
 func (d Dir) AwaitExit() error {
-	for limit := time.Now().Add(patience); ; time.Sleep(handover) {
-		lock, err := Lock(d.path(lockName))
-		if err == nil {
-			return Unlock(lock)
-		}
-		if !errors.Is(err, ErrLocked) || time.Now().After(limit) {
-			return fmt.Errorf("waiting for the supervisor of %s to exit: %w", d, err)
+	ctx, cancel := context.WithTimeout(context.Background(), supervisorTimeout)
+	defer cancel()
+	var lock *os.File
+	var err error
+	for range retry.Every(pollInterval).Attempts(ctx) {
+		lock, err = fileutil.OpenLocked(d.path(lockName))
+		if !errors.Is(err, fileutil.ErrLocked) {
+			break
 		}
 	}
+	if err != nil {
+		return fmt.Errorf("waiting for the supervisor of %s to exit: %w", d, err)
+	}
+	return fileutil.Unlock(lock)
 }

@@ -17,61 +17,63 @@ import (
 
 const shell = "/bin/sh"
 
-// errStopped says that an order came before the shell had started.
+// errStopped means that the container was ordered to stop before the shell had started.
 var errStopped = errors.New("stopped")
 
 // run takes a container from its first order to its end.
-func (s *supervisor) run(c *container, first Order) {
+func (s *supervisor) run(ctr *container, first Order) {
 	r := record{Status: Status{ID: first.ID}}
 	err := s.dir.claim(r.ID)
 	if errors.Is(err, fs.ErrExist) {
-		if r = s.dir.read(r.ID); !r.Over() {
-			r = s.writeOff(r)
+		r = s.dir.read(r.ID)
+		if !r.HasEnded() {
+			r = s.endOrphaned(r)
 		}
-		s.publish(c, r.Status)
+		s.publish(ctr, r.Status)
 		return
 	}
-	// The claim goes to the disk while the launch is prepared.
-	durable := sync.OnceValue(s.dir.syncClaims)
-	go func() { _ = durable() }()
+	// The claim is synced in the background while the launch is prepared.
+	syncClaim := sync.OnceValue(s.dir.syncClaims)
+	go func() { _ = syncClaim() }()
 
 	var p *process
-	switch stop, _ := s.wishes(c); {
+	stop, _ := s.desiredState(ctr)
+	switch {
 	case stop != "":
 		err = errStopped
 	case first.Launch == nil:
 		r.Diagnostics = "The node has no record of the container. Its data directory may have been replaced."
 	case err == nil:
-		p, err = s.launch(c, &r, first.Launch, durable)
+		p, err = s.launch(ctr, &r, first.Launch, syncClaim)
 	}
 	switch {
 	case errors.Is(err, errStopped):
-		r.StoppedBy, _ = s.wishes(c)
+		r.StoppedBy, _ = s.desiredState(ctr)
 		r.Diagnostics = "The container was stopped before its process started."
 	case err != nil:
-		r.Diagnostics = fmt.Sprintf("The node could not start the container: %v.%s", err, remedyFor(err))
+		r.Diagnostics = fmt.Sprintf("The node could not start the container: %v.%s", err, diskFullRemedy(err))
 	case p != nil:
 		r.Started, r.Group = time.Now(), p.group
 		s.store(r)
-		s.publish(c, r.Status)
-		s.await(c, p, &r.Status)
+		s.publish(ctr, r.Status)
+		s.awaitEnd(ctr, p, &r.Status)
 	}
-	_ = durable()
-	s.publish(c, s.conclude(r).Status)
+	_ = syncClaim()
+	s.publish(ctr, s.finish(r).Status)
 }
 
 // launch starts the shell, once the claim is durable.
-func (s *supervisor) launch(c *container, r *record, l *Launch, durable func() error) (*process, error) {
+func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func() error) (*process, error) {
 	r.Group = newGroup()
 	if l.Sandbox.Cgroup != "" {
 		r.Group.Cgroup = cgroup(filepath.Join(l.Sandbox.Cgroup, r.ID))
 	}
-	// This line lets a successor find the processes, and takes the block of the
-	// disk that the later ones go into: on a full disk, nothing starts.
+	// This record lets a later supervisor find the processes. It also allocates the disk
+	// block that the later records go into, so on a full disk the launch fails here.
 	if err := s.dir.write(*r); err != nil {
 		return nil, err
 	}
-	work, err := s.dir.makeWork(r.ID, l)
+	work, err := s.dir.makeWorkDir(r.ID, l)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +81,7 @@ func (s *supervisor) launch(c *container, r *record, l *Launch, durable func() e
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fetchResources(c, r.Group, work, l); err != nil {
+	if err := s.fetchResources(ctr, r.Group, work, l); err != nil {
 		return nil, err
 	}
 
@@ -92,11 +94,12 @@ func (s *supervisor) launch(c *container, r *record, l *Launch, durable func() e
 		}
 		defer func() { _ = w.Close() }() // which also ends the capture, if no process starts
 		if a := l.Sandbox.Account; a != nil {
-			_ = w.Chown(int(a.UID), int(a.GID)) // or Linux would refuse it /dev/stdout and /dev/stderr
+			_ = w.Chown(int(a.UID), int(a.GID)) // or Linux would not let it open /dev/stdout and /dev/stderr
 		}
-		p.logs, fds = append(p.logs, log), append(fds, w.Fd())
+		p.logs = append(p.logs, log)
+		fds = append(fds, w.Fd())
 	}
-	if err := durable(); err != nil {
+	if err := syncClaim(); err != nil {
 		return nil, err
 	}
 	p.exited, err = s.children.spawn(&p.group, shell, []string{shell, "-c", l.Command}, &syscall.ProcAttr{
@@ -121,23 +124,23 @@ func (l *Launch) environ(work string) []string {
 	return env
 }
 
-// conclude clears up after a container that has no process left, and records its end.
-func (s *supervisor) conclude(r record) record {
+// finish cleans up after a container that has no process left, and records its end.
+func (s *supervisor) finish(r record) record {
 	r.Ended = time.Now()
 	if err := r.Group.Cgroup.remove(); err != nil {
-		log.Printf("cannot clear up after %s: %v", r.ID, err)
+		log.Printf("cannot clean up after %s: %v", r.ID, err)
 	}
-	s.dir.closeWork(r.ID)
+	s.dir.closeWorkDir(r.ID)
 	s.store(r)
 	return r
 }
 
-// remedyFor returns a sentence to follow err, if its cause is a full disk. It goes
-// by the text, since the error may be that of another process.
-func remedyFor(err error) string {
+// diskFullRemedy returns a sentence to follow err, if its cause is a full disk. It
+// compares text, because the error may have come from the fetcher's process.
+func diskFullRemedy(err error) string {
 	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT} {
 		if strings.Contains(err.Error(), full.Error()) {
-			return " The node's disk is full: make room, or lower its --retention-mb."
+			return " The node's disk is full: free some space, or lower its --retention-mb."
 		}
 	}
 	return ""

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 )
 
 // Dir is the absolute path of the directory that holds a node's containers:
@@ -16,19 +18,19 @@ import (
 //	live/ID/record      a line of JSON each for the launch, the start and the end
 //	live/ID/stdout.N    output from byte N on; stderr likewise
 //	live/ID/work/       the working directory
-//	live/ID/away        a link to where that is instead, for a container of another user
-//	retired/ID/         the same, once the server has no more use for it
+//	live/ID/away        a link to the external directory of a container that runs as another user
+//	retired/ID/         the same, once the server has acknowledged the container's end
 type Dir string
 
 const (
-	lockName    = "supervisor.lock"
-	socketName  = "supervisor.sock"
-	logName     = "supervisor.log"
-	liveName    = "live"
-	retiredName = "retired"
-	recordName  = "record"
-	workName    = "work"
-	awayName    = "away"
+	lockName         = "supervisor.lock"
+	socketName       = "supervisor.sock"
+	logName          = "supervisor.log"
+	liveName         = "live"
+	retiredName      = "retired"
+	recordName       = "record"
+	workName         = "work"
+	externalLinkName = "away"
 )
 
 func (d Dir) path(parts ...string) string {
@@ -41,10 +43,10 @@ func (d Dir) create() error {
 			return err
 		}
 	}
-	return errors.Join(SyncDir(string(d)), SyncDir(filepath.Dir(string(d))))
+	return errors.Join(fileutil.SyncDir(string(d)), fileutil.SyncDir(filepath.Dir(string(d))))
 }
 
-// InUse reports whether it holds a container whose end the server may not know.
+// InUse reports whether d holds a container whose end the server may not know.
 func (d Dir) InUse() bool {
 	entries, _ := os.ReadDir(d.path(liveName))
 	return len(entries) > 0
@@ -59,7 +61,7 @@ func (d Dir) claim(id string) error {
 	return os.Mkdir(d.path(liveName, id), 0o700)
 }
 
-func (d Dir) syncClaims() error { return SyncDir(d.path(liveName)) }
+func (d Dir) syncClaims() error { return fileutil.SyncDir(d.path(liveName)) }
 
 // open returns a container's directory, which stays valid if it is retired meanwhile.
 func (d Dir) open(id string) (*os.Root, error) {
@@ -70,13 +72,13 @@ func (d Dir) open(id string) (*os.Root, error) {
 	return root, err
 }
 
-// record is what a supervisor leaves for its successors.
+// record is what a supervisor stores about a container, for later supervisors.
 type record struct {
 	Status
 	Group group `json:"group,omitzero"`
 }
 
-// write appends r. It is not synced: what a power cut can lose is an exit code,
+// write appends r. It does not sync: a power failure can lose an exit code, but
 // never the claim.
 func (d Dir) write(r record) error {
 	line, err := json.Marshal(r)
@@ -87,12 +89,12 @@ func (d Dir) write(r record) error {
 	if err != nil {
 		return err
 	}
-	// The newline leads, so that a torn line cannot spoil the next.
+	// The newline comes first, so that a torn write cannot corrupt the next record.
 	_, err = f.Write(append([]byte{'\n'}, line...))
 	return errors.Join(err, f.Close())
 }
 
-// read returns the last whole record of id, or one that holds only the id.
+// read returns the last complete record of id, or one that holds only the id.
 func (d Dir) read(id string) record {
 	var data []byte
 	if root, err := d.open(id); err == nil {
@@ -106,13 +108,4 @@ func (d Dir) read(id string) record {
 		}
 	}
 	return record{Status: Status{ID: id}}
-}
-
-// SyncDir makes the entries of a directory durable.
-func SyncDir(path string) error {
-	f, err := os.Open(path)
-	if err != nil {
-		return err
-	}
-	return errors.Join(f.Sync(), f.Close())
 }

@@ -12,17 +12,17 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/fetch"
 )
 
-// Local resources are fetched by a process of their own, which becomes the
-// container's user before it opens anything. So the kernel decides what it may
-// read, a stop ends it like a shell, and no archive is ever parsed by root.
+// Local resources are fetched by a separate process, which switches to the container's user
+// before it opens anything. So the kernel decides what it may read, it can be stopped like
+// the container's shell, and root never parses a user's archive.
 const (
-	fetcherName        = "rmserver-fetcher" // the argv[0] that turns this binary into one
-	fetcherMemoryBytes = 1 << 30
-	maxComplaintBytes  = 2048
+	fetcherName          = "rmserver-fetcher" // the argv[0] that turns this binary into a fetcher
+	fetcherMemoryBytes   = 1 << 30
+	maxFetcherErrorBytes = 2048
 )
 
-// errand is what a fetcher reads from its stdin.
-type errand struct {
+// fetchRequest is what a fetcher reads from its stdin.
+type fetchRequest struct {
 	Account     *Account
 	Environment map[string]string
 	Resources   api.LocalResources
@@ -30,7 +30,7 @@ type errand struct {
 }
 
 // fetchResources returns when the resources of l are in work, or [errStopped].
-func (s *supervisor) fetchResources(c *container, g group, work string, l *Launch) error {
+func (s *supervisor) fetchResources(ctr *container, g group, work string, l *Launch) error {
 	if len(l.Resources) == 0 {
 		return nil
 	}
@@ -38,32 +38,34 @@ func (s *supervisor) fetchResources(c *container, g group, work string, l *Launc
 	if err != nil {
 		return err
 	}
-	ours, theirs, err := socketPair()
+	parentEnd, childEnd, err := socketPair()
 	if err != nil {
 		return err
 	}
-	defer func() { _ = ours.Close() }()
+	defer func() { _ = parentEnd.Close() }()
 	g.Cgroup = "" // the container's limit is for its command
 	p := &process{group: g, memoryBytes: fetcherMemoryBytes}
 	p.exited, err = s.children.spawn(&p.group, self, []string{fetcherName}, &syscall.ProcAttr{
-		Dir: work, Files: []uintptr{theirs.Fd(), theirs.Fd(), theirs.Fd()}, Sys: &syscall.SysProcAttr{},
+		Dir: work, Files: []uintptr{childEnd.Fd(), childEnd.Fd(), childEnd.Fd()}, Sys: &syscall.SysProcAttr{},
 	})
-	if _ = theirs.Close(); err != nil {
+	_ = childEnd.Close()
+	if err != nil {
 		return fmt.Errorf("running %s: %w", fetcherName, err)
 	}
 	s.memory.add(p)
-	complaint := make(chan []byte, 1)
+	errorOutput := make(chan []byte, 1)
 	go func() {
-		_ = json.NewEncoder(ours).Encode(errand{l.Sandbox.Account, l.Environment, l.Resources, l.Budget})
-		text, _ := io.ReadAll(io.LimitReader(ours, maxComplaintBytes))
-		complaint <- text
-		_, _ = io.Copy(io.Discard, ours)
+		_ = json.NewEncoder(parentEnd).Encode(fetchRequest{l.Sandbox.Account, l.Environment, l.Resources, l.Budget})
+		text, _ := io.ReadAll(io.LimitReader(parentEnd, maxFetcherErrorBytes))
+		errorOutput <- text
+		_, _ = io.Copy(io.Discard, parentEnd)
 	}()
 
 	var end Status
-	s.await(c, p, &end)
-	text := <-complaint
-	switch stop, _ := s.wishes(c); {
+	s.awaitEnd(ctr, p, &end)
+	text := <-errorOutput
+	stop, _ := s.desiredState(ctr)
+	switch {
 	case stop != "":
 		return errStopped
 	case end.StoppedBy == api.StopMemory:
@@ -76,23 +78,23 @@ func (s *supervisor) fetchResources(c *container, g group, work string, l *Launc
 	return errors.New(string(text))
 }
 
-// runErrand is the whole of a fetcher.
-func runErrand() error {
-	var e errand
-	if err := json.NewDecoder(os.Stdin).Decode(&e); err != nil {
+// fetcherMain is the main function of a fetcher.
+func fetcherMain() error {
+	var request fetchRequest
+	if err := json.NewDecoder(os.Stdin).Decode(&request); err != nil {
 		return err
 	}
-	if err := e.Account.assume(); err != nil {
+	if err := request.Account.switchTo(); err != nil {
 		return fmt.Errorf("becoming the container's user: %w", err)
 	}
-	// The variables are a user's, so they must not reach a process that starts as
-	// root. Set now, they still choose the proxy and the certificates to trust.
-	for name, value := range e.Environment {
+	// A user chose these variables, so a process that starts as root must not get them
+	// at exec. Setting them here still selects the proxy and the certificates to trust.
+	for name, value := range request.Environment {
 		_ = os.Setenv(name, value)
 	}
 	work, err := os.OpenRoot(".")
 	if err != nil {
 		return err
 	}
-	return fetch.All(work, e.Resources, e.Budget)
+	return fetch.All(work, request.Resources, request.Budget)
 }

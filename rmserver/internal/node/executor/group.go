@@ -1,21 +1,24 @@
 package executor
 
 import (
+	"context"
 	"errors"
 	"math/rand/v2"
 	"os"
 	"slices"
 	"syscall"
 	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
-// killPatience bounds the wait for a process of no living container that SIGKILL
-// does not end, as on a dead network mount.
-const killPatience = time.Second
+// killTimeout bounds the wait for a leftover process to die of SIGKILL. One that is
+// blocked on a dead network mount never does.
+const killTimeout = time.Second
 
 // group identifies all the processes of a container. Most stay in its process
-// group, and the others are known by their mark or their cgroup. The ID alone would
-// not do once the supervisor is gone: ids are reused, and start again at every boot.
+// group, and the others are found by their mark or their cgroup. A later supervisor
+// needs Session and Boot too, because ids are reused, and start again at every boot.
 type group struct {
 	ID      int    `json:"id"`      // of the process group; 0 until there is one
 	Session int    `json:"session"` // the pid of the supervisor
@@ -24,8 +27,8 @@ type group struct {
 	Cgroup  cgroup `json:"cgroup,omitempty"`
 }
 
-// mark is a number that a process hands down to all its descendants, through
-// setsid and a double fork. Where it is kept depends on the system.
+// mark is a number that all descendants of a process inherit, even across setsid
+// and a double fork. Where it is stored depends on the system: see [forkMarked].
 type mark int64
 
 const unmarked mark = 0
@@ -35,7 +38,7 @@ func newGroup() group {
 	return group{Session: os.Getpid(), Boot: bootID(), Mark: least + rand.N[mark](1<<52)}
 }
 
-// killSurvivors ends the processes of a supervisor that died since the last boot.
+// killSurvivors kills the processes of g that outlived their supervisor. g must be of this boot.
 func (g group) killSurvivors() {
 	g.Cgroup.kill()
 	killUntilGone(func() (pids []int) {
@@ -49,9 +52,11 @@ func (g group) killSurvivors() {
 	})
 }
 
-// killUntilGone kills what find returns, until that is nothing.
+// killUntilGone kills the processes that find returns, until it returns none or [killTimeout] passes.
 func killUntilGone(find func() []int) {
-	for limit := time.Now().Add(killPatience); time.Now().Before(limit); time.Sleep(handover) {
+	ctx, cancel := context.WithTimeout(context.Background(), killTimeout)
+	defer cancel()
+	for range retry.Every(pollInterval).Attempts(ctx) {
 		pids := find()
 		if len(pids) == 0 {
 			return
@@ -68,11 +73,11 @@ type processInfo struct {
 	zombie                      bool
 }
 
-// lineage returns the children of a process.
-type lineage func(pid int) []int
+// childLister returns the children of a process.
+type childLister func(pid int) []int
 
-// lineageOf answers from a table that was read once.
-func lineageOf(table []processInfo) lineage {
+// childrenFromTable answers from a table that was read once.
+func childrenFromTable(table []processInfo) childLister {
 	children := map[int][]int{}
 	for _, p := range table {
 		children[p.parent] = append(children[p.parent], p.pid)
@@ -80,8 +85,8 @@ func lineageOf(table []processInfo) lineage {
 	return func(pid int) []int { return children[pid] }
 }
 
-// trees returns roots and all their descendants.
-func (children lineage) trees(roots ...int) []int {
+// withDescendants returns roots and all their descendants.
+func (children childLister) withDescendants(roots ...int) []int {
 	all := slices.Clone(roots)
 	for i := 0; i < len(all); i++ {
 		all = append(all, children(all[i])...)
@@ -90,5 +95,5 @@ func (children lineage) trees(roots ...int) []int {
 	return slices.Compact(all)
 }
 
-// beyondReach holds for a process that has become another user's, as by sudo.
-func beyondReach(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.EPERM) }
+// cannotSignal reports whether a process has become another user's, for instance through sudo.
+func cannotSignal(pid int) bool { return errors.Is(syscall.Kill(pid, 0), syscall.EPERM) }

@@ -14,7 +14,7 @@ import (
 )
 
 // A log is at most logSegments files, each named for the offset of its first
-// byte. The oldest makes room for the next, so a full log keeps at least three
+// byte. The oldest is deleted when the next is created, so a full log keeps at least three
 // quarters of its bound.
 const logSegments = 4
 
@@ -44,10 +44,11 @@ func (w *logWriter) write(data []byte) error {
 			}
 			w.file = f
 		}
-		room := w.segmentBytes - w.size%w.segmentBytes
-		n, err := w.file.Write(data[:min(room, int64(len(data)))])
-		w.size, data = w.size+int64(n), data[n:]
-		if err == nil && int64(n) == room {
+		free := w.segmentBytes - w.size%w.segmentBytes
+		n, err := w.file.Write(data[:min(free, int64(len(data)))])
+		w.size += int64(n)
+		data = data[n:]
+		if err == nil && int64(n) == free {
 			err = w.close()
 		}
 		if err != nil {
@@ -59,9 +60,10 @@ func (w *logWriter) write(data []byte) error {
 
 func (w *logWriter) close() error {
 	f := w.file
-	if w.file = nil; f == nil {
+	if f == nil {
 		return nil
 	}
+	w.file = nil
 	return f.Close()
 }
 
@@ -112,7 +114,7 @@ type segment struct {
 	start, end int64
 }
 
-// openSegments returns the newest unbroken run of a log's segments, oldest first.
+// openSegments returns the newest contiguous run of a log's segments, oldest first.
 // The caller closes them, also after an error.
 func openSegments(root *os.Root, log string) ([]segment, error) {
 	for {

@@ -19,14 +19,14 @@ const (
 	connFD = 4
 )
 
-// Entering from init makes a supervisor or a fetcher of any binary that can run an
-// agent, test binaries included, with no help from its main function.
+// init takes over a process that was started as a supervisor or a fetcher. Doing that here
+// and not in main makes it work in any binary that can run an agent, test binaries included.
 func init() {
 	switch {
 	case len(os.Args) == 2 && os.Args[0] == supervisorName:
 		supervisorMain()
 	case len(os.Args) == 1 && os.Args[0] == fetcherName:
-		if err := runErrand(); err != nil {
+		if err := fetcherMain(); err != nil {
 			fmt.Fprint(os.Stderr, err)
 			syscall.Exit(1)
 		}
@@ -35,8 +35,8 @@ func init() {
 }
 
 func supervisorMain() {
-	// Signals meant for rmserver must not cost the containers their parent. They
-	// are caught rather than ignored, because children would inherit the ignoring.
+	// A signal that is meant for rmserver must not kill the containers' parent. The signals
+	// are caught and not ignored, because children inherit an ignored signal.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGTERM)
 	closeInherited()
 	syscall.CloseOnExec(lockFD)
@@ -47,8 +47,8 @@ func supervisorMain() {
 	syscall.Exit(0) // under the race detector, os.Exit would hold the lock for another second
 }
 
-// closeInherited closes what the agent's own parent left open, which would
-// otherwise reach every container. Go's descriptors are all close-on-exec.
+// closeInherited closes the descriptors that the agent inherited from its own parent, which
+// would otherwise leak into every container. Go's own descriptors are all close-on-exec.
 func closeInherited() {
 	entries, _ := os.ReadDir("/dev/fd")
 	for _, entry := range entries {

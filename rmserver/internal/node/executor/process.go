@@ -9,87 +9,92 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// recheck is the longest pause between two looks at a dying group, in case its
-// last process is not our child and so ends without a signal to us.
-const recheck = 20 * time.Millisecond
+// maxStopPollInterval is the longest pause between two checks of a group that is being stopped.
+// Polling is needed because its last process may not be our child, and then causes no SIGCHLD.
+const maxStopPollInterval = 20 * time.Millisecond
 
-// process is a program that runs for a container, and all that it starts.
+// process is a program that runs for a container, with all its descendants.
 type process struct {
 	group  group
 	exited <-chan syscall.WaitStatus // of the program itself
 	logs   []*capture
 
-	memoryBytes int64        // its limit, or 0
-	killedAt    atomic.Int64 // the bytes that it used when the watch killed it
+	memoryBytes   int64        // its limit, or 0
+	killedAtBytes atomic.Int64 // the bytes that it used when the memory monitor killed it
 }
 
-// await returns when p's group is gone and its output is kept, and notes in
-// status how it ended.
-func (s *supervisor) await(c *container, p *process, status *Status) {
-	exited := p.exited
-	collect := func(w syscall.WaitStatus) {
-		code := w.ExitStatus()
-		if w.Signaled() {
-			code = 128 + int(w.Signal())
-		}
-		status.ExitCode, exited = &code, nil
-	}
-	for exited != nil && status.StoppedBy == "" {
+// awaitEnd returns when all of p's group has ended and its output is in the logs. It
+// records in status how p ended.
+func (s *supervisor) awaitEnd(ctr *container, p *process, status *Status) {
+	for status.ExitCode == nil && status.StoppedBy == "" {
 		select {
-		case w := <-exited:
-			collect(w)
-			p.noteOverrun(status)
-		case <-c.ordered:
-			if len(exited) == 0 { // a shell that has ended by itself was not stopped
-				status.StoppedBy, _ = s.wishes(c)
+		case w := <-p.exited:
+			status.ExitCode = new(exitCode(w))
+			p.checkMemoryKill(status)
+		case <-ctr.ordered:
+			if len(p.exited) == 0 { // a shell that has ended by itself was not stopped
+				status.StoppedBy, _ = s.desiredState(ctr)
 			}
 		}
 	}
+	s.stopGroup(ctr, p, status)
+	s.memory.remove(p)
 
-	// What is left of the group is stopped, whether or not the shell is among it.
-	var terminated time.Time
+	for _, log := range p.logs {
+		if err := log.finish(); err != nil && status.Diagnostics == "" {
+			status.Diagnostics = fmt.Sprintf("Some of the container's output was lost: %v.%s", err, diskFullRemedy(err))
+		}
+	}
+}
+
+// stopGroup ends what is left of p's group, whether or not the shell is among it: first
+// with SIGTERM, and after the grace period with SIGKILL.
+func (s *supervisor) stopGroup(ctr *container, p *process, status *Status) {
+	var terminatedAt time.Time
 	for {
 		reaped := s.children.next()
-		if exited == nil && s.children.release(p.group) {
-			break
+		if status.ExitCode != nil && s.children.release(p.group) {
+			return
 		}
-		if terminated.IsZero() {
-			terminated = time.Now()
-			s.children.signal(p.group, syscall.SIGTERM, syscall.SIGCONT) // a suspended process could not act on the first
+		if terminatedAt.IsZero() {
+			terminatedAt = time.Now()
+			s.children.signal(p.group, syscall.SIGTERM, syscall.SIGCONT) // a suspended process could not handle SIGTERM
 		}
-		_, grace := s.wishes(c)
-		pause := min(recheck, time.Millisecond+time.Since(terminated))
-		if left := grace - time.Since(terminated); left > 0 && status.StoppedBy != api.StopMemory {
+		_, grace := s.desiredState(ctr)
+		pause := min(maxStopPollInterval, time.Millisecond+time.Since(terminatedAt))
+		if left := grace - time.Since(terminatedAt); left > 0 && status.StoppedBy != api.StopMemory {
 			pause = min(pause, left)
 		} else {
 			s.children.kill(p.group)
 		}
 		select {
-		case w := <-exited:
-			collect(w)
+		case w := <-p.exited:
+			status.ExitCode = new(exitCode(w))
 		case <-reaped:
-		case <-c.ordered:
+		case <-ctr.ordered:
 		case <-time.After(pause):
-		}
-	}
-	s.memory.remove(p)
-
-	for _, log := range p.logs {
-		if err := log.finish(); err != nil && status.Diagnostics == "" {
-			status.Diagnostics = fmt.Sprintf("Some of the container's output was lost: %v.%s", err, remedyFor(err))
 		}
 	}
 }
 
-// noteOverrun puts the failure of a program that has just ended down to its memory, if that was the cause.
-func (p *process) noteOverrun(status *Status) {
+// exitCode follows the shell's convention: 128 plus the signal for a process that was killed.
+func exitCode(w syscall.WaitStatus) int {
+	if w.Signaled() {
+		return 128 + int(w.Signal())
+	}
+	return w.ExitStatus()
+}
+
+// checkMemoryKill notes in status if a program that has just failed was killed for exceeding its memory limit.
+func (p *process) checkMemoryKill(status *Status) {
 	if *status.ExitCode == 0 {
 		return
 	}
-	if bytes := max(p.killedAt.Load(), p.group.Cgroup.overrun()); bytes > 0 {
+	if bytes := max(p.killedAtBytes.Load(), p.group.Cgroup.oomKilledAt()); bytes > 0 {
 		const mb = 1 << 20
 		status.StoppedBy = api.StopMemory
-		status.Diagnostics = fmt.Sprintf("The container was killed when it used %d MB of memory, with a limit of %d MB. Ask for more memory.",
+		status.Diagnostics = fmt.Sprintf(
+			"The container was killed when it used %d MB of memory, with a limit of %d MB. Ask for more memory.",
 			(bytes+mb-1)/mb, p.memoryBytes/mb)
 	}
 }

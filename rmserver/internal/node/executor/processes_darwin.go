@@ -14,10 +14,10 @@ import (
 // Here orphans go to launchd, among all its other children.
 const adoptsOrphans = false
 
-// markVariable holds the mark, so a process that clears its environment sheds it.
+// markVariable holds the mark, so a process that clears its environment loses it.
 const markVariable = "RMSERVER_MARK="
 
-var supervisorBegan = time.Now()
+var supervisorStart = time.Now()
 
 func forkMarked(m mark, path string, args []string, attr *syscall.ProcAttr) (int, error) {
 	attr.Env = append(attr.Env, fmt.Sprint(markVariable, m))
@@ -30,18 +30,18 @@ func markOf(pid int) mark {
 	return mark(n)
 }
 
-// adopted returns the children of launchd that are young enough to be ours.
+// adopted returns the children of launchd that started after this supervisor did.
 func adopted() (pids []int) {
 	table, _ := unix.SysctlKinfoProcSlice("kern.proc.all")
 	for i := range table {
-		if p := &table[i]; p.Eproc.Ppid == 1 && p.Proc.P_starttime.Sec >= supervisorBegan.Unix() {
+		if p := &table[i]; p.Eproc.Ppid == 1 && p.Proc.P_starttime.Sec >= supervisorStart.Unix() {
 			pids = append(pids, int(p.Proc.P_pid))
 		}
 	}
 	return pids
 }
 
-func readLineage() lineage { return lineageOf(allProcesses()) }
+func newChildLister() childLister { return childrenFromTable(allProcesses()) }
 
 func allProcesses() (all []processInfo) {
 	const zombie = 5 // SZOMB

@@ -15,12 +15,18 @@ import (
 // adoptsOrphans says that [adopted] returns only descendants of this process.
 const adoptsOrphans = true
 
-// forkMarked must not run twice at once. The mark is the soft limit on file locks,
-// which the kernel hands down, shows to all and has not enforced since Linux 2.4.
-// Unlike a variable it survives `env -i` and a program that rewrites its title.
+// forkMarked starts a process with a mark. Calls must not overlap.
+//
+// The mark is stored as the soft limit on file locks (RLIMIT_LOCKS). Children inherit that,
+// any user can read it, and the kernel has not enforced it since Linux 2.4. Unlike an
+// environment variable it survives `env -i` and a program that rewrites its title.
 func forkMarked(m mark, path string, args []string, attr *syscall.ProcAttr) (int, error) {
 	var own unix.Rlimit
-	if unix.Getrlimit(unix.RLIMIT_LOCKS, &own) == nil && unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(m), Max: own.Max}) == nil {
+	err := unix.Getrlimit(unix.RLIMIT_LOCKS, &own)
+	if err == nil {
+		err = unix.Setrlimit(unix.RLIMIT_LOCKS, &unix.Rlimit{Cur: uint64(m), Max: own.Max})
+	}
+	if err == nil {
 		defer func() { _ = unix.Setrlimit(unix.RLIMIT_LOCKS, &own) }()
 	}
 	return syscall.ForkExec(path, args, attr)
@@ -31,16 +37,17 @@ func markOf(pid int) mark {
 	return mark(n)
 }
 
-func adopted() []int { return readLineage()(os.Getpid()) }
+func adopted() []int { return newChildLister()(os.Getpid()) }
 
-// listsChildren holds for nearly every kernel, but not for all that imitate one.
+// listsChildren reports whether /proc lists a task's children. It does on nearly every
+// Linux kernel, but not in every sandbox that emulates one.
 var listsChildren = sync.OnceValue(func() bool {
 	return unix.Access(fmt.Sprintf("/proc/self/task/%d/children", os.Getpid()), unix.R_OK) == nil
 })
 
-func readLineage() lineage {
+func newChildLister() childLister {
 	if !listsChildren() {
-		return lineageOf(allProcesses())
+		return childrenFromTable(allProcesses())
 	}
 	return func(pid int) (children []int) {
 		for _, thread := range numbersIn(fmt.Sprintf("/proc/%d/task", pid)) {
@@ -62,7 +69,7 @@ func allProcesses() (all []processInfo) {
 	return all
 }
 
-// residentBytes leaves out the pages of files, which the kernel can take back.
+// residentBytes leaves out the pages of files, which the kernel can reclaim.
 func residentBytes(pid int) int64 {
 	status := readProc(pid, "status")
 	if bytes, ok := sumKB(status, "RssAnon:", "RssShmem:"); ok {
@@ -92,7 +99,7 @@ func sumKB(text string, keys ...string) (bytes int64, ok bool) {
 	return bytes, true
 }
 
-// readProc returns nothing for a process that has gone. It runs at the end of
+// readProc returns "" for a process that no longer exists. It runs at the end of
 // every container, and makes a third of the system calls of [os.ReadFile].
 func readProc(pid int, name string) string {
 	fd, err := unix.Open("/proc/"+strconv.Itoa(pid)+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)

@@ -9,17 +9,17 @@ import (
 	"syscall"
 )
 
-// reaper starts and collects all children of this process, and knows whose each
-// descendant is. On Linux orphans become its children too, so every process of a
-// container is below either its shell or an orphan that carries its mark.
+// reaper starts and waits for all children of this process, and knows which container each
+// descendant belongs to. On Linux this process is a subreaper and adopts orphans, so every
+// process of a container descends from either its shell or an orphan that carries its mark.
 type reaper struct {
 	reaped atomic.Pointer[chan struct{}]
 
-	// mu is held across a fork and across a collection, so that under it no child
-	// is unaccounted for and none vanishes.
+	// mu is held across every fork and every wait. So while it is held, every child is
+	// accounted for and none disappears.
 	mu      sync.Mutex
 	waiting map[int]chan<- syscall.WaitStatus
-	groups  map[mark]int // the process group of each that may have a process
+	groups  map[mark]int // the process group id of every group that is not yet released
 }
 
 func newReaper() *reaper {
@@ -35,25 +35,27 @@ func newReaper() *reaper {
 	return r
 }
 
-// spawn starts the first process of g and sets g.ID. The caller owes a [reaper.release].
+// spawn starts the first process of g and sets g.ID. The caller must later call [reaper.release].
 func (r *reaper) spawn(g *group, path string, args []string, attr *syscall.ProcAttr) (<-chan syscall.WaitStatus, error) {
 	attr.Sys.Setpgid = true
-	admitted, err := g.Cgroup.admit(attr.Sys)
+	closeCgroup, err := g.Cgroup.placeChild(attr.Sys)
 	if err != nil {
 		return nil, err
 	}
-	defer admitted()
+	defer closeCgroup()
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	if g.ID, err = forkMarked(g.Mark, path, args, attr); err != nil {
+	g.ID, err = forkMarked(g.Mark, path, args, attr)
+	if err != nil {
 		return nil, err
 	}
 	exited := make(chan syscall.WaitStatus, 1)
-	r.waiting[g.ID], r.groups[g.Mark] = exited, g.ID
+	r.waiting[g.ID] = exited
+	r.groups[g.Mark] = g.ID
 	return exited, nil
 }
 
-// next returns a channel that is closed when children have next been collected.
+// next returns a channel that is closed when children have next been reaped.
 func (r *reaper) next() <-chan struct{} { return *r.reaped.Load() }
 
 func (r *reaper) reap() {
@@ -80,7 +82,7 @@ func (r *reaper) orphans() map[mark][]int {
 	defer r.mu.Unlock()
 	found := map[mark][]int{}
 	for _, pid := range adopted() {
-		if r.waiting[pid] == nil && !beyondReach(pid) {
+		if r.waiting[pid] == nil && !cannotSignal(pid) {
 			owner := r.owner(pid)
 			found[owner] = append(found[owner], pid)
 		}
@@ -101,7 +103,7 @@ func (r *reaper) owner(pid int) mark {
 	return unmarked
 }
 
-// first returns the process that g began with, unless it has been collected.
+// first returns the process that g began with, unless it has been reaped.
 func (r *reaper) first(g group) []int {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -119,10 +121,11 @@ func (r *reaper) signal(g group, signals ...syscall.Signal) {
 		}
 	}
 	send(-g.ID)
-	// A process can only pass from the first tree to the orphans, so in this order none is missed.
-	children := readLineage()
-	pids := children.trees(r.first(g)...)
-	pids = append(pids, children.trees(r.orphans()[g.Mark]...)...)
+	// A process can move from the first process's tree to the orphans, but never back.
+	// So reading them in this order misses none.
+	children := newChildLister()
+	pids := children.withDescendants(r.first(g)...)
+	pids = append(pids, children.withDescendants(r.orphans()[g.Mark]...)...)
 	slices.Sort(pids)
 	for _, pid := range slices.Compact(pids) {
 		if id, err := syscall.Getpgid(pid); err == nil && id != g.ID {
@@ -137,15 +140,15 @@ func (r *reaper) kill(g group) {
 }
 
 // release forgets g if it has no process left, and reports whether it did. The
-// first process must have been collected.
+// first process must have been reaped.
 func (r *reaper) release(g group) bool {
 	orphans := r.orphans()
 	if len(orphans[g.Mark]) > 0 || g.Cgroup.populated() {
 		return false
 	}
-	// An orphan that has shed its mark may be of any container, so it outlives none.
+	// An orphan that has lost its mark could belong to any container, so it is killed when any one ends.
 	if adoptsOrphans && len(orphans[unmarked]) > 0 {
-		killUntilGone(func() []int { return readLineage().trees(r.orphans()[unmarked]...) })
+		killUntilGone(func() []int { return newChildLister().withDescendants(r.orphans()[unmarked]...) })
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

@@ -15,12 +15,12 @@ import (
 // Sandbox is what confines the containers of a node. Its zero value runs them as
 // the supervisor's user, with no cgroup.
 type Sandbox struct {
-	// Account is who they run as, if not as the supervisor, which must then be root.
+	// Account is the user that containers run as, if not the supervisor's. The supervisor must then be root.
 	Account *Account `json:"account,omitempty"`
 	// WorkDir holds their working directories while they run as an Account, which
 	// cannot enter the data directory.
 	WorkDir string `json:"workDir,omitempty"`
-	// Cgroup is the directory of a cgroup v2 in which each gets one of its own.
+	// Cgroup is the directory of a cgroup v2 under which each container gets its own.
 	Cgroup string `json:"cgroup,omitempty"`
 }
 
@@ -39,8 +39,8 @@ func (a *Account) credential() *syscall.Credential {
 	return &syscall.Credential{Uid: a.UID, Gid: a.GID, Groups: a.Groups}
 }
 
-// assume turns this process into one of a, for good.
-func (a *Account) assume() error {
+// switchTo permanently makes a the user of this process. It does nothing for a nil account.
+func (a *Account) switchTo() error {
 	if a == nil {
 		return nil
 	}
@@ -51,45 +51,46 @@ func (a *Account) assume() error {
 	return errors.Join(syscall.Setgroups(groups), syscall.Setgid(int(a.GID)), syscall.Setuid(int(a.UID)))
 }
 
-// TryAccount runs a shell as a container's would run, and returns those of the
-// absolute paths that it can read.
-func (b Sandbox) TryAccount(paths []string) (readable []string, err error) {
-	dir, err := os.MkdirTemp(b.WorkDir, awayPrefix)
+// ProbeAccount checks that a container's shell can run as the account, and returns
+// those of the absolute paths that it can read.
+func (s Sandbox) ProbeAccount(paths []string) (readable []string, err error) {
+	dir, err := os.MkdirTemp(s.WorkDir, externalPrefix)
 	if err != nil {
 		return nil, err
 	}
 	defer func() { _ = os.Remove(dir) }()
-	if err := os.Chmod(dir, awayMode); err != nil {
+	if err := os.Chmod(dir, externalMode); err != nil {
 		return nil, err
 	}
 	const script = `for path; do if [ -r "$path" ]; then printf '%s\0' "$path"; fi; done`
 	cmd := exec.Command(shell, append([]string{"-c", script, shell}, paths...)...)
-	cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{Credential: b.Account.credential()}
+	cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{Credential: s.Account.credential()}
 	out, err := cmd.Output()
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
 }
 
-// TryCgroup runs a shell in a cgroup as a container's would run, and reports
-// whether the kernel will enforce memory there.
-func (b Sandbox) TryCgroup() (limitsMemory bool, err error) {
-	controllers, err := os.ReadFile(filepath.Join(b.Cgroup, "cgroup.controllers"))
+// ProbeCgroup checks that a container's shell can run in the cgroup, and reports
+// whether the kernel will enforce memory limits there.
+func (s Sandbox) ProbeCgroup() (limitsMemory bool, err error) {
+	controllers, err := os.ReadFile(filepath.Join(s.Cgroup, "cgroup.controllers"))
 	if err != nil {
 		return false, fmt.Errorf("it is not a cgroup v2: %w", err)
 	}
 	if bytes.Contains(controllers, []byte("memory")) {
-		_ = cgroup(b.Cgroup).set("cgroup.subtree_control", "+memory") // refused if a process is in b.Cgroup itself
+		_ = cgroup(s.Cgroup).set("cgroup.subtree_control", "+memory") // refused if a process is in s.Cgroup itself
 	}
-	trial := cgroup(filepath.Join(b.Cgroup, "trial-"+rand.Text()))
-	defer func() { err = errors.Join(err, trial.remove()) }()
-	if limitsMemory, err = trial.create(1 << 30); err != nil {
+	probe := cgroup(filepath.Join(s.Cgroup, "probe-"+rand.Text()))
+	defer func() { err = errors.Join(err, probe.remove()) }()
+	limitsMemory, err = probe.create(1 << 30)
+	if err != nil {
 		return false, err
 	}
 	cmd := exec.Command(shell, "-c", ":")
 	cmd.Env, cmd.SysProcAttr = []string{}, &syscall.SysProcAttr{}
-	done, err := trial.admit(cmd.SysProcAttr)
+	done, err := probe.placeChild(cmd.SysProcAttr)
 	if err != nil {
 		return false, err
 	}
 	defer done()
-	return limitsMemory, errors.Join(cmd.Run(), trial.set("cgroup.kill", "1"))
+	return limitsMemory, errors.Join(cmd.Run(), probe.set("cgroup.kill", "1"))
 }

@@ -17,34 +17,34 @@ import (
 type supervisor struct {
 	dir      Dir
 	children *reaper
-	memory   *memoryWatch
-	finished chan struct{} // closed when nobody is connected and nothing runs
+	memory   *memoryMonitor
+	finished chan struct{} // closed when no agent is connected and no container runs
 
-	mu         sync.Mutex // never held across I/O
-	containers map[string]*container
-	watchers   map[*watcher]bool
-	running    int // containers that have not ended
-	exiting    bool
+	mu          sync.Mutex // never held across I/O
+	containers  map[string]*container
+	subscribers map[*subscriber]bool
+	running     int // containers that have not ended
+	exiting     bool
 }
 
-// container is an entry of the supervisor's table. Its mutex guards the fields.
+// container is an entry of the supervisor's table. The supervisor's mutex guards the fields.
 type container struct {
 	status  Status
 	stop    api.StopCause
 	ordered chan struct{} // signalled by every order
 }
 
-// watcher holds the changes that one connection has not been sent, so that a
-// stalled agent holds up no container.
-type watcher struct {
+// subscriber holds the statuses that have not yet been sent on one connection, so that
+// a stalled agent blocks no container.
+type subscriber struct {
 	changed map[string]Status
 	wake    chan struct{}
 }
 
-// supervise serves first, and later connections, until there is nothing to do.
+// supervise serves the first connection and any later ones, until there is nothing to do.
 func supervise(dir Dir, first *os.File) error {
 	conn, err := net.FileConn(first)
-	if err = errors.Join(err, first.Close()); err != nil {
+	if err := errors.Join(err, first.Close()); err != nil {
 		return err
 	}
 	if err := becomeSupervisor(); err != nil {
@@ -63,10 +63,10 @@ func supervise(dir Dir, first *os.File) error {
 	children := newReaper()
 	s := &supervisor{
 		dir: dir, children: children, finished: make(chan struct{}),
-		memory:     &memoryWatch{children: children, watched: map[*process]bool{}},
-		containers: map[string]*container{}, watchers: map[*watcher]bool{},
+		memory:     &memoryMonitor{children: children, watched: map[*process]bool{}},
+		containers: map[string]*container{}, subscribers: map[*subscriber]bool{},
 	}
-	if err := s.inherit(); err != nil {
+	if err := s.recoverContainers(); err != nil {
 		return err
 	}
 	s.attach(conn)
@@ -75,8 +75,8 @@ func supervise(dir Dir, first *os.File) error {
 	return nil
 }
 
-// inherit takes over the containers of earlier supervisors.
-func (s *supervisor) inherit() error {
+// recoverContainers loads the containers that earlier supervisors left in the directory.
+func (s *supervisor) recoverContainers() error {
 	entries, err := os.ReadDir(s.dir.path(liveName))
 	if err != nil {
 		return err
@@ -86,17 +86,17 @@ func (s *supervisor) inherit() error {
 			continue
 		}
 		r := s.dir.read(entry.Name())
-		if !r.Over() {
-			r = s.writeOff(r)
+		if !r.HasEnded() {
+			r = s.endOrphaned(r)
 		}
 		s.containers[r.ID] = &container{status: r.Status}
 	}
 	return nil
 }
 
-// writeOff ends a container that has lost its supervisor. Its output has nowhere
-// to go and its exit code cannot be collected, so it is not left to run.
-func (s *supervisor) writeOff(r record) record {
+// endOrphaned ends a container whose supervisor died. Its output can no longer be
+// captured, nor its exit code collected, so it is not left running.
+func (s *supervisor) endOrphaned(r record) record {
 	if r.Group.Boot == bootID() {
 		r.Group.killSurvivors()
 	}
@@ -110,10 +110,10 @@ func (s *supervisor) writeOff(r record) record {
 		r.Diagnostics = "The process " + supervisorName + " was killed while the container ran, " +
 			"so the container was ended and its exit code is lost."
 	}
-	return s.conclude(r)
+	return s.finish(r)
 }
 
-// store writes r. If it cannot, agents still hear of r while this process lives.
+// store writes r. If it cannot, agents still receive the status as long as this process runs.
 func (s *supervisor) store(r record) {
 	if err := s.dir.write(r); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		log.Printf("cannot record the status of %s: %v", r.ID, err)
@@ -129,12 +129,12 @@ func (s *supervisor) accept(listener net.Listener) {
 		case errors.Is(err, net.ErrClosed):
 			return
 		default:
-			time.Sleep(100 * time.Millisecond) // out of descriptors, until a container ends
+			time.Sleep(100 * time.Millisecond) // probably out of descriptors, which a container's end will free
 		}
 	}
 }
 
-// attach starts to serve conn, whose first message is the whole table.
+// attach starts to serve conn. The first message on it has the status of every container.
 func (s *supervisor) attach(conn net.Conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -142,119 +142,121 @@ func (s *supervisor) attach(conn net.Conn) {
 		_ = conn.Close()
 		return
 	}
-	w := &watcher{changed: map[string]Status{}, wake: make(chan struct{}, 1)}
-	for id, c := range s.containers {
-		w.changed[id] = c.status
+	sub := &subscriber{changed: map[string]Status{}, wake: make(chan struct{}, 1)}
+	for id, ctr := range s.containers {
+		sub.changed[id] = ctr.status
 	}
-	signalOnce(w.wake)
-	s.watchers[w] = true
-	go s.tell(conn, w)
-	go s.listen(conn, w)
+	notify(sub.wake)
+	s.subscribers[sub] = true
+	go s.sendStatuses(conn, sub)
+	go s.receiveOrders(conn, sub)
 }
 
-func (s *supervisor) tell(conn net.Conn, w *watcher) {
+func (s *supervisor) sendStatuses(conn net.Conn, sub *subscriber) {
 	out := json.NewEncoder(conn)
-	for range w.wake {
+	for range sub.wake {
 		s.mu.Lock()
-		statuses := make([]Status, 0, len(w.changed))
-		for _, status := range w.changed {
+		statuses := make([]Status, 0, len(sub.changed))
+		for _, status := range sub.changed {
 			status.Revision = revision
 			statuses = append(statuses, status)
 		}
-		clear(w.changed)
+		clear(sub.changed)
 		s.mu.Unlock()
 		if out.Encode(statuses) != nil {
-			return // listen still follows the orders that were sent
+			return // receiveOrders still applies the orders that the agent has sent
 		}
 	}
 }
 
-func (s *supervisor) listen(conn net.Conn, w *watcher) {
-	for in := json.NewDecoder(conn); ; {
+func (s *supervisor) receiveOrders(conn net.Conn, sub *subscriber) {
+	in := json.NewDecoder(conn)
+	for {
 		var orders []Order
 		if in.Decode(&orders) != nil {
 			break
 		}
 		for _, o := range orders {
-			s.follow(o)
+			s.applyOrder(o)
 		}
 	}
 	_ = conn.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	delete(s.watchers, w)
-	close(w.wake)
+	delete(s.subscribers, sub)
+	close(sub.wake)
 	s.exitIfIdle()
 }
 
-func (s *supervisor) follow(o Order) {
+func (s *supervisor) applyOrder(o Order) {
 	if _, err := api.ParseContainerID(o.ID); err != nil {
-		log.Printf("ignoring an order: %v", err) // the id is about to name a directory
+		log.Printf("ignoring an order: %v", err) // the id becomes part of a path
 		return
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c := s.containers[o.ID]
+	ctr := s.containers[o.ID]
 	switch {
 	case o.Forget:
-		if c != nil && c.status.Over() {
+		if ctr != nil && ctr.status.HasEnded() {
 			delete(s.containers, o.ID)
 		}
-	case c == nil:
-		c = &container{status: Status{ID: o.ID, Terms: o.Terms}, stop: o.Stop, ordered: make(chan struct{}, 1)}
-		s.containers[o.ID] = c
+	case ctr == nil:
+		ctr = &container{status: Status{ID: o.ID, StopPolicy: o.StopPolicy}, stop: o.Stop, ordered: make(chan struct{}, 1)}
+		s.containers[o.ID] = ctr
 		s.running++
-		go s.run(c, o)
-	case c.status.Over():
-		s.announce(c)
+		go s.run(ctr, o)
+	case ctr.status.HasEnded():
+		s.broadcast(ctr)
 	default:
-		c.status.Terms = o.Terms
-		if c.stop == "" {
-			c.stop = o.Stop
+		ctr.status.StopPolicy = o.StopPolicy
+		if ctr.stop == "" {
+			ctr.stop = o.Stop
 		}
-		signalOnce(c.ordered)
-		s.announce(c)
+		notify(ctr.ordered)
+		s.broadcast(ctr)
 	}
 }
 
-// wishes returns the latest that was ordered for c.
-func (s *supervisor) wishes(c *container) (stop api.StopCause, grace time.Duration) {
+// desiredState returns what the orders so far ask of ctr. stop is empty if it should keep running.
+func (s *supervisor) desiredState(ctr *container) (stop api.StopCause, grace time.Duration) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return c.stop, c.status.Terms.Grace
+	return ctr.stop, ctr.status.StopPolicy.Grace
 }
 
-// publish makes the progress of c known.
-func (s *supervisor) publish(c *container, status Status) {
+// publish updates the status of ctr, and sends it to the connected agents.
+func (s *supervisor) publish(ctr *container, status Status) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	status.Terms = c.status.Terms
-	c.status = status
-	s.announce(c)
-	if status.Over() {
+	status.StopPolicy = ctr.status.StopPolicy
+	ctr.status = status
+	s.broadcast(ctr)
+	if status.HasEnded() {
 		s.running--
 		s.exitIfIdle()
 	}
 }
 
-func (s *supervisor) announce(c *container) {
-	for w := range s.watchers {
-		w.changed[c.status.ID] = c.status
-		signalOnce(w.wake)
+// broadcast queues the status of ctr for every connection. The caller holds s.mu.
+func (s *supervisor) broadcast(ctr *container) {
+	for sub := range s.subscribers {
+		sub.changed[ctr.status.ID] = ctr.status
+		notify(sub.wake)
 	}
 }
 
 func (s *supervisor) exitIfIdle() {
-	if s.running == 0 && len(s.watchers) == 0 {
+	if s.running == 0 && len(s.subscribers) == 0 {
 		s.exiting = true
 		close(s.finished)
 	}
 }
 
-// signalOnce wakes the reader of a channel with room for one.
-func signalOnce(c chan<- struct{}) {
+// notify signals a channel of capacity 1, unless a signal is already pending.
+func notify(ch chan<- struct{}) {
 	select {
-	case c <- struct{}{}:
+	case ch <- struct{}{}:
 	default:
 	}
 }

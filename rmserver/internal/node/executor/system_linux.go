@@ -17,16 +17,16 @@ func becomeSupervisor() error {
 	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 }
 
-// bootID differs whenever pids have started again, as they also do in a new
-// Docker container.
+// bootID changes whenever the numbering of pids starts again: at a reboot, and in a new
+// pid namespace such as a restarted Docker container's.
 var bootID = sync.OnceValue(func() string {
 	boot, _ := os.ReadFile("/proc/sys/kernel/random/boot_id")
 	namespace, _ := os.Readlink("/proc/self/ns/pid")
 	return strings.TrimSpace(string(boot)) + " " + namespace
 })
 
-// admit makes a fork put its child into c. The caller calls done after the fork.
-func (c cgroup) admit(attr *syscall.SysProcAttr) (done func(), err error) {
+// placeChild makes a fork put its child into c. The caller calls done after the fork.
+func (c cgroup) placeChild(attr *syscall.SysProcAttr) (done func(), err error) {
 	if c == "" {
 		return func() {}, nil
 	}

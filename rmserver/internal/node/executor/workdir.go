@@ -11,21 +11,21 @@ import (
 	"syscall"
 )
 
-// A container of another user cannot enter the data directory, yet most programs
-// need the absolute path of their working directory to resolve. So it works away
-// from there, in WORKDIR/rmserver-ID-RANDOM/work. The outer directory stays
-// root's, so the container cannot put a link in the place of the inner one.
+// A container that runs as another user cannot enter the data directory, yet most programs
+// need the absolute path of their working directory to resolve. So it gets an external
+// directory, WORKDIR/rmserver-ID-RANDOM, with the working directory inside. Root keeps
+// owning the outer one, so the container cannot replace the inner one with a symlink.
 const (
-	awayPrefix = "rmserver-"
-	awayMode   = 0o711
+	externalPrefix = "rmserver-"
+	externalMode   = 0o711
 )
 
-// makeWork returns the working directory of a live container, with its files in it.
-func (d Dir) makeWork(id string, l *Launch) (string, error) {
+// makeWorkDir creates the working directory of a live container, with its files in it.
+func (d Dir) makeWorkDir(id string, l *Launch) (string, error) {
 	outer, account := d.path(liveName, id), l.Sandbox.Account
 	if account != nil {
-		outer = filepath.Join(l.Sandbox.WorkDir, awayPrefix+id+"-"+rand.Text()[:8])
-		if err := os.Symlink(outer, d.path(liveName, id, awayName)); err != nil {
+		outer = filepath.Join(l.Sandbox.WorkDir, externalPrefix+id+"-"+rand.Text()[:8])
+		if err := os.Symlink(outer, d.path(liveName, id, externalLinkName)); err != nil {
 			return "", err
 		}
 		if err := os.Mkdir(outer, 0o700); err != nil {
@@ -40,12 +40,13 @@ func (d Dir) makeWork(id string, l *Launch) (string, error) {
 		return work, err
 	}
 	err := filepath.WalkDir(work, func(name string, _ fs.DirEntry, err error) error {
-		return errors.Join(err, os.Lchown(name, int(account.UID), int(account.GID))) //nolint:gosec // only the agent can enter outer as yet
+		//nolint:gosec // only the agent can enter outer so far
+		return errors.Join(err, os.Lchown(name, int(account.UID), int(account.GID)))
 	})
 	if err != nil {
 		return "", err
 	}
-	return work, os.Chmod(outer, awayMode) // only now can any other process reach it
+	return work, os.Chmod(outer, externalMode) // only now can any other process reach it
 }
 
 func writeFiles(dir string, files map[string]string) error {
@@ -73,23 +74,24 @@ func writeFiles(dir string, files map[string]string) error {
 	return nil
 }
 
-// away returns the directory that a live or retired container has outside d, if any.
-func (d Dir) away(state, id string) (string, bool) {
-	outer, err := os.Readlink(d.path(state, id, awayName))
-	if err != nil || !strings.HasPrefix(filepath.Base(outer), awayPrefix+id) {
+// externalDir returns the directory that a live or retired container has outside d, if any.
+func (d Dir) externalDir(state, id string) (string, bool) {
+	outer, err := os.Readlink(d.path(state, id, externalLinkName))
+	if err != nil || !strings.HasPrefix(filepath.Base(outer), externalPrefix+id) {
 		return "", false
 	}
-	// Once ours is gone, anybody can make one of the same name.
+	// Check the owner: once ours is removed, any user can create a directory of that name.
 	var info syscall.Stat_t
 	return outer, syscall.Lstat(outer, &info) == nil && int(info.Uid) == os.Geteuid()
 }
 
-// closeWork puts an ended container's working directory beyond the reach of
-// later ones. It comes home, unless that would take a copy.
-func (d Dir) closeWork(id string) {
-	if outer, ok := d.away(liveName, id); ok {
+// closeWorkDir makes an ended container's external directory inaccessible to later
+// containers. It moves the working directory into d, unless that is on another file system.
+func (d Dir) closeWorkDir(id string) {
+	if outer, ok := d.externalDir(liveName, id); ok {
 		_ = os.Chmod(outer, 0o700) //nolint:gosec // a directory
-		if work := filepath.Join(outer, workName); os.Rename(work, d.path(liveName, id, workName)) != nil {
+		work := filepath.Join(outer, workName)
+		if err := os.Rename(work, d.path(liveName, id, workName)); err != nil {
 			_ = syscall.Rmdir(work) // if it is empty
 		}
 		_ = syscall.Rmdir(outer)

@@ -64,7 +64,9 @@ func (u *unpacker) untar(source *bufio.Reader) error {
 		case h.Typeflag == tar.TypeXGlobalHeader: // git archive's note of the commit
 			err = u.meter.countEntry()
 		default:
-			err = u.put(entry{name: h.Name, kind: h.FileInfo().Mode().Type(), modified: h.ModTime, content: archive, target: h.Linkname})
+			err = u.put(entry{
+				name: h.Name, kind: h.FileInfo().Mode().Type(), modified: h.ModTime, content: archive, target: h.Linkname,
+			})
 		}
 		if err != nil {
 			return err

@@ -14,7 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// stallTimeout is how long a httpClient server may send nothing.
+// stallTimeout is how long a web server may send nothing.
 const stallTimeout = time.Minute
 
 // httpClient leaves a .tar.gz as it is, whatever encoding its server declares.

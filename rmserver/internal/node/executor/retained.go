@@ -8,14 +8,14 @@ import (
 	"time"
 )
 
-// Remains is the directory of a retired container.
-type Remains struct {
+// RetainedDir describes the directory that is kept of a retired container.
+type RetainedDir struct {
 	ID    string
 	Ended time.Time
 	Bytes int64
 }
 
-// Retire sets an ended container aside. Its logs stay readable until [Dir.Remove].
+// Retire moves an ended container's directory from live to retired. Its logs stay readable until [Dir.Remove].
 func (d Dir) Retire(id string) error {
 	return os.Rename(d.path(liveName, id), d.path(retiredName, id))
 }
@@ -31,8 +31,8 @@ func (d Dir) Retired() ([]string, error) {
 }
 
 // Measure describes a retired container. What cannot be read counts as empty.
-func (d Dir) Measure(id string) Remains {
-	r := Remains{ID: id}
+func (d Dir) Measure(id string) RetainedDir {
+	r := RetainedDir{ID: id}
 	if info, err := os.Lstat(d.path(retiredName, id, recordName)); err == nil {
 		r.Ended = info.ModTime()
 	}
@@ -45,7 +45,7 @@ func (d Dir) Measure(id string) Remains {
 		return nil
 	}
 	_ = filepath.WalkDir(d.path(retiredName, id), count)
-	if outer, ok := d.away(retiredName, id); ok {
+	if outer, ok := d.externalDir(retiredName, id); ok {
 		_ = filepath.WalkDir(outer, count)
 	}
 	return r
@@ -53,16 +53,16 @@ func (d Dir) Measure(id string) Remains {
 
 // Remove deletes a retired container.
 func (d Dir) Remove(id string) error {
-	return errors.Join(d.removeAway(id), removeTree(d.path(retiredName, id)))
+	return errors.Join(d.removeExternal(id), removeTree(d.path(retiredName, id)))
 }
 
-// RemoveWork deletes a retired container's working directory and keeps its logs.
-func (d Dir) RemoveWork(id string) error {
-	return errors.Join(d.removeAway(id), removeTree(d.path(retiredName, id, workName)))
+// RemoveWorkDir deletes a retired container's working directory and keeps its logs.
+func (d Dir) RemoveWorkDir(id string) error {
+	return errors.Join(d.removeExternal(id), removeTree(d.path(retiredName, id, workName)))
 }
 
-func (d Dir) removeAway(id string) error {
-	if outer, ok := d.away(retiredName, id); ok {
+func (d Dir) removeExternal(id string) error {
+	if outer, ok := d.externalDir(retiredName, id); ok {
 		return removeTree(outer)
 	}
 	return nil
@@ -70,13 +70,13 @@ func (d Dir) removeAway(id string) error {
 
 // removeTree also removes the read-only directories that build tools leave.
 func removeTree(path string) error {
-	// Root needs no chmod, and must not be led by a link to do one elsewhere.
+	// Root needs no chmod, and must not risk following a container's symlink with one.
 	if err := os.RemoveAll(path); err == nil || os.Geteuid() == 0 {
 		return err
 	}
 	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) //nolint:gosec // a directory of the container, about to go
+			_ = os.Chmod(name, 0o700) //nolint:gosec // a directory of the container, about to be removed
 		}
 		return nil
 	})

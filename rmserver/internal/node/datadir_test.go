@@ -11,11 +11,11 @@ import (
 func TestNodeIsRenamedOnlyWithoutContainers(t *testing.T) {
 	dir := t.TempDir()
 	open := func(name string) error {
-		h, err := openHome(dir, name)
+		d, err := openDataDirectory(dir, name)
 		if err != nil {
 			return err
 		}
-		return h.close()
+		return d.close()
 	}
 	container := filepath.Join(string(containersIn(dir)), "live", "container_1_0001_01_000001")
 	if err := errors.Join(open("first"), open("second"), os.MkdirAll(container, 0o700), open("second"), open("")); err != nil {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 // fakeServer is the server's half of the agent protocol, for one node.
@@ -19,19 +20,19 @@ type fakeServer struct {
 	tb  testing.TB
 	url string
 
-	mu        sync.Mutex
-	changed   chan struct{} // closed and replaced at every change
-	epoch     int64
-	session   int64 // counts the registrations
-	sequence  int64
-	version   int
-	confirmed int
-	lastID    int
-	wanted    map[string]*job
-	jobs      map[string]*job
-	requests  []api.LogRequest
-	logs      map[string]api.LogReply
-	beats     int
+	mu         sync.Mutex
+	changed    chan struct{} // closed and replaced at every change
+	epoch      int64
+	session    int64 // counts the registrations
+	sequence   int64
+	version    int
+	confirmed  int
+	lastID     int
+	wanted     map[string]*job
+	jobs       map[string]*job
+	requests   []api.LogRequest
+	logs       map[string]api.LogReply
+	heartbeats int
 	// refuse may answer a call (register, heartbeat or work) in the server's place.
 	refuse func(call string) *api.Error
 }
@@ -60,7 +61,7 @@ func newFakeServer(tb testing.TB) *fakeServer {
 	return s
 }
 
-// change runs f under the lock, and wakes all who wait.
+// change runs f under the lock, and wakes the waiting polls.
 func (s *fakeServer) change(f func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -69,25 +70,22 @@ func (s *fakeServer) change(f func()) {
 	s.changed = make(chan struct{})
 }
 
-// edit is a change to the work.
-func (s *fakeServer) edit(f func()) { s.change(func() { f(); s.version++ }) }
+// edit changes the node's work, and raises its version.
+func (s *fakeServer) edit(f func()) {
+	s.change(func() {
+		f()
+		s.version++
+	})
+}
 
+// await waits until done holds. It calls done under the lock.
 func (s *fakeServer) await(what string, done func() bool) {
 	s.tb.Helper()
-	limit := time.After(patience)
-	for {
+	rig.Eventually(s.tb, what, func() bool {
 		s.mu.Lock()
-		ok, changed := done(), s.changed
-		s.mu.Unlock()
-		if ok {
-			return
-		}
-		select {
-		case <-changed:
-		case <-limit:
-			s.tb.Fatalf("timed out waiting for %s", what)
-		}
-	}
+		defer s.mu.Unlock()
+		return done()
+	})
 }
 
 // refused answers for s.refuse, or for a node that must register first.
@@ -133,16 +131,16 @@ func (s *fakeServer) heartbeat(w http.ResponseWriter, r *http.Request) {
 		}
 		if beat.Session == s.session && beat.Sequence > s.sequence {
 			s.sequence = beat.Sequence
-			s.beats++
+			s.heartbeats++
 			for _, report := range beat.Containers {
-				s.note(report)
+				s.applyReport(report)
 			}
 		}
 		s.reply(w)
 	})
 }
 
-func (s *fakeServer) note(r api.ContainerReport) {
+func (s *fakeServer) applyReport(r api.ContainerReport) {
 	j := s.jobs[r.ID]
 	if r.StartedAgoMs != nil && !j.started {
 		j.started, j.Launch = true, nil
@@ -204,7 +202,7 @@ func containerID(n int) string {
 	return api.ContainerID{Attempt: api.AttemptID{App: api.AppID{Cluster: 1, Seq: n}, Seq: 1}, Seq: 1}.String()
 }
 
-// launch wants a new container. Its grace period is longer than any test.
+// launch adds a new container to the work. Its grace period is longer than any test.
 func (s *fakeServer) launch(command string, options ...func(*job)) *job {
 	j := &job{WantedContainer: api.WantedContainer{
 		Launch: &api.Launch{Commands: api.Commands{Command: command}}, GraceMs: time.Hour.Milliseconds(),
@@ -222,10 +220,11 @@ func (s *fakeServer) launch(command string, options ...func(*job)) *job {
 
 func (s *fakeServer) stop(j *job) { s.edit(func() { j.Stop = true }) }
 
-// setOutage makes every call fail as it does while a server is away.
+// setOutage makes every call fail as it does while a server is down.
 func (s *fakeServer) setOutage(down bool) {
 	s.change(func() {
-		if s.refuse = nil; down {
+		s.refuse = nil
+		if down {
 			s.refuse = func(string) *api.Error { return &api.Error{Code: api.CodeUnavailable, Message: "away"} }
 		}
 	})
@@ -233,24 +232,25 @@ func (s *fakeServer) setOutage(down bool) {
 
 func (s *fakeServer) awaitConfirmed() {
 	s.tb.Helper()
-	s.await("the work to be confirmed", func() bool { return s.confirmed == s.version })
+	s.await("the work is confirmed", func() bool { return s.confirmed == s.version })
 }
 
 func (s *fakeServer) awaitStart(j *job) {
 	s.tb.Helper()
-	s.await("the start of "+j.ID, func() bool { return j.started })
+	s.await(j.ID+" has started", func() bool { return j.started })
 }
 
 // awaitEnd checks the exit code, where -1 stands for none, and the cause of the stop.
 func (s *fakeServer) awaitEnd(j *job, code int, cause api.StopCause) api.ContainerReport {
 	s.tb.Helper()
-	s.await("the end of "+j.ID, func() bool { return j.ended })
+	s.await(j.ID+" has ended", func() bool { return j.ended })
 	got := -1
 	if j.end.ExitCode != nil {
 		got = *j.end.ExitCode
 	}
 	if got != code || j.end.StoppedBy != cause {
-		s.tb.Fatalf("%s ended with code %d, stopped by %q (%s); want %d and %q", j.ID, got, j.end.StoppedBy, j.end.Diagnostics, code, cause)
+		s.tb.Fatalf("%s ended with code %d, stopped by %q (%s); want %d and %q",
+			j.ID, got, j.end.StoppedBy, j.end.Diagnostics, code, cause)
 	}
 	return j.end
 }
@@ -262,7 +262,10 @@ func (s *fakeServer) log(j *job, name string, offset, limit int64) (reply api.Lo
 		id = strconv.Itoa(s.version)
 		s.requests = append(s.requests, api.LogRequest{ID: id, ContainerID: j.ID, Name: name, Offset: offset, Limit: limit})
 	})
-	s.await("a log", func() (ok bool) { reply, ok = s.logs[id]; return ok })
+	s.await("the log has arrived", func() (ok bool) {
+		reply, ok = s.logs[id]
+		return ok
+	})
 	return reply
 }
 
