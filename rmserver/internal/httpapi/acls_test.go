@@ -5,11 +5,12 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// closeRoot leaves root.default open, and root.etl to ana and the group etl.
-func (s *rm) closeRoot() {
+// restrictSubmitACLs leaves root.default open, and root.etl to ana and the group etl.
+func (s *testServer) restrictSubmitACLs() {
 	s.t.Helper()
 	s.configure(
 		updating("root", "acl_submit_applications= "), updating("root.default", "acl_submit_applications=*"),
@@ -17,27 +18,27 @@ func (s *rm) closeRoot() {
 	)
 }
 
-func (r reply) keptOutOf(queue, field string) {
+func (r reply) deniedByACL(queue, field string) {
 	r.t.Helper()
 	r.refused(403, api.CodeForbidden, field, "may not submit to queue "+queue, queue+".acl_submit_applications")
 }
 
-func TestSubmitACLHoldsOnEveryWayIntoAQueue(t *testing.T) {
+func TestSubmitACLHoldsForSubmitMoveAndSchedule(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	s.closeRoot()
+	s.restrictSubmitACLs()
 	ana, eli, ben := s.asUser("ana"), s.asUser("eli", "staff", "etl"), s.asUser("ben", "ana")
-	for _, member := range []*rm{ana, eli, s.as(api.Token{User: "olga", Admin: true}), s} {
+	for _, member := range []*testServer{ana, eli, s.as(api.Token{User: "olga", Admin: true}), s} {
 		equal(t, "queue", s.app(member.submit("true", inQueue("etl"))).Queue, "root.etl")
 		member.put("/apps/"+member.submit("true")+"/queue", `{"queue":"etl"}`).is(200)
 	}
 
 	own := ben.submit("true")
-	ben.do("POST", "/apps", ben.submission("true", inQueue("etl"))).keptOutOf("root.etl", "queue")
-	ben.put("/apps/"+own+"/queue", `{"queue":"etl"}`).keptOutOf("root.etl", "queue")
-	ben.put("/schedules/report", ben.yearly("true", "etl")).keptOutOf("root.etl", "application.queue")
-	s.do("POST", "/apps?user.name=ben", s.submission("true", inQueue("etl"))).keptOutOf("root.etl", "queue")
+	ben.do("POST", "/apps", ben.submission("true", inQueue("etl"))).deniedByACL("root.etl", "queue")
+	ben.put("/apps/"+own+"/queue", `{"queue":"etl"}`).deniedByACL("root.etl", "queue")
+	ben.put("/schedules/report", ben.yearlySchedule("true", "etl")).deniedByACL("root.etl", "application.queue")
+	s.do("POST", "/apps?user.name=ben", s.submission("true", inQueue("etl"))).deniedByACL("root.etl", "queue")
 	s.configure(globally(api.ConfPrefix + "queue-mappings=u:ben:etl,g:staff:etl"))
-	ben.do("POST", "/apps", ben.submission("true")).keptOutOf("root.etl", "queue")
+	ben.do("POST", "/apps", ben.submission("true")).deniedByACL("root.etl", "queue")
 	equal(t, "the queue by a token's group", s.app(eli.submit("true")).Queue, "root.etl")
 	equal(t, "ben's queue", s.app(own).Queue, "root.default")
 
@@ -50,25 +51,25 @@ func TestSubmitACLHoldsOnEveryWayIntoAQueue(t *testing.T) {
 	ana.do("POST", "/apps", sub).refused(409, api.CodeConflict, "application-id")
 }
 
-func TestSimpleAuthHoldsABelievedNameToTheSubmitACL(t *testing.T) {
+func TestSimpleAuthHoldsAClaimedNameToTheSubmitACL(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true, SimpleAuth: true, Groups: map[string][]string{"eli": {"etl"}}})
-	s.closeRoot()
-	s.do("POST", "/apps", s.submission("true", inQueue("etl"))).keptOutOf("root.etl", "queue")
+	s.restrictSubmitACLs()
+	s.do("POST", "/apps", s.submission("true", inQueue("etl"))).deniedByACL("root.etl", "queue")
 	s.kill(s.submitAs("eli", "true", inQueue("etl")))
 }
 
 func TestEachRunOfAScheduleNeedsTheRightToSubmit(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	s.closeRoot()
-	must(s.asUser("eli", "etl").Client.PutSchedule(t.Context(), s.everySecond("elis", "true", inQueue("etl"))))(t)
-	must(s.Client.PutSchedule(t.Context(), s.everySecond("admins", "true", inQueue("etl"))))(t)
-	s.eventually("eli's schedule runs", func() bool { return s.scheduleStatus("elis").Runs > 0 })
+	s.restrictSubmitACLs()
+	must(s.asUser("eli", "etl").Client.PutSchedule(t.Context(), s.scheduleEverySecond("elis", "true", inQueue("etl"))))(t)
+	must(s.Client.PutSchedule(t.Context(), s.scheduleEverySecond("admins", "true", inQueue("etl"))))(t)
+	rig.Eventually(t, "eli's schedule runs", func() bool { return s.scheduleStatus("elis").Runs > 0 })
 	equal(t, "the user of a run", s.runsOf("elis")[0].User, "eli")
 
 	s.configure(updating("root.etl", "acl_submit_applications=ana"))
 	elis, admins := s.scheduleStatus("elis").Runs, s.scheduleStatus("admins").Runs
 	s.Restart()
-	s.eventually("one is refused and one runs", func() bool {
+	rig.Eventually(t, "one is refused and one runs", func() bool {
 		return s.scheduleStatus("elis").Refused > 1 && s.scheduleStatus("admins").Runs > admins
 	})
 	equal(t, "eli's runs", s.scheduleStatus("elis").Runs, elis)
@@ -78,25 +79,26 @@ func TestEachRunOfAScheduleNeedsTheRightToSubmit(t *testing.T) {
 func TestScheduleIsShownToOthersWithoutWhatItRuns(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	ana, ben := s.asUser("ana"), s.asUser("ben")
-	ana.put("/schedules/report", ana.yearly("true", "")).is(200)
+	ana.put("/schedules/report", ana.yearlySchedule("true", "")).is(200)
 	equal(t, "what its owner sees", strings.Count(ana.get("/schedules/report").has("schedule.status.redacted", nil).body, private), 3)
 	ben.get("/schedules/report").has("schedule.cron", "@yearly", "schedule.status.user", "ana", "schedule.status.redacted", true)
 
 	// Whoever writes a schedule owns its runs, so nobody can have a command run as another.
-	s.as(api.Token{User: "olga", Admin: true}).put("/schedules/report", s.yearly("false", "")).has("schedule.status.user", "olga")
+	s.as(api.Token{User: "olga", Admin: true}).put("/schedules/report", s.yearlySchedule("false", "")).
+		has("schedule.status.user", "olga")
 }
 
 func TestScheduleUnderAFreedNameKillsNoRunOfItsFormerOwner(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	ana, ben, schedule := s.asUser("ana"), s.asUser("ben"), s.everySecond("report", forever)
+	ana, ben, schedule := s.asUser("ana"), s.asUser("ben"), s.scheduleEverySecond("report", forever)
 	must(ana.Client.PutSchedule(t.Context(), schedule))(t)
-	s.eventually("it runs", func() bool { return s.scheduleStatus("report").Runs > 0 })
+	rig.Eventually(t, "it runs", func() bool { return s.scheduleStatus("report").Runs > 0 })
 	ana.do("DELETE", "/schedules/report", nil).is(200)
 	anas := s.runsOf("report")[0].ID
 
 	schedule.Overlap = api.OverlapReplace
 	must(ben.Client.PutSchedule(t.Context(), schedule))(t)
-	s.eventually("ben's schedule runs twice", func() bool { return s.scheduleStatus("report").Runs > 1 })
+	rig.Eventually(t, "ben's schedule runs twice", func() bool { return s.scheduleStatus("report").Runs > 1 })
 	equal(t, "his run before the last", s.runsOf("report")[1].State, api.AppKilled)
 	equal(t, "ana's run", s.app(anas).State, api.AppAccepted)
 }

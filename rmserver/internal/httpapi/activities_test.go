@@ -24,27 +24,27 @@ func rows(pass api.Activities) (all []string) {
 	return all
 }
 
-func (s *rm) activities(query string) api.Activities {
+func (s *testServer) activities(query string) api.Activities {
 	s.t.Helper()
 	return decode[api.Activities](s.get("/scheduler/activities?"+query), "activities")
 }
 
-// capped returns a cluster of two nodes, with an application that holds half of
+// startWithCappedQueue returns a cluster of two nodes, with an application that holds half of
 // root.etl's maximum and one that needs more than the other half.
-func capped(t *testing.T) (s *rm, holder, blocked string) {
+func startWithCappedQueue(t *testing.T) (s *testServer, holder, blocked string) {
 	t.Helper()
 	s = start(t, rmtest.Options{NoNode: true})
 	s.configure(adding("root.etl", "capacity=25", "maximum-capacity=50"))
-	s.join("n1", 2048)
+	s.registerNode("n1", 2048)
 	holder = s.submitAs("alice", forever, inQueue("etl"), memory(1024), lifetime(3600))
-	s.join("n2", 2048)
+	s.registerNode("n2", 2048)
 	return s, holder, s.submitAs("bob", forever, inQueue("etl"), memory(1536))
 }
 
 func TestActivitiesAnswerAtOnceOnAnIdleCluster(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	contains(t, s.activities("").Diagnostic, "No node")
-	s.join("n1", 2048)
+	s.registerNode("n1", 2048)
 	pass := s.activities("")
 	equal(t, "node", pass.NodeID, "n1")
 	equal(t, "available", pass.Available, &api.Size{MemoryMB: 2048, VCores: 100})
@@ -54,7 +54,7 @@ func TestActivitiesAnswerAtOnceOnAnIdleCluster(t *testing.T) {
 }
 
 func TestActivitiesShowRefusalsAndRecentPlacementsUnderEveryFilter(t *testing.T) {
-	s, holder, blocked := capped(t)
+	s, holder, blocked := startWithCappedQueue(t)
 	before := s.snapshot()
 	refusal := blocked + " REJECTED QUEUE_MAX_CAPACITY"
 
@@ -65,16 +65,21 @@ func TestActivitiesShowRefusalsAndRecentPlacementsUnderEveryFilter(t *testing.T)
 		t.Fatalf("got the recent placements %+v, want one", all.Recent)
 	}
 	placed := all.Recent[0].Allocations[0]
-	equal(t, "placement", []string{all.Recent[0].NodeID, string(placed.State), placed.ContainerID}, []string{"n1", "ALLOCATED", containerOf(holder, 1)})
+	equal(t, "placement", []string{all.Recent[0].NodeID, string(placed.State), placed.ContainerID},
+		[]string{"n1", "ALLOCATED", containerOf(holder, 1)})
 	contains(t, strings.Join(rows(all.Recent[0]), "\n"), "root.etl ACCEPTED", holder+" ACCEPTED")
 
 	for _, name := range []string{"nodeId", "node-id"} {
 		first, second := s.activities(name+"=n1"), s.activities(name+"=n2")
-		equal(t, name, []any{first.NodeID, first.Available.MemoryMB, len(first.Recent), second.NodeID, len(second.Recent)}, []any{"n1", int64(1024), 1, "n2", 0})
+		equal(t, name, []any{first.NodeID, first.Available.MemoryMB, len(first.Recent), second.NodeID, len(second.Recent)},
+			[]any{"n1", int64(1024), 1, "n2", 0})
 	}
 	for query, want := range map[string][3]bool{
-		"queue-name=etl": {true, false, true}, "queue-name=root.default": {false, true, false}, "queue-name=root&groupBy=diagnostic": {true, true, true},
-		"applicationId=" + blocked: {true, false, false}, "application-id=" + holder: {false, false, true},
+		"queue-name=etl":                     {true, false, true},
+		"queue-name=root.default":            {false, true, false},
+		"queue-name=root&groupBy=diagnostic": {true, true, true},
+		"applicationId=" + blocked:           {true, false, false},
+		"application-id=" + holder:           {false, false, true},
 	} {
 		pass := s.activities(query)
 		text := strings.Join(rows(pass), "\n")
@@ -85,13 +90,15 @@ func TestActivitiesShowRefusalsAndRecentPlacementsUnderEveryFilter(t *testing.T)
 		map[string]any{"resource": "memory_mb", "asked": 1536, "used": 1024, "limit": 2048})
 
 	const bulk = "bulkActivities.activities."
-	s.get("/scheduler/bulk-activities").has(bulk+"0.allocations.0.finalAllocationState", "ALLOCATED", bulk+"1.allocations.0.finalAllocationState", "SKIPPED")
+	s.get("/scheduler/bulk-activities").
+		has(bulk+"0.allocations.0.finalAllocationState", "ALLOCATED", bulk+"1.allocations.0.finalAllocationState", "SKIPPED")
 	s.get("/scheduler/bulk-activities?activitiesCount=1").has(bulk+"0.nodeId", "n2", bulk+"1", nil)
 	s.get("/scheduler/bulk-activities?node-id=n2&queue-name=etl").has(bulk+"0.nodeId", "n2", bulk+"1", nil)
 
 	const first = "appActivities.allocations.0."
 	s.get("/scheduler/app-activities/"+blocked+"?actions=refresh,get&maxTime=3").has("appActivities.reason", "QUEUE_MAX_CAPACITY",
-		first+"allocationState", "REJECTED", first+"queueName", "etl", first+"shortfall.asked", 1536, first+"children.0.children.0.nodeId", "n2")
+		first+"allocationState", "REJECTED", first+"queueName", "etl", first+"shortfall.asked", 1536,
+		first+"children.0.children.0.nodeId", "n2")
 	offers := decode[[]map[string]any](s.get("/scheduler/app-activities/"+holder), "appActivities.allocations")
 	equal(t, "the oldest offer", offers[len(offers)-1]["updatedContainerId"], any(containerOf(holder, 1)))
 	if r := s.get("/scheduler/app-activities/" + holder + "?summarize=true"); strings.Contains(r.body, "ALLOCATED") {
@@ -102,19 +109,20 @@ func TestActivitiesShowRefusalsAndRecentPlacementsUnderEveryFilter(t *testing.T)
 
 func TestActivitiesShowAReservationAndItsFulfilment(t *testing.T) {
 	s := start(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 1024}})
-	small, large := s.running(s.submit(forever)), s.submit("true", memory(1024))
+	small, large := s.awaitRunning(s.submit(forever)), s.submit("true", memory(1024))
 	s.get("/scheduler/activities").has("activities.allocations.0.finalAllocationState", "RESERVED")
 	s.get("/nodes/local").has("node.reservedFor", large)
 	s.kill(small)
-	s.ends(large, api.EndSucceeded)
+	s.awaitEnd(large, api.EndSucceeded)
 	const offers = "appActivities.allocations."
-	s.get("/scheduler/app-activities/"+large).has(offers+"0.allocationState", "ALLOCATED_FROM_RESERVED", offers+"1.allocationState", "RESERVED")
+	s.get("/scheduler/app-activities/"+large).
+		has(offers+"0.allocationState", "ALLOCATED_FROM_RESERVED", offers+"1.allocationState", "RESERVED")
 	s.get("/scheduler/app-activities/"+large+"?limit=1").has(offers+"0.updatedContainerId", containerOf(large, 1), offers+"1", nil)
 }
 
 func TestIdenticalRefusalsCollapseIntoOneEntry(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	s.join("n1", 1024)
+	s.registerNode("n1", 1024)
 	for range 12 {
 		s.submit(forever, unplaceable)
 	}

@@ -14,13 +14,15 @@ import (
 // next checks that one line has been written, and what it says.
 func (l *auditLog) next(who, action, target, before, after string) {
 	l.t.Helper()
-	lines := l.news()
+	lines := l.newLines()
 	if len(lines) != 1 {
 		l.t.Fatalf("%s: want one line, got %+v", action, lines)
 	}
 	got := lines[0]
 	equal(l.t, "the line",
-		[]string{got.Who.User + got.Who.Node + " " + got.Who.Token, got.Action, got.Target, fmt.Sprint(got.Before), fmt.Sprint(got.After)},
+		[]string{
+			got.Who.User + got.Who.Node + " " + got.Who.Token, got.Action, got.Target, fmt.Sprint(got.Before), fmt.Sprint(got.After),
+		},
 		[]string{who, action, target, "map[" + before + "]", "map[" + after + "]"})
 	if got.Time == "" || !strings.HasPrefix(got.Who.Address, "127.0.0.1:") {
 		l.t.Errorf("%+v lacks its time or its address", got)
@@ -52,10 +54,10 @@ func TestAuditLineSaysWhoChangedWhatFromWhatToWhat(t *testing.T) {
 	log.next(server, "application.kill", sub.ID, "state:ACCEPTED", "state:KILLED")
 
 	node := s.as(api.Token{Node: "n1"})
-	log.news()
-	node.join("n1", 1024)
+	log.newLines()
+	node.registerNode("n1", 1024)
 	log.next("n1 "+node.tokenID(), "node.register", "n1", "", "memory_mb:1024 rack:/default-rack session:1 state:RUNNING vcores:100")
-	node.join("n1", 2048)
+	node.registerNode("n1", 2048)
 	log.next("n1 "+node.tokenID(), "node.register", "n1", "memory_mb:1024", "memory_mb:2048 session:2")
 
 	// Rotation needs no signal.
@@ -70,14 +72,14 @@ func TestAuditLineSaysWhoChangedWhatFromWhatToWhat(t *testing.T) {
 func TestAuditLogHoldsNoSecret(t *testing.T) {
 	s, log := startAudited(t, rmtest.Options{NoNode: true})
 	ana := s.asUser("ana")
-	ana.submit("true", privately, func(sub *api.Submission) { sub.Launch.Secrets = keys("B=" + private) })
-	log.news()
-	schedule := ana.yearly("true", "")["schedule"]
+	ana.submit("true", withPrivateMarker, func(sub *api.Submission) { sub.Launch.Secrets = keys("B=" + private) })
+	log.newLines()
+	schedule := ana.yearlySchedule("true", "")["schedule"]
 	for _, version := range []string{"1", "2"} {
 		schedule.Application.Launch.Secrets = keys("B=" + private + version)
 		must(ana.Client.PutSchedule(t.Context(), schedule))(t)
 	}
-	if lines := log.news(); len(lines) != 2 || len(lines[1].After) != 1 || lines[1].After["application_digest"] == nil {
+	if lines := log.newLines(); len(lines) != 2 || len(lines[1].After) != 1 || lines[1].After["application_digest"] == nil {
 		t.Errorf("a new secret should show as a new digest, and as nothing else: %+v", lines)
 	}
 	text := string(must(os.ReadFile(log.path))(t))
@@ -92,7 +94,7 @@ func TestAuditLogHoldsNoSecret(t *testing.T) {
 func TestAuditLinesOfConcurrentChangesFormOneChain(t *testing.T) {
 	s, log := startAudited(t, rmtest.Options{NoNode: true})
 	id := s.submit("true")
-	log.news()
+	log.newLines()
 	const changes = 20
 	var all sync.WaitGroup
 	for i := range changes {
@@ -100,7 +102,7 @@ func TestAuditLinesOfConcurrentChangesFormOneChain(t *testing.T) {
 	}
 	all.Wait()
 	next := map[any]any{}
-	for _, line := range log.news() {
+	for _, line := range log.newLines() {
 		next[line.Before["priority"]] = line.After["priority"]
 	}
 	var priority any = 0.0

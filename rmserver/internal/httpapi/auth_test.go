@@ -34,7 +34,7 @@ func TestWithoutTheTokenNothingIsReadOrChanged(t *testing.T) {
 	equal(t, "the cluster", s.snapshot(), before)
 }
 
-func TestTokenIsPrivateLastingAndActsAsTheServersUser(t *testing.T) {
+func TestTokenIsPrivatePersistentAndActsAsTheServersUser(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	equal(t, "mode of the token", must(os.Stat(s.TokenFile))(t).Mode().Perm(), 0o600)
 	s.Restart()
@@ -42,7 +42,7 @@ func TestTokenIsPrivateLastingAndActsAsTheServersUser(t *testing.T) {
 	equal(t, "user", s.app(s.submitAs("alice", "true")).User, "alice")
 }
 
-func TestSimpleAuthBelievesANameButNotAWebPage(t *testing.T) {
+func TestSimpleAuthTrustsANameButNotAWebPage(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true, SimpleAuth: true})
 	equal(t, "user", s.app(s.submitAs("alice", "true")).User, "alice")
 	equal(t, "user", s.app(s.submit("true")).User, "dr.who")

@@ -50,7 +50,8 @@ func readBody(r *http.Request) (body []byte, err error) {
 		return nil, invalid("body", "it broke off (%v); send it again", err)
 	case max(r.ContentLength, int64(len(body))) > maxBodyBytes:
 		return nil, api.Errorf(api.CodeBodyTooLarge, "body",
-			"it is larger than the limit of %d MiB; name large files as local resources, or let the command fetch them", maxBodyBytes>>20)
+			"it is larger than the limit of %d MiB; name large files as local resources, or let the command fetch them",
+			maxBodyBytes>>20)
 	}
 	return body, nil
 }

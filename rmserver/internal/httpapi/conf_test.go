@@ -10,14 +10,15 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-func (s *rm) conf() api.SchedulerConf {
+func (s *testServer) conf() api.SchedulerConf {
 	s.t.Helper()
 	return decode[api.SchedulerConf](s.get("/scheduler-conf"), "")
 }
 
 func TestConfIsChangedInJSONOrXMLAndValidatedWithoutAChange(t *testing.T) {
 	for form, body := range map[string]string{
-		"JSON": `{"add-queue":[{"queue-name":"root.etl","params":{"entry":[{"key":"capacity","value":"33.33"},{"key":"maximum-capacity","value":"50"}]}}],
+		"JSON": `{"add-queue":[{"queue-name":"root.etl","params":{"entry":[{"key":"capacity","value":"33.33"},
+				{"key":"maximum-capacity","value":"50"}]}}],
 			"update-queue":{"queue-name":"root.default","params":{"entry":{"key":"capacity","value":"66.67"}}},
 			"global-updates":{"entry":[{"key":"yarn.scheduler.capacity.maximum-applications","value":"500"}]}}`,
 		"XML": "\ufeff" + `<?xml version="1.0" encoding="ISO-8859-1"?>
@@ -26,7 +27,9 @@ func TestConfIsChangedInJSONOrXMLAndValidatedWithoutAChange(t *testing.T) {
 			  <add-queue><queue-name>root.etl</queue-name><params>
 			    <entry><key>capacity</key><value>33.33</value></entry><entry><key>maximum-capacity</key><value>50</value></entry>
 			  </params></add-queue>
-			  <update-queue><queue-name>root.default</queue-name><params><entry><key>capacity</key><value>66.67</value></entry></params></update-queue>
+			  <update-queue><queue-name>root.default</queue-name><params>
+			    <entry><key>capacity</key><value>66.67</value></entry>
+			  </params></update-queue>
 			  <global-updates><entry><key>yarn.scheduler.capacity.maximum-applications</key><value>500</value></entry></global-updates>
 			</sched-conf>`,
 	} {
@@ -41,7 +44,8 @@ func TestConfIsChangedInJSONOrXMLAndValidatedWithoutAChange(t *testing.T) {
 			s.get("/scheduler-conf/version").has("configversion.versionID", 2)
 			got := s.conf().Map()
 			equal(t, "the outcome of the dry run", planned.Map(), got)
-			for key, want := range keys("root.queues=default,etl", "root.etl.capacity=33.33", "root.default.capacity=66.67", "maximum-applications=500") {
+			for key, want := range keys("root.queues=default,etl", "root.etl.capacity=33.33", "root.default.capacity=66.67",
+				"maximum-applications=500") {
 				equal(t, key, got[api.ConfPrefix+key], want)
 			}
 			etl := s.queue("root.etl")
@@ -49,6 +53,16 @@ func TestConfIsChangedInJSONOrXMLAndValidatedWithoutAChange(t *testing.T) {
 			equal(t, "maximum", etl.Maximum.MemoryMB, 4096)
 		})
 	}
+}
+
+func TestXMLIsReadInTheEncodingThatItDeclares(t *testing.T) {
+	s := start(t, rmtest.Options{NoNode: true})
+	const update = "<sched-conf><update-queue><queue-name>root.default</queue-name><params><entry>" +
+		"<key>acl_submit_applications</key><value>zo\xeb</value></entry></params></update-queue></sched-conf>"
+	s.put("/scheduler-conf", update).refused(400, api.CodeInvalid, "body", "UTF-8")
+	s.put("/scheduler-conf", `<?xml version="1.0" encoding="EBCDIC-X"?>`+update).refused(400, api.CodeInvalid, "body", "EBCDIC-X")
+	s.put("/scheduler-conf", `<?xml version="1.0" encoding="ISO-8859-1"?>`+update).is(200)
+	equal(t, "the ACL", s.conf().Map()[api.ConfPrefix+"root.default.acl_submit_applications"], "zoë")
 }
 
 func TestOfWritesThatReadOneVersionOnlyOneWins(t *testing.T) {
@@ -105,7 +119,7 @@ func TestKeyWithoutEffectIsKeptWithAWarningUntilItIsDeleted(t *testing.T) {
 func TestStoppedQueueDrainsAndIsThenRemoved(t *testing.T) {
 	s := start(t, rmtest.Options{})
 	s.configure(adding("root.etl", "capacity=1w"))
-	id, outside := s.running(s.submit(forever, inQueue("etl"))), s.submit(forever, unplaceable)
+	id, outside := s.awaitRunning(s.submit(forever, inQueue("etl"))), s.submit(forever, unplaceable)
 	removal := api.ConfUpdate{Remove: []string{"root.etl"}}
 	equal(t, "state", s.queue("root.etl").State, api.QueueRunning)
 	s.put("/scheduler-conf", adding("root.etl.daily")).refused(400, api.CodeQueueInUse, "add-queue", id)
@@ -127,7 +141,7 @@ func TestStoppedQueueDrainsAndIsThenRemoved(t *testing.T) {
 
 func TestQueueBorrowsUpToItsMaximumAndGrowsWhenThatIsRaised(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	s.join("n1", 4096)
+	s.registerNode("n1", 4096)
 	s.configure(adding("root.etl", "capacity=25", "maximum-capacity=50"))
 	s.submit(forever, inQueue("etl"), memory(1024), instances(3))
 	etl := s.queue("root.etl")
@@ -139,7 +153,9 @@ func TestQueueBorrowsUpToItsMaximumAndGrowsWhenThatIsRaised(t *testing.T) {
 }
 
 func TestMappingsPlaceByUserAndGroup(t *testing.T) {
-	s := start(t, rmtest.Options{NoNode: true, Groups: map[string][]string{"bob": {"staff", "data"}, "carol": {"staff"}, "dave": {"staff"}}})
+	s := start(t, rmtest.Options{
+		NoNode: true, Groups: map[string][]string{"bob": {"staff", "data"}, "carol": {"staff"}, "dave": {"staff"}},
+	})
 	s.configure(api.ConfUpdate{
 		Add:    []api.QueueUpdate{{Path: "root.etl"}, {Path: "root.ops"}, {Path: "root.carol"}},
 		Global: keys(api.ConfPrefix+"queue-mappings=u:alice:ops,g:data:etl,u:%user:%user", api.ConfPrefix+"maximum-applications=100"),
@@ -148,7 +164,8 @@ func TestMappingsPlaceByUserAndGroup(t *testing.T) {
 		s.configure(updating(path, "capacity=1w"))
 	}
 	placed := func(user, queue string) string { return s.app(s.submitAs(user, "true", inQueue(queue))).Queue }
-	equal(t, "queues", []string{placed("alice", ""), placed("bob", "default"), placed("carol", ""), placed("dave", ""), placed("alice", "etl")},
+	equal(t, "queues",
+		[]string{placed("alice", ""), placed("bob", "default"), placed("carol", ""), placed("dave", ""), placed("alice", "etl")},
 		[]string{"root.ops", "root.etl", "root.carol", "root.default", "root.etl"})
 	s.configure(globally(api.ConfPrefix + "queue-mappings-override.enable=true"))
 	equal(t, "with the override", placed("alice", "etl"), "root.ops")

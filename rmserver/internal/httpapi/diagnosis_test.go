@@ -7,8 +7,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// waitsFor checks that the diagnosis and the report agree on the reason.
-func (s *rm) waitsFor(id string, reason api.Reason) api.Diagnosis {
+// checkWaitReason checks that the diagnosis and the report agree on the reason.
+func (s *testServer) checkWaitReason(id string, reason api.Reason) api.Diagnosis {
 	s.t.Helper()
 	d, app := must(s.Client.Diagnosis(s.t.Context(), id))(s.t), s.app(id)
 	equal(s.t, "reasons", []api.Reason{d.Reason, app.WaitReason}, []api.Reason{reason, reason})
@@ -21,11 +21,11 @@ func (s *rm) waitsFor(id string, reason api.Reason) api.Diagnosis {
 }
 
 func TestDiagnosisGivesNumbersSettingPositionAndBlockers(t *testing.T) {
-	s, holder, blocked := capped(t)
+	s, holder, blocked := startWithCappedQueue(t)
 	last := s.submit(forever, inQueue("etl"), memory(1536))
-	equal(t, "position of the last", s.waitsFor(last, api.ReasonQueueMaxCapacity).Position, 2)
+	equal(t, "position of the last", s.checkWaitReason(last, api.ReasonQueueMaxCapacity).Position, 2)
 
-	d := s.waitsFor(blocked, api.ReasonQueueMaxCapacity)
+	d := s.checkWaitReason(blocked, api.ReasonQueueMaxCapacity)
 	contains(t, d.Message, "1536 MB", "1024 MB", "2048 MB")
 	contains(t, d.Remedy, d.Setting)
 	equal(t, "diagnosis", d, api.Diagnosis{
@@ -39,20 +39,20 @@ func TestDiagnosisGivesNumbersSettingPositionAndBlockers(t *testing.T) {
 	})
 
 	s.configure(globally(d.Setting + "=100"))
-	contains(t, s.waitsFor(blocked, "").Message, "waits for no container")
-	s.waitsFor(last, api.ReasonClusterFull)
+	contains(t, s.checkWaitReason(blocked, "").Message, "waits for no container")
+	s.checkWaitReason(last, api.ReasonClusterFull)
 }
 
 func TestDiagnosisFollowsTheNodes(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	id := s.submit(forever, memory(2048))
 	labelled := s.submit(forever, func(sub *api.Submission) { sub.NodeLabel = "gpu" })
-	equal(t, "waiting helps", s.waitsFor(id, api.ReasonNoNodes).WaitingHelps, false)
-	s.join("n1", 1024)
-	equal(t, "waiting helps", s.waitsFor(id, api.ReasonTooLarge).WaitingHelps, false)
-	s.waitsFor(labelled, api.ReasonNoMatchingLabel)
-	s.join("n2", 2048)
-	s.waitsFor(id, "")
+	equal(t, "waiting helps", s.checkWaitReason(id, api.ReasonNoNodes).WaitingHelps, false)
+	s.registerNode("n1", 1024)
+	equal(t, "waiting helps", s.checkWaitReason(id, api.ReasonTooLarge).WaitingHelps, false)
+	s.checkWaitReason(labelled, api.ReasonNoMatchingLabel)
+	s.registerNode("n2", 2048)
+	s.checkWaitReason(id, "")
 }
 
 func TestLiftingTheNamedLimitPlacesTheApplication(t *testing.T) {
@@ -67,14 +67,14 @@ func TestLiftingTheNamedLimitPlacesTheApplication(t *testing.T) {
 	} {
 		t.Run(string(c.reason), func(t *testing.T) {
 			s := start(t, rmtest.Options{NoNode: true})
-			s.join("n1", 4096)
+			s.registerNode("n1", 4096)
 			s.configure(updating("root.default", c.limit))
 			holder, id := s.submit(forever, memory(1024), c.kind), s.submit(forever, memory(1024), c.kind)
-			d := s.waitsFor(id, c.reason)
+			d := s.checkWaitReason(id, c.reason)
 			s.get("/apps/"+id+"/diagnosis").has("diagnosis.blockers.0.applicationId", holder)
 			s.get("/scheduler/app-activities/"+id).has("appActivities.allocations.0.reason", c.reason)
 			s.configure(globally(d.Setting + "=" + c.lifted))
-			s.waitsFor(id, "")
+			s.checkWaitReason(id, "")
 		})
 	}
 }

@@ -15,26 +15,27 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 const forever = "exec sleep 600"
 
-// rm is a real server, called as curl would call it.
-type rm struct {
+// testServer is a real server, called as curl would call it.
+type testServer struct {
 	*rmtest.Server
-	t   *testing.T
-	dir string // where commands leave their traces; $DIR to them
-	web *http.Client
+	t          *testing.T
+	dir        string // where commands write files for the test; $DIR to them
+	httpClient *http.Client
 }
 
-func start(t *testing.T, o rmtest.Options) *rm {
+func start(t *testing.T, o rmtest.Options) *testServer {
 	t.Helper()
 	t.Parallel()
 	dir := t.TempDir()
 	// No connection is kept, so none is stale after a restart.
-	web := &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
-	return &rm{Server: rmtest.Start(t, o), t: t, dir: dir, web: web}
+	httpClient := &http.Client{Timeout: time.Minute, Transport: &http.Transport{DisableKeepAlives: true}}
+	return &testServer{Server: rmtest.Start(t, o), t: t, dir: dir, httpClient: httpClient}
 }
 
 type reply struct {
@@ -47,7 +48,7 @@ type reply struct {
 
 // do sends text as it is and any other body as JSON. A path is under the API's
 // base unless it starts with //. Headers come as pairs of name and value.
-func (s *rm) do(method, path string, body any, headers ...string) reply {
+func (s *testServer) do(method, path string, body any, headers ...string) reply {
 	s.t.Helper()
 	text, isText := body.(string)
 	if !isText && body != nil {
@@ -62,29 +63,30 @@ func (s *rm) do(method, path string, body any, headers ...string) reply {
 		req.Header.Set("Authorization", "Bearer "+s.Token)
 	}
 	for i := 0; i < len(headers); i += 2 {
-		if req.Header.Set(headers[i], headers[i+1]); headers[i] == "Host" {
+		req.Header.Set(headers[i], headers[i+1])
+		if headers[i] == "Host" {
 			req.Host = headers[i+1]
 		}
 	}
-	resp, err := s.web.Do(req)
+	resp, err := s.httpClient.Do(req)
 	if err != nil {
 		s.t.Fatal(err)
 	}
 	defer resp.Body.Close()
 	request := fmt.Sprintf("%s %.200s %.300s", method, path, text)
 	r := reply{s.t, request, resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body))(s.t))}
-	if err := must(described())(s.t).disagreement(req, r); err != nil {
+	if err := must(loadOpenAPISpec())(s.t).validateReply(req, r); err != nil {
 		s.t.Errorf("%s: the reply %d departs from api/openapi.yaml: %v", request, r.status, err)
 	}
 	return r
 }
 
-func (s *rm) get(path string) reply {
+func (s *testServer) get(path string) reply {
 	s.t.Helper()
 	return s.do("GET", path, nil).is(http.StatusOK)
 }
 
-func (s *rm) put(path string, body any) reply {
+func (s *testServer) put(path string, body any) reply {
 	s.t.Helper()
 	return s.do("PUT", path, body)
 }
@@ -141,7 +143,8 @@ func (r reply) refused(status int, code api.Code, field string, words ...string)
 	var body struct{ RemoteException api.Error }
 	_ = json.Unmarshal([]byte(r.body), &body)
 	e := body.RemoteException
-	if r.status != status || e.Code != code || e.Field != field || e.Message == "" || e.Exception == "" || !strings.HasSuffix(e.JavaClassName, e.Exception) {
+	if r.status != status || e.Code != code || e.Field != field || e.Message == "" || e.Exception == "" ||
+		!strings.HasSuffix(e.JavaClassName, e.Exception) {
 		r.t.Errorf("%s: got %d %.600s, want %d %s at %q", r.request, r.status, r.body, status, code, field)
 	}
 	contains(r.t, e.Message, words...)
@@ -167,7 +170,7 @@ func limited(typ api.TimeoutType, seconds float64) option {
 
 func lifetime(seconds float64) option { return limited(api.Lifetime, seconds) }
 
-func (s *rm) submission(command string, options ...option) api.Submission {
+func (s *testServer) submission(command string, options ...option) api.Submission {
 	s.t.Helper()
 	sub := api.Submission{
 		ID: must(s.Client.NewApplication(s.t.Context()))(s.t).ID, Size: api.Size{MemoryMB: 64, VCores: 1},
@@ -179,58 +182,52 @@ func (s *rm) submission(command string, options ...option) api.Submission {
 	return sub
 }
 
-func (s *rm) submit(command string, options ...option) string {
+func (s *testServer) submit(command string, options ...option) string {
 	s.t.Helper()
 	return s.submitAs("", command, options...)
 }
 
-func (s *rm) submitAs(user, command string, options ...option) string {
+func (s *testServer) submitAs(user, command string, options ...option) string {
 	s.t.Helper()
 	sub := s.submission(command, options...)
 	s.do("POST", "/apps?user.name="+user, sub).is(http.StatusAccepted)
 	return sub.ID
 }
 
-func (s *rm) app(id string) api.App {
+func (s *testServer) app(id string) api.App {
 	s.t.Helper()
 	return decode[api.App](s.get("/apps/"+id), "app")
 }
 
-func (s *rm) running(id string) string {
+func (s *testServer) awaitRunning(id string) string {
 	s.t.Helper()
-	s.eventually(id+" runs", func() bool { return s.app(id).State == api.AppRunning })
+	rig.Eventually(s.t, id+" runs", func() bool { return s.app(id).State == api.AppRunning })
 	return id
 }
 
-func (s *rm) ends(id string, reason api.EndReason) (app api.App) {
+func (s *testServer) awaitEnd(id string, reason api.EndReason) (app api.App) {
 	s.t.Helper()
-	s.eventually(id+" ends", func() bool { app = s.app(id); return app.State.Ended() })
+	rig.Eventually(s.t, id+" ends", func() bool {
+		app = s.app(id)
+		return app.State.Ended()
+	})
 	if app.EndReason != reason {
 		s.t.Fatalf("%s ended as %s (%s), want %s", id, app.EndReason, app.Diagnostics, reason)
 	}
 	return app
 }
 
-func (s *rm) kill(id string) api.App {
+func (s *testServer) kill(id string) api.App {
 	s.t.Helper()
 	must(s.Client.Kill(s.t.Context(), id))(s.t)
-	return s.ends(id, api.EndKilled)
+	return s.awaitEnd(id, api.EndKilled)
 }
 
-func (s *rm) eventually(what string, done func() bool) {
-	s.t.Helper()
-	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(limit) {
-			s.t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
-// trace waits for a command to write a whole line to $DIR/name, and returns the file.
-func (s *rm) trace(name string) string {
+// awaitFile waits for a command to write a whole line to $DIR/name, and returns the file.
+func (s *testServer) awaitFile(name string) string {
 	s.t.Helper()
 	var text []byte
-	s.eventually(name+" is written", func() bool {
+	rig.Eventually(s.t, name+" is written", func() bool {
 		text, _ = os.ReadFile(filepath.Join(s.dir, name))
 		return strings.HasSuffix(string(text), "\n")
 	})
@@ -257,22 +254,22 @@ func updating(path string, pairs ...string) api.ConfUpdate {
 
 func globally(pairs ...string) api.ConfUpdate { return api.ConfUpdate{Global: keys(pairs...)} }
 
-func (s *rm) configure(updates ...api.ConfUpdate) {
+func (s *testServer) configure(updates ...api.ConfUpdate) {
 	s.t.Helper()
 	for _, u := range updates {
 		s.put("/scheduler-conf", u).is(http.StatusOK)
 	}
 }
 
-func (s *rm) queue(path string) *api.Queue {
+func (s *testServer) queue(path string) *api.Queue {
 	s.t.Helper()
 	root := must(s.Client.Queues(s.t.Context()))(s.t)
 	return root.Find(path)
 }
 
-// join registers a node that is given containers and never starts them, so that
+// registerNode registers a node that is given containers and never starts them, so that
 // a test can say all that it reports.
-func (s *rm) join(name string, memoryMB int64) api.NodeReply {
+func (s *testServer) registerNode(name string, memoryMB int64) api.NodeReply {
 	s.t.Helper()
 	reg := api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: memoryMB, VCores: 100}}
 	return decode[api.NodeReply](s.do("POST", "/nodes/"+name+"/register", reg).is(http.StatusOK), "")

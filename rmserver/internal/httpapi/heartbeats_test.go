@@ -8,27 +8,27 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// paced returns a server whose advice outlasts any test, so that every heartbeat is early.
-func paced(t *testing.T) *rm {
+// startWithLongInterval returns a server whose advised interval outlasts any test, so that every heartbeat is early.
+func startWithLongInterval(t *testing.T) *testServer {
 	t.Helper()
 	s := start(t, rmtest.Options{NoNode: true})
 	s.put("/heartbeat/policy", `{"policy":{"standardIntervalMs":600000,"maxIntervalMs":600000}}`).is(200)
 	return s
 }
 
-func (s *rm) work(node string) api.Work {
+func (s *testServer) work(node string) api.Work {
 	s.t.Helper()
 	return must(s.Client.NodeWork(s.t.Context(), node, node, ""))(s.t)
 }
 
-// attemptToken returns the Authorization of the master that is i-th in the work of n1.
-func (s *rm) attemptToken(i int) string {
+// attemptToken returns the Authorization of the ApplicationMaster that is i-th in the work of n1.
+func (s *testServer) attemptToken(i int) string {
 	s.t.Helper()
 	return "Bearer " + s.work("n1").Containers[i].Launch.Environment[api.EnvAttemptToken]
 }
 
-// master submits one to the node n1, and returns its application and a way to call as it.
-func (s *rm) master() (string, func(action string, body any) reply) {
+// submitMaster submits an ApplicationMaster to the node n1, and returns its application and a way to call as it.
+func (s *testServer) submitMaster() (string, func(action string, body any) reply) {
 	s.t.Helper()
 	id := s.submit(forever, asMaster)
 	token := s.attemptToken(len(s.work("n1").Containers) - 1)
@@ -60,40 +60,43 @@ func (r reply) tooEarly() {
 }
 
 func TestStaleRepeatedOrMalformedNodeHeartbeatChangesNothing(t *testing.T) {
-	s := paced(t)
-	old := s.join("n1", 1024).Session
-	session, other := s.join("n1", 1024).Session, s.submit(forever, unplaceable)
+	s := startWithLongInterval(t)
+	old := s.registerNode("n1", 1024).Session
+	session, other := s.registerNode("n1", 1024).Session, s.submit(forever, unplaceable)
 	id := s.submit(forever)
-	k := containerOf(id, 1)
+	ctr := containerOf(id, 1)
 	beat := func(body any) reply { return s.do("POST", "/nodes/n1/heartbeat", body) }
-	first := beat(api.NodeHeartbeat{Session: session, Sequence: 5, Containers: started(k)}).is(200)
+	first := beat(api.NodeHeartbeat{Session: session, Sequence: 5, Containers: started(ctr)}).is(200)
 	s.get("/apps/"+id+"/state").has("state", "RUNNING")
 	before := s.snapshot()
 
-	equal(t, "the reply to a repeat", beat(api.NodeHeartbeat{Session: session, Sequence: 5, Containers: exited(k, 1)}).is(200).body, first.body)
-	beat(api.NodeHeartbeat{Session: session, Sequence: 4, Containers: exited(k, 1)}).refused(409, api.CodeStaleHeartbeat, "sequence")
-	beat(api.NodeHeartbeat{Session: old, Sequence: 9, Containers: exited(k, 1)}).refused(409, api.CodeStaleHeartbeat, "session")
-	s.do("POST", "/nodes/n2/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: exited(k, 1)}).refused(409, api.CodeNotRegistered, "")
+	repeat := beat(api.NodeHeartbeat{Session: session, Sequence: 5, Containers: exited(ctr, 1)}).is(200)
+	equal(t, "the reply to a repeat", repeat.body, first.body)
+	beat(api.NodeHeartbeat{Session: session, Sequence: 4, Containers: exited(ctr, 1)}).refused(409, api.CodeStaleHeartbeat, "sequence")
+	beat(api.NodeHeartbeat{Session: old, Sequence: 9, Containers: exited(ctr, 1)}).refused(409, api.CodeStaleHeartbeat, "session")
+	s.do("POST", "/nodes/n2/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: exited(ctr, 1)}).
+		refused(409, api.CodeNotRegistered, "")
 	s.do("GET", "/nodes/n1/work?identity=another", nil).refused(409, api.CodeNotRegistered, "")
-	beat(api.NodeHeartbeat{Session: session, Containers: exited(k, 1)}).refused(400, api.CodeInvalid, "sequence")
+	beat(api.NodeHeartbeat{Session: session, Containers: exited(ctr, 1)}).refused(400, api.CodeInvalid, "sequence")
 	beat(`{"session":2,"sequence":"6"}`).refused(400, api.CodeInvalid, "sequence")
 	for field, bad := range map[string]api.ContainerReport{
 		"containers[1].containerId": {ID: "nope", Ended: true},
-		"containers[1]":             {ID: k, Ended: true, EndedAgoMs: -1},
+		"containers[1]":             {ID: ctr, Ended: true, EndedAgoMs: -1},
 	} {
-		beat(api.NodeHeartbeat{Session: session, Sequence: 6, Containers: append(exited(k, 1), bad)}).refused(400, api.CodeInvalid, field)
+		beat(api.NodeHeartbeat{Session: session, Sequence: 6, Containers: append(exited(ctr, 1), bad)}).
+			refused(400, api.CodeInvalid, field)
 	}
 	beat(api.NodeHeartbeat{Session: session, Sequence: 6, Containers: exited(containerOf(other, 1), 1)}).is(200) // not this node's
 	equal(t, "the cluster", s.snapshot(), before)
 
-	beat(api.NodeHeartbeat{Session: session, Sequence: 7, Containers: exited(k, 0)}).is(200)
-	s.ends(id, api.EndSucceeded)
+	beat(api.NodeHeartbeat{Session: session, Sequence: 7, Containers: exited(ctr, 0)}).is(200)
+	s.awaitEnd(id, api.EndSucceeded)
 }
 
 func TestStaleRepeatedOrMalformedMasterHeartbeatChangesNothing(t *testing.T) {
-	s := paced(t)
-	s.join("n1", 4096)
-	id, call := s.master()
+	s := startWithLongInterval(t)
+	s.registerNode("n1", 4096)
+	id, call := s.submitMaster()
 	call("allocate", api.Allocate{Sequence: 1, Asks: asking(1)}).refused(409, api.CodeNotRegistered, "")
 	call("register", nil).is(200).has("nextHeartbeatInterval", 600_000)
 	first := call("allocate", api.Allocate{Sequence: 5, Asks: asking(1)}).is(200).
@@ -130,9 +133,9 @@ func TestStaleRepeatedOrMalformedMasterHeartbeatChangesNothing(t *testing.T) {
 
 func TestAttemptTokenOpensOnlyItsOwnRoutes(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	s.join("n1", 4096)
-	id, call := s.master()
-	other, _ := s.master()
+	s.registerNode("n1", 4096)
+	id, call := s.submitMaster()
+	other, _ := s.submitMaster()
 	own := s.attemptToken(0)
 	s.do("POST", attemptPath(other)+"/register", nil, "Authorization", own).refused(401, api.CodeUnauthenticated, "Authorization")
 	s.do("GET", "/apps/"+id, nil, "Authorization", own).refused(401, api.CodeUnauthenticated, "Authorization")
@@ -142,39 +145,41 @@ func TestAttemptTokenOpensOnlyItsOwnRoutes(t *testing.T) {
 }
 
 func TestEarlyHeartbeatIsHeldBackCountedAndLosesNothing(t *testing.T) {
-	s := paced(t)
-	session := s.join("n1", 4096).Session
-	id, call := s.master()
+	s := startWithLongInterval(t)
+	session := s.registerNode("n1", 4096).Session
+	id, call := s.submitMaster()
 	call("register", nil).is(200)
 	worker := containerOf(id, 2)
 	call("allocate", api.Allocate{Sequence: 1, Asks: asking(1)}).is(200)
 	launch := api.ContainerLaunch{ContainerID: worker, Launch: api.Launch{Commands: api.Commands{Command: "true"}}}
 	call("allocate", api.Allocate{Sequence: 2, Seen: 1, Launches: []api.ContainerLaunch{launch}}).is(200)
 
-	// News may come early, and may take the number of a heartbeat that was held back.
+	// A heartbeat with changes may come early, and may take the number of a heartbeat that was held back.
 	for range 2 {
 		s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: session, Sequence: 1}).tooEarly()
 	}
 	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: session, Sequence: 1, Containers: exited(worker, 3)}).is(200)
 	call("allocate", api.Allocate{Sequence: 3, Seen: 2}).tooEarly()
-	s.do("GET", attemptPath(id)+"/events?after=1", nil, "Authorization", s.attemptToken(0)).is(200).has("events.0.kind", "COMPLETED") // never held back
+	s.do("GET", attemptPath(id)+"/events?after=1", nil, "Authorization", s.attemptToken(0)).is(200).
+		has("events.0.kind", "COMPLETED") // never held back
 	call("allocate", api.Allocate{Sequence: 3, Seen: 1, Asks: asking(2)}).is(200).
 		has("events.0.kind", "COMPLETED", "events.0.exitStatus", 3, "events.1.kind", "ALLOCATED")
 
 	status := must(s.Client.HeartbeatStatus(t.Context()))(t)
 	equal(t, "held back", status.HeldBack, 3)
-	equal(t, "offenders", status.Offenders, []api.Offender{{Kind: "node", ID: "n1", HeldBack: 2}, {Kind: "master", ID: attemptOf(id, 1), HeldBack: 1}})
+	equal(t, "offenders", status.Offenders,
+		[]api.Offender{{Kind: "node", ID: "n1", HeldBack: 2}, {Kind: "master", ID: attemptOf(id, 1), HeldBack: 1}})
 	contains(t, s.get("//metrics").body, "rmserver_heartbeats_held_back_total 3\n")
 }
 
-func TestPolicyChangesTheAdviceAtOnceAndLasts(t *testing.T) {
+func TestPolicyChangesTheIntervalAtOnceAndSurvivesARestart(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	equal(t, "advice on an idle server", s.join("n1", 1024).NextHeartbeatMs, api.DefaultHeartbeatPolicy().StandardMs)
+	equal(t, "advice on an idle server", s.registerNode("n1", 1024).NextHeartbeatMs, api.DefaultHeartbeatPolicy().StandardMs)
 	policy := api.HeartbeatPolicy{StandardMs: 250, MaxMs: 5000, MasterRatio: 1.5, NodeRatio: 6, MaxScale: 4, Automatic: true}
 	s.put("/heartbeat/policy", map[string]any{"policy": policy}).is(200)
 	for range 2 {
 		equal(t, "policy", must(s.Client.HeartbeatPolicy(t.Context()))(t), policy)
-		equal(t, "advice", s.join("n1", 1024).NextHeartbeatMs, 250)
+		equal(t, "advice", s.registerNode("n1", 1024).NextHeartbeatMs, 250)
 		s.get("/heartbeat").has("heartbeat.backlog", 0, "heartbeat.nodeIntervalMs", 250, "heartbeat.nodeRatio", 6)
 		s.Restart()
 	}
@@ -183,9 +188,9 @@ func TestPolicyChangesTheAdviceAtOnceAndLasts(t *testing.T) {
 func TestDrainedNodeIsListedByItsStateAndGivenNothing(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	s.get("/nodes").has("nodes", map[string]any{})
-	s.join("n1", 1024)
+	s.registerNode("n1", 1024)
 	s.put("/nodes/n1/state", `{"state":"DECOMMISSIONING"}`).is(200).has("state", "DECOMMISSIONED")
-	s.waitsFor(s.submit(forever), api.ReasonNoNodes)
+	s.checkWaitReason(s.submit(forever), api.ReasonNoNodes)
 	s.get("/nodes?states=running").has("nodes.node", nil)
 	s.get("/nodes?states=decommissioned").has("nodes.node.0.id", "n1")
 	s.put("/nodes/n1/state", `{"state":"RUNNING"}`).is(200)

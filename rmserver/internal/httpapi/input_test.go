@@ -10,7 +10,7 @@ import (
 )
 
 // snapshot is all that a request could change, without what the clock changes.
-func (s *rm) snapshot() []any {
+func (s *testServer) snapshot() []any {
 	s.t.Helper()
 	apps := decode[[]api.App](s.get("/apps"), "apps.app")
 	for i := range apps {
@@ -23,13 +23,13 @@ func (s *rm) snapshot() []any {
 	return []any{apps, nodes, s.conf(), s.get("/metrics").at(""), s.get("/heartbeat/policy").body, s.get("/schedules").body}
 }
 
-// unchanging starts a server with one application and the parent root.team, and
+// startWithChangeCheck starts a server with one application and the parent root.team, and
 // returns the check that nothing has changed since, in memory or on disk.
-func unchanging(t *testing.T) (s *rm, id string, check func()) {
+func startWithChangeCheck(t *testing.T) (s *testServer, id string, check func()) {
 	t.Helper()
 	s = start(t, rmtest.Options{NoNode: true})
 	s.configure(adding("root.team", "capacity=1w"), adding("root.team.a", "capacity=1w"))
-	s.join("n1", 1024)
+	s.registerNode("n1", 1024)
 	id = s.submit(forever, lifetime(3600))
 	before := s.snapshot()
 	return s, id, func() {
@@ -41,7 +41,7 @@ func unchanging(t *testing.T) (s *rm, id string, check func()) {
 }
 
 func TestBadSubmissionIsRefusedByField(t *testing.T) {
-	s, _, check := unchanging(t)
+	s, _, check := startWithChangeCheck(t)
 	id := s.submission("").ID
 	launch := func(more string) string { return `"am-container-spec":{"commands":{"command":"true"},` + more + `}` }
 	entry := func(field, key string) string {
@@ -97,7 +97,8 @@ func TestBadSubmissionIsRefusedByField(t *testing.T) {
 		{`"unmanaged-AM":true`, unsupported, "unmanaged-AM"},
 		{`"reservation-id":"reservation_1_1"`, unsupported, "reservation-id"},
 	} {
-		body := fmt.Sprintf(`{"application-id":%q,"resource":{"memory":64},"am-container-spec":{"commands":{"command":"true"}},%s}`, id, c.fields)
+		body := fmt.Sprintf(`{"application-id":%q,"resource":{"memory":64},"am-container-spec":{"commands":{"command":"true"}},%s}`,
+			id, c.fields)
 		if r := s.do("POST", "/apps", body).refused(400, c.code, c.field); len(r.body) > 8192 {
 			t.Errorf("%s: the refusal has %d bytes", r.request, len(r.body))
 		}
@@ -106,14 +107,17 @@ func TestBadSubmissionIsRefusedByField(t *testing.T) {
 }
 
 func TestBodyThatIsNotAnObjectIsRefusedOnEveryRoute(t *testing.T) {
-	s, id, check := unchanging(t)
+	s, id, check := startWithChangeCheck(t)
 	for _, route := range []string{
-		"POST /apps", "PUT /apps/ID/state", "PUT /apps/ID/queue", "PUT /apps/ID/priority", "PUT /apps/ID/timeout", "PUT /apps/ID/timeouts/LIFETIME",
+		"POST /apps", "PUT /apps/ID/state", "PUT /apps/ID/queue", "PUT /apps/ID/priority", "PUT /apps/ID/timeout",
+		"PUT /apps/ID/timeouts/LIFETIME",
 		"PUT /scheduler-conf", "POST /scheduler-conf/validate", "PUT /heartbeat/policy", "PUT /apps/ID/grace", "PUT /schedules/nightly",
 		"PUT /nodes/n1/state", "POST /nodes/n1/register", "POST /nodes/n1/heartbeat", "POST /nodes/n1/logs/request",
 	} {
 		method, path, _ := strings.Cut(strings.Replace(route, "ID", id, 1), " ")
-		for _, body := range []string{"", " \n", "null", "[]", "7", `"text"`, "state=KILLED", `{"a":`, "{} {}", "{\"\xff\":1}", strings.Repeat("[", 20_000)} {
+		for _, body := range []string{
+			"", " \n", "null", "[]", "7", `"text"`, "state=KILLED", `{"a":`, "{} {}", "{\"\xff\":1}", strings.Repeat("[", 20_000),
+		} {
 			s.do(method, path, body).refused(400, api.CodeInvalid, "body")
 		}
 	}
@@ -122,7 +126,7 @@ func TestBodyThatIsNotAnObjectIsRefusedOnEveryRoute(t *testing.T) {
 }
 
 func TestBadRequestIsRefusedByField(t *testing.T) {
-	s, id, check := unchanging(t)
+	s, id, check := startWithChangeCheck(t)
 	const invalid, missing, noQueue = api.CodeInvalid, api.CodeNotFound, api.CodeUnknownQueue
 	const unknown = "application_1_0001"
 	app := "/apps/" + id
@@ -215,7 +219,7 @@ func TestBadRequestIsRefusedByField(t *testing.T) {
 }
 
 func TestRefusedConfChangesNothing(t *testing.T) {
-	s, _, check := unchanging(t)
+	s, _, check := startWithChangeCheck(t)
 	const invalid, own = api.CodeInvalid, api.ConfPrefix + "root.default."
 	partlyGood := updating("root.default", "capacity=lots")
 	partlyGood.Add = adding("root.fine", "capacity=1w").Add
@@ -230,7 +234,10 @@ func TestRefusedConfChangesNothing(t *testing.T) {
 	}{
 		{partlyGood, invalid, own + "capacity", "lots"},
 		{updating("root.default", "capcity=5"), invalid, own + "capcity", "nearest is " + own + "capacity"},
-		{updating("root", "acl_application_max_priority=[user=ann max_priority=2]"), api.CodeUnsupported, api.ConfPrefix + "root.acl_application_max_priority", "priorities"},
+		{
+			updating("root", "acl_application_max_priority=[user=ann max_priority=2]"), api.CodeUnsupported,
+			api.ConfPrefix + "root.acl_application_max_priority", "priorities",
+		},
 		{updating("root.ghost", "capacity=5"), api.CodeUnknownQueue, "update-queue", "root.ghost"},
 		{adding("root.default"), invalid, "add-queue", "already exists"},
 		{adding("root.a b"), invalid, "add-queue", "cannot name a queue"},

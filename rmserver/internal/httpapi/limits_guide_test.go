@@ -17,13 +17,13 @@ import (
 
 // statedLimit is a row of the guide's table.
 type statedLimit struct {
-	figure string // as a message would give it
-	value  int    // in bytes, seconds or items
-	past   string
+	figure  string // as a message would give it
+	value   int    // in bytes, seconds or items
+	refusal string // what happens past the limit
 }
 
-// limitCheck holds the code to one row.
-type limitCheck func(s *rm, l statedLimit)
+// limitCheck checks the code against one row.
+type limitCheck func(s *testServer, l statedLimit)
 
 func TestEveryLimitInTheGuideIsThatOfTheCode(t *testing.T) {
 	guide := string(must(os.ReadFile("../../../templates/guides/limits.md.tmpl"))(t))
@@ -31,10 +31,11 @@ func TestEveryLimitInTheGuideIsThatOfTheCode(t *testing.T) {
 	for _, row := range regexp.MustCompile(`(?m)^\| ([^|]+) \| ([^ |]+) ?(\w*) \| ([^|]+) \|`).FindAllStringSubmatch(guide, -1)[1:] {
 		name, figure := row[1], strings.ReplaceAll(row[2], ",", "")
 		check, known := checks[name]
-		if delete(checks, name); !known {
+		delete(checks, name)
+		if !known {
 			t.Fatalf("nothing checks the row %q", name)
 		}
-		l := statedLimit{figure: figure, value: must(strconv.Atoi(figure))(t), past: row[4]}
+		l := statedLimit{figure: figure, value: must(strconv.Atoi(figure))(t), refusal: row[4]}
 		if row[3] == "MiB" {
 			l.value <<= 20
 		}
@@ -45,9 +46,9 @@ func TestEveryLimitInTheGuideIsThatOfTheCode(t *testing.T) {
 	}
 }
 
-// atTheEdge wants a request of the limit's size to succeed, and the next size to be refused as the row says.
-func atTheEdge(request func(s *rm, n int) reply) limitCheck {
-	return func(s *rm, l statedLimit) {
+// atLimit wants a request of the limit's size to succeed, and the next size to be refused as the row says.
+func atLimit(request func(s *testServer, n int) reply) limitCheck {
+	return func(s *testServer, l statedLimit) {
 		if r := request(s, l.value); r.status >= 300 {
 			s.t.Errorf("at the limit: %d %s", r.status, r.body)
 		}
@@ -57,35 +58,36 @@ func atTheEdge(request func(s *rm, n int) reply) limitCheck {
 
 func (r reply) isRefusedAs(l statedLimit) {
 	r.t.Helper()
-	equal(r.t, "the refusal", fmt.Sprintf("%d `%v`", r.status, r.at("RemoteException.code")), l.past)
+	equal(r.t, "the refusal", fmt.Sprintf("%d `%v`", r.status, r.at("RemoteException.code")), l.refusal)
 	contains(r.t, decode[string](r, "RemoteException.message"), l.figure)
 }
 
 func submitting(size func(sub *api.Submission, n int)) limitCheck {
-	return atTheEdge(func(s *rm, n int) reply {
+	return atLimit(func(s *testServer, n int) reply {
 		return s.do("POST", "/apps", s.submission("true", func(sub *api.Submission) { size(sub, n) }))
 	})
 }
 
-// allocating sends a new master's asks in heartbeats of at most each.
+// allocating sends a new ApplicationMaster's asks in heartbeats of at most each.
 func allocating(each int, asks func(n int) []api.Ask) limitCheck {
-	return atTheEdge(func(s *rm, n int) (last reply) {
-		s.join("n1", 4096)
-		_, call := s.master()
+	return atLimit(func(s *testServer, n int) (last reply) {
+		s.registerNode("n1", 4096)
+		_, call := s.submitMaster()
 		call("register", nil).is(200)
 		for all, sequence := asks(n), int64(1); len(all) > 0; sequence++ {
 			part := all[:min(each, len(all))]
-			last, all = call("allocate", api.Allocate{Sequence: sequence, Asks: part}), all[len(part):]
+			last = call("allocate", api.Allocate{Sequence: sequence, Asks: part})
+			all = all[len(part):]
 		}
 		return last
 	})
 }
 
 func emptyAsks(n int) []api.Ask {
-	return several(n, func(i int) api.Ask { return api.Ask{ID: int64(i), Size: api.Size{MemoryMB: 64, VCores: 1}} })
+	return generate(n, func(i int) api.Ask { return api.Ask{ID: int64(i), Size: api.Size{MemoryMB: 64, VCores: 1}} })
 }
 
-func several[T any](n int, item func(i int) T) []T {
+func generate[T any](n int, item func(i int) T) []T {
 	items := make([]T, n)
 	for i := range items {
 		items[i] = item(i)
@@ -94,7 +96,7 @@ func several[T any](n int, item func(i int) T) []T {
 }
 
 func constant[T int64 | int](value T) limitCheck {
-	return func(s *rm, l statedLimit) { equal(s.t, "the limit", int64(l.value), int64(value)) }
+	return func(s *testServer, l statedLimit) { equal(s.t, "the limit", int64(l.value), int64(value)) }
 }
 
 func limitChecks() map[string]limitCheck {
@@ -104,15 +106,16 @@ func limitChecks() map[string]limitCheck {
 	queue := func(path string) api.QueueUpdate { return api.QueueUpdate{Path: path, Params: keys("capacity=1w")} }
 	server := httpapi.NewServer(nil)
 	return map[string]limitCheck{
-		"Request body": atTheEdge(func(s *rm, n int) reply {
+		"Request body": atLimit(func(s *testServer, n int) reply {
 			return s.do("POST", "/scheduler-conf/validate", strings.Repeat(" ", n-2)+"{}")
 		}),
-		"Request line and headers": func(s *rm, l statedLimit) {
+		"Request line and headers": func(s *testServer, l statedLimit) {
 			const slack = 8 << 10 // net/http counts in buffers
 			s.do("GET", "/info", nil, "X-Filler", text(l.value-slack)).is(200)
-			equal(s.t, "the status", strconv.Itoa(s.stalled("GET /info", "X-Filler: "+text(l.value+slack)+"\r\n\r\n").reply().status), l.past)
+			oversize := s.sendPartialRequest("GET /info", "X-Filler: "+text(l.value+slack)+"\r\n\r\n").reply()
+			equal(s.t, "the status", strconv.Itoa(oversize.status), l.refusal)
 		},
-		"Nesting of JSON": atTheEdge(func(s *rm, n int) reply {
+		"Nesting of JSON": atLimit(func(s *testServer, n int) reply {
 			nested := strings.Repeat(`["\"[",`, n-1) + "0" + strings.Repeat("]", n-1)
 			return s.do("POST", "/nodes/n1/register", `{"identity":"i","resource":{"memory":64,"vCores":1},"later":`+nested+"}")
 		}),
@@ -121,24 +124,24 @@ func limitChecks() map[string]limitCheck {
 		"Time to take each 64 KiB of a reply":   seconds(httpapi.ReplyTimeout),
 		"Time between requests on a connection": seconds(server.IdleTimeout),
 
-		"Queues": atTheEdge(func(s *rm, n int) reply { // root.default is one
-			adds := several(n-1, func(i int) api.QueueUpdate { return queue(fmt.Sprint("root.q", i)) })
+		"Queues": atLimit(func(s *testServer, n int) reply { // root.default is one
+			adds := generate(n-1, func(i int) api.QueueUpdate { return queue(fmt.Sprint("root.q", i)) })
 			return s.do("POST", "/scheduler-conf/validate", api.ConfUpdate{Add: adds})
 		}),
-		"Depth of a queue below root": atTheEdge(func(s *rm, n int) reply {
-			adds := several(n, func(i int) api.QueueUpdate { return queue("root" + strings.Repeat(".q", i+1)) })
+		"Depth of a queue below root": atLimit(func(s *testServer, n int) reply {
+			adds := generate(n, func(i int) api.QueueUpdate { return queue("root" + strings.Repeat(".q", i+1)) })
 			return s.do("POST", "/scheduler-conf/validate", api.ConfUpdate{Add: adds})
 		}),
-		"Pending and running applications": func(s *rm, l statedLimit) {
+		"Pending and running applications": func(s *testServer, l statedLimit) {
 			s.get("/scheduler").has("scheduler.schedulerInfo.queues.queue.0.maxApplications", l.value)
 			s.configure(globally("yarn.scheduler.capacity.maximum-applications=1"))
 			s.submit("true")
-			s.do("POST", "/apps", s.submission("true")).isRefusedAs(statedLimit{figure: "(1 of 1)", past: l.past})
+			s.do("POST", "/apps", s.submission("true")).isRefusedAs(statedLimit{figure: "(1 of 1)", refusal: l.refusal})
 		},
 
 		"Instances of an application": submitting(func(s *sub, n int) { s.Instances = n }),
 		"Attempts of an application":  submitting(func(s *sub, n int) { s.MaxAttempts = n }),
-		"Tags of an application":      submitting(func(s *sub, n int) { s.Tags.Tag = several(n, strconv.Itoa) }),
+		"Tags of an application":      submitting(func(s *sub, n int) { s.Tags.Tag = generate(n, strconv.Itoa) }),
 		"Tag":                         submitting(func(s *sub, n int) { s.Tags.Tag = []string{text(n)} }),
 		"Name of an application":      submitting(func(s *sub, n int) { s.Name = text(n) }),
 		"Command":                     submitting(func(s *sub, n int) { s.Launch.Commands.Command = text(n) }),
@@ -146,7 +149,7 @@ func limitChecks() map[string]limitCheck {
 		"Path of a file or local resource": submitting(func(s *sub, n int) {
 			s.Launch.Files = api.Entries{strings.Repeat("d/", 500) + text(n-1000): ""}
 		}),
-		"Preferred nodes and racks": submitting(func(s *sub, n int) { s.Locality.Nodes = several(n, strconv.Itoa) }),
+		"Preferred nodes and racks": submitting(func(s *sub, n int) { s.Locality.Nodes = generate(n, strconv.Itoa) }),
 
 		"Asks in one heartbeat of a master": allocating(1<<20, emptyAsks),
 		"Asks of an attempt":                allocating(1000, emptyAsks),
@@ -154,10 +157,10 @@ func limitChecks() map[string]limitCheck {
 			return []api.Ask{{Total: n, Size: api.Size{MemoryMB: 1 << 20, VCores: 1}}}
 		}),
 
-		"One read of a log": func(s *rm, l statedLimit) {
+		"One read of a log": func(s *testServer, l statedLimit) {
 			s.AddNode(rmtest.Node{Name: "n1"})
 			id := s.submit(fmt.Sprintf("head -c %d /dev/zero", l.value+1))
-			s.ends(id, api.EndSucceeded)
+			s.awaitEnd(id, api.EndSucceeded)
 			equal(s.t, "the bytes read", len(s.get(logPath(id, 1, "stdout")).body), l.value)
 		},
 		// The node's own tests pass these limits, at sizes that suit a test.

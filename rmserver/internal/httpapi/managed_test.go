@@ -19,7 +19,8 @@ func TestEachResourceKeepsItsOwnManagedSettings(t *testing.T) {
 	manage("yarn_application", "queue", "RUN_TIME", "queue").is(http.StatusOK).has("managed.settings", []string{"RUN_TIME", "queue"})
 	manage("yarn_application_timeout", "LIFETIME").is(http.StatusOK)
 	s.Restart()
-	s.get(app).has("app.managedBy", map[string][]string{"yarn_application": {"RUN_TIME", "queue"}, "yarn_application_timeout": {"LIFETIME"}})
+	s.get(app).has("app.managedBy",
+		map[string][]string{"yarn_application": {"RUN_TIME", "queue"}, "yarn_application_timeout": {"LIFETIME"}})
 
 	manage("yarn_application_timeout").is(http.StatusOK).has("managed.settings", []string{})
 	manage("ansible", "queue").refused(http.StatusBadRequest, api.CodeInvalid, "managed.by", "yarn_application")

@@ -18,55 +18,57 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 )
 
-// description is api/openapi.yaml, made stricter than it is for users: a field that it
+// openAPISpec is api/openapi.yaml, made stricter than it is for users: a field that it
 // does not name is an error.
-type description struct {
+type openAPISpec struct {
 	*openapi3.T
 	mux    *http.ServeMux
 	routes map[string]*routers.Route // by the pattern in mux
 }
 
-var described = sync.OnceValues(func() (*description, error) {
+var loadOpenAPISpec = sync.OnceValues(func() (*openAPISpec, error) {
 	doc, err := openapi3.NewLoader().LoadFromFile("../../api/openapi.yaml")
 	if err != nil {
 		return nil, err
 	}
-	d, seen := &description{doc, http.NewServeMux(), map[string]*routers.Route{}}, map[*openapi3.Schema]bool{}
+	seen := map[*openapi3.Schema]bool{}
+	d := &openAPISpec{doc, http.NewServeMux(), map[string]*routers.Route{}}
 	for path, item := range doc.Paths.Map() {
 		for method, op := range item.Operations() {
 			d.mux.Handle(method+" "+path, http.NotFoundHandler())
 			d.routes[method+" "+path] = &routers.Route{Spec: doc, Path: path, PathItem: item, Method: method, Operation: op}
 			for _, response := range op.Responses.Map() {
 				for _, content := range response.Value.Content {
-					closeObjects(content.Schema, seen)
+					forbidUnknownFields(content.Schema, seen)
 				}
 			}
 			if op.RequestBody != nil {
-				closeObjects(op.RequestBody.Value.Content.Get("application/json").Schema, seen)
+				forbidUnknownFields(op.RequestBody.Value.Content.Get("application/json").Schema, seen)
 			}
 		}
 	}
 	return d, nil
 })
 
-func closeObjects(ref *openapi3.SchemaRef, seen map[*openapi3.Schema]bool) {
+func forbidUnknownFields(ref *openapi3.SchemaRef, seen map[*openapi3.Schema]bool) {
 	if ref == nil || seen[ref.Value] {
 		return
 	}
 	s := ref.Value
-	if seen[s] = true; s.Type.Is("object") && s.AdditionalProperties == (openapi3.AdditionalProperties{}) {
+	seen[s] = true
+	if s.Type.Is("object") && s.AdditionalProperties == (openapi3.AdditionalProperties{}) {
 		s.AdditionalProperties.Has = new(false)
 	}
 	for _, inner := range s.Properties {
-		closeObjects(inner, seen)
+		forbidUnknownFields(inner, seen)
 	}
 	for _, inner := range slices.Concat(s.AllOf, openapi3.SchemaRefs{s.Items, s.AdditionalProperties.Schema}) {
-		closeObjects(inner, seen)
+		forbidUnknownFields(inner, seen)
 	}
 }
 
-// disagreement says how a reply departs from the description, if that has its route.
-func (d *description) disagreement(req *http.Request, r reply) error {
+// validateReply says how a reply departs from the description, if that has its route.
+func (d *openAPISpec) validateReply(req *http.Request, r reply) error {
 	_, pattern := d.mux.Handler(req)
 	route := d.routes[pattern]
 	if route == nil {
@@ -86,9 +88,9 @@ func (d *description) disagreement(req *http.Request, r reply) error {
 	})
 }
 
-// The test of access calls each route successfully, and [rm.do] checks every reply.
-func TestTheDescriptionIsValidAndHasEveryRoute(t *testing.T) {
-	d := must(described())(t)
+// The test of access calls each route successfully, and [testServer.do] checks every reply.
+func TestOpenAPISpecIsValidAndHasEveryRoute(t *testing.T) {
+	d := must(loadOpenAPISpec())(t)
 	if err := d.Validate(t.Context()); err != nil {
 		t.Error(err)
 	}
@@ -106,13 +108,17 @@ func TestTheDescriptionIsValidAndHasEveryRoute(t *testing.T) {
 	}
 }
 
-func TestAReplyThatDepartsFromTheDescriptionIsCaught(t *testing.T) {
+func TestAReplyThatDepartsFromTheOpenAPISpecIsCaught(t *testing.T) {
 	req := must(http.NewRequestWithContext(t.Context(), http.MethodGet, api.BasePath+"/apps/x/state", nil))(t)
 	for body, agrees := range map[string]bool{
-		`{"state":"RUNNING"}`: true, `{"state":"ASLEEP"}`: false, `{"state":1}`: false, `{}`: false, `{"state":"RUNNING","more":1}`: false,
+		`{"state":"RUNNING"}`:          true,
+		`{"state":"ASLEEP"}`:           false,
+		`{"state":1}`:                  false,
+		`{}`:                           false,
+		`{"state":"RUNNING","more":1}`: false,
 	} {
 		r := reply{status: http.StatusOK, header: http.Header{"Content-Type": {"application/json"}}, body: body}
-		if err := must(described())(t).disagreement(req, r); (err == nil) != agrees {
+		if err := must(loadOpenAPISpec())(t).validateReply(req, r); (err == nil) != agrees {
 			t.Errorf("%s: got %v", body, err)
 		}
 	}

@@ -11,29 +11,30 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// everySecond is a schedule that runs a command at each of its instants.
-func (s *rm) everySecond(name, command string, options ...option) api.Schedule {
+// scheduleEverySecond is a schedule that runs a command every second.
+func (s *testServer) scheduleEverySecond(name, command string, options ...option) api.Schedule {
 	s.t.Helper()
 	work := s.submission(command, options...)
 	work.ID = ""
 	return api.Schedule{Name: name, IntervalMs: 1000, Overlap: api.OverlapAllow, Application: work}
 }
 
-func (s *rm) putSchedule(schedule api.Schedule) reply {
+func (s *testServer) putSchedule(schedule api.Schedule) reply {
 	s.t.Helper()
 	return s.put("/schedules/"+schedule.Name+"?user.name=ada", map[string]any{"schedule": schedule})
 }
 
-func (s *rm) scheduleStatus(name string) api.ScheduleStatus {
+func (s *testServer) scheduleStatus(name string) api.ScheduleStatus {
 	s.t.Helper()
 	return decode[api.ScheduleStatus](s.get("/schedules/"+name), "schedule.status")
 }
 
 // runsOf returns the newest first.
-func (s *rm) runsOf(name string) []api.App {
+func (s *testServer) runsOf(name string) []api.App {
 	s.t.Helper()
 	return decode[[]api.App](s.get("/apps?applicationTags="+api.ScheduleTag(name)), "apps.app")
 }
@@ -96,26 +97,31 @@ func TestBadScheduleIsRefusedByField(t *testing.T) {
 	s.get("/schedules").has("schedules.schedule", []any{})
 }
 
-func TestRunGetsItsTagInstantAndSecretsAndNoReplyShowsThem(t *testing.T) {
+func TestRunGetsItsTagScheduledTimeAndSecretsAndNoReplyShowsThem(t *testing.T) {
 	s := start(t, rmtest.Options{})
 	const secret = "correct-horse-battery"
-	schedule := s.everySecond("report", `echo "$YARN_SCHEDULED_TIME $PASSWORD" >"$DIR/$YARN_APPLICATION_ID"; `+forever, lifetime(600))
+	schedule := s.scheduleEverySecond("report", `echo "$YARN_SCHEDULED_TIME $PASSWORD" >"$DIR/$YARN_APPLICATION_ID"; `+forever,
+		lifetime(600))
 	schedule.Overlap = api.OverlapSkip
 	schedule.Application.Tags.Tag = []string{"Billing"}
 	schedule.Application.Launch.Secrets = api.Entries{"PASSWORD": secret}
 	replies := []reply{s.putSchedule(schedule).is(http.StatusOK)}
 
 	var status api.ScheduleStatus
-	s.eventually("an instant is skipped", func() bool { status = s.scheduleStatus("report"); return status.Skipped > 0 })
+	rig.Eventually(t, "a run is skipped", func() bool {
+		status = s.scheduleStatus("report")
+		return status.Skipped > 0
+	})
 	id := status.LastApplicationID
 	equal(t, "runs", status.Runs, 1)
 	contains(t, status.LastProblem, "skipped", id)
-	equal(t, "what the run saw", s.trace(id), time.UnixMilli(status.LastTime).UTC().Format(time.RFC3339)+" "+secret)
+	equal(t, "what the run saw", s.awaitFile(id), time.UnixMilli(status.LastTime).UTC().Format(time.RFC3339)+" "+secret)
 	s.get("/apps/"+id).has("app.name", "report", "app.user", "ada", "app.applicationTags", "billing,schedule:report")
 
 	clash := schedule
 	clash.Application.Launch.Environment = api.Entries{"PASSWORD": "plain"}
-	replies = append(replies, s.putSchedule(clash).refused(http.StatusBadRequest, api.CodeInvalid, "application.am-container-spec.secret-environment"))
+	replies = append(replies, s.putSchedule(clash).
+		refused(http.StatusBadRequest, api.CodeInvalid, "application.am-container-spec.secret-environment"))
 	for _, path := range []string{
 		"/schedules", "/schedules/report", "/apps", "/apps/" + id, "/apps/" + id + "/submission", "/apps/" + id + "/appattempts",
 		attemptPath(id) + "/containers", "/apps/" + id + "/diagnosis", "/nodes",
@@ -130,27 +136,30 @@ func TestRunGetsItsTagInstantAndSecretsAndNoReplyShowsThem(t *testing.T) {
 
 	s.Restart()
 	s.kill(id)
-	s.eventually("there is a second run", func() bool { status = s.scheduleStatus("report"); return status.Runs == 2 })
-	contains(t, s.trace(status.LastApplicationID), secret)
+	rig.Eventually(t, "there is a second run", func() bool {
+		status = s.scheduleStatus("report")
+		return status.Runs == 2
+	})
+	contains(t, s.awaitFile(status.LastApplicationID), secret)
 	s.do("DELETE", "/schedules/report", nil).is(http.StatusOK)
-	s.running(status.LastApplicationID)
+	s.awaitRunning(status.LastApplicationID)
 }
 
-func TestNoInstantRunsTwiceThroughKillsOfTheServer(t *testing.T) {
+func TestNoScheduledTimeRunsTwiceThroughKillsOfTheServer(t *testing.T) {
 	s := start(t, rmtest.Options{Binary: rmtest.Build(t)})
 	seed := rand.Uint64()
 	t.Log("seed", seed)
 	random := rand.New(rand.NewPCG(seed, 0))
-	schedule := s.everySecond("tick", `echo "$YARN_SCHEDULED_TIME" >>"$DIR/ran"`)
+	schedule := s.scheduleEverySecond("tick", `echo "$YARN_SCHEDULED_TIME" >>"$DIR/ran"`)
 	s.putSchedule(schedule).is(http.StatusOK)
-	s.trace("ran")
+	s.awaitFile("ran")
 
 	awaitRun := func() {
 		before := s.scheduleStatus("tick").Runs
-		s.eventually("it fires again", func() bool { return s.scheduleStatus("tick").Runs > before })
+		rig.Eventually(t, "it fires again", func() bool { return s.scheduleStatus("tick").Runs > before })
 	}
 	for round := range 8 {
-		// Every other kill falls just after an instant, while its run is stored and launched.
+		// Every other kill falls just after a scheduled time, while its run is stored and launched.
 		pause := time.Duration(random.Int64N(int64(time.Second)))
 		if round%2 == 0 {
 			awaitRun()
@@ -163,30 +172,30 @@ func TestNoInstantRunsTwiceThroughKillsOfTheServer(t *testing.T) {
 	schedule.Paused = true
 	s.putSchedule(schedule).is(http.StatusOK)
 	var runs []api.App
-	s.eventually("all runs have ended", func() bool {
+	rig.Eventually(t, "all runs have ended", func() bool {
 		runs = s.runsOf("tick")
 		return !slices.ContainsFunc(runs, func(a api.App) bool { return !a.State.Ended() })
 	})
 	equal(t, "the count of runs", s.scheduleStatus("tick").Runs, int64(len(runs)))
 
 	ran := map[string]int{}
-	for instant := range strings.FieldsSeq(string(must(os.ReadFile(filepath.Join(s.dir, "ran")))(t))) {
-		ran[instant]++
+	for scheduledTime := range strings.FieldsSeq(string(must(os.ReadFile(filepath.Join(s.dir, "ran")))(t))) {
+		ran[scheduledTime]++
 	}
 	submitted := map[string]string{}
 	for _, run := range runs {
-		instant := must(s.Client.Submission(t.Context(), run.ID))(t).Launch.Environment[api.EnvScheduledTime]
-		if other, twice := submitted[instant]; twice {
-			t.Errorf("%s and %s are both for %s", run.ID, other, instant)
+		scheduledTime := must(s.Client.Submission(t.Context(), run.ID))(t).Launch.Environment[api.EnvScheduledTime]
+		if other, twice := submitted[scheduledTime]; twice {
+			t.Errorf("%s and %s are both for %s", run.ID, other, scheduledTime)
 		}
-		submitted[instant] = run.ID
+		submitted[scheduledTime] = run.ID
 		if run.EndReason == api.EndSucceeded {
-			equal(t, "processes of "+run.ID, ran[instant], 1)
+			equal(t, "processes of "+run.ID, ran[scheduledTime], 1)
 		}
 	}
-	for instant, count := range ran {
-		if count > 1 || submitted[instant] == "" {
-			t.Errorf("%s ran %d times, as %q", instant, count, submitted[instant])
+	for scheduledTime, count := range ran {
+		if count > 1 || submitted[scheduledTime] == "" {
+			t.Errorf("%s ran %d times, as %q", scheduledTime, count, submitted[scheduledTime])
 		}
 	}
 }

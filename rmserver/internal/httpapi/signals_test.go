@@ -9,21 +9,22 @@ import (
 
 func TestSignalsReachAContainersProcesses(t *testing.T) {
 	s := start(t, rmtest.Options{})
-	app := s.running(s.submit(`trap 'echo >$DIR/quit' QUIT; trap 'echo >$DIR/term' TERM; echo >$DIR/ready; while :; do sleep 0.05; done`))
-	s.trace("ready")
+	app := s.awaitRunning(s.submit(`trap 'echo >$DIR/quit' QUIT; trap 'echo >$DIR/term' TERM
+		echo >$DIR/ready; while :; do sleep 0.05; done`))
+	s.awaitFile("ready")
 	path := "/containers/" + containerOf(app, 1) + "/signal/"
 	s.do("POST", path+"WAVE", nil).refused(400, api.CodeInvalid, "command", "GRACEFUL_SHUTDOWN")
 	s.do("POST", path+"OUTPUT_THREAD_DUMP", nil).is(200)
-	s.trace("quit")
+	s.awaitFile("quit")
 	s.do("POST", path+"graceful_shutdown", nil).is(200)
-	s.trace("term")
+	s.awaitFile("term")
 	s.do("POST", path+"FORCEFUL_SHUTDOWN", nil).is(200)
-	equal(t, "exit code", s.ends(app, api.EndFailed).ExitCode, new(137))
+	equal(t, "exit code", s.awaitEnd(app, api.EndFailed).ExitCode, new(137))
 	s.do("POST", path+"FORCEFUL_SHUTDOWN", nil).refused(409, api.CodeConflict, "containerid", "has ended")
 }
 
-func TestASignalIsGivenOutOnce(t *testing.T) {
-	s, holder, _ := capped(t)
+func TestSignalIsDeliveredOnce(t *testing.T) {
+	s, holder, _ := startWithCappedQueue(t)
 	container := containerOf(holder, 1)
 	path := "/containers/" + container + "/signal/GRACEFUL_SHUTDOWN"
 	s.do("POST", path, nil).refused(409, api.CodeConflict, "containerid", "no process yet")

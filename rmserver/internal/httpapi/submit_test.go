@@ -2,6 +2,7 @@ package httpapi_test
 
 import (
 	"fmt"
+	"strings"
 	"sync"
 	"testing"
 
@@ -16,14 +17,17 @@ func TestSubmissionWrittenForHadoopRuns(t *testing.T) {
 	id := s.do("POST", "/apps/new-application", nil).is(200).
 		has("maximum-resource-capability.memory", 8192, "maximum-resource-capability.vCores", 16).at("application-id").(string)
 	accepted := s.do("POST", "/apps?user.name=alice", `{
-		"application-id": "`+id+`", "application-name": "a <report> & more", "application-type": "SHELL", "queue": "default", "priority": 3,
-		"am-container-spec": {"commands": {"command": "test $A = b"}, "environment": {"entry": {"key": "A", "value": "b"}}, "local-resources": {"entry": []}},
+		"application-id": "`+id+`", "application-name": "a <report> & more", "application-type": "SHELL",
+		"queue": "default", "priority": 3,
+		"am-container-spec": {"commands": {"command": "test $A = b"}, "environment": {"entry": {"key": "A", "value": "b"}},
+			"local-resources": {"entry": []}},
 		"resource": {"memory": 100}, "application-tags": {"tag": ["Nightly", "b", "nightly"]}, "max-app-attempts": 2,
 		"unmanaged-AM": false, "keep-containers-across-application-attempts": "false", "cancel-tokens-when-complete": true}`).is(202)
 	equal(t, "Location", accepted.header.Get("Location"), s.URL+api.BasePath+"/apps/"+id)
-	s.ends(id, api.EndSucceeded)
-	s.get("/apps/"+id).has("app.user", "alice", "app.name", "a <report> & more", "app.applicationType", "SHELL", "app.queue", "root.default",
-		"app.priority", 3, "app.applicationTags", "b,nightly", "app.state", "FINISHED", "app.finalStatus", "SUCCEEDED",
+	s.awaitEnd(id, api.EndSucceeded)
+	s.get("/apps/"+id).has("app.user", "alice", "app.name", "a <report> & more", "app.applicationType", "SHELL",
+		"app.queue", "root.default", "app.priority", 3, "app.applicationTags", "b,nightly",
+		"app.state", "FINISHED", "app.finalStatus", "SUCCEEDED",
 		"app.exitCode", 0, "app.progress", 100, "app.allocatedMB", -1)
 	s.get(attemptPath(id)+"/containers").has("container.0.allocatedMB", 128, "container.0.allocatedVCores", 1)
 }
@@ -40,7 +44,7 @@ func TestRepeatedSubmissionRunsOnceAndAnotherUnderItsIDIsRefused(t *testing.T) {
 		})
 	}
 	senders.Wait()
-	s.trace("runs")
+	s.awaitFile("runs")
 	deadline := s.app(sub.ID).Timeouts.Of(api.Lifetime).ExpiryTime
 
 	other := sub
@@ -51,26 +55,27 @@ func TestRepeatedSubmissionRunsOnceAndAnotherUnderItsIDIsRefused(t *testing.T) {
 		s.do("POST", "/apps", s.get("/apps/"+sub.ID+"/submission").at("submission")).is(202)
 		s.do("POST", "/apps", other).refused(409, api.CodeConflict, "application-id")
 		s.do("POST", "/apps?user.name=someone-else", sub).refused(409, api.CodeConflict, "application-id")
-		s.expires(sub.ID, deadline)
+		s.checkExpiry(sub.ID, deadline)
 	}
 	s.get("/metrics").has("clusterMetrics.appsSubmitted", 1, "clusterMetrics.appsKilled", 1)
-	equal(t, "runs", s.trace("runs"), "ran")
+	equal(t, "runs", s.awaitFile("runs"), "ran")
 }
 
 func TestSubmissionWithEmptyListsCanBeRepeated(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	body := fmt.Sprintf(`{"application-id":%q, "resource":{"memory":64}, "locality":{"nodes":[],"racks":[]}, "application-tags":{"tag":[]},
-		"timeouts":{"timeout":[]}, "am-container-spec":{"commands":{"command":"true"},"environment":{"entry":[]},"files":""}}`, s.submission("").ID)
+	body := fmt.Sprintf(`{"application-id":%q, "resource":{"memory":64}, "locality":{"nodes":[],"racks":[]},
+		"application-tags":{"tag":[]}, "timeouts":{"timeout":[]},
+		"am-container-spec":{"commands":{"command":"true"},"environment":{"entry":[]},"files":""}}`, s.submission("").ID)
 	s.do("POST", "/apps", body).is(202)
 	s.do("POST", "/apps", body).is(202)
 }
 
-func TestForgottenApplicationIsNeverRunAgain(t *testing.T) {
+func TestApplicationThatLeftTheHistoryIsNeverRunAgain(t *testing.T) {
 	s := start(t, rmtest.Options{KeepFinished: 1})
 	first := s.submission(countRun)
 	s.do("POST", "/apps", first).is(202)
-	s.ends(first.ID, api.EndSucceeded)
-	s.ends(s.submit("true"), api.EndSucceeded)
+	s.awaitEnd(first.ID, api.EndSucceeded)
+	s.awaitEnd(s.submit("true"), api.EndSucceeded)
 	for range 2 {
 		s.do("GET", "/apps/"+first.ID, nil).refused(404, api.CodeNotFound, "appid")
 		s.do("GET", logPath(first.ID, 1, "stdout"), nil).refused(404, api.CodeNotFound, "containerid")
@@ -78,10 +83,10 @@ func TestForgottenApplicationIsNeverRunAgain(t *testing.T) {
 		s.get("/metrics").has("clusterMetrics.appsSubmitted", 2)
 		s.Restart()
 	}
-	equal(t, "runs", s.trace("runs"), "ran")
+	equal(t, "runs", s.awaitFile("runs"), "ran")
 }
 
-func TestIDsRiseAcrossARestartAndAnEarlierOneStaysGood(t *testing.T) {
+func TestIDsRiseAcrossARestartAndAnEarlierOneStaysValid(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	earlier := s.submission("true", inQueue("missing"))
 	s.do("POST", "/apps", earlier).refused(400, api.CodeUnknownQueue, "queue")
@@ -108,4 +113,26 @@ func TestSmallestRequestIsRoundedUpToTheLargestMinimum(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	s.configure(globally("yarn.scheduler.minimum-allocation-mb=2147483647"))
 	s.get("/apps/"+s.submit("true", memory(1))).has("app.resourceRequests.0.capability.memory", 2147483647)
+}
+
+func TestASecretReachesTheProcessAndNoReply(t *testing.T) {
+	const secret = "open-sesame"
+	s := start(t, rmtest.Options{NoNode: true})
+	sub := s.submission(`test "${#KEY}" = 11`, func(s *api.Submission) { s.Launch.Secrets = api.Entries{"KEY": secret} })
+	s.do("POST", "/apps", sub).is(202)
+	check := func() {
+		for _, path := range []string{
+			"/apps", "/apps/" + sub.ID, "/apps/" + sub.ID + "/submission", "/apps/" + sub.ID + "/appattempts",
+		} {
+			if body := s.get(path).is(200).body; strings.Contains(body, secret) {
+				t.Errorf("%s shows the secret: %s", path, body)
+			}
+		}
+	}
+	check()
+	s.Restart()
+	s.AddNode(rmtest.Node{Name: "n1"})
+	s.awaitEnd(sub.ID, api.EndSucceeded)
+	check()
+	s.do("POST", "/apps", sub).is(202) // still a repeat, though the stored secret is gone
 }

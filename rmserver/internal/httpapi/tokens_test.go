@@ -10,13 +10,13 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-func TestTokensAreStoredHashedAndOutlastARestart(t *testing.T) {
+func TestTokensAreStoredHashedAndSurviveARestart(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	ana, ben, cho := s.asUser("ana", "etl", "ops"), s.asUser("ben"), s.expired(api.Token{User: "cho"})
+	ana, ben, cho := s.asUser("ana", "etl", "ops"), s.asUser("ben"), s.withExpiredToken(api.Token{User: "cho"})
 	bens := ben.tokenID()
 	revoked := must(s.Client.RevokeToken(t.Context(), bens))(t)
 	s.Restart()
@@ -33,7 +33,7 @@ func TestTokensAreStoredHashedAndOutlastARestart(t *testing.T) {
 	if list := s.get("/tokens").has("tokens.token.3", nil).body; strings.Contains(list, hash) || strings.Count(list, `"id"`) != 3 {
 		t.Errorf("want three tokens and no hash in %s", list)
 	}
-	s.bearing(hash).do("GET", "/whoami", nil).is(401)
+	s.withToken(hash).do("GET", "/whoami", nil).is(401)
 }
 
 func TestTokenCanBeCreatedTwiceButNotChangedOrRevived(t *testing.T) {
@@ -44,35 +44,46 @@ func TestTokenCanBeCreatedTwiceButNotChangedOrRevived(t *testing.T) {
 	first := create(false).is(200)
 	equal(t, "the repeat", create(false).body, first.body)
 	create(true).refused(409, api.CodeConflict, "token.sha256")
-	s.do("DELETE", "/tokens/"+s.bearing("chosen").tokenID(), nil).is(200)
+	s.do("DELETE", "/tokens/"+s.withToken("chosen").tokenID(), nil).is(200)
 	create(false).refused(409, api.CodeConflict, "token.sha256")
-	s.bearing("chosen").do("GET", "/whoami", nil).is(401)
+	s.withToken("chosen").do("GET", "/whoami", nil).is(401)
 }
 
 func TestBadTokenIsRefusedByField(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	for fields, field := range map[string]string{
-		`"note":"nobody"`: "token.user", `"user":"ana","node":"n1"`: "token.user", `"user":"*"`: "token.user", `"user":"a b"`: "token.user",
-		`"user":"a,b"`: "token.user", `"user":"ana","groups":[""]`: "token.groups", `"node":"a/b"`: "token.node",
-		`"node":"n1","admin":true`: "token.node", `"node":"n1","groups":["etl"]`: "token.node",
-		`"user":"ana","expiryTime":1`: "token.expiryTime", `"user":"ana","expiryTime":-1`: "token.expiryTime", `"user":"ana","expires":1`: "expires",
-		`"user":"ana","sha256":"abc"`: "token.sha256", `"user":"ana","sha256":"` + api.HashToken("") + `"`: "token.sha256",
+		`"note":"nobody"`:                                         "token.user",
+		`"user":"ana","node":"n1"`:                                "token.user",
+		`"user":"*"`:                                              "token.user",
+		`"user":"a b"`:                                            "token.user",
+		`"user":"a,b"`:                                            "token.user",
+		`"user":"ana","groups":[""]`:                              "token.groups",
+		`"node":"a/b"`:                                            "token.node",
+		`"node":"n1","admin":true`:                                "token.node",
+		`"node":"n1","groups":["etl"]`:                            "token.node",
+		`"user":"ana","expiryTime":1`:                             "token.expiryTime",
+		`"user":"ana","expiryTime":-1`:                            "token.expiryTime",
+		`"user":"ana","expires":1`:                                "expires",
+		`"user":"ana","sha256":"abc"`:                             "token.sha256",
+		`"user":"ana","sha256":"` + api.HashToken("") + `"`:       "token.sha256",
 		`"user":"ana","note":"` + strings.Repeat("x", 1025) + `"`: "token.note",
 	} {
-		s.do("POST", "/tokens", fmt.Sprintf(`{"token":{"sha256":%q,%s}}`, api.HashToken("secret"), fields)).refused(400, api.CodeInvalid, field)
+		s.do("POST", "/tokens", fmt.Sprintf(`{"token":{"sha256":%q,%s}}`, api.HashToken("secret"), fields)).
+			refused(400, api.CodeInvalid, field)
 	}
 	s.get("/tokens").has("tokens.token", []any{})
 }
 
 func TestSimpleAuthMakesNoToken(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true, SimpleAuth: true})
-	s.do("POST", "/tokens", map[string]api.Token{"token": {User: "ana", Hash: api.HashToken("chosen")}}).refused(400, api.CodeUnsupported, "", "--auth token")
+	s.do("POST", "/tokens", map[string]api.Token{"token": {User: "ana", Hash: api.HashToken("chosen")}}).
+		refused(400, api.CodeUnsupported, "", "--auth token")
 }
 
 func TestPollOfARevokedNodeIsGivenNoWork(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	node := s.as(api.Token{Node: "n1"})
-	node.join("n1", 1024)
+	node.registerNode("n1", 1024)
 	app := s.submit(forever, lifetime(600))
 	// A later deadline is answered without a warning only once a poll has confirmed it,
 	// which shows that the next poll was admitted and waits.
@@ -85,32 +96,11 @@ func TestPollOfARevokedNodeIsGivenNoWork(t *testing.T) {
 		}
 		ended <- err
 	}()
-	s.eventually("the node polls", func() bool {
-		return s.put("/apps/"+app+"/timeout", `{"timeout":{"type":"LIFETIME","totalSeconds":900}}`).is(http.StatusOK).at("timeout.warning") == nil
+	rig.Eventually(t, "the node polls", func() bool {
+		return s.put("/apps/"+app+"/timeout", `{"timeout":{"type":"LIFETIME","totalSeconds":900}}`).
+			is(http.StatusOK).at("timeout.warning") == nil
 	})
 	must(s.Client.RevokeToken(t.Context(), node.tokenID()))(t)
 	s.submit(forever)
 	equal(t, "the end of its polls", api.CodeOf(<-ended), api.CodeUnauthenticated)
-}
-
-// BenchmarkAuthentication compares the cheapest route under each way of being known.
-func BenchmarkAuthentication(b *testing.B) {
-	closed, open := rmtest.Start(b, rmtest.Options{NoNode: true}), rmtest.Start(b, rmtest.Options{NoNode: true, SimpleAuth: true})
-	secret, _, err := closed.Client.CreateToken(b.Context(), api.Token{User: "ana"})
-	if err != nil {
-		b.Fatal(err)
-	}
-	for _, c := range [][3]string{{"simple", open.URL, ""}, {"server", closed.URL, closed.Token}, {"user", closed.URL, secret}} {
-		b.Run(c[0], func(b *testing.B) {
-			caller, err := client.New(client.Config{Endpoints: []string{c[1]}, Token: c[2]})
-			for b.ReportAllocs(); b.Loop(); {
-				if err == nil {
-					_, err = caller.NewApplication(b.Context())
-				}
-			}
-			if err != nil {
-				b.Fatal(err)
-			}
-		})
-	}
 }

@@ -23,7 +23,8 @@ func TestTrendKeepsADayAndDownsamplesWithoutLosingSpikes(t *testing.T) {
 	}
 	for span, wantStep := range map[time.Duration]time.Duration{15 * time.Minute: SampleInterval, TrendSpan: 4 * time.Minute} {
 		points, step := s.Read(now, span)
-		if step != wantStep || len(points) > maxPoints+1 || points[0].Time < now-span.Milliseconds() || points[len(points)-1].Time != now {
+		if step != wantStep || len(points) > maxPoints+1 || points[0].Time < now-span.Milliseconds() ||
+			points[len(points)-1].Time != now {
 			t.Errorf("%v: %d points, %v apart, from %d to %d", span, len(points), step, points[0].Time, points[len(points)-1].Time)
 		}
 		if !slices.ContainsFunc(points, func(p Sample) bool { return p.Backlog == 900 && p.P95Ms == -1 }) {

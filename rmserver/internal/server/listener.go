@@ -31,7 +31,8 @@ func resolveListenAddress(cfg Config) (*net.TCPAddr, error) {
 	}
 	for _, host := range cfg.Hosts {
 		if !hostName.MatchString(host) && net.ParseIP(host) == nil {
-			return nil, fmt.Errorf("--allow-host %q is not a host; give one name without scheme, port or wildcard, such as rm.example.com", host)
+			return nil, fmt.Errorf("--allow-host %q is not a host; "+
+				"give one name without scheme, port or wildcard, such as rm.example.com", host)
 		}
 	}
 	switch {
@@ -77,7 +78,8 @@ func listen(address *net.TCPAddr, cfg Config) (*listener, error) {
 	host := local.IP.String()
 	if l.cert != nil {
 		l.Listener = tls.NewListener(l.Listener, l.cert.serverConfig())
-		scheme, host = "https://", l.cert.pickHost(append([]string{host}, l.hosts...))
+		scheme = "https://"
+		host = l.cert.pickHost(append([]string{host}, l.hosts...))
 		l.hosts = append(l.hosts, host) // a renewed certificate may lack this name
 	}
 	l.endpoint = scheme + net.JoinHostPort(host, strconv.Itoa(local.Port))

@@ -30,7 +30,7 @@ func TestAddressBeyondLoopbackNeedsTokensAndTLSOrAnOverride(t *testing.T) {
 	}
 }
 
-func TestServerKnowsItsOwnNamesOnly(t *testing.T) {
+func TestServerAllowsOnlyItsOwnHostNames(t *testing.T) {
 	machine, err := os.Hostname()
 	if err != nil {
 		t.Fatal(err)
@@ -40,10 +40,10 @@ func TestServerKnowsItsOwnNamesOnly(t *testing.T) {
 		"192.0.2.7": {false, true}, strings.ToLower(machine): {machine == "localhost", true},
 		"page.test": {}, "localhost.page.test": {}, "127.0.0.1.page.test": {}, "a.rm.example.com": {}, "": {},
 	} {
-		for ip, known := range map[string]bool{"127.0.0.1": want.onLoopback, "0.0.0.0": want.beyond} {
+		for ip, allowed := range map[string]bool{"127.0.0.1": want.onLoopback, "0.0.0.0": want.beyond} {
 			l, err := newListener(&net.TCPAddr{IP: net.ParseIP(ip)}, Config{Listen: ip + ":8088", Hosts: []string{"RM.example.com."}})
-			if err != nil || l.allowsHost(host) != known {
-				t.Errorf("listening on %s, that it knows %q should be %t (%v)", ip, host, known, err)
+			if err != nil || l.allowsHost(host) != allowed {
+				t.Errorf("listening on %s, allowsHost(%q) should be %t (%v)", ip, host, allowed, err)
 			}
 		}
 	}

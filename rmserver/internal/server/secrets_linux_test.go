@@ -16,7 +16,7 @@ import (
 
 // Only root can run containers as another user, so this test needs root.
 func TestNodeRefusesToStartWithASecretThatContainersCanRead(t *testing.T) {
-	s := newSite(t)
+	s := newTLSFixture(t)
 	check(t, os.Chmod(filepath.Dir(s.dir), 0o755))
 	s.issue("rm", forLoopback())
 	s.issue("etcd", forLoopback())

@@ -23,9 +23,10 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cli"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
-// In a container, the test's binary is a master that only registers and succeeds.
+// In a container, the test's binary is an ApplicationMaster that only registers and succeeds.
 func init() {
 	if os.Getenv(api.EnvAttemptToken) == "" {
 		return
@@ -35,7 +36,8 @@ func init() {
 	if err == nil {
 		err = m.Unregister(ctx, nil)
 	}
-	if cancel(); err != nil {
+	cancel()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)
 	}
@@ -49,35 +51,35 @@ func check(t *testing.T, err error) {
 	}
 }
 
-// site is a directory with a private authority, in which rmserver's commands run.
-type site struct {
+// tlsFixture is a directory with a private authority, in which rmserver's commands run.
+type tlsFixture struct {
 	t   *testing.T
 	dir string
 	ca  tls.Certificate
 }
 
-func newSite(t *testing.T) *site {
+func newTLSFixture(t *testing.T) *tlsFixture {
 	t.Helper()
 	t.Setenv("RMSERVER_CONTAINER_USER", "self") // who can run this binary
-	s := &site{t: t, dir: t.TempDir()}
+	s := &tlsFixture{t: t, dir: t.TempDir()}
 	s.ca = s.issue("ca", &x509.Certificate{IsCA: true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign})
 	return s
 }
 
-func (s *site) path(name string) string { return filepath.Join(s.dir, name) }
+func (s *tlsFixture) path(name string) string { return filepath.Join(s.dir, name) }
 
-func (s *site) read(name string) string {
+func (s *tlsFixture) read(name string) string {
 	text, _ := os.ReadFile(s.path(name))
 	return string(text)
 }
 
-func (s *site) write(name, text string) {
+func (s *tlsFixture) write(name, text string) {
 	s.t.Helper()
 	check(s.t, os.WriteFile(s.path(name), []byte(text), 0o600))
 }
 
 // issue writes NAME.pem and NAME.key. The first certificate signs itself and all others.
-func (s *site) issue(name string, template *x509.Certificate) tls.Certificate {
+func (s *tlsFixture) issue(name string, template *x509.Certificate) tls.Certificate {
 	s.t.Helper()
 	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
 	check(s.t, err)
@@ -102,7 +104,7 @@ func forLoopback() *x509.Certificate {
 }
 
 // args splits a command line, in which @ stands for the directory.
-func (s *site) args(line string) []string {
+func (s *tlsFixture) args(line string) []string {
 	args := strings.Fields(line)
 	for i := range args {
 		args[i] = strings.Replace(args[i], "@", s.dir+"/", 1)
@@ -111,7 +113,7 @@ func (s *site) args(line string) []string {
 }
 
 // start runs a command until the test ends, with its log in NAME.log.
-func (s *site) start(name, nodeDir, line string) {
+func (s *tlsFixture) start(name, nodeDir, line string) {
 	log, err := os.Create(s.path(name + ".log"))
 	check(s.t, err)
 	exited := make(chan int)
@@ -124,26 +126,17 @@ func (s *site) start(name, nodeDir, line string) {
 	})
 }
 
-func (s *site) eventually(what string, done func() bool) {
-	s.t.Helper()
-	for limit := time.Now().Add(time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
-		if time.Now().After(limit) {
-			s.t.Fatalf("gave up waiting until %s", what)
-		}
-	}
-}
-
 const serveLine = "serve --data-dir @data --listen 127.0.0.1:0 "
 
 // serve returns the server's endpoint.
-func (s *site) serve(flags string) string {
+func (s *tlsFixture) serve(flags string) string {
 	s.t.Helper()
 	s.start("serve", "data/node", serveLine+flags)
-	s.eventually("the server is ready", func() bool { return s.read("data/endpoint") != "" })
+	rig.Eventually(s.t, "the server is ready", func() bool { return s.read("data/endpoint") != "" })
 	return strings.TrimSpace(s.read("data/endpoint"))
 }
 
-func (s *site) connect(endpoint, caFile string) *client.Client {
+func (s *tlsFixture) connect(endpoint, caFile string) *client.Client {
 	s.t.Helper()
 	c, err := client.New(client.Config{Endpoints: []string{endpoint}, TokenFile: s.path("data/token"), CAFile: caFile, Retries: -1})
 	check(s.t, err)
@@ -151,7 +144,7 @@ func (s *site) connect(endpoint, caFile string) *client.Client {
 }
 
 func TestAgentsAndMastersTrustAPrivateAuthority(t *testing.T) {
-	s := newSite(t)
+	s := newTLSFixture(t)
 	s.issue("rm", forLoopback())
 	// The authority's key shares the file, and must not reach a container.
 	s.write("trusted.pem", s.read("ca.key")+s.read("ca.pem"))
@@ -178,7 +171,10 @@ func TestAgentsAndMastersTrustAPrivateAuthority(t *testing.T) {
 			},
 		}))
 		var app api.App
-		s.eventually("the master ends", func() bool { app, err = c.App(t.Context(), fresh.ID); return err != nil || app.State.Ended() })
+		rig.Eventually(s.t, "the master ends", func() bool {
+			app, err = c.App(t.Context(), fresh.ID)
+			return err != nil || app.State.Ended()
+		})
 		check(t, err)
 		attempts, err := c.Attempts(t.Context(), app.ID)
 		check(t, err)
@@ -193,12 +189,13 @@ func TestAgentsAndMastersTrustAPrivateAuthority(t *testing.T) {
 	secret, _, err := c.CreateToken(t.Context(), api.Token{Node: "second"})
 	check(t, err)
 	s.write("second.token", secret)
-	s.start("node", "second", "node --server "+endpoint+" --data-dir @second --name second --token-file @second.token --ca-file @trusted.pem")
+	s.start("node", "second", "node --server "+endpoint+" --data-dir @second --name second "+
+		"--token-file @second.token --ca-file @trusted.pem")
 	runMaster("second")
 }
 
-func TestCertificateIsReloadedAndAHalfWrittenPairPassedOver(t *testing.T) {
-	s := newSite(t)
+func TestCertificateIsReloadedAndAHalfWrittenPairIsIgnored(t *testing.T) {
+	s := newTLSFixture(t)
 	for _, name := range []string{"first", "second"} {
 		s.issue(name, forLoopback())
 	}
@@ -208,7 +205,7 @@ func TestCertificateIsReloadedAndAHalfWrittenPairPassedOver(t *testing.T) {
 	address := strings.TrimPrefix(s.serve("--no-node --tls-cert @rm.pem --tls-key @rm.key"), "https://")
 	roots := x509.NewCertPool()
 	roots.AddCert(s.ca.Leaf)
-	shows := func(want string) {
+	checkCertificate := func(want string) {
 		t.Helper()
 		conn, err := (&tls.Dialer{Config: &tls.Config{RootCAs: roots}}).DialContext(t.Context(), "tcp", address)
 		check(t, err)
@@ -218,42 +215,44 @@ func TestCertificateIsReloadedAndAHalfWrittenPairPassedOver(t *testing.T) {
 		}
 	}
 
-	shows("first")
+	checkCertificate("first")
 	install("rm.pem", "second.pem")
-	shows("first")
-	shows("first")
+	checkCertificate("first")
+	checkCertificate("first")
 	if n := strings.Count(s.read("serve.log"), "the earlier certificate stays in use"); n != 1 {
 		t.Errorf("the mismatch was logged %d times, want once", n)
 	}
 	install("rm.key", "second.key")
-	shows("second")
+	checkCertificate("second")
 	check(t, os.Remove(s.path("rm.pem")))
-	shows("second")
+	checkCertificate("second")
 }
 
 func TestEmbeddedNodeJoinsWhateverTheCertificateNames(t *testing.T) {
-	s := newSite(t)
+	s := newTLSFixture(t)
 	s.issue("rm", &x509.Certificate{DNSNames: []string{"*.cluster.test", "rm.test"}})
 	if endpoint := s.serve("--tls-cert @rm.pem --tls-key @rm.key"); !strings.HasPrefix(endpoint, "https://rm.test:") {
 		t.Errorf("the endpoint %s is not one that the certificate names", endpoint)
 	}
 	if log := s.read("serve.log"); !strings.Contains(log, "node registered") || !strings.Contains(log, "--tls-ca") {
-		t.Error("want the node registered, and a warning that masters lack the authority")
+		t.Error("want the node registered, and a warning that ApplicationMasters lack the authority")
 	}
 }
 
 func TestAuditLinesGoToTheLogAtAnyLevel(t *testing.T) {
-	s := newSite(t)
-	_, token, err := s.connect(s.serve("--no-node --log-level error"), "").CreateToken(t.Context(), api.Token{User: "ana", Note: "two\nlines"})
+	s := newTLSFixture(t)
+	_, token, err := s.connect(s.serve("--no-node --log-level error"), "").CreateToken(t.Context(),
+		api.Token{User: "ana", Note: "two\nlines"})
 	check(t, err)
 	want := "action=token.create target=" + token.ID + ` after.expiry=UNLIMITED after.note="two\nlines" after.user=ana` + "\n"
-	if log := s.read("serve.log"); strings.Count(log, "\n") != 1 || !strings.Contains(log, "msg=audit who.user=") || !strings.HasSuffix(log, want) {
+	log := s.read("serve.log")
+	if strings.Count(log, "\n") != 1 || !strings.Contains(log, "msg=audit who.user=") || !strings.HasSuffix(log, want) {
 		t.Errorf("want one line that ends in %s", want)
 	}
 }
 
 func TestUnusableFileStopsTheStartAndIsNamed(t *testing.T) {
-	s := newSite(t)
+	s := newTLSFixture(t)
 	s.issue("rm", forLoopback())
 	for flags, want := range map[string]string{
 		"--tls-cert @rm.pem":                                    "both --tls-cert and --tls-key",
@@ -267,7 +266,8 @@ func TestUnusableFileStopsTheStartAndIsNamed(t *testing.T) {
 	} {
 		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // ends a server that starts after all
 		var out strings.Builder
-		if code := cli.Run(ctx, "test", s.args(serveLine+"--no-node "+flags), &out, &out); code == 0 || !strings.Contains(out.String(), want) {
+		code := cli.Run(ctx, "test", s.args(serveLine+"--no-node "+flags), &out, &out)
+		if code == 0 || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: got %d and %q, want a failure with %q", flags, code, out.String(), want)
 		}
 		cancel()

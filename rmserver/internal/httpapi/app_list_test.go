@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -16,28 +17,61 @@ func TestFiltersAndLimitSpanLiveAndFinishedApplications(t *testing.T) {
 	equal(t, "the empty list", s.get("/apps").body, `{"apps":{}}`+"\n")
 	s.configure(adding("root.etl", "capacity=1w"), adding("root.etl.daily", "capacity=1w"), adding("root.etl2", "capacity=1w"))
 	submit := func(user, name, queue, typ, command string, more option, tags ...string) string {
-		for since := time.Now().UnixMilli(); time.Now().UnixMilli() == since; { // so that no two times are equal
-			time.Sleep(time.Millisecond)
-		}
-		return s.submitAs(user, command, more, func(sub *api.Submission) { sub.Name, sub.Queue, sub.Type, sub.Tags.Tag = name, queue, typ, tags })
+		previous := time.Now().UnixMilli()
+		rig.Eventually(t, "the clock moves on, so that no two times are equal",
+			func() bool { return time.Now().UnixMilli() != previous })
+		return s.submitAs(user, command, more, func(sub *api.Submission) {
+			sub.Name, sub.Queue, sub.Type, sub.Tags.Tag = name, queue, typ, tags
+		})
 	}
 	small := memory(64)
-	a := s.ends(submit("alice", "a", "default", "SHELL", "true", small, "red"), api.EndSucceeded)
-	b := s.app(s.running(submit("bob", "b", "daily", "SPARK", forever, small, "Red", "blue")))
-	c := s.ends(submit("alice", "c", "etl2", "shell", "false", small), api.EndFailed)
+	a := s.awaitEnd(submit("alice", "a", "default", "SHELL", "true", small, "red"), api.EndSucceeded)
+	b := s.app(s.awaitRunning(submit("bob", "b", "daily", "SPARK", forever, small, "Red", "blue")))
+	c := s.awaitEnd(submit("alice", "c", "etl2", "shell", "false", small), api.EndFailed)
 	d := s.app(submit("bob", "d&=d", "daily", "", forever, unplaceable, "green"))
 	s.kill(submit("alice", "e", "default", "", forever, unplaceable))
 
 	for query, want := range map[string]string{
-		"": "edcba", "limit=1": "e", "limit=4": "edcb", "limit=99": "edcba",
-		"states=RUNNING": "b", "state=accepted": "d", "states=running,FINISHED": "cba", "states=KILLED&states=ACCEPTED": "ed", "states=NEW": "",
-		"states=RUNNING,FINISHED&limit=2": "cb", "finalStatus=UNDEFINED": "db", "finalStatus=FAILED": "c", "finalStatus=succeeded": "a",
-		"user=alice": "eca", "user=bob&limit=1": "d", "user=nobody": "", "name=d%26%3Dd": "d",
-		"queue=default": "ea", "queue=root.etl": "db", "queue=daily": "db", "queue=root": "edcba", "queue=root.etl2": "c",
-		"applicationTypes=Shell": "ca", "applicationTypes=spark,shell": "cba", "applicationTags=RED": "ba", "applicationTags=blue,green": "db",
-		"applicationTags=red&user=bob": "b", "waiting=true": "d", "waiting=true&user=alice": "",
-		"search=ALI": "eca", "search=red+alice": "a", "search=spa": "b", "search=%26%3D": "d", "search=etl2": "c", "search=queue": "",
-		"search=" + c.ID: "c", "search=" + d.ID: "d", "before=" + d.ID: "cba", "limit=1&before=" + c.ID: "b", "search=bob&before=" + d.ID: "b",
+		"":                                "edcba",
+		"limit=1":                         "e",
+		"limit=4":                         "edcb",
+		"limit=99":                        "edcba",
+		"states=RUNNING":                  "b",
+		"state=accepted":                  "d",
+		"states=running,FINISHED":         "cba",
+		"states=KILLED&states=ACCEPTED":   "ed",
+		"states=NEW":                      "",
+		"states=RUNNING,FINISHED&limit=2": "cb",
+		"finalStatus=UNDEFINED":           "db",
+		"finalStatus=FAILED":              "c",
+		"finalStatus=succeeded":           "a",
+		"user=alice":                      "eca",
+		"user=bob&limit=1":                "d",
+		"user=nobody":                     "",
+		"name=d%26%3Dd":                   "d",
+		"queue=default":                   "ea",
+		"queue=root.etl":                  "db",
+		"queue=daily":                     "db",
+		"queue=root":                      "edcba",
+		"queue=root.etl2":                 "c",
+		"applicationTypes=Shell":          "ca",
+		"applicationTypes=spark,shell":    "cba",
+		"applicationTags=RED":             "ba",
+		"applicationTags=blue,green":      "db",
+		"applicationTags=red&user=bob":    "b",
+		"waiting=true":                    "d",
+		"waiting=true&user=alice":         "",
+		"search=ALI":                      "eca",
+		"search=red+alice":                "a",
+		"search=spa":                      "b",
+		"search=%26%3D":                   "d",
+		"search=etl2":                     "c",
+		"search=queue":                    "",
+		"search=" + c.ID:                  "c",
+		"search=" + d.ID:                  "d",
+		"before=" + d.ID:                  "cba",
+		"limit=1&before=" + c.ID:          "b",
+		"search=bob&before=" + d.ID:       "b",
 
 		fmt.Sprint("startedTimeBegin=", c.StartedTime):                                    "edc",
 		fmt.Sprint("startedTimeBegin=", b.StartedTime, "&startedTimeEnd=", d.StartedTime): "dcb",
@@ -60,7 +94,8 @@ func TestFiltersAndLimitSpanLiveAndFinishedApplications(t *testing.T) {
 	})
 	s.get("/appstatistics").has("appStatInfo.statItem.3", map[string]any{"state": "ACCEPTED", "type": "*", "count": 1})
 	s.get("/metrics").has("clusterMetrics.appsSubmitted", 5, "clusterMetrics.appsCompleted", 2, "clusterMetrics.appsKilled", 1,
-		"clusterMetrics.appsRunning", 1, "clusterMetrics.appsPending", 1, "clusterMetrics.allocatedMB", 64, "clusterMetrics.availableMB", 8192-64)
+		"clusterMetrics.appsRunning", 1, "clusterMetrics.appsPending", 1,
+		"clusterMetrics.allocatedMB", 64, "clusterMetrics.availableMB", 8192-64)
 }
 
 func TestListShowsEachApplicationOnceWhileTheyFinish(t *testing.T) {
@@ -70,7 +105,7 @@ func TestListShowsEachApplicationOnceWhileTheyFinish(t *testing.T) {
 		want = append(want, s.submit("true", lifetime(0.5-float64(i%8)/20)))
 	}
 	slices.Reverse(want)
-	s.eventually("all have ended", func() bool {
+	rig.Eventually(t, "all have ended", func() bool {
 		apps := decode[[]api.App](s.get("/apps"), "apps.app")
 		var got []string
 		for _, app := range apps {
@@ -86,11 +121,7 @@ func TestNoReplyIsBehindAListThatCameBeforeIt(t *testing.T) {
 	s := start(t, rmtest.Options{})
 	for range 40 {
 		id := s.submit("true")
-		for limit := time.Now().Add(time.Minute); !strings.Contains(s.get("/apps?states=FINISHED&limit=1").body, id); {
-			if time.Now().After(limit) {
-				t.Fatalf("%s does not finish", id)
-			}
-		}
+		rig.Eventually(t, id+" finishes", func() bool { return strings.Contains(s.get("/apps?states=FINISHED&limit=1").body, id) })
 		s.get("/metrics").has("clusterMetrics.allocatedMB", 0)
 	}
 }

@@ -46,11 +46,13 @@ func (set fieldSet) add(path string, value any) (kind string) {
 // Clients of Hadoop and of earlier releases read these names. A new one in the
 // diff is fine; one that has gone or changed its type breaks them.
 func TestRepliesKeepTheirFieldsAndTypes(t *testing.T) {
-	s, holder, blocked := capped(t)
-	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: started(containerOf(holder, 1))}).is(200)
+	s, holder, blocked := startWithCappedQueue(t)
+	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: started(containerOf(holder, 1))}).
+		is(200)
 	ended := s.submit("true", unplaceable)
 	s.kill(ended)
-	names := strings.NewReplacer("HOLDER", holder, "ATTEMPT", attemptOf(holder, 1), "CONTAINER", containerOf(holder, 1), "BLOCKED", blocked, "ENDED", ended)
+	names := strings.NewReplacer("HOLDER", holder, "ATTEMPT", attemptOf(holder, 1), "CONTAINER", containerOf(holder, 1),
+		"BLOCKED", blocked, "ENDED", ended)
 
 	var got strings.Builder
 	for _, route := range []string{
@@ -59,7 +61,8 @@ func TestRepliesKeepTheirFieldsAndTypes(t *testing.T) {
 		"GET /apps/HOLDER/appattempts", "GET /apps/HOLDER/appattempts/ATTEMPT/containers/CONTAINER",
 		"GET /apps/BLOCKED/diagnosis", "GET /apps/BLOCKED/wait-time", "GET /apps/nope",
 		"GET /scheduler", "GET /scheduler-conf", "GET /scheduler-conf/version", "GET /scheduler/wait-time", "GET /scheduler/activities",
-		"GET /scheduler/app-activities/BLOCKED", "GET /heartbeat", "GET /heartbeat/policy", "GET /nodes/n1/work?identity=n1", "GET //jmx",
+		"GET /scheduler/app-activities/BLOCKED", "GET /heartbeat", "GET /heartbeat/policy", "GET /nodes/n1/work?identity=n1",
+		"GET //jmx",
 	} {
 		method, path, _ := strings.Cut(names.Replace(route), " ")
 		set := fieldSet{}

@@ -17,10 +17,11 @@ func TestHealthNamesTheLatestOperationOfEachKind(t *testing.T) {
 	}
 	latest(allocation, "N/A", "N/A", "N/A")
 
-	s.join("n1", 2048)
+	s.registerNode("n1", 2048)
 	first := s.submit(forever, memory(512), instances(2))
 	latest(allocation, containerOf(first, 2), "n1", "root.default")
-	s.get("/scheduler").has(health+"lastrun", s.app(first).StartedTime, health+"lastRunDetails.1.count", 2, health+"lastRunDetails.1.resources.memory", 1024)
+	s.get("/scheduler").has(health+"lastrun", s.app(first).StartedTime, health+"lastRunDetails.1.count", 2,
+		health+"lastRunDetails.1.resources.memory", 1024)
 
 	s.submit(forever, memory(1536))
 	latest(reservation, "N/A", "n1", "root.default")
@@ -32,9 +33,10 @@ func TestHealthNamesAPreemptedContainer(t *testing.T) {
 	s := start(t, rmtest.Options{})
 	const preempt = "yarn.resourcemanager.monitor.capacity.preemption."
 	s.configure(adding("root.etl", "capacity=1w"),
-		globally("yarn.resourcemanager.scheduler.monitor.enable=true", preempt+"monitoring_interval=10", preempt+"max_wait_before_kill=1"))
-	victim := s.running(s.submit(forever, memory(8192)))
-	s.running(s.submit(forever, inQueue("etl"), memory(4096)))
+		globally("yarn.resourcemanager.scheduler.monitor.enable=true", preempt+"monitoring_interval=10",
+			preempt+"max_wait_before_kill=1"))
+	victim := s.awaitRunning(s.submit(forever, memory(8192)))
+	s.awaitRunning(s.submit(forever, inQueue("etl"), memory(4096)))
 	const latest = "scheduler.schedulerInfo.health.operationsInfo."
 	s.get("/scheduler").has(latest+"1.containerId", containerOf(victim, 1), latest+"2.containerId", containerOf(victim, 1))
 }

@@ -1,4 +1,4 @@
-package httpapi_test
+package bench
 
 import (
 	"bytes"
@@ -20,7 +20,7 @@ func BenchmarkListOf100000Finished(b *testing.B) {
 	const finished = 100_000
 	s := rmtest.Start(b, rmtest.Options{NoNode: true, SimpleAuth: true, KeepFinished: finished})
 	s.Stop()
-	fillHistory(b, s.DataDir, finished)
+	appListFillHistory(b, s.DataDir, finished)
 	s.Restart()
 
 	for _, c := range []struct {
@@ -52,14 +52,16 @@ func BenchmarkListOf100000Finished(b *testing.B) {
 	}
 }
 
-func fillHistory(b *testing.B, dir string, count int) {
+func appListFillHistory(b *testing.B, dir string, count int) {
 	st, err := store.Open(dir, time.Now(), count)
 	if err != nil {
 		b.Fatal(err)
 	}
 	defer st.Close()
 	const at = 1767225600000
-	outcome := &record.Outcome{State: "FINISHED", Status: "SUCCEEDED", Reason: "SUCCEEDED", Diagnostics: "The command exited with code 0."}
+	outcome := &record.Outcome{
+		State: "FINISHED", Status: "SUCCEEDED", Reason: "SUCCEEDED", Diagnostics: "The command exited with code 0.",
+	}
 	batch := &record.Batch{}
 	for i := 1; i <= count; i++ {
 		batch.Apps = append(batch.Apps, record.App{

@@ -14,43 +14,44 @@ import (
 )
 
 // as returns the server as the holder of a new token sees it.
-func (s *rm) as(t api.Token) *rm {
+func (s *testServer) as(t api.Token) *testServer {
 	s.t.Helper()
 	secret, _, err := s.Client.CreateToken(s.t.Context(), t)
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	return s.bearing(secret)
+	return s.withToken(secret)
 }
 
-func (s *rm) asUser(name string, groups ...string) *rm {
+func (s *testServer) asUser(name string, groups ...string) *testServer {
 	s.t.Helper()
 	return s.as(api.Token{User: name, Groups: groups})
 }
 
-func (s *rm) bearing(secret string) *rm {
+func (s *testServer) withToken(secret string) *testServer {
 	s.t.Helper()
 	view, server := *s, *s.Server
-	view.Server, server.Token = &server, secret
+	view.Server = &server
+	server.Token = secret
 	server.Client = must(client.New(client.Config{Endpoints: []string{s.URL}, Token: secret}))(s.t)
 	return &view
 }
 
 // tokenID is that of the token that s sends.
-func (s *rm) tokenID() string {
+func (s *testServer) tokenID() string {
 	s.t.Helper()
 	return decode[api.Caller](s.get("/whoami"), "caller").TokenID
 }
 
-// expired returns the server as the holder of a token sees it once that has expired.
-func (s *rm) expired(t api.Token) *rm {
+// withExpiredToken returns the server as the holder of a token sees it once that has expired.
+func (s *testServer) withExpiredToken(t api.Token) *testServer {
 	s.t.Helper()
 	for life := 20 * time.Millisecond; ; life *= 2 {
 		t.ExpiryTime = time.Now().Add(life).UnixMilli()
 		secret, _, err := s.Client.CreateToken(s.t.Context(), t)
 		if err == nil {
 			time.Sleep(time.Until(time.UnixMilli(t.ExpiryTime + 1)))
-			return s.bearing(secret)
+			return s.withToken(secret)
 		} else if life > time.Minute {
 			s.t.Fatal(err)
 		}
@@ -70,15 +71,15 @@ type auditLog struct {
 	seen int
 }
 
-func startAudited(t *testing.T, o rmtest.Options) (*rm, *auditLog) {
+func startAudited(t *testing.T, o rmtest.Options) (*testServer, *auditLog) {
 	t.Helper()
 	log := &auditLog{t: t, path: filepath.Join(t.TempDir(), "audit.log")}
 	o.Flags = append(o.Flags, "--audit-log", log.path)
 	return start(t, o), log
 }
 
-// news returns the lines since it was last called.
-func (l *auditLog) news() (lines []auditLine) {
+// newLines returns the lines since it was last called.
+func (l *auditLog) newLines() (lines []auditLine) {
 	l.t.Helper()
 	text := string(must(os.ReadFile(l.path))(l.t))
 	for line := range strings.Lines(text[l.seen:]) {

@@ -33,11 +33,12 @@ func dial(t *testing.T, url, text string) stalledClient {
 	return stalledClient{conn, t}
 }
 
-// stalled sends a request up to its token, and then rest.
-func (s *rm) stalled(route, rest string) stalledClient {
+// sendPartialRequest sends a request up to its token, and then rest.
+func (s *testServer) sendPartialRequest(route, rest string) stalledClient {
 	s.t.Helper()
 	method, path, _ := strings.Cut(route, " ")
-	return dial(s.t, s.URL, fmt.Sprintf("%s %s%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s", method, api.BasePath, path, s.Token, rest))
+	return dial(s.t, s.URL, fmt.Sprintf("%s %s%s HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer %s\r\n%s", method,
+		api.BasePath, path, s.Token, rest))
 }
 
 func (c stalledClient) reply() reply {
@@ -50,16 +51,16 @@ func (c stalledClient) reply() reply {
 	return reply{c.t, "a stalled request", resp.StatusCode, resp.Header, string(must(io.ReadAll(resp.Body))(c.t))}
 }
 
-func TestStalledClientsHoldNothingUp(t *testing.T) {
+func TestStalledClientsBlockNobody(t *testing.T) {
 	s := start(t, rmtest.Options{})
 	// Each of these replies is more than the buffers of a connection take.
 	large := func(sub *api.Submission) { sub.Launch.Files = api.Entries{"large": strings.Repeat("x", 8<<20)} }
 	id := s.submit("head -c 5000000 /dev/zero", large)
-	s.ends(id, api.EndSucceeded)
+	s.awaitEnd(id, api.EndSucceeded)
 	var readers []stalledClient
 	for _, path := range []string{"/apps/" + id + "/submission", logPath(id, 1, "stdout")} {
 		for range 5 { // more than a node reads logs at once
-			c := s.stalled("GET "+path, "\r\n")
+			c := s.sendPartialRequest("GET "+path, "\r\n")
 			must(c.Read(make([]byte, 1)))(t) // the reply is under way
 			readers = append(readers, c)
 		}
@@ -67,14 +68,14 @@ func TestStalledClientsHoldNothingUp(t *testing.T) {
 	var senders []stalledClient
 	for _, route := range []string{"POST /apps", "PUT /scheduler-conf", "PUT /heartbeat/policy", "POST /nodes/local/heartbeat"} {
 		for range 20 {
-			s.stalled(route, "Content-Le")
-			senders = append(senders, s.stalled(route, "Content-Length: 2\r\n\r\n{"))
+			s.sendPartialRequest(route, "Content-Le")
+			senders = append(senders, s.sendPartialRequest(route, "Content-Length: 2\r\n\r\n{"))
 		}
 	}
 
 	s.configure(adding("root.etl", "capacity=1w"))
-	s.ends(s.submit("true", large, inQueue("etl")), api.EndSucceeded) // the store has to grow
-	s.ends(s.submit(forever, lifetime(0.05)), api.EndLifetime)
+	s.awaitEnd(s.submit("true", large, inQueue("etl")), api.EndSucceeded) // the store has to grow
+	s.awaitEnd(s.submit(forever, lifetime(0.05)), api.EndLifetime)
 	s.get(logPath(id, 1, "stdout?limit=1"))
 
 	// A slow client is still served.
@@ -89,10 +90,10 @@ func TestOversizeBodyIsRefusedBeforeItIsSentAndAfter(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	const size = 40 << 20
 	header := fmt.Sprintf("Content-Length: %d\r\n\r\n", size)
-	s.stalled("POST /apps", header).reply().refused(413, api.CodeBodyTooLarge, "body", "16 MiB")
-	s.stalled("POST /apps", header+strings.Repeat(" ", size)).reply().refused(413, api.CodeBodyTooLarge, "body", "16 MiB")
+	s.sendPartialRequest("POST /apps", header).reply().refused(413, api.CodeBodyTooLarge, "body", "16 MiB")
+	s.sendPartialRequest("POST /apps", header+strings.Repeat(" ", size)).reply().refused(413, api.CodeBodyTooLarge, "body", "16 MiB")
 	chunked := fmt.Sprintf("Transfer-Encoding: chunked\r\n\r\n%x\r\n%s\r\n0\r\n\r\n", 16<<20+1, strings.Repeat(" ", 16<<20+1))
-	s.stalled("POST /apps", chunked).reply().refused(413, api.CodeBodyTooLarge, "body", "16 MiB")
+	s.sendPartialRequest("POST /apps", chunked).reply().refused(413, api.CodeBodyTooLarge, "body", "16 MiB")
 }
 
 func TestBodyThatStallsIsRefusedByName(t *testing.T) {

@@ -29,14 +29,15 @@ func TestLocalResourceSurvivesARestartAndReachesTheContainer(t *testing.T) {
 	equal(t, "the resources", stored.Launch.LocalResources, sub.Launch.LocalResources)
 
 	s.AddNode(rmtest.Node{Name: "n1"})
-	equal(t, "the exit code", *s.ends(sub.ID, api.EndFailed).ExitCode, 42)
-	contains(t, s.ends(s.submit("true", fetching("file:///no/such", api.ResourceFile)), api.EndFailed).Diagnostics, "lib/job", "no such file")
+	equal(t, "the exit code", *s.awaitEnd(sub.ID, api.EndFailed).ExitCode, 42)
+	contains(t, s.awaitEnd(s.submit("true", fetching("file:///no/such", api.ResourceFile)), api.EndFailed).Diagnostics, "lib/job",
+		"no such file")
 }
 
 func TestWhatNoNodeCouldFetchIsRefusedOnEveryRoute(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
-	s.join("n1", 4096)
-	id, call := s.master()
+	s.registerNode("n1", 4096)
+	id, call := s.submitMaster()
 	for _, c := range []struct {
 		url  string
 		typ  api.ResourceType
@@ -53,7 +54,9 @@ func TestWhatNoNodeCouldFetchIsRefusedOnEveryRoute(t *testing.T) {
 		sub.ID = ""
 		s.put("/schedules/nightly", map[string]any{"schedule": api.Schedule{Name: "nightly", IntervalMs: 60_000, Application: sub}}).
 			refused(400, c.code, "application.am-container-spec.local-resources", c.word)
-		call("allocate", api.Allocate{Sequence: 1, Launches: []api.ContainerLaunch{{ContainerID: containerOf(id, 2), Launch: sub.Launch}}}).
+		call("allocate", api.Allocate{
+			Sequence: 1, Launches: []api.ContainerLaunch{{ContainerID: containerOf(id, 2), Launch: sub.Launch}},
+		}).
 			refused(400, c.code, "launches[0].launch.local-resources", c.word)
 	}
 }
@@ -61,7 +64,7 @@ func TestWhatNoNodeCouldFetchIsRefusedOnEveryRoute(t *testing.T) {
 func TestApplicationOverItsMemoryEndsAsMemoryLimit(t *testing.T) {
 	s := start(t, rmtest.Options{})
 	id := s.submit("dd if=/dev/zero bs=100000000 count=1 | sleep 600")
-	app := s.ends(id, api.EndMemoryLimit)
+	app := s.awaitEnd(id, api.EndMemoryLimit)
 	contains(t, app.Diagnostics, "it used ", "a limit of 64 MB")
 	equal(t, "the exit code", *app.ExitCode, 137)
 	s.get(attemptPath(id)+"/containers/"+containerOf(id, 1)).has("container.containerExitStatus", api.ExitOverMemory)
