@@ -79,7 +79,7 @@ ids that were given out before are refused. The nodes stop what they still run.`
 }
 
 func (r *restoreResult) settle(live *record.Batch, backupTime time.Time, epoch int64) (*record.Batch, error) {
-	changes, err := cluster.WriteOff(time.Now().UnixMilli(), backupTime.UnixMilli(), epoch, live)
+	changes, err := cluster.FailLiveAfterRestore(time.Now().UnixMilli(), backupTime.UnixMilli(), epoch, live)
 	if err != nil {
 		return nil, err
 	}

@@ -18,9 +18,9 @@ func invalid(field, format string, args ...any) error {
 	return api.Errorf(api.CodeInvalid, field, format, args...)
 }
 
-// writeError sends a refusal as it is, and any other error as the server's own fault.
+// writeError sends a refusal to the caller, and any other error as the server's own fault.
 func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
-	refusal, ok := errors.AsType[*api.Error](err)
+	refusal, ok := errors.AsType[*api.Error](inRESTWords(err))
 	if !ok {
 		s.log.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
 		refusal = api.Errorf(api.CodeInternal, "", "the server failed: %v", err)

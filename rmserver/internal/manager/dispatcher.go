@@ -57,7 +57,7 @@ func (d *dispatcher) publish(all []cluster.Work) {
 		d.lastVersion++
 		box.work, box.version = work, d.lastVersion
 		box.changed.broadcast()
-		if work.Gone {
+		if work.Lost {
 			delete(d.nodes, work.Node)
 		} else if box.polls == 0 && box.awayTimer == nil && box.hasUndeliveredLaunch() {
 			d.expectPoll(box, launchDeliveryTimeout)
@@ -127,7 +127,7 @@ func (d *dispatcher) parseVersion(text string, box *nodeMailbox) int64 {
 
 // isRegistered is false when the agent with this identity must register before it polls.
 func (box *nodeMailbox) isRegistered(identity string) bool {
-	return !box.work.Gone && box.work.Identity == identity && !box.away()
+	return !box.work.Lost && box.work.Identity == identity && !box.away()
 }
 
 // Unconfirmed waits briefly for nodes to confirm their present work by polling again,

@@ -150,7 +150,7 @@ var small = api.Size{MemoryMB: 64, VCores: 1}
 
 func (h *harness) spec() *record.Spec {
 	return &record.Spec{
-		ID: h.NewID(), User: "ann", Launch: record.Launch{Command: "true"}, Size: record.Size(small), Instances: 1, MaxAttempts: 1,
+		ID: h.NewID(), User: "ann", Launch: record.Launch{Command: "true"}, Size: record.SizeFromWire(small), Instances: 1, MaxAttempts: 1,
 	}
 }
 

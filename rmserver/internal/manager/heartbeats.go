@@ -72,7 +72,7 @@ func (m *Manager) callAsMaster(id api.AttemptID, b heartbeatID, command masterCo
 	if err != nil {
 		return api.MasterReply{}, err
 	}
-	advice, rescale := m.pacer.masterAdvice(id, backlog, reply.Standing)
+	advice, rescale := m.pacer.masterAdvice(id, backlog, reply.Urgency)
 	advice = min(advice, maxAdvice) // the policy may have changed meanwhile
 	m.pacer.recordAdvice(from, b, advice, rescale)
 	// If the attempt ended in the same commit, the committer's forget came before recordAdvice.

@@ -126,10 +126,10 @@ func (p *pacer) maxAdvice(kind heartbeat.Kind, backlog heartbeat.Backlog) int64 
 }
 
 // masterAdvice returns the interval for one AM, and the rescale factor that went into it.
-func (p *pacer) masterAdvice(id api.AttemptID, backlog heartbeat.Backlog, standing heartbeat.Standing) (int64, float64) {
+func (p *pacer) masterAdvice(id api.AttemptID, backlog heartbeat.Backlog, urgency heartbeat.Urgency) (int64, float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	rescale := p.advisor.Rescale(id, standing)
+	rescale := p.advisor.Rescale(id, urgency)
 	return p.advisor.Interval(heartbeat.Master, backlog, rescale), rescale
 }
 
@@ -160,7 +160,7 @@ func (p *pacer) remaining(from caller) int64 {
 
 func (p *pacer) forgetEnded(out cluster.Output) {
 	for _, w := range out.Work {
-		if w.Gone {
+		if w.Lost {
 			p.forget(caller{node: w.Node})
 		}
 	}

@@ -29,7 +29,7 @@ func (d *dispatcher) expectPoll(box *nodeMailbox, within time.Duration) {
 	var timer *time.Timer
 	timer = time.AfterFunc(within, func() {
 		d.mu.Lock()
-		if box.awayTimer != timer || box.work.Gone {
+		if box.awayTimer != timer || box.work.Lost {
 			d.mu.Unlock()
 			return
 		}

@@ -60,6 +60,7 @@ type Container struct {
 }
 
 func appReport(app *appSnapshot) App {
+	allocated := app.Allocated.Size()
 	report := App{
 		App: api.App{
 			ID: app.ID.String(), User: app.User, Name: app.Name, Type: app.Type, Tags: strings.Join(app.Tags, ","),
@@ -71,14 +72,14 @@ func appReport(app *appSnapshot) App {
 			ElapsedMs: max(cmp.Or(app.Finished, app.now)-app.Submitted, 0),
 			Timeouts:  timeoutReports(&app.App, app.now), GraceSeconds: asSeconds(app.GraceMs),
 
-			AllocatedMB: app.Allocated.MemoryMB, AllocatedVCores: app.Allocated.VCores, RunningContainers: app.Containers,
+			AllocatedMB: allocated.MemoryMB, AllocatedVCores: allocated.VCores, RunningContainers: app.Containers,
 			MemorySeconds: app.Used.MemoryMB / 1000, VCoreSeconds: app.Used.VCores / 1000,
 			PreemptedMemorySeconds: app.PreemptedUse.MemoryMB / 1000, PreemptedVCoreSeconds: app.PreemptedUse.VCores / 1000,
 		},
 		AppID:     app.ID,
-		Allocated: app.Allocated, Reserved: app.Reserved, Pending: app.Pending,
+		Allocated: allocated, Reserved: app.Reserved.Size(), Pending: app.Pending.Size(),
 		QueuePercent: 100 * app.OfQueue, ClusterPercent: 100 * app.OfCluster,
-		Preempted: api.Size(app.Preempted), PreemptedWorkers: app.PreemptedWorkers, PreemptedMasters: app.PreemptedMasters,
+		Preempted: app.Preempted.Wire(), PreemptedWorkers: app.PreemptedWorkers, PreemptedMasters: app.PreemptedMasters,
 	}
 	if last := &app.Attempts[len(app.Attempts)-1]; last.Containers > 0 {
 		report.AMContainer = firstContainer(api.AttemptID{App: app.ID, Seq: len(app.Attempts)})
@@ -103,13 +104,13 @@ func appReport(app *appSnapshot) App {
 func resourceRequests(app *appSnapshot) []ResourceRequest {
 	var requests []ResourceRequest
 	asks := app.Attempts[len(app.Attempts)-1].Asks
-	if pending := app.Pending.MemoryMB / app.Size.MemoryMB; len(asks) == 0 && pending > 0 {
-		requests = append(requests, ResourceRequest{ID: AMRequestID, Size: api.Size(app.Size), Label: app.Label, Containers: pending})
+	if pending := app.Pending.Size().MemoryMB / app.Size.MemoryMB; len(asks) == 0 && pending > 0 {
+		requests = append(requests, ResourceRequest{ID: AMRequestID, Size: app.Size.Wire(), Label: app.Label, Containers: pending})
 	}
 	for _, ask := range asks {
 		if pending := int64(ask.Total - ask.Granted); pending > 0 {
 			requests = append(requests, ResourceRequest{
-				ID: ask.ID, Priority: ask.Priority, Size: api.Size(ask.Size), Label: ask.Label, Containers: pending,
+				ID: ask.ID, Priority: ask.Priority, Size: ask.Size.Wire(), Label: ask.Label, Containers: pending,
 			})
 		}
 	}

@@ -67,11 +67,11 @@ func (s *Service) updateApp(
 	ctx context.Context, caller *auth.Caller, action string, id api.AppID, command cluster.Command[record.App],
 ) (AppStatus, error) {
 	target := appTarget(id)
-	observed, err := manager.Do(s.manager, cluster.Observe(target.snapshot, command))
-	app := observed.Reply // unlike observed.After, it is set even if the command has ended the application
+	snapshots, err := manager.Do(s.manager, cluster.WithSnapshots(target.snapshot, command))
+	app := snapshots.Reply // unlike snapshots.After, it is set even if the command has ended the application
 	switch {
 	case err == nil:
-		s.audit(ctx, caller, action, target.name, appFields(observed.Before), appFields(&app))
+		s.audit(ctx, caller, action, target.name, appFields(snapshots.Before), appFields(&app))
 	case errors.Is(err, cluster.ErrNotLive):
 		app, err = s.finishedApp(id)
 	}

@@ -29,11 +29,11 @@ type auditTarget[Snapshot any] struct {
 func runAudited[Reply, Snapshot any](
 	ctx context.Context, s *Service, caller *auth.Caller, action string, target auditTarget[Snapshot], command cluster.Command[Reply],
 ) (Reply, error) {
-	observed, err := manager.Do(s.manager, cluster.Observe(target.snapshot, command))
+	snapshots, err := manager.Do(s.manager, cluster.WithSnapshots(target.snapshot, command))
 	if err == nil {
-		s.audit(ctx, caller, action, target.name, target.fields(observed.Before), target.fields(observed.After))
+		s.audit(ctx, caller, action, target.name, target.fields(snapshots.Before), target.fields(snapshots.After))
 	}
-	return observed.Reply, err
+	return snapshots.Reply, err
 }
 
 // audit writes one line with the fields that differ, and none if none do. Call it

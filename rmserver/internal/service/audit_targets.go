@@ -6,6 +6,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/timeout"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -26,7 +27,12 @@ func appFields(app *record.App) auditFields {
 	}
 	fields := auditFields{
 		"user": app.User, "name": app.Name, "queue": app.Queue, "state": string(detailedState(app)), "priority": app.Priority,
-		"expiry": cluster.ExpiryTime(app.Expiry), "queue_timeout_ms": app.QueueLimitMs, "run_timeout_ms": app.RunLimitMs,
+		"expiry": cluster.ExpiryTime(app.Expiry),
+	}
+	for _, typ := range timeout.Types {
+		if typ.Name != api.Lifetime { // which is logged as its expiry
+			fields[typ.Key+"_ms"] = app.TimeoutMs(typ.Name)
+		}
 	}
 	if app.GraceMs != nil {
 		fields["grace_ms"] = *app.GraceMs

@@ -99,16 +99,16 @@ func partitionReport(q, parent *scheduler.QueueReport, share *scheduler.ShareRep
 	}
 	p := QueuePartition{
 		Partition:            partitionMetrics(share),
-		Capacity:             metrics.Percent(share.GuaranteedPart, parentShare.GuaranteedPart),
-		MaxCapacity:          metrics.Percent(share.MaximumPart, parentShare.MaximumPart),
-		UsedCapacity:         metrics.Percent(share.UsedPart, share.GuaranteedPart),
-		AbsoluteCapacity:     metrics.Percent(share.GuaranteedPart, 1),
-		AbsoluteMaxCapacity:  metrics.Percent(share.MaximumPart, 1),
-		AbsoluteUsedCapacity: metrics.Percent(share.UsedPart, 1),
+		Capacity:             metrics.Percent(share.GuaranteedFraction, parentShare.GuaranteedFraction),
+		MaxCapacity:          metrics.Percent(share.MaximumFraction, parentShare.MaximumFraction),
+		UsedCapacity:         metrics.Percent(share.UsedFraction, share.GuaranteedFraction),
+		AbsoluteCapacity:     metrics.Percent(share.GuaranteedFraction, 1),
+		AbsoluteMaxCapacity:  metrics.Percent(share.MaximumFraction, 1),
+		AbsoluteUsedCapacity: metrics.Percent(share.UsedFraction, 1),
 		Weight:               -1,
-		UserAMLimit:          share.UserAMLimit,
+		UserAMLimit:          share.UserAMLimit.Size(),
+		Used:                 share.Allocated.Add(share.Reserved).Size(),
 	}
-	p.Used = api.Size{MemoryMB: p.Allocated.MemoryMB + p.Reserved.MemoryMB, VCores: p.Allocated.VCores + p.Reserved.VCores}
 	if amount := q.Conf.Share(share.Label).Capacity.Memory; amount.Mode == api.Weight && parent != nil {
 		p.Weight = amount.Value
 		p.NormalizedWeight = metrics.Percent(amount.Value, totalWeight(parent.Conf.Children, share.Label)) / 100
@@ -116,7 +116,7 @@ func partitionReport(q, parent *scheduler.QueueReport, share *scheduler.ShareRep
 	for _, u := range share.Users {
 		p.Users = append(p.Users, QueueUser{
 			Name: u.Name, Weight: u.Weight, Active: u.Active, ActiveApplications: u.Admitted, PendingApplications: u.Held,
-			Used: u.Used, AMUsed: u.Masters, Limit: u.Limit,
+			Used: u.Used.Size(), AMUsed: u.AMUsed.Size(), Limit: u.Limit.Size(),
 		})
 	}
 	return p
@@ -135,18 +135,18 @@ func totalWeight(queues []*queueconf.Queue, label string) float64 {
 func partitionMetrics(share *scheduler.ShareReport) metrics.Partition {
 	return metrics.Partition{
 		Label:              share.Label,
-		GuaranteedFraction: share.GuaranteedPart, MaximumFraction: share.MaximumPart, UsedFraction: share.UsedPart,
-		Guaranteed: share.Guaranteed, Maximum: share.Maximum, Headroom: share.Headroom,
-		Allocated: share.Allocated, AllocatedContainers: share.AllocatedContainers,
-		Reserved: share.Reserved, ReservedContainers: share.ReservedContainers,
-		Pending: share.Pending, PendingContainers: share.PendingContainers,
-		AMUsed: share.Masters, AMLimit: share.AMLimit,
+		GuaranteedFraction: share.GuaranteedFraction, MaximumFraction: share.MaximumFraction, UsedFraction: share.UsedFraction,
+		Guaranteed: share.Guaranteed.Size(), Maximum: share.Maximum.Size(), Headroom: share.Headroom.Size(),
+		Allocated: share.Allocated.Size(), AllocatedContainers: share.AllocatedContainers,
+		Reserved: share.Reserved.Size(), ReservedContainers: share.ReservedContainers,
+		Pending: share.Pending.Size(), PendingContainers: share.PendingContainers,
+		AMUsed: share.AMUsed.Size(), AMLimit: share.AMLimit.Size(),
 	}
 }
 
 func healthReport(h scheduler.Health) SchedulerHealth {
 	operation := func(o scheduler.Operation) SchedulerOperation {
-		return SchedulerOperation{Container: o.Container, Node: o.Node, Queue: o.Queue, Count: o.Count, Total: o.Total}
+		return SchedulerOperation{Container: o.Container, Node: o.Node, Queue: o.Queue, Count: o.Count, Total: o.Total.Size()}
 	}
 	return SchedulerHealth{
 		LastRun:    h.LastRun,

@@ -9,6 +9,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/calendar"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
 // Schedules returns every schedule, by name.
@@ -35,8 +36,7 @@ func (s *Service) Schedule(_ context.Context, caller *auth.Caller, name string) 
 	var found bool
 	s.manager.Read(func(c *cluster.Cluster, _ int64) { view, found = c.Schedule(name) })
 	if !found {
-		return api.Schedule{}, api.Errorf(api.CodeNotFound, "name",
-			"no schedule is named %q; GET %s/schedules lists them", name, api.BasePath)
+		return api.Schedule{}, refusal.Errorf(api.CodeNotFound, refusal.UnknownSchedule, "no schedule is named %q", name)
 	}
 	return s.scheduleReport(&view, s.actor(caller)), nil
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
 // NewApplication returns a fresh id to submit under.
@@ -40,8 +41,7 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	}
 	spec := specFromSubmission(sub, caller.User)
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
-		return api.AppID{}, invalid("application-id", "this server has not issued %v; get an id from POST %s/apps/new-application",
-			spec.ID, api.BasePath)
+		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "this server has not issued %v", spec.ID)
 	}
 	_, err := runAudited(ctx, s, caller, "application.submit", appTarget(spec.ID), cluster.SubmitAs(s.actor(caller), spec))
 	if errors.Is(err, cluster.ErrIDUsed) {

@@ -11,6 +11,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/timeout"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
 )
 
@@ -39,7 +40,7 @@ func (s *Service) Timeout(_ context.Context, caller *auth.Caller, id api.AppID, 
 	if err != nil {
 		return api.Timeout{}, err
 	}
-	return timeoutReport(&app.App, typ, app.now), nil
+	return timeoutReport(&app.App, timeout.Named(typ), app.now), nil
 }
 
 // SetTimeout replaces one of an application's timeouts, and waits briefly for its nodes to
@@ -54,17 +55,13 @@ func (s *Service) SetTimeout(
 	if err != nil {
 		return api.Timeout{}, err
 	}
-	field := "timeout.expiryTime"
-	if setting.TotalSeconds != nil {
-		field = "timeout.totalSeconds"
-	}
 
 	target := appTarget(id)
-	observed, err := manager.Do(s.manager, cluster.Observe(target.snapshot, cluster.SetTimeout(id, typ, limit, field)))
-	result := observed.Reply
+	snapshots, err := manager.Do(s.manager, cluster.WithSnapshots(target.snapshot, cluster.SetTimeout(id, typ, limit)))
+	result := snapshots.Reply
 	switch {
 	case err == nil:
-		s.audit(ctx, caller, "application.timeout", target.name, appFields(observed.Before), appFields(&result.App))
+		s.audit(ctx, caller, "application.timeout", target.name, appFields(snapshots.Before), appFields(&result.App))
 	case errors.Is(err, cluster.ErrNotLive):
 		result.App, err = s.finishedApp(id)
 	}
@@ -73,17 +70,17 @@ func (s *Service) SetTimeout(
 	}
 
 	unconfirmed := s.manager.Unconfirmed(ctx, result.Nodes)
-	timeout := timeoutReport(&result.App, typ, time.Now().UnixMilli())
+	report := timeoutReport(&result.App, timeout.Named(typ), time.Now().UnixMilli())
 	switch outcome := result.App.Outcome; {
 	case outcome != nil && !result.Applied:
-		timeout.Warning = fmt.Sprintf("The application has ended, or is being stopped, as %s, so its timeouts stay as they were.",
+		report.Warning = fmt.Sprintf("The application has ended, or is being stopped, as %s, so its timeouts stay as they were.",
 			outcome.Reason)
 	case len(unconfirmed) > 0:
-		timeout.Warning = fmt.Sprintf("The deadline is stored, but node %s has not confirmed it. "+
+		report.Warning = fmt.Sprintf("The deadline is stored, but node %s has not confirmed it. "+
 			"A node that stays cut off from the server ends its containers at the deadline that it last heard of.",
 			strings.Join(unconfirmed, ", node "))
 	}
-	return timeout, nil
+	return report, nil
 }
 
 func parseTimeoutSetting(setting api.TimeoutSetting) (api.TimeoutType, record.Limit, error) {
@@ -102,66 +99,51 @@ func parseTimeoutSetting(setting api.TimeoutSetting) (api.TimeoutType, record.Li
 func setSpecTimeouts(spec *record.Spec, settings []api.TimeoutSetting) {
 	for _, setting := range settings {
 		typ, limit, _ := parseTimeoutSetting(setting)
-		switch typ {
-		case api.Lifetime:
-			spec.Lifetime = &limit
-		case api.QueueTime:
-			spec.QueueLimitMs = limit.TotalMs
-		case api.RunTime:
-			spec.RunLimitMs = limit.TotalMs
-		}
+		spec.SetTimeout(typ, limit)
 	}
 }
 
 // specTimeouts is the inverse of [setSpecTimeouts].
 func specTimeouts(spec *record.Spec) []api.TimeoutSetting {
 	var settings []api.TimeoutSetting
-	if limit := spec.Lifetime; limit != nil {
-		lifetime := api.TimeoutSetting{Type: api.Lifetime}
-		switch {
-		case limit.At != 0:
-			lifetime.ExpiryTime = api.FormatInstant(time.UnixMilli(limit.At))
-		case limit.TotalMs != 0:
-			lifetime.TotalSeconds = asSeconds(&limit.TotalMs)
-		default:
-			lifetime.ExpiryTime = api.Unlimited
+	for _, typ := range timeout.Types {
+		limit, set := spec.Timeout(typ.Name)
+		if !set {
+			continue
 		}
-		settings = append(settings, lifetime)
-	}
-	if spec.QueueLimitMs != 0 {
-		settings = append(settings, api.TimeoutSetting{Type: api.QueueTime, TotalSeconds: asSeconds(&spec.QueueLimitMs)})
-	}
-	if spec.RunLimitMs != 0 {
-		settings = append(settings, api.TimeoutSetting{Type: api.RunTime, TotalSeconds: asSeconds(&spec.RunLimitMs)})
+		setting := api.TimeoutSetting{Type: typ.Name}
+		if limit.TotalMs != 0 {
+			setting.TotalSeconds = asSeconds(&limit.TotalMs)
+		} else {
+			setting.ExpiryTime = cluster.ExpiryTime(limit.At)
+		}
+		settings = append(settings, setting)
 	}
 	return settings
 }
 
-func timeoutReport(app *record.App, typ api.TimeoutType, now int64) api.Timeout {
-	expiry := cluster.Expiry(app, typ)
-	timeout := api.Timeout{Type: typ, ExpiryTime: cluster.ExpiryTime(expiry)}
-	if expiry == 0 {
-		timeout.RemainingSeconds = -1
+func timeoutReport(app *record.App, typ timeout.Type, now int64) api.Timeout {
+	deadline := typ.Deadline(app)
+	report := api.Timeout{Type: typ.Name, ExpiryTime: cluster.ExpiryTime(deadline)}
+	if deadline == 0 {
+		report.RemainingSeconds = -1
 	} else if app.Finished == 0 {
-		timeout.RemainingSeconds = max(expiry-now, 0) / 1000
+		report.RemainingSeconds = max(deadline-now, 0) / 1000
 	}
-	switch {
-	case typ == api.Lifetime:
-		timeout.FromQueue = app.LifetimeFrom
-	case typ == api.QueueTime && app.QueueLimitMs != 0:
-		timeout.TotalSeconds = asSeconds(&app.QueueLimitMs)
-	case typ == api.RunTime && app.RunLimitMs != 0:
-		timeout.TotalSeconds = asSeconds(&app.RunLimitMs)
+	if typ.Name == api.Lifetime {
+		report.FromQueue = app.LifetimeFrom
+	} else if ms := app.TimeoutMs(typ.Name); ms != 0 {
+		report.TotalSeconds = asSeconds(new(ms))
 	}
-	return timeout
+	return report
 }
 
 // timeoutReports always lists the lifetime, as Hadoop does, and the others only if they are set.
 func timeoutReports(app *record.App, now int64) api.Timeouts {
 	var all api.Timeouts
-	for _, typ := range api.TimeoutTypes() {
-		if timeout := timeoutReport(app, typ, now); typ == api.Lifetime || timeout.TotalSeconds != nil {
-			all.Timeout = append(all.Timeout, timeout)
+	for _, typ := range timeout.Types {
+		if typ.Name == api.Lifetime || app.TimeoutMs(typ.Name) != 0 {
+			all.Timeout = append(all.Timeout, timeoutReport(app, typ, now))
 		}
 	}
 	return all

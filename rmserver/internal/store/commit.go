@@ -25,19 +25,19 @@ func (s *Store) Commit(epoch int64, batch *record.Batch, publish func()) error {
 func (t table) writeCluster(b *record.Batch) error {
 	var errs []error
 	do := func(err error) { errs = append(errs, err) }
-	for _, name := range b.GoneNodes {
+	for _, name := range b.DeletedNodes {
 		do(t.delete(prefixNode + name))
 	}
-	for _, path := range b.GoneQueues {
+	for _, path := range b.DeletedQueues {
 		do(t.delete(prefixQueueWait + path))
 	}
-	for _, name := range b.GoneSchedules {
+	for _, name := range b.DeletedSchedules {
 		do(t.delete(prefixSchedule + name))
 	}
-	for _, id := range b.GoneTokens {
+	for _, id := range b.DeletedTokens {
 		do(t.delete(prefixToken + id))
 	}
-	for _, id := range b.GoneIDs {
+	for _, id := range b.DeletedIDs {
 		do(t.delete(prefixUsedIDs + appKey(id)))
 	}
 	if b.Conf != nil {

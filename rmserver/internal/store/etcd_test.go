@@ -117,7 +117,7 @@ func TestEtcdHoldsTheSameRecordsAsBbolt(t *testing.T) {
 	every, finished := everyField()
 	every.Apps = append(every.Apps, finished)
 	oddName := &record.Batch{Schedules: []record.Schedule{{Name: "a \"b\"\n\xff"}}}
-	for i, b := range []*record.Batch{every, oddName, apps(0, 7, 8), apps(1, downFrom(30)[:20]...), {GoneNodes: []string{"n1"}}} {
+	for i, b := range []*record.Batch{every, oddName, apps(0, 7, 8), apps(1, downFrom(30)[:20]...), {DeletedNodes: []string{"n1"}}} {
 		commit(t, local, b)
 		commit(t, first, b)
 		if i%2 == 0 {

@@ -35,7 +35,7 @@ func everyField() (live *record.Batch, finished record.App) {
 		ID: appID(2), User: "alice", Name: "report", Type: "SHELL", Tags: []string{"a", "b"},
 		Queue: "root.etl", Priority: 1, Label: "gpu", Size: size(128),
 		Submitted: 2, Expiry: 3, Launched: 4, WaitingSince: 6, Running: true, Progress: 0.5,
-		LifetimeFrom: "root", QueueLimitMs: 10, RunLimitMs: 11, GraceMs: new(int64(12)),
+		LifetimeFrom: "root", Timeouts: record.Timeouts{QueueLimitMs: 10, RunLimitMs: 11}, GraceMs: new(int64(12)),
 		Managed: map[string][]string{"application": {"lifetime"}},
 		Attempts: []record.Attempt{{
 			Started: 1, Finished: 2, Containers: 3, Node: "n1", Waits: waits, Outcome: outcome("attempt"), Preempted: true,
@@ -60,7 +60,7 @@ func everyField() (live *record.Batch, finished record.App) {
 			ID: app.ID, User: "alice", Name: "report", Type: "SHELL", Queue: "etl", Priority: new(int32(1)), Tags: app.Tags,
 			Launch: launch, Size: size(100),
 			Instances: 2, Master: true, MaxAttempts: 3, Label: "gpu", Locality: locality, Lifetime: &record.Limit{At: 4, TotalMs: 5},
-			QueueLimitMs: 6, RunLimitMs: 7, GraceMs: new(int64(8)), Schedule: "nightly",
+			Timeouts: record.Timeouts{QueueLimitMs: 6, RunLimitMs: 7}, GraceMs: new(int64(8)), Schedule: "nightly",
 		}},
 		Apps: []record.App{app},
 		Nodes: []record.Node{{
@@ -206,7 +206,7 @@ func TestSampleSetsEveryField(t *testing.T) {
 	b, finished := everyField()
 	b.Apps = []record.App{finished}
 	notStored := func(path string) bool {
-		return strings.HasPrefix(path, ".Gone") || path == ".Scrubbed" || path == ".Schedules.ScheduleSettings.Spec.ID"
+		return strings.HasPrefix(path, ".Deleted") || path == ".Scrubbed" || path == ".Schedules.ScheduleSettings.Spec.ID"
 	}
 	unset := slices.DeleteFunc(unsetFields("", reflect.ValueOf(b)), notStored)
 	same(t, "fields that are not set", strings.Join(unset, " "), "")

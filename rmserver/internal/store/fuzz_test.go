@@ -35,7 +35,7 @@ func busyRecords(f *testing.F, s *Store) []string {
 	do(cluster.Apply(c, now, cluster.RegisterNode("n1", node, 0)))
 	for seq := 1; seq <= 3; seq++ {
 		do(cluster.Apply(c, now, cluster.Submit(&record.Spec{
-			ID: appID(seq), User: "ana", Size: record.Size(size), Instances: seq, MaxAttempts: 2, Master: seq == 1,
+			ID: appID(seq), User: "ana", Size: record.SizeFromWire(size), Instances: seq, MaxAttempts: 2, Master: seq == 1,
 			Lifetime: &record.Limit{TotalMs: 90_000},
 		}, nil)))
 		if attempt := (api.AttemptID{App: appID(1), Seq: 1}); seq == 1 {

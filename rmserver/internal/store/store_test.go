@@ -153,7 +153,7 @@ func TestGoneRecordsAreDeletedBeforeOthersAreWritten(t *testing.T) {
 		UsedIDs:    []record.IDRange{{First: appID(2)}},
 	})
 	b := kept
-	b.GoneNodes, b.GoneQueues, b.GoneIDs = []string{"a", "b"}, []string{"root", "root.b"}, []api.AppID{appID(1), appID(2)}
+	b.DeletedNodes, b.DeletedQueues, b.DeletedIDs = []string{"a", "b"}, []string{"root", "root.b"}, []api.AppID{appID(1), appID(2)}
 	commit(t, s, &b)
 	loaded, err := s.Load()
 	check(t, err)

@@ -15,9 +15,10 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/deadlines"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
-// Calendar is a series of instants. It is never changed.
+// Calendar is a series of times. It is never changed.
 type Calendar struct {
 	intervalMs int64
 	spec       *cron.SpecSchedule
@@ -28,37 +29,42 @@ type Calendar struct {
 var parser = cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.Descriptor | cron.DowOrDom)
 
 // New returns the multiples of intervalMs if that is above 0, and otherwise the
-// instants of a cron expression in a zone, by default UTC.
+// times of a cron expression in a zone, by default UTC.
 func New(expression, zone string, intervalMs int64) (Calendar, error) {
 	if intervalMs > 0 {
 		return Calendar{intervalMs: intervalMs}, nil
 	}
 	location, err := time.LoadLocation(cmp.Or(zone, "UTC"))
 	if err != nil || zone == "Local" {
-		return Calendar{}, api.Errorf(api.CodeInvalid, "timeZone", "%q is not a time zone; give an IANA name such as Europe/Berlin", zone)
+		return Calendar{}, refusal.Errorf(api.CodeInvalid, refusal.TimeZone,
+			"%q is not a time zone; give an IANA name such as Europe/Berlin", zone)
 	}
-	const form = "write minute, hour, day of month, month and day of week, as in */5 * * * *"
+	const syntax = "write minute, hour, day of month, month and day of week, as in */5 * * * *"
 	if strings.Contains(expression, "TZ=") {
-		return Calendar{}, api.Errorf(api.CodeInvalid, "cron", "%q names a zone; give that as the time zone, and %s", expression, form)
+		return Calendar{}, invalidCron("%q names a zone; give that as the time zone, and %s", expression, syntax)
 	}
 	parsed, err := parser.Parse(strings.TrimSpace(expression))
 	if err != nil {
-		return Calendar{}, api.Errorf(api.CodeInvalid, "cron", "%q is not a cron expression: %v; %s", expression, err, form)
+		return Calendar{}, invalidCron("%q is not a cron expression: %v; %s", expression, err, syntax)
 	}
 	shared, ok := parsed.(*cron.SpecSchedule)
 	if !ok {
-		return Calendar{}, api.Errorf(api.CodeInvalid, "cron", "%q names no times of day; use an interval, or %s", expression, form)
+		return Calendar{}, invalidCron("%q names no times of day; use an interval, or %s", expression, syntax)
 	}
 	spec := *shared
 	spec.Location, spec.MaxSearchYears = location, 9 // 29 February can be eight years away
 	c := Calendar{spec: &spec, zone: location}
 	if c.After(0) == deadlines.Never {
-		return Calendar{}, api.Errorf(api.CodeInvalid, "cron", "%q names a day that never comes; check the day and the month", expression)
+		return Calendar{}, invalidCron("%q names a day that never comes; check the day and the month", expression)
 	}
 	return c, nil
 }
 
-// After returns the first instant later than t, or [deadlines.Never].
+func invalidCron(format string, args ...any) error {
+	return refusal.Errorf(api.CodeInvalid, refusal.Cron, format, args...)
+}
+
+// After returns the first time later than t, or [deadlines.Never].
 func (c Calendar) After(t int64) int64 {
 	if c.spec == nil {
 		return (t/c.intervalMs + 1) * c.intervalMs
@@ -85,7 +91,7 @@ func repeated(t time.Time) bool {
 	return t.Sub(changed) < time.Duration(before-after)*time.Second
 }
 
-// Latest returns the last instant that is later than from and no later than until, or 0.
+// Latest returns the last time that is later than from and no later than until, or 0.
 func (c Calendar) Latest(from, until int64) (latest int64) {
 	if c.spec == nil {
 		from = max(from, until-c.intervalMs)

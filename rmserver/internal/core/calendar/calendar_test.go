@@ -15,11 +15,11 @@ func ms(t *testing.T, text string) int64 {
 	return at.UnixMilli()
 }
 
-func TestInstants(t *testing.T) {
+func TestScheduledTimes(t *testing.T) {
 	for name, tc := range map[string]struct {
 		cron, zone string
 		intervalMs int64
-		instants   string // the first is where to start
+		times      string // the first is where to start
 	}{
 		"an interval keeps to the clock": {"", "", 300_000, "2027-01-01T10:03:07Z 2027-01-01T10:05:00Z 2027-01-01T10:10:00Z"},
 		"UTC by default":                 {"@daily", "", 0, "2027-01-01T00:00:00Z 2027-01-02T00:00:00Z"},
@@ -42,13 +42,13 @@ func TestInstants(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			instants := strings.Fields(tc.instants)
-			for i, want := range instants[1:] {
-				if got := c.After(ms(t, instants[i])); got != ms(t, want) {
-					t.Errorf("after %s comes %v, want %s", instants[i], time.UnixMilli(got).UTC(), want)
+			times := strings.Fields(tc.times)
+			for i, want := range times[1:] {
+				if got := c.After(ms(t, times[i])); got != ms(t, want) {
+					t.Errorf("after %s comes %v, want %s", times[i], time.UnixMilli(got).UTC(), want)
 				}
 			}
-			first, last := ms(t, instants[0]), ms(t, instants[len(instants)-1])
+			first, last := ms(t, times[0]), ms(t, times[len(times)-1])
 			if got, none := c.Latest(first, last+999), c.Latest(last, last+999); got != last || none != 0 {
 				t.Errorf("the latest is %d, and after that %d; want %d and 0", got, none, last)
 			}
@@ -58,13 +58,13 @@ func TestInstants(t *testing.T) {
 
 func TestMistakesAreNamed(t *testing.T) {
 	for _, tc := range [][3]string{
-		{"* * * *", "", `cron: "* * * *" is not a cron expression`},
+		{"* * * *", "", `cron expression: "* * * *" is not a cron expression`},
 		{"0 0 * * * *", "", "is not a cron expression"},
 		{"61 * * * *", "", "is not a cron expression"},
 		{"@every 5m", "", "use an interval"},
 		{"TZ=UTC * * * * *", "", "names a zone"},
 		{"0 0 31 2 *", "", "never comes"},
-		{"@daily", "Berlin", `timeZone: "Berlin" is not a time zone`},
+		{"@daily", "Berlin", `time zone: "Berlin" is not a time zone`},
 		{"@daily", "Local", "is not a time zone"},
 	} {
 		if _, err := New(tc[0], tc[1], 0); err == nil || !strings.Contains(err.Error(), tc[2]) {

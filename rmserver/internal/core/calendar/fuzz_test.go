@@ -1,8 +1,6 @@
 package calendar
 
-import (
-	"testing"
-)
+import "testing"
 
 func FuzzCalendarMovesOn(f *testing.F) {
 	f.Add("*/5 * * * *", "Europe/Paris", uint32(0))

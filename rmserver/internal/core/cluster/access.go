@@ -3,6 +3,7 @@ package cluster
 import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -12,12 +13,12 @@ type Actor struct {
 	Groups []string
 	// Admin manages every application and schedule.
 	Admin bool
-	// AnyQueue submits whatever the ACLs say.
+	// AnyQueue may submit regardless of the ACLs.
 	AnyQueue bool
 }
 
-// Manages reports whether the actor may change, and look into, what owner has in a
-// queue. For a queue that is gone, its nearest ancestor decides.
+// Manages reports whether the actor may change and inspect what owner has in a
+// queue. For a queue that has been removed, its nearest ancestor decides.
 func (a Actor) Manages(conf *queueconf.Config, owner, queue string) bool {
 	if a.Admin || a.User == owner {
 		return true
@@ -44,11 +45,12 @@ func (a Actor) checkSubmit(q *queueconf.Queue) error {
 	if a.AnyQueue || q.MaySubmit(a.User, a.Groups) {
 		return nil
 	}
-	return api.Errorf(api.CodeForbidden, "queue", "user %s may not submit to queue %s; choose another queue, or have the user or a group of theirs added to %s",
+	return refusal.Errorf(api.CodeForbidden, refusal.Queue,
+		"user %s may not submit to queue %s; choose another queue, or have the user or a group of theirs added to %s",
 		a.User, q.Path, q.Key(queueconf.KeySubmitACL))
 }
 
-// checkPlacement holds a submission to the ACLs of the queue that it would enter,
+// checkPlacement checks a submission against the ACLs of the queue that it would enter,
 // which a mapping may choose.
 func (c *Cluster) checkPlacement(by Actor, spec *record.Spec) error {
 	if by.AnyQueue {
@@ -75,7 +77,7 @@ func (c *Cluster) Owner(id api.AppID) (user, queue string, live bool) {
 // SubmitAs is [Submit] under the ACLs. The actor must be the spec's user.
 func SubmitAs(by Actor, spec *record.Spec) Command[None] {
 	return guarded(Submit(spec, by.Groups), func(c *Cluster) error {
-		if c.usedIDs.has(spec.ID) { // a repeat gets the first answer, though the ACL has changed
+		if c.usedIDs.has(spec.ID) { // a repeat gets the first answer, even if the ACL has changed
 			return nil
 		}
 		return c.checkPlacement(by, spec)
@@ -97,7 +99,8 @@ func MoveAs(by Actor, id api.AppID, queue string) Command[record.App] {
 func OnScheduleAs[Reply any](by Actor, name string, command Command[Reply]) Command[Reply] {
 	return guarded(command, func(c *Cluster) error {
 		if s := c.schedules[name]; s != nil && !by.ManagesSchedule(c.conf, &s.Schedule) {
-			return api.Errorf(api.CodeForbidden, "name", "schedule %s belongs to user %s; choose another name, or ask that user or an administrator",
+			return refusal.Errorf(api.CodeForbidden, refusal.ScheduleName,
+				"schedule %s belongs to user %s; choose another name, or ask that user or an administrator",
 				name, s.Spec.User)
 		}
 		return nil

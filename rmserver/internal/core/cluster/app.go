@@ -14,21 +14,21 @@ import (
 // within an attempt:
 //
 //	waiting   its attempt has no container yet
-//	running   a process has started, or its master has registered
+//	running   a process has started, or its AM has registered
 //	ending    its Outcome is decided, and its containers are being stopped
 //	finished  the last of them is gone
 type app struct {
 	record.App
 	spec       *record.Spec
 	sched      *scheduler.App
-	containers []*container // those that hold room, by id
+	containers []*container // those that hold resources, by id
 	// pending is what the meters count as waiting, by the id of the ask.
 	pending map[int64]waittime.Pending
 
 	deadline int64 // the earliest, as the timer and the nodes know it
 
-	events  []Event // for its master. Only appended to and cut at the front, so copies stay valid
-	silence silence // of its master
+	events   []Event         // for its AM. Only appended to and cut at the front, so copies stay valid
+	liveness livenessMonitor // of its AM
 
 	dirty, feedDirty bool
 }
@@ -38,10 +38,10 @@ func (a *app) attempt() *record.Attempt { return &a.Attempts[len(a.Attempts)-1] 
 func (a *app) attemptID() api.AttemptID { return api.AttemptID{App: a.ID, Seq: len(a.Attempts)} }
 
 func (a *app) findContainer(id api.ContainerID) (int, bool) {
-	return slices.BinarySearchFunc(a.containers, id, func(k *container, id api.ContainerID) int { return k.ID.Compare(id) })
+	return slices.BinarySearchFunc(a.containers, id, func(ctr *container, id api.ContainerID) int { return ctr.ID.Compare(id) })
 }
 
-// container returns one that holds room, or nil.
+// container returns one that holds resources, or nil.
 func (a *app) container(id api.ContainerID) *container {
 	if i, found := a.findContainer(id); found {
 		return a.containers[i]
@@ -49,7 +49,7 @@ func (a *app) container(id api.ContainerID) *container {
 	return nil
 }
 
-// hasAttemptLeft reports whether another may follow the present one.
+// hasAttemptLeft reports whether another attempt may follow the current one.
 func (a *app) hasAttemptLeft() bool {
 	used := 0
 	for _, attempt := range a.Attempts {
@@ -60,68 +60,72 @@ func (a *app) hasAttemptLeft() bool {
 	return used < a.spec.MaxAttempts
 }
 
-func outcome(state api.AppState, status api.FinalStatus, reason api.EndReason, diagnostics string) *record.Outcome {
+func newOutcome(state api.AppState, status api.FinalStatus, reason api.EndReason, diagnostics string) *record.Outcome {
 	return &record.Outcome{State: string(state), Status: string(status), Reason: string(reason), Diagnostics: diagnostics}
 }
 
 func failure(reason api.EndReason, format string, args ...any) *record.Outcome {
-	return outcome(api.AppFailed, api.StatusFailed, reason, fmt.Sprintf(format, args...))
+	return newOutcome(api.AppFailed, api.StatusFailed, reason, fmt.Sprintf(format, args...))
+}
+
+func killed(reason api.EndReason, diagnostics string) *record.Outcome {
+	return newOutcome(api.AppKilled, api.StatusKilled, reason, diagnostics)
 }
 
 func (c *Cluster) beginAttempt(now int64, a *app) {
 	a.Attempts = append(a.Attempts, record.Attempt{Started: now})
 	a.sched.LastContainer = api.ContainerID{Attempt: a.attemptID()}
-	c.askForOwn(now, a)
+	c.syncImplicitAsk(now, a)
 	if a.spec.Master {
 		c.setRunning(a, false)
 		a.Progress = 0
-		c.tellMaster(a)
+		c.notifyAM(a)
 	}
 }
 
-// closeAttempt ends the present attempt's waiting, unless that has been done.
-func (c *Cluster) closeAttempt(now int64, a *app, how *record.Outcome) {
+// closeAttempt gives the current attempt its outcome and withdraws its asks, unless that has been done.
+func (c *Cluster) closeAttempt(now int64, a *app, outcome *record.Outcome) {
 	attempt := a.attempt()
 	if attempt.Outcome != nil {
 		return
 	}
 	c.dropAsks(now, a)
-	attempt.Outcome, attempt.Finished, attempt.Asks = how, now, nil
+	attempt.Outcome, attempt.Finished, attempt.Asks = outcome, now, nil
 	c.saveApp(a)
 	if a.spec.Master {
 		a.events = nil
-		c.masterSilence.Remove(a)
-		c.changes.overFeeds = append(c.changes.overFeeds, Feed{Attempt: a.attemptID(), Over: true})
+		c.amChecks.Remove(a)
+		c.changes.endedFeeds = append(c.changes.endedFeeds, Feed{Attempt: a.attemptID(), Over: true})
 	}
 }
 
 // end decides the outcome, unless one was decided before, and stops everything.
-func (c *Cluster) end(now int64, a *app, how *record.Outcome) {
+func (c *Cluster) end(now int64, a *app, outcome *record.Outcome) {
 	if a.Outcome == nil {
-		a.Outcome = how
+		a.Outcome = outcome
 		c.saveApp(a)
 	}
-	c.closeAttempt(now, a, how)
+	c.closeAttempt(now, a, outcome)
 	c.deadlines.Remove(a)
 	c.stopAll(now, a, nil)
-	c.moveOn(now, a)
+	c.advance(now, a)
 }
 
-// moveOn takes the step that waits for an application's last container to go: its
-// finish, or its master's next attempt. So two masters never run at once.
-func (c *Cluster) moveOn(now int64, a *app) {
+// advance finishes an application, or begins its next attempt, once its last
+// container is gone. So two of its AMs never run at once.
+func (c *Cluster) advance(now int64, a *app) {
 	switch {
 	case len(a.containers) > 0 || a.Finished != 0:
 	case a.Outcome != nil:
 		c.finish(now, a)
-	case a.attempt().Outcome != nil:
+	case a.attempt().Outcome != nil: // fault point: begin-next-attempt
 		c.beginAttempt(now, a)
 	}
 }
 
 func (c *Cluster) finish(now int64, a *app) {
 	if !a.spec.Master {
-		a.settleInstances()
+		a.finalizeInstances()
 	}
 	a.Finished = max(now, a.Submitted)
 	switch api.AppState(a.Outcome.State) {
@@ -135,12 +139,13 @@ func (c *Cluster) finish(now int64, a *app) {
 	c.saveTotals()
 	c.saveApp(a)
 	c.deadlines.Remove(a)
-	c.masterSilence.Remove(a)
+	c.amChecks.Remove(a)
 	c.sched.RemoveApp(a.sched)
 	delete(c.apps, a.ID)
 	c.countRunning(a, -1)
 	if name := a.spec.Schedule; name != "" {
-		if c.runs[name] = slices.DeleteFunc(c.runs[name], func(run *app) bool { return run == a }); len(c.runs[name]) == 0 {
+		c.runs[name] = slices.DeleteFunc(c.runs[name], func(run *app) bool { return run == a })
+		if len(c.runs[name]) == 0 {
 			delete(c.runs, name)
 		}
 	}

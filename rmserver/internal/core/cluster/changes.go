@@ -17,7 +17,7 @@ type Output struct {
 type Work struct {
 	Node, Identity string
 	Session        int64
-	Gone           bool // the node is lost, and must register again
+	Lost           bool // the node must register again
 	Containers     []Order
 }
 
@@ -33,14 +33,14 @@ type Order struct {
 	GraceMs  *int64 // nil for the server's
 }
 
-// Feed is the events that a master has not acknowledged.
+// Feed is the events that an ApplicationMaster has not acknowledged.
 type Feed struct {
 	Attempt api.AttemptID
-	Over    bool
+	Over    bool // the attempt has ended
 	Events  []Event
 }
 
-// Event is news for a master. Its PreemptInMs is left to whoever sends it.
+// Event tells an ApplicationMaster about a container. The sender computes PreemptInMs from PreemptAt.
 type Event struct {
 	api.Event
 	PreemptAt int64
@@ -56,7 +56,7 @@ type changes struct {
 	schedules  dirtyList[*schedule]
 	work       dirtyList[*node]
 	feeds      dirtyList[*app]
-	overFeeds  []Feed
+	endedFeeds []Feed
 }
 
 // dirtyList holds objects in the order in which they were first changed. Each
@@ -68,7 +68,9 @@ type dirtyList[T any] struct {
 
 func (l *dirtyList[T]) add(item T, flag *bool) {
 	if !*flag {
-		*flag, l.items, l.flags = true, append(l.items, item), append(l.flags, flag)
+		*flag = true
+		l.items = append(l.items, item)
+		l.flags = append(l.flags, flag)
 	}
 }
 
@@ -79,27 +81,27 @@ func (l *dirtyList[T]) take() []T {
 	return l.items
 }
 
-func (c *Cluster) saveApp(a *app)             { c.changes.apps.add(a, &a.dirty) }
-func (c *Cluster) saveContainer(k *container) { c.changes.containers.add(k, &k.dirty) }
-func (c *Cluster) saveNode(n *node)           { c.changes.nodes.add(n, &n.dirty) }
-func (c *Cluster) saveSchedule(s *schedule)   { c.changes.schedules.add(s, &s.dirty) }
-func (c *Cluster) tellNode(n *node)           { c.changes.work.add(n, &n.workDirty) }
-func (c *Cluster) tellMaster(a *app)          { c.changes.feeds.add(a, &a.feedDirty) }
-func (c *Cluster) saveTotals()                { c.changes.batch.Totals = new(c.totals) }
+func (c *Cluster) saveApp(a *app)               { c.changes.apps.add(a, &a.dirty) }
+func (c *Cluster) saveContainer(ctr *container) { c.changes.containers.add(ctr, &ctr.dirty) }
+func (c *Cluster) saveNode(n *node)             { c.changes.nodes.add(n, &n.dirty) }
+func (c *Cluster) saveSchedule(s *schedule)     { c.changes.schedules.add(s, &s.dirty) }
+func (c *Cluster) notifyNode(n *node)           { c.changes.work.add(n, &n.workDirty) }
+func (c *Cluster) notifyAM(a *app)              { c.changes.feeds.add(a, &a.feedDirty) }
+func (c *Cluster) saveTotals()                  { c.changes.batch.Totals = new(c.totals) }
 
-// Flush returns what has changed, and starts afresh.
+// Flush returns what has changed, and forgets it.
 func (c *Cluster) Flush() Output {
 	ch := c.changes
 	c.changes = changes{}
-	out := Output{Records: ch.batch, Feeds: ch.overFeeds}
+	out := Output{Records: ch.batch, Feeds: ch.endedFeeds}
 	b := &out.Records
-	b.UsedIDs, b.GoneIDs = c.usedIDs.flush()
+	b.UsedIDs, b.DeletedIDs = c.usedIDs.flush()
 	for _, a := range ch.apps.take() {
 		b.Apps = append(b.Apps, a.Clone())
 	}
 	b.Containers = make([]record.Container, 0, len(ch.containers.items))
-	for _, k := range ch.containers.take() {
-		b.Containers = append(b.Containers, k.Container)
+	for _, ctr := range ch.containers.take() {
+		b.Containers = append(b.Containers, ctr.Container)
 	}
 	for _, n := range ch.nodes.take() {
 		if c.nodes[n.Name] == n {
@@ -127,7 +129,7 @@ func (c *Cluster) Flush() Output {
 	return out
 }
 
-// Discard forgets what has changed. It is Flush for a cluster that only follows another.
+// Discard forgets what has changed. It is Flush for a replica.
 func (c *Cluster) Discard() {
 	ch := &c.changes
 	ch.apps.take()

@@ -3,16 +3,20 @@
 //
 // Its owner calls [Apply] with a time and a command, and now and then
 // [Cluster.Flush]. It must store what Flush returns before it reveals anything:
-// the replies of the commands applied so far, the nodes' work, the masters'
-// events. When the time that [Cluster.Next] gives has come, it applies [Tick].
+// the replies of the commands applied so far, the nodes' work, the events for
+// ApplicationMasters (AMs). At the time that [Cluster.Next] gives, it applies [Tick].
 //
 // The package reads no clock, does no I/O and never depends on the order of a
 // map, so two clusters that are given the same commands at the same times stay
 // equal. Times are milliseconds since the epoch. Reads change nothing and may run
-// side by side, but not beside Apply or Flush.
+// concurrently with each other, but not with Apply or Flush.
 //
 // Only live work is kept. Once an application has finished and been flushed, a
-// command for it fails with [ErrNotLive] and its record is the store's to give.
+// command for it fails with [ErrNotLive], and the caller must read it from the store.
+// Other failures are those of package refusal, or of the queue configuration.
+//
+// A comment "fault point: NAME" marks a statement that a test of package sim
+// disables, to prove that the simulation notices. Keep it with its statement.
 package cluster
 
 import (
@@ -28,8 +32,8 @@ import (
 
 // Options are the settings that are not stored.
 type Options struct {
-	// NodeTimeout and MasterTimeout are the silence, after the advised interval,
-	// that makes a node lost and fails a master's attempt.
+	// NodeTimeout and MasterTimeout are how long a heartbeat may be overdue before
+	// the node is declared lost, or the AM's attempt fails.
 	NodeTimeout, MasterTimeout time.Duration
 }
 
@@ -43,27 +47,27 @@ type Cluster struct {
 	policy      api.HeartbeatPolicy
 	sched       *scheduler.Scheduler
 
-	apps      map[api.AppID]*app
-	running   int64 // of apps
-	nodes     map[string]*node
-	closed    map[*node]struct{}    // the nodes that take no work
-	waits     map[string]*queueWait // by path
-	schedules map[string]*schedule
-	runs      map[string][]*app // the live ones of each schedule, oldest first
-	usedIDs   usedIDs
-	totals    record.Totals
-	tokens    Tokens
+	apps          map[api.AppID]*app
+	running       int64 // how many of apps are RUNNING
+	nodes         map[string]*node
+	unschedulable map[*node]struct{}    // the nodes that take no new containers
+	waits         map[string]*queueWait // by path
+	schedules     map[string]*schedule
+	runs          map[string][]*app // the live ones of each schedule, oldest first
+	usedIDs       usedIDs
+	totals        record.Totals
+	tokens        Tokens
 
-	firings       deadlines.Heap[*schedule]
-	deadlines     deadlines.Heap[*app]
-	masterSilence deadlines.Heap[*app]
-	nodeSilence   deadlines.Heap[*node]
+	nextRuns   deadlines.Heap[*schedule]
+	deadlines  deadlines.Heap[*app]
+	amChecks   deadlines.Heap[*app]  // of liveness
+	nodeChecks deadlines.Heap[*node] // of liveness
 
-	changes   changes
-	restoring bool
+	changes    changes
+	recovering bool
 }
 
-// The errors that send the caller to the store.
+// The errors after which the caller must look in the store.
 var (
 	ErrNotLive = errors.New("the application is not live")
 	ErrIDUsed  = errors.New("the application id has been used")
@@ -75,72 +79,55 @@ type Command[Reply any] func(c *Cluster, now int64) (Reply, error)
 // None is the reply of a command that has nothing to say.
 type None = struct{}
 
-// Apply runs a command. Deadlines that are due come first, so that the command
-// cannot outrun them, and whatever it makes room for is placed before Apply returns.
+// Apply runs a command. Deadlines that are due are enforced first, so that the command
+// cannot get ahead of them. Whatever can be placed afterwards is placed before Apply returns.
 func Apply[Reply any](c *Cluster, now int64, command Command[Reply]) (Reply, error) {
 	c.expire(now)
 	reply, err := command(c, now)
-	c.schedule(now)
+	c.runScheduler(now)
 	return reply, err
 }
 
 // Next returns when a [Tick] is next needed, or [deadlines.Never].
 func (c *Cluster) Next() int64 {
-	return min(c.firings.Next(), c.deadlines.Next(), c.masterSilence.Next(), c.nodeSilence.Next(), c.sched.Next())
+	return min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next(), c.sched.Next())
 }
 
 func (c *Cluster) expire(now int64) {
 	for a := range c.deadlines.Expired(now) {
 		c.end(now, a, c.timedOut(now, a, ""))
 	}
-	for n := range c.nodeSilence.Expired(now) {
-		c.nodeSilent(now, n)
+	for n := range c.nodeChecks.Expired(now) {
+		c.checkNodeLiveness(now, n)
 	}
-	for a := range c.masterSilence.Expired(now) {
-		c.masterSilent(now, a)
+	for a := range c.amChecks.Expired(now) {
+		c.checkAMLiveness(now, a)
 	}
 }
 
-func (c *Cluster) schedule(now int64) {
-	c.place(now)
+// runScheduler places what it can, and runs the scheduler's timed rounds if they are due.
+func (c *Cluster) runScheduler(now int64) {
+	c.placeContainers(now)
 	if now < c.sched.Next() {
 		return
 	}
-	c.sched.Rescue(now, func(sc *scheduler.Container) { c.granted(now, sc) })
-	c.place(now)
-	changed, taken := c.sched.Preempt(now)
+	c.sched.BreakDeadlocks(now, func(sc *scheduler.Container) { c.containerAllocated(now, sc) })
+	c.placeContainers(now)
+	changed, toStop := c.sched.Preempt(now)
 	for _, sc := range changed {
-		c.warn(c.container(sc.ID))
+		c.updatePreemptionWarning(c.container(sc.ID))
 	}
-	for _, sc := range taken {
-		// Taking a master may already have ended the others of its attempt.
-		if k := c.container(sc.ID); k != nil {
-			c.preempt(now, k)
+	for _, sc := range toStop {
+		// Preempting an AM may already have ended the other containers of its attempt.
+		if ctr := c.container(sc.ID); ctr != nil {
+			c.preempt(now, ctr)
 		}
 	}
-	c.place(now)
+	c.placeContainers(now)
 }
 
-func (c *Cluster) place(now int64) {
+func (c *Cluster) placeContainers(now int64) {
 	for sc := c.sched.Place(now); sc != nil; sc = c.sched.Place(now) {
-		c.granted(now, sc)
+		c.containerAllocated(now, sc)
 	}
-}
-
-// silence measures how long a node or master has not been heard from. It runs in
-// two halves, the second counted from when the first was noticed. So nobody is
-// written off because the server itself stood still, as a laptop does with its lid shut.
-type silence struct{ suspect bool }
-
-// heard returns when to look again, given the interval that was advised.
-func (s *silence) heard(now, advisedMs int64, timeout time.Duration) int64 {
-	s.suspect = false
-	return now + advisedMs + timeout.Milliseconds()/2
-}
-
-// lapsed returns when to look again, and false if the time is up.
-func (s *silence) lapsed(now int64, timeout time.Duration) (int64, bool) {
-	again := !s.suspect
-	s.suspect = true
-	return now + max(timeout.Milliseconds()/2, 1), again
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -15,7 +16,7 @@ import (
 func (c *Cluster) Conf() (*queueconf.Config, int64) { return c.conf, c.confVersion }
 
 // Configure replaces the configuration of the given version. The new one comes
-// parsed, so that this work stays out of the loop.
+// parsed, so that parsing does not hold up the owner's loop.
 func Configure(conf *queueconf.Config, replaces int64) Command[None] {
 	return func(c *Cluster, _ int64) (None, error) {
 		if replaces != c.confVersion {
@@ -30,40 +31,48 @@ func Configure(conf *queueconf.Config, replaces int64) Command[None] {
 	}
 }
 
-// StaleVersion is the refusal of a change to a configuration that has moved on.
-func StaleVersion(read, present int64) error {
-	return api.Errorf(api.CodeStaleVersion, "If-Match",
-		"the configuration is at version %d, not %d; read it again and repeat the change", present, read)
+// StaleVersion is the refusal of a change to a configuration that has been replaced since it was read.
+func StaleVersion(read, current int64) error {
+	return refusal.Errorf(api.CodeStaleVersion, refusal.ConfVersion,
+		"the configuration is at version %d, not %d; read it again and repeat the change", current, read)
 }
 
-// CheckConf refuses a configuration that would take a leaf from under its applications.
+// CheckConf refuses a configuration in which a leaf that has applications is no longer a leaf.
 func (c *Cluster) CheckConf(conf *queueconf.Config) error {
 	for _, before := range subtree(c.conf.Root) {
-		path, after := before.Path, conf.Queue(before.Path)
+		after := conf.Queue(before.Path)
 		if !before.IsLeaf() || after != nil && after.IsLeaf() {
 			continue
 		}
-		const named = 10
-		var ids []string
-		count := 0
-		for a := range c.sched.Apps(path) {
-			if count++; count <= named {
-				ids = append(ids, a.ID().String())
-			}
+		apps := c.listApps(before.Path)
+		if apps == "" {
+			continue
 		}
-		if count > named {
-			ids = append(ids, fmt.Sprintf("and %d more", count-named))
+		subject, change := refusal.RemovedQueue, "be removed"
+		if after != nil {
+			subject, change = refusal.AddedQueue, "be given children"
 		}
-		if count > 0 {
-			field, change := "remove-queue", "be removed"
-			if after != nil {
-				field, change = "add-queue", "be given children"
-			}
-			return api.Errorf(api.CodeQueueInUse, field, "queue %s cannot %s while it holds applications (%s); stop it and wait, or move or kill them",
-				path, change, strings.Join(ids, ", "))
-		}
+		return refusal.Errorf(api.CodeQueueInUse, subject,
+			"queue %s cannot %s while it holds applications (%s); stop it and wait, or move or kill them", before.Path, change, apps)
 	}
 	return nil
+}
+
+// listApps names the first few applications of a queue, for a message.
+func (c *Cluster) listApps(path string) string {
+	const maxNamed = 10
+	var ids []string
+	count := 0
+	for a := range c.sched.Apps(path) {
+		count++
+		if count <= maxNamed {
+			ids = append(ids, a.ID().String())
+		}
+	}
+	if count > maxNamed {
+		ids = append(ids, fmt.Sprintf("and %d more", count-maxNamed))
+	}
+	return strings.Join(ids, ", ")
 }
 
 // setConf stores the configuration, gives each queue a wait meter, and drops the meters of removed queues.
@@ -72,7 +81,7 @@ func (c *Cluster) setConf(conf *queueconf.Config, version int64) {
 	for _, path := range slices.Sorted(maps.Keys(c.waits)) {
 		if conf.Queue(path) == nil {
 			delete(c.waits, path)
-			batch.GoneQueues = append(batch.GoneQueues, path)
+			batch.DeletedQueues = append(batch.DeletedQueues, path)
 		}
 	}
 	for _, q := range subtree(conf.Root) {

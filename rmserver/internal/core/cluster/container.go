@@ -1,7 +1,6 @@
 package cluster
 
 import (
-	"fmt"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -9,8 +8,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
-// container holds room on a node until the node says that its process is gone,
-// or is lost. Asking for a stop frees nothing.
+// container holds resources on a node until the node reports that its process is
+// gone, or is lost. Ordering a stop frees nothing.
 type container struct {
 	record.Container
 	app   *app
@@ -24,8 +23,8 @@ type exit struct {
 	at          int64
 	code        *int // nil if no process gave one
 	stoppedBy   api.StopCause
-	lost        bool
-	recalled    bool // its node never heard of it
+	lost        bool // with its node
+	undelivered bool // its launch never reached the node
 	diagnostics string
 }
 
@@ -38,180 +37,185 @@ func (c *Cluster) container(id api.ContainerID) *container {
 
 // addContainer must be given an application's containers in the order of their ids.
 func (c *Cluster) addContainer(a *app, r record.Container, sc *scheduler.Container) *container {
-	k := &container{Container: r, app: a, node: c.nodes[r.Node], sched: sc}
-	a.containers, k.node.containers = append(a.containers, k), append(k.node.containers, k)
-	return k
+	ctr := &container{Container: r, app: a, node: c.nodes[r.Node], sched: sc}
+	a.containers = append(a.containers, ctr)
+	ctr.node.containers = append(ctr.node.containers, ctr)
+	return ctr
 }
 
-// granted takes in a container that the scheduler has allocated.
-func (c *Cluster) granted(now int64, sc *scheduler.Container) {
+// containerAllocated records a container that the scheduler has allocated.
+func (c *Cluster) containerAllocated(now int64, sc *scheduler.Container) {
 	a := c.apps[sc.ID.Attempt.App]
-	k := c.addContainer(a, record.Container{
-		ID: sc.ID, Node: sc.Node.Name(), Size: record.Size(sc.Size), Label: sc.Label,
+	ctr := c.addContainer(a, record.Container{
+		ID: sc.ID, Node: sc.Node.Name(), Size: record.SizeOf(sc.Size), Label: sc.Label,
 		Master: sc.Master, Ask: sc.Ask, Priority: sc.Priority, Allocated: now,
 	}, sc)
-	c.saveContainer(k)
+	c.saveContainer(ctr)
 	attempt := a.attempt()
-	if attempt.Containers++; attempt.Containers == 1 {
-		attempt.Node = k.Node
-		c.watch(a)
+	attempt.Containers++
+	if attempt.Containers == 1 {
+		attempt.Node = ctr.Node
+		c.updateDeadline(a)
 	}
-	if a.spec.Master && !k.Master {
-		c.grantedToMaster(now, k)
+	if a.spec.Master && !ctr.Master {
+		c.grantToAM(now, ctr)
 		return
 	}
-	if !k.Master {
-		k.Instance = a.nextInstance()
+	if !ctr.Master {
+		ctr.Instance = a.nextInstance()
 	}
-	k.Ordered = true
-	c.tellNode(k.node)
-	c.askForOwn(now, a)
+	ctr.Ordered = true
+	c.notifyNode(ctr.node)
+	c.syncImplicitAsk(now, a)
 }
 
-func (c *Cluster) containerStarted(now int64, k *container, at int64) {
-	if k.Started != 0 {
+func (c *Cluster) containerStarted(now int64, ctr *container, at int64) {
+	if ctr.Started != 0 {
 		return
 	}
-	a := k.app
-	k.Started, k.Launch = max(at, k.Allocated), nil
-	c.saveContainer(k)
-	c.tellNode(k.node)
+	a := ctr.app
+	ctr.Started, ctr.Launch = max(at, ctr.Allocated), nil
+	c.saveContainer(ctr)
+	c.notifyNode(ctr.node)
 	if a.Launched == 0 {
-		a.Launched = k.Started
+		a.Launched = ctr.Started
 		c.setRunning(a, a.Running || !a.spec.Master)
 		c.saveApp(a)
 		if a.Outcome == nil {
-			c.watch(a)
+			c.updateDeadline(a)
 		}
 	}
-	if k.Master && a.attempt().Outcome == nil && !a.attempt().Registered {
-		c.masterSilence.Set(a, a.silence.heard(now, 0, c.opts.MasterTimeout))
+	if ctr.Master && a.attempt().Outcome == nil && !a.attempt().Registered {
+		c.expectAMHeartbeat(now, a, 0)
 	}
 }
 
-// stop asks a container's node to end it. The caller must then call [Cluster.moveOn].
-func (c *Cluster) stop(now int64, k *container, cause record.StopCause) {
-	if k.Stop != "" {
+// stop asks a container's node to end it. The caller must then call [Cluster.advance].
+func (c *Cluster) stop(now int64, ctr *container, cause record.StopCause) {
+	if ctr.Stop != "" {
 		return
 	}
-	k.Stop, k.Launch, k.sched.Stopping = cause, nil, true
-	if !k.Ordered {
-		c.release(now, k, exit{at: now, stoppedBy: api.StopOrdered})
-		c.tellOfEnd(k)
+	ctr.Stop, ctr.Launch, ctr.sched.Stopping = cause, nil, true
+	if !ctr.Ordered {
+		c.release(now, ctr, exit{at: now, stoppedBy: api.StopOrdered})
+		c.announceCompleted(ctr)
 		return
 	}
-	c.saveContainer(k)
-	c.tellNode(k.node)
+	c.saveContainer(ctr)
+	c.notifyNode(ctr.node)
 }
 
 func (c *Cluster) stopAll(now int64, a *app, except *container) {
-	for _, k := range slices.Clone(a.containers) {
-		if k != except {
-			c.stop(now, k, record.StopEnded)
+	for _, ctr := range slices.Clone(a.containers) {
+		if ctr != except {
+			c.stop(now, ctr, record.StopEnded)
 		}
 	}
 }
 
-// warn records that preemption has picked a container, or has spared it after all.
-func (c *Cluster) warn(k *container) {
-	k.PreemptAt = k.sched.PreemptAt
-	c.saveContainer(k)
-	// Events are about what a master was granted, so none is about its own container.
-	if k.PreemptAt != 0 && k.app.spec.Master && !k.Master {
-		c.announce(k, api.EventPreempting, &k.WarnedEvent)
+// updatePreemptionWarning records that preemption has picked a container, or has spared it after all.
+func (c *Cluster) updatePreemptionWarning(ctr *container) {
+	ctr.PreemptAt = ctr.sched.PreemptAt
+	c.saveContainer(ctr)
+	// An AM gets events about the containers that it was granted, not about its own.
+	if ctr.PreemptAt != 0 && ctr.app.spec.Master && !ctr.Master {
+		c.announce(ctr, api.EventPreempting, &ctr.WarnedEvent)
 	}
 }
 
-func (c *Cluster) preempt(now int64, k *container) {
-	a := k.app
-	c.stop(now, k, record.StopPreempted)
-	c.moveOn(now, a)
+func (c *Cluster) preempt(now int64, ctr *container) {
+	a := ctr.app
+	c.stop(now, ctr, record.StopPreempted)
+	c.advance(now, a)
 }
 
-// release frees a container's room and records its end.
-func (c *Cluster) release(now int64, k *container, e exit) {
-	a, n := k.app, k.node
-	k.Finished, k.Launch = min(max(e.at, k.Allocated, k.Started), max(now, k.Allocated)), nil
-	k.ExitStatus, k.Diagnostics = api.ExitAborted, e.diagnostics
+// release frees a container's resources and records its end.
+func (c *Cluster) release(now int64, ctr *container, e exit) {
+	a, n := ctr.app, ctr.node
+	// The node's report may put the end before the start or in the future, if a clock has jumped.
+	ctr.Finished = min(max(e.at, ctr.Allocated, ctr.Started), max(now, ctr.Allocated))
+	ctr.Launch = nil
+	ctr.ExitStatus, ctr.Diagnostics = api.ExitAborted, e.diagnostics
 	switch {
-	case k.preempted(e):
-		k.ExitStatus, k.Diagnostics = api.ExitPreempted, "Preempted to give another queue its share."
-		a.Preempted = record.Size{MemoryMB: a.Preempted.MemoryMB + k.Size.MemoryMB, VCores: a.Preempted.VCores + k.Size.VCores}
-		a.PreemptedUse = k.addUse(a.PreemptedUse, k.Finished)
-		if k.Master {
+	case ctr.preempted(e):
+		ctr.ExitStatus, ctr.Diagnostics = api.ExitPreempted, "Preempted to give another queue its share."
+		a.Preempted = record.SizeOf(a.Preempted.Vector().Add(ctr.Size.Vector()))
+		a.PreemptedUse = ctr.addUse(a.PreemptedUse, ctr.Finished)
+		if ctr.Master {
 			a.PreemptedMasters++
 		} else {
 			a.PreemptedWorkers++
 		}
 	case e.stoppedBy == api.StopMemory:
-		k.ExitStatus = api.ExitOverMemory
+		ctr.ExitStatus = api.ExitOverMemory
 	case e.code != nil:
-		k.ExitStatus = *e.code
+		ctr.ExitStatus = *e.code
 	}
-	a.Used = k.addUse(a.Used, k.Finished)
+	a.Used = ctr.addUse(a.Used, ctr.Finished)
 	c.saveApp(a)
-	c.saveContainer(k)
+	c.saveContainer(ctr)
 
-	i, _ := a.findContainer(k.ID)
+	i, _ := a.findContainer(ctr.ID)
 	a.containers = slices.Delete(a.containers, i, i+1)
-	i = slices.Index(n.containers, k)
+	i = slices.Index(n.containers, ctr)
 	n.containers = slices.Delete(n.containers, i, i+1)
-	if k.Ordered {
-		c.tellNode(n)
+	if ctr.Ordered {
+		c.notifyNode(n)
 	}
-	c.sched.Release(k.sched)
+	c.sched.Release(ctr.sched)
 }
 
 // preempted is false for a process that ended by itself before the order reached it.
-func (k *container) preempted(e exit) bool {
-	return k.Stop == record.StopPreempted && (e.stoppedBy == api.StopOrdered || e.code == nil)
+func (ctr *container) preempted(e exit) bool {
+	return ctr.Stop == record.StopPreempted && (e.stoppedBy == api.StopOrdered || e.code == nil)
 }
 
-// addUse adds size × milliseconds, up to a moment, to a sum.
-func (k *container) addUse(sum record.Size, until int64) record.Size {
-	ms := max(until-k.Allocated, 0)
-	return record.Size{MemoryMB: sum.MemoryMB + k.Size.MemoryMB*ms, VCores: sum.VCores + k.Size.VCores*ms}
+// addUse adds size × milliseconds, up to a time, to a sum.
+func (ctr *container) addUse(sum record.Size, until int64) record.Size {
+	ms := max(until-ctr.Allocated, 0)
+	return record.SizeOf(sum.Vector().Add(ctr.Size.Vector().Times(ms)))
 }
 
-// containerEnded takes in the end of a container and all that follows from it.
-func (c *Cluster) containerEnded(now int64, k *container, e exit) {
-	a := k.app
+// containerEnded handles the end of a container and all that follows from it.
+func (c *Cluster) containerEnded(now int64, ctr *container, e exit) {
+	a := ctr.app
 	// A run timeout can have passed unseen, if the start is reported together with the end.
 	if a.Outcome == nil && (e.stoppedBy == api.StopDeadline || a.deadline != 0 && a.deadline < e.at) {
-		c.end(now, a, c.timedOut(now, a, k.Node))
+		c.end(now, a, c.timedOut(now, a, ctr.Node))
 	}
-	c.release(now, k, e)
+	c.release(now, ctr, e)
 	switch {
-	case k.Master:
-		c.masterEnded(now, k, e)
+	case ctr.Master:
+		c.amEnded(now, ctr, e)
 	case a.spec.Master:
-		c.tellOfEnd(k)
+		c.announceCompleted(ctr)
 	default:
-		c.instanceEnded(now, k, e)
+		c.instanceEnded(now, ctr, e)
 	}
-	c.moveOn(now, a)
+	c.advance(now, a)
 }
 
-// verdict describes an exit that was not a success, for the one who is named.
-func (e exit) verdict(who string, k *container) *record.Outcome {
+// failure describes an exit that was not a success. who is the subject of the sentence.
+func (e exit) failure(who string, ctr *container) *record.Outcome {
 	switch {
 	case e.lost:
-		return failure(api.EndNodeLost, "%s was lost with node %s.", who, k.Node)
-	case e.recalled:
-		return failure(api.EndFailed, "%s never reached node %s, and is placed again.", who, k.Node)
+		return failure(api.EndNodeLost, "%s was lost with node %s.", who, ctr.Node)
+	case e.undelivered:
+		return failure(api.EndFailed, "%s never reached node %s, and is placed again.", who, ctr.Node)
 	case e.stoppedBy == api.StopMemory:
-		return failure(api.EndMemoryLimit, "%s ran out of memory on node %s%s", who, k.Node, because(e.diagnostics))
+		return failure(api.EndMemoryLimit, "%s ran out of memory on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	case e.code != nil:
-		return failure(api.EndFailed, "%s exited with code %d on node %s.", who, *e.code, k.Node)
-	case k.Started == 0:
-		return failure(api.EndFailed, "%s did not start on node %s%s", who, k.Node, because(e.diagnostics))
+		return failure(api.EndFailed, "%s exited with code %d on node %s.", who, *e.code, ctr.Node)
+	case ctr.Started == 0:
+		return failure(api.EndFailed, "%s did not start on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	}
-	return failure(api.EndUnknown, "%s ended on node %s without an exit code%s", who, k.Node, because(e.diagnostics))
+	return failure(api.EndUnknown, "%s ended on node %s without an exit code%s", who, ctr.Node, withCause(e.diagnostics))
 }
 
-func because(cause string) string {
+// withCause ends a sentence.
+func withCause(cause string) string {
 	if cause == "" {
 		return "."
 	}
-	return fmt.Sprintf(": %s", cause)
+	return ": " + cause
 }

@@ -8,55 +8,59 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// A master's events are not stored as such. Each container keeps the numbers of
-// its own, from which those that were not acknowledged are made again after a restart.
+// An ApplicationMaster's events are not stored as such. Each container stores the numbers
+// of the events about it, from which the unacknowledged ones are rebuilt after a restart.
 
-// announce gives k's master an event, and stores its number in the given field of k.
-func (c *Cluster) announce(k *container, kind api.EventKind, number *int64) {
-	a := k.app
+// announce sends the AM an event about ctr, and stores its number in the given field of ctr.
+func (c *Cluster) announce(ctr *container, kind api.EventKind, number *int64) {
+	a := ctr.app
 	attempt := a.attempt()
 	if attempt.Outcome != nil {
 		return
 	}
 	attempt.LastEvent++
 	*number = attempt.LastEvent
-	a.events = append(a.events, newEvent(&k.Container, kind, *number))
+	a.events = append(a.events, newEvent(&ctr.Container, kind, *number))
 	c.saveApp(a)
-	c.saveContainer(k)
-	c.tellMaster(a)
+	c.saveContainer(ctr)
+	c.notifyAM(a)
 }
 
-func (c *Cluster) tellOfEnd(k *container) { c.announce(k, api.EventCompleted, &k.FinishedEvent) }
+func (c *Cluster) announceCompleted(ctr *container) {
+	c.announce(ctr, api.EventCompleted, &ctr.FinishedEvent)
+}
 
-func newEvent(k *record.Container, kind api.EventKind, number int64) Event {
-	e := Event{Event: api.Event{Number: number, Kind: kind, ContainerID: k.ID.String(), AskID: k.Ask, NodeID: k.Node, Size: api.Size(k.Size)}}
+func newEvent(ctr *record.Container, kind api.EventKind, number int64) Event {
+	e := Event{Event: api.Event{
+		Number: number, Kind: kind, ContainerID: ctr.ID.String(), AskID: ctr.Ask, NodeID: ctr.Node, Size: ctr.Size.Wire(),
+	}}
 	switch kind {
 	case api.EventPreempting:
-		e.PreemptAt = k.PreemptAt
+		e.PreemptAt = ctr.PreemptAt
 	case api.EventCompleted:
-		e.ExitStatus, e.Diagnostics = k.ExitStatus, k.Diagnostics
+		e.ExitStatus, e.Diagnostics = ctr.ExitStatus, ctr.Diagnostics
 	case api.EventAllocated:
 	}
 	return e
 }
 
-// restoreEvents adds the events of one container that its master has not acknowledged.
-func (a *app) restoreEvents(k *record.Container) {
+// recoverEvents adds the events of one container that its AM has not acknowledged.
+func (a *app) recoverEvents(ctr *record.Container) {
 	attempt := a.attempt()
-	if attempt.Outcome != nil || k.ID.Attempt != a.attemptID() {
+	if attempt.Outcome != nil || ctr.ID.Attempt != a.attemptID() {
 		return
 	}
 	add := func(kind api.EventKind, number int64) {
 		if number > attempt.SeenEvent {
 			i, _ := findEvent(a.events, number)
-			a.events = slices.Insert(a.events, i, newEvent(k, kind, number))
+			a.events = slices.Insert(a.events, i, newEvent(ctr, kind, number))
 		}
 	}
-	add(api.EventAllocated, k.AllocatedEvent)
-	if k.PreemptAt != 0 {
-		add(api.EventPreempting, k.WarnedEvent)
+	add(api.EventAllocated, ctr.AllocatedEvent)
+	if ctr.PreemptAt != 0 {
+		add(api.EventPreempting, ctr.WarnedEvent)
 	}
-	add(api.EventCompleted, k.FinishedEvent)
+	add(api.EventCompleted, ctr.FinishedEvent)
 }
 
 func findEvent(events []Event, number int64) (int, bool) {

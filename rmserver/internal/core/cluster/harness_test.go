@@ -15,14 +15,14 @@ const epoch = 1_767_225_600_000
 
 var options = cluster.Options{NodeTimeout: time.Minute, MasterTimeout: time.Minute}
 
-// forEver is an advised interval that keeps a node or master from being missed.
-const forEver = int64(1000 * time.Hour / time.Millisecond)
+// forever is an advised interval that keeps a node or AM from timing out.
+const forever = int64(1000 * time.Hour / time.Millisecond)
 
 type failer interface{ Fatalf(string, ...any) }
 
-// rig stands in for all that surrounds a cluster: the clock, the store, and nodes
+// harness stands in for all that surrounds a cluster: the clock, the store, and nodes
 // that do what they are told.
-type rig struct {
+type harness struct {
 	t   failer
 	c   *cluster.Cluster
 	now int64
@@ -41,77 +41,79 @@ type rig struct {
 	feeds    map[api.AttemptID][]cluster.Event
 	sequence int64
 	lastID   int
-	// flushed is told of each output before it is stored.
+	// flushed is called with each output before it is stored.
 	flushed func(cluster.Output)
 }
 
-func newRig(t failer) *rig {
-	r := &rig{
+func newHarness(t failer) *harness {
+	h := &harness{
 		t: t, now: epoch, flushed: func(cluster.Output) {},
 		specs: map[api.AppID]*record.Spec{}, apps: map[api.AppID]record.App{}, containers: map[api.ContainerID]record.Container{},
 		nodes: map[string]record.Node{}, waits: map[string]record.QueueWait{}, ids: map[api.AppID]record.IDRange{},
 		schedules: map[string]record.Schedule{},
 	}
-	r.restart()
-	return r
+	h.restart()
+	return h
 }
 
 // apply runs a command and commits it.
-func apply[Reply any](r *rig, command cluster.Command[Reply]) (Reply, error) {
-	reply, err := cluster.Apply(r.c, r.now, command)
-	out := r.c.Flush()
-	r.flushed(out)
-	r.store(out.Records)
+func apply[Reply any](h *harness, command cluster.Command[Reply]) (Reply, error) {
+	reply, err := cluster.Apply(h.c, h.now, command)
+	out := h.c.Flush()
+	h.flushed(out)
+	h.store(out.Records)
 	for _, w := range out.Work {
-		if r.work[w.Node] = w.Containers; w.Gone {
-			delete(r.work, w.Node)
+		h.work[w.Node] = w.Containers
+		if w.Lost {
+			delete(h.work, w.Node)
 		}
 	}
 	for _, f := range out.Feeds {
-		if r.feeds[f.Attempt] = f.Events; f.Over {
-			delete(r.feeds, f.Attempt)
+		h.feeds[f.Attempt] = f.Events
+		if f.Over {
+			delete(h.feeds, f.Attempt)
 		}
 	}
 	return reply, err
 }
 
-func must[Reply any](r *rig, command cluster.Command[Reply]) Reply {
-	reply, err := apply(r, command)
+func must[Reply any](h *harness, command cluster.Command[Reply]) Reply {
+	reply, err := apply(h, command)
 	if err != nil {
-		r.t.Fatalf("%v", err)
+		h.t.Fatalf("%v", err)
 	}
 	return reply
 }
 
-func (r *rig) store(b record.Batch) {
-	for _, name := range b.GoneNodes {
-		delete(r.nodes, name)
+func (h *harness) store(b record.Batch) {
+	for _, name := range b.DeletedNodes {
+		delete(h.nodes, name)
 	}
-	for _, path := range b.GoneQueues {
-		delete(r.waits, path)
+	for _, path := range b.DeletedQueues {
+		delete(h.waits, path)
 	}
-	for _, id := range b.GoneIDs {
-		delete(r.ids, id)
+	for _, id := range b.DeletedIDs {
+		delete(h.ids, id)
 	}
-	for _, name := range b.GoneSchedules {
-		delete(r.schedules, name)
+	for _, name := range b.DeletedSchedules {
+		delete(h.schedules, name)
 	}
 	if b.Conf != nil {
-		r.stored.Conf, r.stored.ConfChanges = b.Conf, nil
+		h.stored.Conf, h.stored.ConfChanges = b.Conf, nil
 	}
 	if b.Policy != nil {
-		r.stored.Policy = b.Policy
+		h.stored.Policy = b.Policy
 	}
 	if b.Totals != nil {
-		r.stored.Totals = b.Totals
+		h.stored.Totals = b.Totals
 	}
-	put(r.schedules, b.Schedules, func(s record.Schedule) string { return s.Name })
-	put(r.specs, slices.Concat(b.Specs, b.Scrubbed), func(s *record.Spec) api.AppID { return s.ID })
-	put(r.apps, b.Apps, func(a record.App) api.AppID { return a.ID })
-	put(r.containers, b.Containers, func(k record.Container) api.ContainerID { return k.ID })
-	put(r.nodes, b.Nodes, func(n record.Node) string { return n.Name })
-	put(r.waits, b.QueueWaits, func(w record.QueueWait) string { return w.Path })
-	put(r.ids, b.UsedIDs, func(ids record.IDRange) api.AppID { return ids.First })
+	put(h.schedules, b.Schedules, func(s record.Schedule) string { return s.Name })
+	put(h.specs, slices.Concat(b.Specs, b.Scrubbed), func(s *record.Spec) api.AppID { return s.ID })
+	put(h.apps, b.Apps, func(a record.App) api.AppID { return a.ID })
+	put(h.containers, b.Containers, func(ctr record.Container) api.ContainerID { return ctr.ID })
+	put(h.nodes, b.Nodes, func(n record.Node) string { return n.Name })
+	put(h.waits, b.QueueWaits, func(w record.QueueWait) string { return w.Path })
+	put(h.ids, b.UsedIDs, func(ids record.IDRange) api.AppID { return ids.First })
 }
 
 func put[K comparable, V any](into map[K]V, values []V, key func(V) K) {
@@ -120,73 +122,77 @@ func put[K comparable, V any](into map[K]V, values []V, key func(V) K) {
 	}
 }
 
-func (r *rig) appIDs() []api.AppID { return slices.SortedFunc(maps.Keys(r.apps), api.AppID.Compare) }
+func (h *harness) appIDs() []api.AppID {
+	return slices.SortedFunc(maps.Keys(h.apps), api.AppID.Compare)
+}
 
-func (r *rig) containerIDs() []api.ContainerID {
-	return slices.SortedFunc(maps.Keys(r.containers), api.ContainerID.Compare)
+func (h *harness) containerIDs() []api.ContainerID {
+	return slices.SortedFunc(maps.Keys(h.containers), api.ContainerID.Compare)
 }
 
 // restart throws the cluster away and makes another from what was stored.
-func (r *rig) restart() {
-	b := r.stored
-	for _, id := range r.appIDs() {
-		if a := r.apps[id]; a.Finished == 0 {
-			b.Apps, b.Specs = append(b.Apps, a), append(b.Specs, r.specs[id])
+func (h *harness) restart() {
+	b := h.stored
+	for _, id := range h.appIDs() {
+		if a := h.apps[id]; a.Finished == 0 {
+			b.Apps, b.Specs = append(b.Apps, a), append(b.Specs, h.specs[id])
 		}
 	}
-	for _, id := range r.containerIDs() {
-		if r.apps[id.Attempt.App].Finished == 0 {
-			b.Containers = append(b.Containers, r.containers[id])
+	for _, id := range h.containerIDs() {
+		if h.apps[id.Attempt.App].Finished == 0 {
+			b.Containers = append(b.Containers, h.containers[id])
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.nodes)) {
-		b.Nodes = append(b.Nodes, r.nodes[name])
+	for _, name := range slices.Sorted(maps.Keys(h.nodes)) {
+		b.Nodes = append(b.Nodes, h.nodes[name])
 	}
-	for _, name := range slices.Sorted(maps.Keys(r.schedules)) {
-		b.Schedules = append(b.Schedules, r.schedules[name])
+	for _, name := range slices.Sorted(maps.Keys(h.schedules)) {
+		b.Schedules = append(b.Schedules, h.schedules[name])
 	}
-	b.QueueWaits, b.UsedIDs = slices.Collect(maps.Values(r.waits)), slices.Collect(maps.Values(r.ids))
+	b.QueueWaits, b.UsedIDs = slices.Collect(maps.Values(h.waits)), slices.Collect(maps.Values(h.ids))
 
-	var err error
-	if r.c, err = cluster.New(r.now, &b, options); err != nil {
-		r.t.Fatalf("restarting: %v", err)
+	c, err := cluster.New(h.now, &b, options)
+	if err != nil {
+		h.t.Fatalf("restarting: %v", err)
 	}
-	r.work, r.feeds = map[string][]cluster.Order{}, map[api.AttemptID][]cluster.Event{}
-	r.tick()
+	h.c = c
+	h.work, h.feeds = map[string][]cluster.Order{}, map[api.AttemptID][]cluster.Event{}
+	h.tick()
 }
 
-func (r *rig) tick() { must(r, cluster.Tick(func(int) api.AppID { return r.newID() })) }
+func (h *harness) tick() { must(h, cluster.Tick(func(int) api.AppID { return h.newID() })) }
 
 // advance lets time pass, with a tick whenever the cluster wants one.
-func (r *rig) advance(ms int64, after func()) {
-	for end := r.now + ms; r.now < end; {
-		r.now = max(min(r.c.Next(), end), r.now)
-		if r.now >= r.c.Next() {
-			r.tick()
+func (h *harness) advance(ms int64, after func()) {
+	for end := h.now + ms; h.now < end; {
+		h.now = max(min(h.c.Next(), end), h.now)
+		if h.now >= h.c.Next() {
+			h.tick()
 			after()
 		}
 	}
 }
 
-func (r *rig) newID() api.AppID {
-	r.lastID++
-	return api.AppID{Cluster: epoch, Seq: r.lastID}
+func (h *harness) newID() api.AppID {
+	h.lastID++
+	return api.AppID{Cluster: epoch, Seq: h.lastID}
 }
 
-func (r *rig) report(node string, advisedMs int64, reports ...api.ContainerReport) error {
-	r.sequence++
-	beat := api.NodeHeartbeat{Session: r.nodes[node].Session, Sequence: r.sequence, Containers: reports}
-	_, err := apply(r, cluster.NodeHeartbeat(node, beat, advisedMs))
+func (h *harness) report(node string, advisedMs int64, reports ...api.ContainerReport) error {
+	h.sequence++
+	beat := api.NodeHeartbeat{Session: h.nodes[node].Session, Sequence: h.sequence, Containers: reports}
+	_, err := apply(h, cluster.NodeHeartbeat(node, beat, advisedMs))
 	return err
 }
 
-// due returns what a node would report of its work: starts, and stops by SIGTERM.
-func (r *rig) due(node string) (reports []api.ContainerReport) {
-	for _, order := range r.work[node] {
+// dueReports returns what a node would report of its work: starts, and stops by SIGTERM.
+func (h *harness) dueReports(node string) (reports []api.ContainerReport) {
+	for _, order := range h.work[node] {
 		report := api.ContainerReport{ID: order.ID.String()}
 		switch {
 		case order.Stop:
-			if report.Ended, report.StoppedBy = true, api.StopOrdered; r.containers[order.ID].Started != 0 {
+			report.Ended, report.StoppedBy = true, api.StopOrdered
+			if h.containers[order.ID].Started != 0 {
 				report.ExitCode = new(143)
 			}
 		case order.Launch != nil:

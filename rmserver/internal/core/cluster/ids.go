@@ -12,11 +12,11 @@ import (
 const maxIDRanges = 4096
 
 // usedIDs remembers every id that has been submitted under, so that no request,
-// however late it is repeated, runs an application twice. Ids are used in runs,
-// so this takes room for the gaps only.
+// however late it is repeated, runs an application twice. Ids are mostly consecutive,
+// so its size follows the number of gaps.
 type usedIDs struct {
-	ranges  []idRange // in order, and apart
-	touched []api.AppID
+	ranges  []idRange   // sorted, and not adjacent
+	touched []api.AppID // the first ids of the ranges that were changed since the last flush
 }
 
 type idRange struct{ first, last api.AppID }
@@ -55,17 +55,17 @@ func (u *usedIDs) join(i int) {
 	u.ranges = slices.Delete(u.ranges, i+1, i+2)
 }
 
-// flush returns the ranges that have changed, and the first ids of those that are gone.
-func (u *usedIDs) flush() (changed []record.IDRange, gone []api.AppID) {
+// flush returns the ranges that have changed, and the first ids of those that are deleted.
+func (u *usedIDs) flush() (changed []record.IDRange, deleted []api.AppID) {
 	slices.SortFunc(u.touched, api.AppID.Compare)
 	for _, id := range slices.Compact(u.touched) {
 		if i, _ := u.find(id); u.ranges[i].first == id {
 			last := u.ranges[i].last
 			changed = append(changed, record.IDRange{First: id, LastCluster: last.Cluster, LastSeq: last.Seq})
 		} else {
-			gone = append(gone, id)
+			deleted = append(deleted, id)
 		}
 	}
 	u.touched = nil
-	return changed, gone
+	return changed, deleted
 }

@@ -25,8 +25,8 @@ func TestUsedIDsAndTheirRecordsAreExact(t *testing.T) {
 				}
 				used[id] = true
 			}
-			changed, gone := u.flush()
-			for _, id := range gone {
+			changed, deleted := u.flush()
+			for _, id := range deleted {
 				delete(stored, id)
 			}
 			for _, r := range changed {

@@ -8,8 +8,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// A plain command has no master; the code in this file stands in for one. An
-// instance that has succeeded never runs again. One that was preempted, or never
+// A plain command has no ApplicationMaster; the code in this file does that job. An instance
+// that has succeeded never runs again. One that was preempted, or never
 // reached its node, always does. One that failed or was lost runs again in the next
 // attempt, if there is one, while the others carry on.
 
@@ -32,48 +32,54 @@ func (a *app) rerun(instance int) {
 	a.Instances.Rerun = slices.Insert(a.Instances.Rerun, i, instance)
 }
 
-func (c *Cluster) instanceEnded(now int64, k *container, e exit) {
-	a := k.app
+func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
+	a := ctr.app
 	var failed *record.Outcome
 	if e.code == nil || *e.code != 0 {
 		who := "The command"
 		if a.spec.Instances > 1 {
-			who = fmt.Sprintf("Instance %d", k.Instance)
+			who = fmt.Sprintf("Instance %d", ctr.Instance)
 		}
-		failed = e.verdict(who, k)
+		failed = e.failure(who, ctr)
 	}
-	mayRetry := k.ID.Attempt.Seq < len(a.Attempts) || a.hasAttemptLeft()
+	mayRetry := ctr.ID.Attempt.Seq < len(a.Attempts) || a.hasAttemptLeft()
 
 	switch {
 	case a.Outcome != nil:
-		a.noteExitCode(k.Instance, e.code)
-		// The news may be late: the server was down, or the deadline fell in between.
-		if e.stoppedBy == "" && e.code != nil && k.Finished <= a.deadline && (failed == nil || !mayRetry) {
-			a.instanceDone(k.Instance, failed)
-		} else if e.stoppedBy == "" && e.code != nil && a.byTimeout() && a.spec.Instances == 1 {
+		a.noteExitCode(ctr.Instance, e.code)
+		if e.stoppedBy != "" || e.code == nil {
+			break
+		}
+		// It exited by itself. If that was before the deadline, only the report is late, and the result counts.
+		if ctr.Finished <= a.deadline && (failed == nil || !mayRetry) {
+			a.instanceDone(ctr.Instance, failed)
+		} else if a.endedByTimeout() && a.spec.Instances == 1 {
 			late := *a.Outcome
-			late.Diagnostics += fmt.Sprintf(" It was not stopped in time: its command ran to its own end at %s, with exit code %d.", instant(k.Finished), *e.code)
+			late.Diagnostics += fmt.Sprintf(" It was not stopped in time: its command ran to its own end at %s, with exit code %d.",
+				timestamp(ctr.Finished), *e.code)
 			a.Outcome = &late
 		}
-	case k.preempted(e) || e.recalled:
-		a.rerun(k.Instance)
-		c.askForOwn(now, a)
+	case ctr.preempted(e) || e.undelivered:
+		a.rerun(ctr.Instance)
+		c.syncImplicitAsk(now, a)
 	case failed != nil && mayRetry:
-		a.rerun(k.Instance)
-		if k.ID.Attempt.Seq == len(a.Attempts) {
+		a.rerun(ctr.Instance)
+		if ctr.ID.Attempt.Seq == len(a.Attempts) {
 			c.closeAttempt(now, a, failed)
 			c.beginAttempt(now, a)
 		} else {
-			c.askForOwn(now, a)
+			c.syncImplicitAsk(now, a)
 		}
 	default:
-		a.noteExitCode(k.Instance, e.code)
-		if a.instanceDone(k.Instance, failed); a.Instances.Done == a.spec.Instances {
+		a.noteExitCode(ctr.Instance, e.code)
+		a.instanceDone(ctr.Instance, failed)
+		if a.Instances.Done == a.spec.Instances {
 			c.end(now, a, a.instancesOutcome())
 		}
 	}
 }
 
+// noteExitCode keeps the code of the lowest-numbered instance that gave one other than 0, or else 0.
 func (a *app) noteExitCode(instance int, code *int) {
 	switch in := &a.Instances; {
 	case code == nil:
@@ -94,26 +100,26 @@ func (a *app) instanceDone(instance int, failed *record.Outcome) {
 }
 
 // instancesOutcome is the outcome once every instance is done. A command that
-// ran and failed is FINISHED with the status FAILED, as under a master.
+// ran and failed is FINISHED with the status FAILED, as under an AM.
 func (a *app) instancesOutcome() *record.Outcome {
 	failed := a.Instances.Failure
 	switch {
 	case failed == nil:
-		return outcome(api.AppFinished, api.StatusSucceeded, api.EndSucceeded, "")
+		return newOutcome(api.AppFinished, api.StatusSucceeded, api.EndSucceeded, "")
 	case a.Instances.ExitCodeOf == a.Instances.FailureOf:
-		return outcome(api.AppFinished, api.StatusFailed, api.EndReason(failed.Reason), failed.Diagnostics)
+		return newOutcome(api.AppFinished, api.StatusFailed, api.EndReason(failed.Reason), failed.Diagnostics)
 	}
 	return failed
 }
 
-// settleInstances has the last word on a plain command's outcome.
-func (a *app) settleInstances() {
+// finalizeInstances corrects a plain command's outcome and exit code once all its containers have been reported.
+func (a *app) finalizeInstances() {
 	in := &a.Instances
-	if a.byTimeout() && in.Done == a.spec.Instances {
+	if a.endedByTimeout() && in.Done == a.spec.Instances {
 		a.Outcome = a.instancesOutcome() // it had finished in time after all
 		a.attempt().Outcome = a.Outcome
 	}
 	if in.Failure != nil && in.ExitCodeOf == 0 {
-		a.ExitCode = nil // the others' 0 would read as success
+		a.ExitCode = nil // the failed instance gave no code, and the others' 0 would read as success
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// SetManaged replaces the settings that one kind of resource manages. No rule depends on them.
+// SetManaged replaces the settings that one kind of Terraform resource manages. No rule depends on them.
 func SetManaged(id api.AppID, m api.Managed) Command[record.App] {
 	settings := slices.Compact(slices.Sorted(slices.Values(m.Settings)))
 	return update(id, func(c *Cluster, _ int64, a *app) error {
@@ -17,7 +17,8 @@ func SetManaged(id api.AppID, m api.Managed) Command[record.App] {
 		}
 		next := map[string][]string{} // clones of the record share the old one
 		maps.Copy(next, a.Managed)
-		if next[m.By] = settings; len(settings) == 0 {
+		next[m.By] = settings
+		if len(settings) == 0 {
 			delete(next, m.By)
 		}
 		a.Managed = next

@@ -8,6 +8,8 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
@@ -23,10 +25,10 @@ type node struct {
 	containers []*container
 
 	// These are not stored, so that an idle heartbeat writes nothing.
-	sequence int64
-	heard    int64 // 0 until it is heard from after a start of the server
-	silence  silence
-	away     bool // nobody collects its work
+	sequence      int64
+	lastHeartbeat int64 // 0 until the first since the server started
+	liveness      livenessMonitor
+	away          bool // its agent does not collect its work
 
 	dirty, workDirty bool
 }
@@ -35,7 +37,7 @@ func (n *node) state() api.NodeState {
 	switch {
 	case n.Draining && len(n.containers) > 0:
 		return api.NodeDraining
-	case n.Draining: // for which going silent is the expected thing
+	case n.Draining: // a drained node is expected to stop responding, so this comes before lost
 		return api.NodeDrained
 	case n.Lost != 0:
 		return api.NodeLost
@@ -46,90 +48,90 @@ func (n *node) state() api.NodeState {
 }
 
 func (n *node) work() Work {
-	w := Work{Node: n.Name, Identity: n.Identity, Session: n.Session, Gone: n.Lost != 0, Containers: make([]Order, 0, len(n.containers))}
-	for _, k := range n.containers {
-		if !k.Ordered {
+	w := Work{Node: n.Name, Identity: n.Identity, Session: n.Session, Lost: n.Lost != 0}
+	w.Containers = make([]Order, 0, len(n.containers))
+	for _, ctr := range n.containers {
+		if !ctr.Ordered {
 			continue
 		}
 		order := Order{
-			ID: k.ID, Size: api.Size(k.Size), Instance: k.Instance, Master: k.Master, Stop: k.Stop != "",
-			Deadline: k.app.deadline, GraceMs: k.app.GraceMs,
+			ID: ctr.ID, Size: ctr.Size.Wire(), Instance: ctr.Instance, Master: ctr.Master, Stop: ctr.Stop != "",
+			Deadline: ctr.app.deadline, GraceMs: ctr.app.GraceMs,
 		}
-		if k.Started == 0 && !order.Stop {
-			order.Launch = cmp.Or(k.Launch, &k.app.spec.Launch)
+		if ctr.Started == 0 && !order.Stop {
+			order.Launch = cmp.Or(ctr.Launch, &ctr.app.spec.Launch)
 		}
 		w.Containers = append(w.Containers, order)
 	}
 	return w
 }
 
-// offer tells the scheduler how the node stands.
-func (c *Cluster) offer(n *node) {
-	closed := n.state() != api.NodeRunning
-	if delete(c.closed, n); closed {
-		c.closed[n] = struct{}{}
+// syncNode passes a change of the node's size, place or state on to the scheduler.
+func (c *Cluster) syncNode(n *node) {
+	unschedulable := n.state() != api.NodeRunning
+	if unschedulable {
+		c.unschedulable[n] = struct{}{}
+	} else {
+		delete(c.unschedulable, n)
 	}
-	n.sched = c.sched.SetNode(n.Name, scheduler.NodeSpec{Rack: n.Rack, Label: n.Label, Size: api.Size(n.Size), Closed: closed})
+	spec := scheduler.NodeSpec{Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable}
+	n.sched = c.sched.SetNode(n.Name, spec)
 }
 
-func (c *Cluster) heardFrom(now int64, n *node, advisedMs int64) {
-	n.heard = now
-	c.nodeSilence.Set(n, n.silence.heard(now, advisedMs, c.opts.NodeTimeout))
-}
-
-// RegisterNode joins a node, or takes it back, and returns its new session.
-// advisedMs is how long it will be told to wait.
+// RegisterNode adds a node, or registers a known one again, and returns its new session.
+// advisedMs is the heartbeat interval that it will be advised.
 func RegisterNode(name string, reg api.NodeRegistration, advisedMs int64) Command[int64] {
 	return func(c *Cluster, now int64) (int64, error) {
 		n := c.nodes[name]
 		if n == nil {
 			n = &node{Node: record.Node{Name: name}}
 			c.nodes[name] = n
-		} else if n.Identity != reg.Identity && n.Lost == 0 && (n.heard != 0 || len(n.containers) > 0) {
-			return 0, api.Errorf(api.CodeConflict, "identity",
-				"another agent has joined as %q; choose another --name, or wait until that node is declared lost", name)
+		} else if n.Identity != reg.Identity && n.Lost == 0 && (n.lastHeartbeat != 0 || len(n.containers) > 0) {
+			return 0, refusal.Errorf(api.CodeConflict, refusal.NodeIdentity, "another agent has joined as %q", name)
 		}
 		n.Node = record.Node{
 			Name: name, Identity: reg.Identity, Session: n.Session + 1, Draining: n.Draining,
-			Size: record.Size(reg.Size), Rack: cmp.Or(reg.Rack, api.DefaultRack), Label: reg.Label, Version: reg.Version,
+			Size: record.SizeFromWire(reg.Size), Rack: cmp.Or(reg.Rack, api.DefaultRack), Label: reg.Label, Version: reg.Version,
 		}
 		n.sequence, n.away = 0, false
-		c.heardFrom(now, n, advisedMs)
-		c.offer(n)
+		n.lastHeartbeat = now
+		c.expectNodeHeartbeat(now, n, advisedMs)
+		c.syncNode(n)
 		c.saveNode(n)
-		c.tellNode(n)
+		c.notifyNode(n)
 		return n.Session, nil
 	}
 }
 
-// NotRegistered is the refusal of a node that the server does not count as joined.
+// NotRegistered is the refusal of a node that is not registered.
 func NotRegistered(name string) error {
-	return api.Errorf(api.CodeNotRegistered, "", "node %q is unknown or was declared lost; register it again", name)
+	return refusal.Errorf(api.CodeNotRegistered, refusal.None, "node %q is unknown or was declared lost; register it again", name)
 }
 
-// NodeHeartbeat takes in a node's report, which must be valid by itself. It ignores
-// news of a container that is not the node's: that is a repeat, or was written off.
-func NodeHeartbeat(name string, beat api.NodeHeartbeat, advisedMs int64) Command[None] {
+// NodeHeartbeat applies a node's heartbeat, which the caller has validated. It ignores the report
+// of a container that the node does not hold: that is a repeat, or the container was declared lost.
+func NodeHeartbeat(name string, req api.NodeHeartbeat, advisedMs int64) Command[None] {
 	return func(c *Cluster, now int64) (None, error) {
 		n := c.nodes[name]
 		switch {
 		case n == nil || n.Lost != 0:
 			return None{}, NotRegistered(name)
-		case beat.Session != n.Session:
-			return None{}, api.Errorf(api.CodeStaleHeartbeat, "session",
-				"session %d of node %q is not the present one; register again", beat.Session, name)
-		case beat.Sequence < n.sequence:
-			return None{}, StaleHeartbeat(beat.Sequence, n.sequence)
+		case req.Session != n.Session:
+			return None{}, refusal.Errorf(api.CodeStaleHeartbeat, refusal.NodeSession,
+				"session %d of node %q is not the present one; register again", req.Session, name)
+		case req.Sequence < n.sequence:
+			return None{}, StaleHeartbeat(req.Sequence, n.sequence)
 		}
-		c.heardFrom(now, n, advisedMs)
-		if beat.Sequence == n.sequence {
+		n.lastHeartbeat = now
+		c.expectNodeHeartbeat(now, n, advisedMs)
+		if req.Sequence == n.sequence {
 			return None{}, nil
 		}
-		n.sequence = beat.Sequence
-		for _, report := range beat.Containers {
+		n.sequence = req.Sequence
+		for _, report := range req.Containers {
 			id, _ := api.ParseContainerID(report.ID)
-			if k := c.container(id); k != nil && k.node == n && k.Ordered {
-				c.takeReport(now, k, report)
+			if ctr := c.container(id); ctr != nil && ctr.node == n && ctr.Ordered {
+				c.applyReport(now, ctr, report)
 			}
 		}
 		c.expire(now) // a start that is reported late may have used up its run time
@@ -137,20 +139,20 @@ func NodeHeartbeat(name string, beat api.NodeHeartbeat, advisedMs int64) Command
 	}
 }
 
-func (c *Cluster) takeReport(now int64, k *container, r api.ContainerReport) {
+func (c *Cluster) applyReport(now int64, ctr *container, r api.ContainerReport) {
 	if r.StartedAgoMs != nil {
-		c.containerStarted(now, k, now-*r.StartedAgoMs)
+		c.containerStarted(now, ctr, now-*r.StartedAgoMs)
 	}
 	if r.Ended {
-		c.containerEnded(now, k, exit{
+		c.containerEnded(now, ctr, exit{
 			at: now - r.EndedAgoMs, code: r.ExitCode, stoppedBy: r.StoppedBy,
 			diagnostics: r.Diagnostics[:min(len(r.Diagnostics), maxDiagnostics)],
 		})
 	}
 }
 
-// NodeAway stops placement on a node until it registers again, and takes back what
-// is not among the orders that it may have collected. Its caller must see to it
+// NodeAway stops placement on a node until it registers again, and ends the containers
+// that are not among the orders which it may have collected. The caller must make sure
 // that no other order reaches the node in this session.
 func NodeAway(name string, session int64, collected []Order) Command[None] {
 	return func(c *Cluster, now int64) (None, error) {
@@ -159,12 +161,12 @@ func NodeAway(name string, session int64, collected []Order) Command[None] {
 			return None{}, nil
 		}
 		n.away = true
-		c.offer(n)
-		recalled := exit{at: now, recalled: true, diagnostics: fmt.Sprintf("Node %s did not collect the launch.", name)}
-		for _, k := range slices.Clone(n.containers) {
-			runs := k.Started != 0 || k.Master && k.app.attempt().Registered
-			if k.Finished == 0 && !runs && !slices.ContainsFunc(collected, func(o Order) bool { return o.ID == k.ID }) {
-				c.containerEnded(now, k, recalled)
+		c.syncNode(n)
+		undelivered := exit{at: now, undelivered: true, diagnostics: fmt.Sprintf("Node %s did not collect the launch.", name)}
+		for _, ctr := range slices.Clone(n.containers) {
+			runs := ctr.Started != 0 || ctr.Master && ctr.app.attempt().Registered
+			if ctr.Finished == 0 && !runs && !slices.ContainsFunc(collected, func(o Order) bool { return o.ID == ctr.ID }) {
+				c.containerEnded(now, ctr, undelivered)
 			}
 		}
 		return None{}, nil
@@ -181,39 +183,55 @@ func SetNodeDraining(name string, draining bool) Command[api.NodeState] {
 		}
 		if n.Draining != draining {
 			n.Draining = draining
-			c.offer(n)
+			c.syncNode(n)
 			c.saveNode(n)
 		}
 		return n.state(), nil
 	}
 }
 
-// NoSuchNode is the refusal of a name that no node has.
-func NoSuchNode(name string) error {
-	return api.Errorf(api.CodeNotFound, "nodeId", "no node is named %q; GET %s/nodes lists them", name, api.BasePath)
+// ResizeNode changes what a node offers, until its agent registers again. What runs there
+// goes on even if it no longer fits, unless mustFit makes that a refusal.
+func ResizeNode(name string, size api.Size, mustFit bool) Command[None] {
+	return func(c *Cluster, _ int64) (None, error) {
+		n := c.nodes[name]
+		if n == nil {
+			return None{}, NoSuchNode(name)
+		}
+		if used := n.sched.Used(); mustFit && !used.FitsIn(resource.FromSize(size)) {
+			return None{}, refusal.Errorf(api.CodeUnsupported, refusal.Overcommit,
+				"the containers on node %s hold %v, and rmserver kills none to make them fit", name, used)
+		}
+		n.Size = record.SizeFromWire(size)
+		c.syncNode(n)
+		c.saveNode(n)
+		return None{}, nil
+	}
 }
 
-func (c *Cluster) nodeSilent(now int64, n *node) {
-	if n.Lost != 0 {
-		c.sched.RemoveNode(n.sched)
-		delete(c.nodes, n.Name)
-		delete(c.closed, n)
-		c.changes.batch.GoneNodes = append(c.changes.batch.GoneNodes, n.Name)
-		return
-	}
-	if at, again := n.silence.lapsed(now, c.opts.NodeTimeout); again {
-		c.nodeSilence.Set(n, at)
-		return
-	}
+// NoSuchNode is the refusal of a name that no node has.
+func NoSuchNode(name string) error {
+	return refusal.Errorf(api.CodeNotFound, refusal.UnknownNode, "no node is named %q", name)
+}
+
+func (c *Cluster) declareLost(now int64, n *node) {
 	n.Lost = now
-	c.offer(n)
+	c.syncNode(n)
 	c.saveNode(n)
-	c.tellNode(n)
-	c.nodeSilence.Set(n, now+forgetLostAfter.Milliseconds())
+	c.notifyNode(n)
+	c.nodeChecks.Set(n, now+forgetLostAfter.Milliseconds())
 	lost := exit{at: now, lost: true, diagnostics: fmt.Sprintf("Node %s was declared lost.", n.Name)}
-	for _, k := range slices.Clone(n.containers) {
-		if k.Finished == 0 { // or it went with its master
-			c.containerEnded(now, k, lost)
+	for _, ctr := range slices.Clone(n.containers) {
+		// The loss of an AM, earlier in this loop, may have ended other containers of its attempt.
+		if ctr.Finished == 0 {
+			c.containerEnded(now, ctr, lost) // fault point: end-lost-container
 		}
 	}
+}
+
+func (c *Cluster) forgetNode(n *node) {
+	c.sched.RemoveNode(n.sched)
+	delete(c.nodes, n.Name)
+	delete(c.unschedulable, n)
+	c.changes.batch.DeletedNodes = append(c.changes.batch.DeletedNodes, n.Name)
 }

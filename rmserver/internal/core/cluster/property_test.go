@@ -13,6 +13,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/timeout"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -33,19 +34,19 @@ var (
 
 func pick[T any](t *rapid.T, values ...T) T { return rapid.SampledFrom(values).Draw(t, "") }
 
-// uniform draws from 0 to n-1 without rapid's leaning toward small numbers.
+// uniform draws from 0 to n-1 without rapid's bias toward small numbers.
 func uniform(t *rapid.T, n uint64) int {
 	return int(rapid.Uint64().Draw(t, "") * 0x9e3779b97f4a7c15 >> 32 % n)
 }
 
 // history is a cluster and what its callers have said to it.
 type history struct {
-	*rig
-	totals map[api.AttemptID][2]int // of a master's two asks
+	*harness
+	totals map[api.AttemptID][2]int // of an AM's two asks
 }
 
 func newHistory(t *rapid.T, preempt string) *history {
-	h := &history{rig: newRig(t), totals: map[api.AttemptID][2]int{}}
+	h := &history{harness: newHarness(t), totals: map[api.AttemptID][2]int{}}
 	const g, rm = api.ConfPrefix, "yarn.resourcemanager.monitor.capacity.preemption."
 	conf, err := queueconf.Parse(map[string]string{
 		g + "root.queues": "a,p", g + "root.p.queues": "b,c", g + "maximum-am-resource-percent": "0.5",
@@ -56,11 +57,11 @@ func newHistory(t *rapid.T, preempt string) *history {
 	if err != nil {
 		t.Fatal(err)
 	}
-	must(h.rig, cluster.Configure(conf, 1))
+	must(h.harness, cluster.Configure(conf, 1))
 	return h
 }
 
-// drawStep draws something that a client, node, master or the clock could do next.
+// drawStep draws something that a client, node, AM or the clock could do next.
 // Callers may be late or wrong, so a refusal is no failure.
 func drawStep(t *rapid.T, h *history) func(*history) {
 	live := slices.DeleteFunc(h.appIDs(), func(id api.AppID) bool { return h.apps[id].Finished != 0 })
@@ -69,28 +70,32 @@ func drawStep(t *rapid.T, h *history) func(*history) {
 	case kind < 2:
 		name, size := pick(t, nodeNames...), api.Size{MemoryMB: pick[int64](t, 4096, 2048), VCores: 8}
 		return func(h *history) {
-			_, _ = apply(h.rig, cluster.RegisterNode(name, api.NodeRegistration{Identity: name, Size: size}, 1000))
+			_, _ = apply(h.harness, cluster.RegisterNode(name, api.NodeRegistration{Identity: name, Size: size}, 1000))
 		}
 	case kind < 6 || len(live) == 0:
 		spec := record.Spec{
-			User: "alice", Queue: pick(t, leaves...), Size: record.Size(pick(t, askSizes...)), MaxAttempts: pick(t, 1, 3),
+			User: "alice", Queue: pick(t, leaves...), Size: record.SizeFromWire(pick(t, askSizes...)), MaxAttempts: pick(t, 1, 3),
 			Instances: pick(t, 1, 4), Lifetime: pick(t, nil, nil, &record.Limit{TotalMs: 20_000}),
-			QueueLimitMs: pick[int64](t, 0, 0, 9000), RunLimitMs: pick[int64](t, 0, 0, 9000),
+		}
+		for _, typ := range timeout.Types {
+			if typ.Name != api.Lifetime {
+				spec.SetTimeout(typ.Name, record.Limit{TotalMs: pick[int64](t, 0, 0, 9000)})
+			}
 		}
 		spec.Master = spec.Instances == 1 && pick(t, true, true, false)
 		return func(h *history) {
 			own := spec
 			own.ID = h.newID()
-			must(h.rig, cluster.Submit(&own, nil))
+			must(h.harness, cluster.Submit(&own, nil))
 		}
 	case kind < 9:
 		node := pick(t, nodeNames...)
-		return func(h *history) { _ = h.report(node, 1000, h.due(node)...) }
+		return func(h *history) { _ = h.report(node, 1000, h.dueReports(node)...) }
 	case kind < 13:
 		node, n, code := pick(t, nodeNames...), rapid.IntRange(0, 7).Draw(t, ""), pick(t, new(0), new(0), new(1), nil)
 		return func(h *history) {
 			if work := h.work[node]; len(work) > 0 {
-				_ = h.report(node, 1000, api.ContainerReport{ID: work[n%len(work)].ID.String(), StartedAgoMs: new(int64(0)), Ended: true, ExitCode: code})
+				_ = h.report(node, 1000, ranAndExited(work[n%len(work)].ID, code))
 			}
 		}
 	case kind < 16:
@@ -110,20 +115,20 @@ func drawAppStep(t *rapid.T, kind int, id api.AppID) func(*history) {
 	switch kind {
 	case 17, 18:
 		to := pick(t, leaves...)
-		return func(h *history) { must(h.rig, cluster.Move(id, to)) }
+		return func(h *history) { must(h.harness, cluster.Move(id, to)) }
 	case 19:
 		if pick(t, true, false) {
-			return func(h *history) { must(h.rig, cluster.Kill(id, "alice", "")) }
+			return func(h *history) { must(h.harness, cluster.Kill(id, "alice", "")) }
 		}
 		return func(h *history) {
 			attempt := api.AttemptID{App: id, Seq: len(h.apps[id].Attempts)}
-			_, _ = apply(h.rig, cluster.UnregisterMaster(attempt, api.Unregister{FinalStatus: api.StatusSucceeded}))
+			_, _ = apply(h.harness, cluster.UnregisterMaster(attempt, api.Unregister{FinalStatus: api.StatusSucceeded}))
 		}
 	}
 	ask, total, launch, seen := pick(t, 0, 1), pick(t, 3, 1, 0, 6), pick(t, true, true, false), pick(t, true, false)
 	return func(h *history) {
 		attempt := api.AttemptID{App: id, Seq: len(h.apps[id].Attempts)}
-		if _, err := apply(h.rig, cluster.RegisterMaster(attempt, 1000)); err != nil {
+		if _, err := apply(h.harness, cluster.RegisterMaster(attempt, 1000)); err != nil {
 			return
 		}
 		h.sequence++
@@ -138,11 +143,15 @@ func drawAppStep(t *rapid.T, kind int, id api.AppID) func(*history) {
 				beat.Seen = e.Number
 			}
 		}
-		must(h.rig, cluster.Allocate(attempt, beat, 1000))
+		must(h.harness, cluster.Allocate(attempt, beat, 1000))
 		totals := h.totals[attempt]
 		totals[ask] = total
 		h.totals[attempt] = totals
 	}
+}
+
+func ranAndExited(id api.ContainerID, code *int) api.ContainerReport {
+	return api.ContainerReport{ID: id.String(), StartedAgoMs: new(int64(0)), Ended: true, ExitCode: code}
 }
 
 func steps(t *rapid.T) int { return rapid.IntRange(30, 120).Draw(t, "steps") }
@@ -157,36 +166,40 @@ func (h *history) pending(a record.App) (am record.Size, others map[record.Size]
 		return spec.Size, nil
 	}
 	unplaced, asks := spec.Instances, h.totals[attempt]
-	for id, k := range h.containers {
+	for id, ctr := range h.containers {
 		switch {
-		case id.Attempt.App != a.ID || k.Master:
+		case id.Attempt.App != a.ID || ctr.Master:
 		case spec.Master && id.Attempt == attempt:
-			asks[k.Ask]--
-		case k.Finished == 0, k.ExitStatus == 0, k.ExitStatus != api.ExitPreempted && id.Attempt.Seq == spec.MaxAttempts:
+			asks[ctr.Ask]--
+		case ctr.Finished == 0, ctr.ExitStatus == 0, ctr.ExitStatus != api.ExitPreempted && id.Attempt.Seq == spec.MaxAttempts:
 			unplaced-- // it runs, has succeeded, or has failed with no attempt left
 		}
 	}
 	if !spec.Master {
 		return am, map[record.Size]int64{spec.Size: int64(unplaced)}
 	}
-	return am, map[record.Size]int64{record.Size(askSizes[0]): int64(max(asks[0], 0)), record.Size(askSizes[1]): int64(max(asks[1], 0))}
+	others = map[record.Size]int64{}
+	for i, size := range askSizes {
+		others[record.SizeFromWire(size)] = int64(max(asks[i], 0))
+	}
+	return am, others
 }
 
-// ledger sums waits the slow way: every application, over every span of time.
-type ledger struct {
+// waitOracle sums waits the slow way: every application, over every span of time.
+type waitOracle struct {
 	until int64
-	sums  map[entry]int64
+	sums  map[waitKey]int64
 }
 
-type entry struct {
+type waitKey struct {
 	of   string // an attempt, an application or a queue
 	size record.Size
 	am   bool
 }
 
-func (l *ledger) catchUp(h *history) {
-	span := h.now - l.until
-	l.until = h.now
+func (oracle *waitOracle) catchUp(h *history) {
+	span := h.now - oracle.until
+	oracle.until = h.now
 	for _, a := range h.apps {
 		owners := []string{api.AttemptID{App: a.ID, Seq: len(a.Attempts)}.String(), a.ID.String()}
 		for path := a.Queue; path != ""; path, _ = api.SplitQueuePath(path) {
@@ -195,23 +208,27 @@ func (l *ledger) catchUp(h *history) {
 		am, others := h.pending(a)
 		for _, owner := range owners {
 			if am != (record.Size{}) {
-				l.sums[entry{owner, am, true}] += span
+				oracle.sums[waitKey{owner, am, true}] += span
 			}
 			for size, n := range others {
-				l.sums[entry{owner, size, false}] += n * span
+				oracle.sums[waitKey{owner, size, false}] += n * span
 			}
 		}
 	}
 }
 
-func (l *ledger) check(t *rapid.T, of string, got api.Wait) {
+func (oracle *waitOracle) check(t *rapid.T, of string, got api.Wait) {
 	var am, others int64
 	for _, size := range askSizes {
-		want := api.SizeWait{Size: size, AMWaitMs: l.sums[entry{of, record.Size(size), true}], ContainerWaitMs: l.sums[entry{of, record.Size(size), false}]}
+		stored := record.SizeFromWire(size)
+		want := api.SizeWait{
+			Size: size, AMWaitMs: oracle.sums[waitKey{of, stored, true}], ContainerWaitMs: oracle.sums[waitKey{of, stored, false}],
+		}
 		if !slices.Contains(got.BySize, want) && want.AMWaitMs+want.ContainerWaitMs > 0 {
 			t.Fatalf("%s has waited %+v, which lacks %+v", of, got, want)
 		}
-		am, others = am+want.AMWaitMs, others+want.ContainerWaitMs
+		am += want.AMWaitMs
+		others += want.ContainerWaitMs
 	}
 	if got.AMWaitMs != am || got.ContainerWaitMs != others {
 		t.Fatalf("%s has waited %+v, but the sums are %d and %d", of, got, am, others)
@@ -222,19 +239,19 @@ func TestWaitTimesEqualABruteForceSum(t *testing.T) {
 	retries := 0
 	rapid.Check(t, func(t *rapid.T) {
 		h := newHistory(t, pick(t, "true", "false"))
-		l := &ledger{until: h.now, sums: map[entry]int64{}}
-		h.flushed = func(cluster.Output) { l.catchUp(h) }
+		oracle := &waitOracle{until: h.now, sums: map[waitKey]int64{}}
+		h.flushed = func(cluster.Output) { oracle.catchUp(h) }
 		for range steps(t) {
 			drawStep(t, h)(h)
-			l.catchUp(h)
+			oracle.catchUp(h)
 			for _, w := range h.c.QueueWaits(h.now, "root") {
-				l.check(t, w.Path, w.Wait)
+				oracle.check(t, w.Path, w.Wait)
 			}
 			for id, a := range h.apps {
 				w := cluster.AppWait(h.now, &a)
-				l.check(t, id.String(), w.Wait)
+				oracle.check(t, id.String(), w.Wait)
 				for _, attempt := range w.Attempts {
-					l.check(t, attempt.ID, attempt.Wait)
+					oracle.check(t, attempt.ID, attempt.Wait)
 				}
 			}
 		}
@@ -243,7 +260,7 @@ func TestWaitTimesEqualABruteForceSum(t *testing.T) {
 		}
 	})
 	if retries == 0 {
-		t.Error("no history had a retry, so the generator has gone weak")
+		t.Error("no history had a retry, so the generator no longer covers it")
 	}
 }
 
@@ -254,14 +271,15 @@ func TestTwoClustersStayEqual(t *testing.T) {
 		pair := []*history{newHistory(t, preempt), newHistory(t, preempt)}
 		for range steps(t) {
 			step := drawStep(t, pair[0])
-			var told [2]string
+			var output [2]string
 			for i, h := range pair {
-				h.flushed = func(out cluster.Output) { told[i] += asJSON(out) }
+				h.flushed = func(out cluster.Output) { output[i] += asJSON(out) }
 				step(h)
-				told[i] += asJSON([]any{h.c.Nodes(), h.c.Metrics(), h.c.Next(), h.c.Activities(h.now, scheduler.Filter{Queue: "root.a"})})
+				activities := h.c.Activities(h.now, scheduler.Filter{Queue: "root.a"})
+				output[i] += asJSON([]any{h.c.Nodes(), h.c.Metrics(), h.c.Next(), activities})
 			}
-			if told[0] != told[1] {
-				t.Fatalf("one cluster said\n%s\nand the other\n%s", told[0], told[1])
+			if output[0] != output[1] {
+				t.Fatalf("one cluster said\n%s\nand the other\n%s", output[0], output[1])
 			}
 		}
 	})
@@ -277,10 +295,11 @@ func TestWorkRunsOnceAndEnds(t *testing.T) {
 		}
 
 		// With a healthy node, on which every process exits at once, all work ends.
-		must(h.rig, cluster.RegisterNode("last", api.NodeRegistration{Identity: "last", Size: api.Size{MemoryMB: 1 << 20, VCores: 1000}}, forEver))
+		huge := api.NodeRegistration{Identity: "last", Size: api.Size{MemoryMB: 1 << 20, VCores: 1000}}
+		must(h.harness, cluster.RegisterNode("last", huge, forever))
 		for range 100 {
 			for _, order := range h.work["last"] {
-				_ = h.report("last", forEver, api.ContainerReport{ID: order.ID.String(), StartedAgoMs: new(int64(0)), Ended: true, ExitCode: new(0)})
+				_ = h.report("last", forever, ranAndExited(order.ID, new(0)))
 			}
 			h.advance(5000, func() {})
 		}
@@ -290,7 +309,7 @@ func TestWorkRunsOnceAndEnds(t *testing.T) {
 			t.Fatalf("work is left: %+v", m)
 		}
 		for id := range h.apps {
-			if _, err := apply(h.rig, cluster.Submit(h.specs[id], nil)); !errors.Is(err, cluster.ErrIDUsed) {
+			if _, err := apply(h.harness, cluster.Submit(h.specs[id], nil)); !errors.Is(err, cluster.ErrIDUsed) {
 				t.Fatalf("submitting %v again gave %v", id, err)
 			}
 		}
@@ -298,9 +317,10 @@ func TestWorkRunsOnceAndEnds(t *testing.T) {
 }
 
 func checkOutput(t *rapid.T, h *history, out cluster.Output) {
-	for _, k := range out.Records.Containers {
-		if before, known := h.containers[k.ID]; known && (before.Finished != 0 || before.Node != k.Node || before.Allocated != k.Allocated) {
-			t.Fatalf("%v was %+v and has become %+v", k.ID, before, k)
+	for _, ctr := range out.Records.Containers {
+		before, known := h.containers[ctr.ID]
+		if known && (before.Finished != 0 || before.Node != ctr.Node || before.Allocated != ctr.Allocated) {
+			t.Fatalf("%v was %+v and has become %+v", ctr.ID, before, ctr)
 		}
 	}
 	for _, a := range out.Records.Apps {
@@ -310,41 +330,42 @@ func checkOutput(t *rapid.T, h *history, out cluster.Output) {
 	}
 	for _, w := range out.Work {
 		for _, order := range w.Containers {
-			if k := h.containers[order.ID]; k.Finished != 0 || order.Launch != nil && (k.Started != 0 || k.Stop != "") {
-				t.Fatalf("%v is ordered again: %+v", order.ID, k)
+			if ctr := h.containers[order.ID]; ctr.Finished != 0 || order.Launch != nil && (ctr.Started != 0 || ctr.Stop != "") {
+				t.Fatalf("%v is ordered again: %+v", order.ID, ctr)
 			}
 		}
 	}
 }
 
-// checkStored holds the store to the cluster's memory, and both to the rules.
+// checkStored checks that the store agrees with the cluster's memory, and that both keep the rules.
 func checkStored(t *rapid.T, h *history) {
 	var allocated int64
-	succeeded, masters := map[string]bool{}, map[api.AppID]int{}
+	succeeded, ams := map[string]bool{}, map[api.AppID]int{}
 	for _, id := range h.containerIDs() {
-		k, a := h.containers[id], h.apps[id.Attempt.App]
-		instance := fmt.Sprint(a.ID, " instance ", k.Instance)
-		if k.Instance > 0 && succeeded[instance] {
+		ctr, a := h.containers[id], h.apps[id.Attempt.App]
+		instance := fmt.Sprint(a.ID, " instance ", ctr.Instance)
+		if ctr.Instance > 0 && succeeded[instance] {
 			t.Fatalf("%s ran again after it had succeeded", instance)
 		}
-		succeeded[instance] = k.Finished != 0 && k.ExitStatus == 0
-		if k.Finished != 0 {
+		succeeded[instance] = ctr.Finished != 0 && ctr.ExitStatus == 0
+		if ctr.Finished != 0 {
 			continue
 		}
-		if allocated += k.Size.MemoryMB; k.Master {
-			masters[a.ID]++
+		allocated += ctr.Size.MemoryMB
+		if ctr.Master {
+			ams[a.ID]++
 		}
-		ordered := slices.ContainsFunc(h.work[k.Node], func(o cluster.Order) bool { return o.ID == id && o.Stop == (k.Stop != "") })
-		if a.Finished != 0 || ordered != k.Ordered || masters[a.ID] > 1 || a.Expiry != 0 && a.Expiry <= h.now && k.Stop == "" {
-			t.Fatalf("%v should not be as it is: %+v of %+v", id, k, a)
+		ordered := slices.ContainsFunc(h.work[ctr.Node], func(o cluster.Order) bool { return o.ID == id && o.Stop == (ctr.Stop != "") })
+		if a.Finished != 0 || ordered != ctr.Ordered || ams[a.ID] > 1 || a.Expiry != 0 && a.Expiry <= h.now && ctr.Stop == "" {
+			t.Fatalf("%v should not be as it is: %+v of %+v", id, ctr, a)
 		}
 	}
-	if booked := h.c.Metrics().AllocatedMB; booked != allocated {
-		t.Fatalf("%d MB are booked, and the stored containers hold %d", booked, allocated)
+	if counted := h.c.Metrics().AllocatedMB; counted != allocated {
+		t.Fatalf("%d MB are counted, and the stored containers hold %d", counted, allocated)
 	}
 	for id, a := range h.apps {
-		overdue := slices.ContainsFunc([]api.TimeoutType{api.Lifetime, api.QueueTime, api.RunTime}, func(typ api.TimeoutType) bool {
-			at := cluster.Expiry(&a, typ)
+		overdue := slices.ContainsFunc(timeout.Types, func(typ timeout.Type) bool {
+			at := typ.Deadline(&a)
 			return at != 0 && at <= h.now
 		})
 		if _, live := h.c.App(h.now, id); live != (a.Finished == 0) || overdue && a.Outcome == nil {

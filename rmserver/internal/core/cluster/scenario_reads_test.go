@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
@@ -28,11 +29,11 @@ func (s *story) withNames(text string) string {
 		if attempt, err := api.ParseAttemptID(id); err == nil {
 			return fmt.Sprintf("%s#%d", s.apps[attempt.App].Name, attempt.Seq)
 		}
-		k, _ := api.ParseContainerID(id)
-		if k.Attempt.Seq > 1 {
-			return fmt.Sprintf("%s/%d.%d", s.apps[k.Attempt.App].Name, k.Attempt.Seq, k.Seq)
+		ctr, _ := api.ParseContainerID(id)
+		if ctr.Attempt.Seq > 1 {
+			return fmt.Sprintf("%s/%d.%d", s.apps[ctr.Attempt.App].Name, ctr.Attempt.Seq, ctr.Seq)
 		}
-		return fmt.Sprintf("%s/%d", s.apps[k.Attempt.App].Name, k.Seq)
+		return fmt.Sprintf("%s/%d", s.apps[ctr.Attempt.App].Name, ctr.Seq)
 	})
 }
 
@@ -65,7 +66,8 @@ func (s *story) activities() error {
 			s.say("%s", p.Diagnostic)
 		}
 		for _, a := range p.Allocations {
-			s.say("%s", strings.TrimSpace(fmt.Sprintf("%s with %s available: %s %s", p.NodeID, short(*p.Available), a.State, a.ContainerID)))
+			line := fmt.Sprintf("%s with %s available: %s %s", p.NodeID, short(*p.Available), a.State, a.ContainerID)
+			s.say("%s", strings.TrimSpace(line))
 			s.activity(a.Root, "  ")
 		}
 	}
@@ -80,7 +82,8 @@ func (s *story) activity(a api.Activity, indent string) {
 	if a.Count > 0 {
 		line += fmt.Sprintf(" ×%d", a.Count)
 	}
-	if line += " " + string(a.State); a.Reason != "" {
+	line += " " + string(a.State)
+	if a.Reason != "" {
 		line += fmt.Sprintf(" %s: %s", a.Reason, a.Diagnostic)
 	}
 	s.say("%s", line)
@@ -101,7 +104,8 @@ func (s *story) queues() error {
 		for _, sh := range q.Shares {
 			if sh.Label == s.text("label", "") {
 				s.say("%s %s: guaranteed %s, maximum %s, allocated %s, reserved %s, pending %s", q.Conf.Path, q.State,
-					short(sh.Guaranteed), short(sh.Maximum), short(sh.Allocated), short(sh.Reserved), short(sh.Pending))
+					short(sh.Guaranteed.Size()), short(sh.Maximum.Size()),
+					short(sh.Allocated.Size()), short(sh.Reserved.Size()), short(sh.Pending.Size()))
 			}
 		}
 	})
@@ -112,7 +116,7 @@ func (s *story) users() error {
 	s.eachQueue(s.c.Queues(), func(q scheduler.QueueReport) {
 		for _, u := range q.Shares[0].Users {
 			if q.Conf.Path == s.text("queue", "") {
-				s.say("%s holds %d MB, limit %d MB, active: %v", u.Name, u.Used.MemoryMB, u.Limit.MemoryMB, u.Active)
+				s.say("%s holds %d MB, limit %d MB, active: %v", u.Name, u.Used[resource.Memory], u.Limit[resource.Memory], u.Active)
 			}
 		}
 	})
@@ -120,12 +124,12 @@ func (s *story) users() error {
 }
 
 func (s *story) wait() error {
-	spell := func(ms int64) string { return api.FormatDuration(msDuration(ms)) }
+	format := func(ms int64) string { return api.FormatDuration(msDuration(ms)) }
 	show := func(name string, w api.Wait) {
-		s.say("%s: AM %s, containers %s", name, spell(w.AMWaitMs), spell(w.ContainerWaitMs))
+		s.say("%s: AM %s, containers %s", name, format(w.AMWaitMs), format(w.ContainerWaitMs))
 		for _, part := range w.BySize {
 			if len(w.BySize) > 1 && s.args.HasArg("sizes") {
-				s.say("  %s: AM %s, containers %s", short(part.Size), spell(part.AMWaitMs), spell(part.ContainerWaitMs))
+				s.say("  %s: AM %s, containers %s", short(part.Size), format(part.AMWaitMs), format(part.ContainerWaitMs))
 			}
 		}
 	}
@@ -142,7 +146,8 @@ func (s *story) wait() error {
 	for _, w := range s.c.QueueWaits(s.now, s.text("queue", "root")) {
 		show(w.Path, w.Wait)
 		if s.args.HasArg("now") {
-			s.say("  %d in %ds: p50 %d, p95 %d, p99 %d ms; oldest %s; waiters %v", w.Count, w.WindowSeconds, w.P50Ms, w.P95Ms, w.P99Ms, asJSON(w.Oldest), w.Waiters)
+			s.say("  %d in %ds: p50 %d, p95 %d, p99 %d ms; oldest %s; waiters %v",
+				w.Count, w.WindowSeconds, w.P50Ms, w.P95Ms, w.P99Ms, asJSON(w.Oldest), w.Waiters)
 		}
 	}
 	return nil
@@ -150,7 +155,8 @@ func (s *story) wait() error {
 
 func (s *story) status() error {
 	for _, v := range s.c.Schedules() {
-		s.say("%s", strings.TrimSpace(fmt.Sprintf("%s: %d runs, %d skipped, %d missed, %d refused. %s", v.Name, v.Runs, v.Skipped, v.Missed, v.Refused, v.LastProblem)))
+		s.say("%s", strings.TrimSpace(fmt.Sprintf("%s: %d runs, %d skipped, %d missed, %d refused. %s",
+			v.Name, v.Runs, v.Skipped, v.Missed, v.Refused, v.LastProblem)))
 	}
 	return nil
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/calendar"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/timeout"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -22,12 +23,12 @@ import (
 // -rewrite and read the diff.
 //
 // A command that changes something prints what followed from it. Nodes start and
-// stop processes at once, and masters register at once, unless they are silent.
+// stop processes at once, and AMs register at once, unless they are unresponsive.
 // Sizes are MB or MB/vcores. An application goes by its name, and a container by
 // that and its number, as in report/2 or, in a second attempt, report/2.1.
 func TestScenarios(t *testing.T) {
 	datadriven.Walk(t, "testdata", func(t *testing.T, path string) {
-		s := &story{rig: newRig(t), silent: map[string]bool{}, named: map[string]api.AppID{}}
+		s := &story{harness: newHarness(t), unresponsive: map[string]bool{}, named: map[string]api.AppID{}}
 		s.flushed = s.narrate
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			s.t, s.args, s.lines = t, d, nil
@@ -38,7 +39,7 @@ func TestScenarios(t *testing.T) {
 			if err := command(); err != nil {
 				s.say("%s %v", api.CodeOf(err), err)
 			}
-			s.obey()
+			s.runAgents()
 			if s.args.HasArg("quietly") {
 				return ""
 			}
@@ -48,11 +49,11 @@ func TestScenarios(t *testing.T) {
 }
 
 type story struct {
-	*rig
-	args   *datadriven.TestData
-	lines  []string
-	named  map[string]api.AppID
-	silent map[string]bool // nodes, and applications whose masters are
+	*harness
+	args         *datadriven.TestData
+	lines        []string
+	named        map[string]api.AppID
+	unresponsive map[string]bool // nodes, and applications whose AMs do not respond
 }
 
 func (s *story) commands() map[string]func() error {
@@ -60,9 +61,9 @@ func (s *story) commands() map[string]func() error {
 		"configure": s.configure, "node": s.node, "submit": s.submit, "exit": s.exit, "allocate": s.allocate,
 		"why": s.why, "activities": s.activities, "queues": s.queues, "users": s.users, "wait": s.wait,
 		"schedule": s.schedule, "status": s.status,
-		"unschedule": func() error { return errOf(apply(s.rig, cluster.DeleteSchedule(s.text("app", "")))) },
+		"unschedule": func() error { return errOf(apply(s.harness, cluster.DeleteSchedule(s.text("app", "")))) },
 		"advance": func() error {
-			s.advance(s.ms(s.args.CmdArgs[0].Key), s.obey)
+			s.advance(s.ms(s.args.CmdArgs[0].Key), s.runAgents)
 			return nil
 		},
 		"restart": func() error {
@@ -70,30 +71,32 @@ func (s *story) commands() map[string]func() error {
 			s.restart()
 			return nil
 		},
-		"silence": func() error {
+		"stop-responding": func() error {
 			if name := s.text("node", ""); name != "" {
-				s.silent[name] = true
+				s.unresponsive[name] = true
 				return s.report(name, 1000)
 			}
 			s.sequence++
-			return errOf(apply(s.rig, cluster.Allocate(s.attempt(), api.Allocate{Sequence: s.sequence}, 1000)))
+			return errOf(apply(s.harness, cluster.Allocate(s.attempt(), api.Allocate{Sequence: s.sequence}, 1000)))
 		},
 		"away": func() error {
 			name := s.text("node", "")
 			collected := slices.DeleteFunc(slices.Clone(s.work[name]), func(o cluster.Order) bool { return o.Launch != nil })
-			return errOf(apply(s.rig, cluster.NodeAway(name, s.nodes[name].Session, collected)))
+			return errOf(apply(s.harness, cluster.NodeAway(name, s.nodes[name].Session, collected)))
 		},
 		"drain": func() error {
-			return errOf(apply(s.rig, cluster.SetNodeDraining(s.text("node", ""), !s.args.HasArg("undo"))))
+			return errOf(apply(s.harness, cluster.SetNodeDraining(s.text("node", ""), !s.args.HasArg("undo"))))
 		},
-		"kill":     func() error { return errOf(apply(s.rig, cluster.Kill(s.app(), "alice", ""))) },
-		"move":     func() error { return errOf(apply(s.rig, cluster.Move(s.app(), s.text("queue", "")))) },
-		"priority": func() error { return errOf(apply(s.rig, cluster.SetPriority(s.app(), int32(s.number("to", 0))))) },
+		"kill":     func() error { return errOf(apply(s.harness, cluster.Kill(s.app(), "alice", ""))) },
+		"move":     func() error { return errOf(apply(s.harness, cluster.Move(s.app(), s.text("queue", "")))) },
+		"priority": func() error { return errOf(apply(s.harness, cluster.SetPriority(s.app(), int32(s.number("to", 0))))) },
 		"timeout": func() error {
-			return errOf(apply(s.rig, cluster.SetTimeout(s.app(), api.TimeoutType(s.text("type", "LIFETIME")), *s.limit("to"), "timeout")))
+			typ := api.TimeoutType(s.text("type", "LIFETIME"))
+			return errOf(apply(s.harness, cluster.SetTimeout(s.app(), typ, *s.limit("to"))))
 		},
 		"unregister": func() error {
-			return errOf(apply(s.rig, cluster.UnregisterMaster(s.attempt(), api.Unregister{FinalStatus: api.FinalStatus(s.text("status", ""))})))
+			req := api.Unregister{FinalStatus: api.FinalStatus(s.text("status", ""))}
+			return errOf(apply(s.harness, cluster.UnregisterMaster(s.attempt(), req)))
 		},
 	}
 }
@@ -137,15 +140,15 @@ func (s *story) size(vcores int64) api.Size {
 	return size
 }
 
-// limit reads a total, or an instant as "at" and the time since the story began.
+// limit reads a duration, or a timestamp as "at" and the time since the story began.
 func (s *story) limit(key string) *record.Limit {
 	text := s.text(key, "")
-	switch at, isInstant := strings.CutPrefix(text, "at"); {
+	switch at, isTimestamp := strings.CutPrefix(text, "at"); {
 	case text == "":
 		return nil
 	case text == "unlimited":
 		return &record.Limit{}
-	case isInstant:
+	case isTimestamp:
 		return &record.Limit{At: epoch + s.ms(at)}
 	}
 	return &record.Limit{TotalMs: s.ms(text)}
@@ -180,15 +183,15 @@ func (s *story) configure() error {
 	if err != nil {
 		return err
 	}
-	return errOf(apply(s.rig, cluster.Configure(next, version)))
+	return errOf(apply(s.harness, cluster.Configure(next, version)))
 }
 
 func (s *story) node() error {
 	name := s.text("name", "n1")
-	s.silent[name] = false
-	return errOf(apply(s.rig, cluster.RegisterNode(name, api.NodeRegistration{
+	s.unresponsive[name] = false
+	return errOf(apply(s.harness, cluster.RegisterNode(name, api.NodeRegistration{
 		Identity: s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
-	}, forEver)))
+	}, forever)))
 }
 
 // submit with copies=N names them app1 to appN.
@@ -200,8 +203,8 @@ func (s *story) submit() error {
 		}
 		s.named[name] = s.newID()
 		spec := s.spec()
-		spec.ID, spec.Name, s.silent[name] = s.named[name], name, s.args.HasArg("silent")
-		if _, err := apply(s.rig, cluster.Submit(spec, s.list("groups"))); err != nil {
+		spec.ID, spec.Name, s.unresponsive[name] = s.named[name], name, s.args.HasArg("unresponsive")
+		if _, err := apply(s.harness, cluster.Submit(spec, s.list("groups"))); err != nil {
 			return err
 		}
 	}
@@ -210,10 +213,14 @@ func (s *story) submit() error {
 
 func (s *story) spec() *record.Spec {
 	spec := &record.Spec{
-		User: s.text("user", "alice"), Queue: s.text("queue", ""), Size: record.Size(s.size(1)),
+		User: s.text("user", "alice"), Queue: s.text("queue", ""), Size: record.SizeFromWire(s.size(1)),
 		Instances: s.number("instances", 1), Master: s.args.HasArg("master"), MaxAttempts: s.number("attempts", 1),
 		Label: s.text("label", ""), Locality: record.Locality{Nodes: s.list("nodes"), Racks: s.list("racks")},
-		Lifetime: s.limit("lifetime"), QueueLimitMs: s.ms(s.text("queue-time", "0s")), RunLimitMs: s.ms(s.text("run-time", "0s")),
+	}
+	for _, typ := range timeout.Types { // as lifetime=, queue-time= and so on
+		if limit := s.limit(strings.ReplaceAll(strings.ToLower(string(typ.Name)), "_", "-")); limit != nil {
+			spec.SetTimeout(typ.Name, *limit)
+		}
 	}
 	if s.args.HasArg("priority") {
 		spec.Priority = new(int32(s.number("priority", 0)))
@@ -231,7 +238,7 @@ func (s *story) schedule() error {
 	if err != nil {
 		return err
 	}
-	return errOf(apply(s.rig, cluster.PutSchedule(s.text("app", ""), settings, cal)))
+	return errOf(apply(s.harness, cluster.PutSchedule(s.text("app", ""), settings, cal)))
 }
 
 // exit ends the processes of the given containers, or the first, by themselves.
@@ -242,11 +249,13 @@ func (s *story) exit() error {
 	}
 	for _, text := range ids {
 		id, _ := api.ParseContainerID(text)
-		report := api.ContainerReport{ID: text, Ended: true, EndedAgoMs: s.ms(s.text("ago", "0s")), ExitCode: new(s.number("code", 0))}
+		report := api.ContainerReport{
+			ID: text, Ended: true, EndedAgoMs: s.ms(s.text("ago", "0s")), ExitCode: new(s.number("code", 0)),
+		}
 		if s.args.HasArg("over-memory") {
 			report.StoppedBy, report.Diagnostics = api.StopMemory, "It used too much."
 		}
-		if err := s.report(s.containers[id].Node, forEver, report); err != nil {
+		if err := s.report(s.containers[id].Node, forever, report); err != nil {
 			return err
 		}
 	}
@@ -263,9 +272,10 @@ func (s *story) allocate() error {
 		}}
 	}
 	for _, id := range s.containersOf("launch") {
-		beat.Launches = append(beat.Launches, api.ContainerLaunch{ContainerID: id, Launch: api.Launch{Commands: api.Commands{Command: "work"}}})
+		launch := api.Launch{Commands: api.Commands{Command: "work"}}
+		beat.Launches = append(beat.Launches, api.ContainerLaunch{ContainerID: id, Launch: launch})
 	}
-	reply, err := apply(s.rig, cluster.Allocate(s.attempt(), beat, forEver))
+	reply, err := apply(s.harness, cluster.Allocate(s.attempt(), beat, forever))
 	for _, e := range reply.Events {
 		if s.args.HasArg("events") {
 			s.say("event %d: %s %s, status %d", e.Number, e.Kind, e.ContainerID, e.ExitStatus)
@@ -274,20 +284,21 @@ func (s *story) allocate() error {
 	return err
 }
 
-// obey lets the nodes and masters that are not silent catch up.
-func (s *story) obey() {
+// runAgents lets the nodes and AMs that are not unresponsive catch up.
+func (s *story) runAgents() {
 	for busy := true; busy; {
 		busy = false
 		for _, node := range slices.Sorted(maps.Keys(s.work)) {
-			if reports := s.due(node); !s.silent[node] && (len(reports) > 0 || s.c.Next() < s.now+forEver/2) {
-				busy = s.report(node, forEver, reports...) == nil && len(reports) > 0 || busy
+			if reports := s.dueReports(node); !s.unresponsive[node] && (len(reports) > 0 || s.c.Next() < s.now+forever/2) {
+				busy = s.report(node, forever, reports...) == nil && len(reports) > 0 || busy
 			}
 		}
 	}
 	for _, id := range s.appIDs() {
 		a := s.apps[id]
-		if last := a.Attempts[len(a.Attempts)-1]; s.specs[id].Master && last.Containers > 0 && last.Outcome == nil && !last.Registered && !s.silent[a.Name] {
-			must(s.rig, cluster.RegisterMaster(api.AttemptID{App: id, Seq: len(a.Attempts)}, forEver))
+		last := a.Attempts[len(a.Attempts)-1]
+		if s.specs[id].Master && last.Containers > 0 && last.Outcome == nil && !last.Registered && !s.unresponsive[a.Name] {
+			must(s.harness, cluster.RegisterMaster(api.AttemptID{App: id, Seq: len(a.Attempts)}, forever))
 		}
 	}
 }
@@ -308,19 +319,19 @@ func (s *story) narrate(out cluster.Output) {
 			tell("%s is lost", n.Name)
 		}
 	}
-	for _, k := range out.Records.Containers {
-		before, known := s.containers[k.ID]
+	for _, ctr := range out.Records.Containers {
+		before, known := s.containers[ctr.ID]
 		switch {
-		case !known && k.Instance > 0 && s.instancesOf(out, k.ID) > 1:
-			tell("%v on %s, instance %d", k.ID, k.Node, k.Instance)
+		case !known && ctr.Instance > 0 && s.instancesOf(out, ctr.ID) > 1:
+			tell("%v on %s, instance %d", ctr.ID, ctr.Node, ctr.Instance)
 		case !known:
-			tell("%v on %s", k.ID, k.Node)
-		case k.Finished != 0 && before.Finished == 0:
-			tell("%v ended with %d", k.ID, k.ExitStatus)
-		case k.PreemptAt != before.PreemptAt && k.PreemptAt != 0:
-			tell("%v will be preempted at %s", k.ID, s.clock(k.PreemptAt))
-		case k.PreemptAt != before.PreemptAt:
-			tell("%v is spared", k.ID)
+			tell("%v on %s", ctr.ID, ctr.Node)
+		case ctr.Finished != 0 && before.Finished == 0:
+			tell("%v ended with %d", ctr.ID, ctr.ExitStatus)
+		case ctr.PreemptAt != before.PreemptAt && ctr.PreemptAt != 0:
+			tell("%v will be preempted at %s", ctr.ID, s.clock(ctr.PreemptAt))
+		case ctr.PreemptAt != before.PreemptAt:
+			tell("%v is spared", ctr.ID)
 		}
 	}
 	for _, a := range out.Records.Apps {
@@ -334,7 +345,8 @@ func (s *story) narrate(out cluster.Output) {
 			tell("%s begins attempt %d: %s", a.Name, len(a.Attempts), a.Attempts[len(a.Attempts)-2].Outcome.Diagnostics)
 		}
 		if a.Finished != 0 {
-			tell("%s", strings.TrimSpace(fmt.Sprintf("%s %s, %s, exit code %s. %s", a.Name, a.Outcome.State, a.Outcome.Reason, asJSON(a.ExitCode), a.Outcome.Diagnostics)))
+			tell("%s", strings.TrimSpace(fmt.Sprintf("%s %s, %s, exit code %s. %s",
+				a.Name, a.Outcome.State, a.Outcome.Reason, asJSON(a.ExitCode), a.Outcome.Diagnostics)))
 		} else if !known && a.Attempts[0].Containers == 0 {
 			tell("%s waits in %s", a.Name, a.Queue)
 		}

@@ -10,18 +10,20 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/calendar"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
+// schedule submits an application at the times of its calendar.
 type schedule struct {
 	record.Schedule
 	calendar calendar.Calendar
-	// held says that it has not fired since a start that found runs of it going.
-	held  bool
-	dirty bool
+	// catchingUp says that it had live runs when the server started, and has not fired since.
+	catchingUp bool
+	dirty      bool
 }
 
-// catchUpMs is how long such a schedule gives the nodes to report. Its run may have
-// ended while the server was down, and must not be skipped for or replaced then.
+// catchUpMs is how long such a schedule gives the nodes to report. A run may have ended
+// while the server was down, and must not then be treated as overlapping with the next.
 const catchUpMs = 2000
 
 // ScheduleView is a schedule and when it fires next, which is 0 while it is paused.
@@ -54,13 +56,13 @@ func (c *Cluster) Schedule(name string) (ScheduleView, bool) {
 	return ScheduleView{}, false
 }
 
-// PutSchedule makes a schedule, or replaces its settings. The calendar is that of
+// PutSchedule creates a schedule, or replaces its settings. The calendar is that of
 // the settings. A new calendar counts from now, and so does the end of a pause.
 func PutSchedule(name string, settings record.ScheduleSettings, cal calendar.Calendar) Command[ScheduleView] {
 	return func(c *Cluster, now int64) (ScheduleView, error) {
-		// A schedule whose queue has gone wrong can still be paused.
+		// A schedule whose queue refuses its application can still be paused.
 		if _, err := c.admitRun(now, &settings, settings.Spec); err != nil && !settings.Paused {
-			return ScheduleView{}, api.Within("application", err)
+			return ScheduleView{}, &refusal.ScheduledAppError{Err: err}
 		}
 		s := c.schedules[name]
 		if s == nil {
@@ -72,7 +74,7 @@ func PutSchedule(name string, settings record.ScheduleSettings, cal calendar.Cal
 		}
 		s.ScheduleSettings, s.calendar = settings, cal
 		c.saveSchedule(s)
-		c.arm(s)
+		c.planNextRun(s)
 		return s.view(), nil
 	}
 }
@@ -82,23 +84,23 @@ func DeleteSchedule(name string) Command[None] {
 	return func(c *Cluster, _ int64) (None, error) {
 		if s := c.schedules[name]; s != nil {
 			delete(c.schedules, name)
-			c.firings.Remove(s)
-			c.changes.batch.GoneSchedules = append(c.changes.batch.GoneSchedules, name)
+			c.nextRuns.Remove(s)
+			c.changes.batch.DeletedSchedules = append(c.changes.batch.DeletedSchedules, name)
 		}
 		return None{}, nil
 	}
 }
 
-func (c *Cluster) arm(s *schedule) {
+func (c *Cluster) planNextRun(s *schedule) {
 	switch next := s.calendar.After(s.Cursor); {
 	case s.Paused:
-		s.held = false
-		c.firings.Remove(s)
-	case s.held && next < c.started+catchUpMs:
-		c.firings.Set(s, c.started+catchUpMs)
+		s.catchingUp = false
+		c.nextRuns.Remove(s)
+	case s.catchingUp && next < c.started+catchUpMs:
+		c.nextRuns.Set(s, c.started+catchUpMs)
 	default:
-		s.held = false
-		c.firings.Set(s, next)
+		s.catchingUp = false
+		c.nextRuns.Set(s, next)
 	}
 }
 
@@ -107,14 +109,14 @@ func (c *Cluster) arm(s *schedule) {
 func Tick(newID func(call int) api.AppID) Command[None] {
 	return func(c *Cluster, now int64) (None, error) {
 		calls := 0
-		for s := range c.firings.Expired(now) {
+		for s := range c.nextRuns.Expired(now) {
 			c.fire(now, s, func() api.AppID {
 				calls++
 				return newID(calls - 1)
 			})
-			s.Cursor, s.held = now, false
+			s.Cursor, s.catchingUp = now, false
 			c.saveSchedule(s)
-			c.arm(s)
+			c.planNextRun(s)
 		}
 		return None{}, nil
 	}
@@ -122,49 +124,52 @@ func Tick(newID func(call int) api.AppID) Command[None] {
 
 func (c *Cluster) fire(now int64, s *schedule, newID func() api.AppID) {
 	lateness := s.MaxLatenessMs
-	if s.held {
+	if s.catchingUp {
 		lateness += catchUpMs
 	}
 	at := s.calendar.Latest(max(s.Cursor, now-lateness-1), now)
 	if first := s.calendar.After(s.Cursor); at != first {
 		s.Missed++
-		s.LastProblem = fmt.Sprintf("The run of %s was missed: the server was not running within %s of it.", instant(first), duration(s.MaxLatenessMs))
+		s.LastProblem = fmt.Sprintf("The run of %s was missed: the server was not running within %s of it.",
+			timestamp(first), duration(s.MaxLatenessMs))
 	}
 	if at == 0 {
 		return
 	}
 
-	// A run whose outcome is decided is on its way out, and stands in nobody's way.
-	going := slices.DeleteFunc(slices.Clone(c.runs[s.Name]), func(a *app) bool { return a.Outcome != nil })
-	if len(going) > 0 && s.Overlap == string(api.OverlapSkip) {
+	// A run whose outcome is decided is stopping, and does not count as an overlap.
+	unfinished := slices.DeleteFunc(slices.Clone(c.runs[s.Name]), func(a *app) bool { return a.Outcome != nil })
+	if len(unfinished) > 0 && s.Overlap == string(api.OverlapSkip) {
 		s.Skipped++
-		s.LastProblem = fmt.Sprintf("The run of %s was skipped: %v was still going.", instant(at), going[0].ID)
+		s.LastProblem = fmt.Sprintf("The run of %s was skipped: %v was still going.", timestamp(at), unfinished[0].ID)
 		return
 	}
 	spec := s.specFor(at)
 	r, err := c.admitRun(now, &s.ScheduleSettings, spec)
 	if err == nil {
-		err = c.sched.CheckRoom(r.Queue, r.User, false)
+		err = c.sched.CheckAccepts(r.Queue, r.User, false)
 	}
 	if err != nil {
 		s.Refused++
-		s.LastProblem = fmt.Sprintf("The run of %s was refused: %v.", instant(at), err)
+		s.LastProblem = fmt.Sprintf("The run of %s was refused: %v.", timestamp(at), err)
 		return
 	}
 	spec.ID = newID()
 	if s.Overlap == string(api.OverlapReplace) {
-		for _, a := range going {
+		for _, a := range unfinished {
 			if !actorOf(&s.ScheduleSettings).Manages(c.conf, a.User, a.Queue) {
 				continue // a run of another user's schedule that had this name
 			}
-			c.end(now, a, outcome(api.AppKilled, api.StatusKilled, api.EndKilled, fmt.Sprintf("Schedule %s replaced the application with %v.", s.Name, spec.ID)))
+			text := fmt.Sprintf("Schedule %s replaced the application with %v.", s.Name, spec.ID)
+			c.end(now, a, killed(api.EndKilled, text))
 		}
 	}
 	c.accept(now, r, spec)
-	s.Runs, s.LastTime, s.LastRun, s.LastProblem = s.Runs+1, at, spec.ID.String(), ""
+	s.Runs++
+	s.LastTime, s.LastRun, s.LastProblem = at, spec.ID.String(), ""
 }
 
-// specFor returns the submission of one instant, without its id.
+// specFor returns the submission for one scheduled time, without its id.
 func (s *schedule) specFor(at int64) *record.Spec {
 	spec := *s.Spec
 	spec.Name, spec.Schedule = cmp.Or(spec.Name, s.Name), s.Name
@@ -175,14 +180,15 @@ func (s *schedule) specFor(at int64) *record.Spec {
 	return &spec
 }
 
-func (c *Cluster) restoreSchedule(r record.Schedule) error {
+func (c *Cluster) recoverSchedule(r record.Schedule) error {
 	cal, err := calendar.New(r.Cron, r.TimeZone, r.IntervalMs)
 	if err != nil {
 		return fmt.Errorf("the stored schedule %s is not valid: %w", r.Name, err)
-	} else if r.Spec == nil {
+	}
+	if r.Spec == nil {
 		return fmt.Errorf("the stored schedule %s lacks its application", r.Name)
 	}
-	c.schedules[r.Name] = &schedule{Schedule: r, calendar: cal, held: len(c.runs[r.Name]) > 0}
-	c.arm(c.schedules[r.Name])
+	c.schedules[r.Name] = &schedule{Schedule: r, calendar: cal, catchingUp: len(c.runs[r.Name]) > 0}
+	c.planNextRun(c.schedules[r.Name])
 	return nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
 // forgetTokensAfter is how long a token that has ended stays known at least, so
@@ -17,7 +18,7 @@ const forgetTokensAfter = 30 * 24 * time.Hour
 // Tokens holds tokens by id. It is replaced, never changed, so any goroutine may keep it.
 type Tokens map[string]*record.Token
 
-// Tokens returns the tokens as they stand.
+// Tokens returns the current tokens.
 func (c *Cluster) Tokens() Tokens { return c.tokens }
 
 // TokenID returns the start of a hash, which tells nothing of the secret.
@@ -25,7 +26,7 @@ func TokenID(hash string) string { return hash[:12] }
 
 // Find returns the token whose secret has the given hash, or nil. It may have ended.
 func (all Tokens) Find(hash string) *record.Token {
-	// Timing could reveal a hash at most, and a hash admits nobody.
+	// Timing could reveal a hash at most, and a hash authenticates nobody.
 	if t := all[TokenID(hash)]; t != nil && t.Hash == hash {
 		return t
 	}
@@ -44,13 +45,15 @@ func CreateToken(t record.Token) Command[*record.Token] {
 	t.ID = TokenID(t.Hash)
 	return func(c *Cluster, now int64) (*record.Token, error) {
 		if old := c.tokens[t.ID]; old != nil {
-			if old.Revoked != 0 || !sameGrant(old, &t) {
-				return nil, api.Errorf(api.CodeConflict, "token.sha256", "token %s has been made from this secret; choose a new secret", t.ID)
+			if old.Revoked != 0 || !sameRights(old, &t) {
+				return nil, refusal.Errorf(api.CodeConflict, refusal.TokenHash,
+					"token %s has been made from this secret; choose a new secret", t.ID)
 			}
 			return old, nil
 		}
 		if t.Expiry != 0 && t.Expiry <= now {
-			return nil, api.Errorf(api.CodeInvalid, "token.expiryTime", "%s has passed; give a later time, or none", instant(t.Expiry))
+			return nil, refusal.Errorf(api.CodeInvalid, refusal.TokenExpiry,
+				"%s has passed; give a later time, or none", timestamp(t.Expiry))
 		}
 		created := t
 		created.Created = now
@@ -59,8 +62,9 @@ func CreateToken(t record.Token) Command[*record.Token] {
 	}
 }
 
-func sameGrant(a, b *record.Token) bool {
-	return a.Hash == b.Hash && a.User == b.User && slices.Equal(a.Groups, b.Groups) && a.Admin == b.Admin && a.Node == b.Node && a.Expiry == b.Expiry
+func sameRights(a, b *record.Token) bool {
+	return a.Hash == b.Hash && a.User == b.User && slices.Equal(a.Groups, b.Groups) &&
+		a.Admin == b.Admin && a.Node == b.Node && a.Expiry == b.Expiry
 }
 
 // RevokeToken ends a token. A repeat changes nothing.
@@ -69,7 +73,8 @@ func RevokeToken(id string) Command[*record.Token] {
 		t := c.tokens[id]
 		if t == nil {
 			// The id is not quoted, since it may be a secret that was given in its place.
-			return nil, api.Errorf(api.CodeNotFound, "id", "no token has this id; give the 12 characters that the list of tokens shows")
+			return nil, refusal.Errorf(api.CodeNotFound, refusal.TokenID,
+				"no token has this id; give the 12 characters that the list of tokens shows")
 		}
 		if t.Revoked == 0 {
 			t = new(*t)
@@ -83,22 +88,24 @@ func RevokeToken(id string) Command[*record.Token] {
 // saveToken also forgets the tokens that ended long ago.
 func (c *Cluster) saveToken(now int64, t *record.Token) {
 	next := Tokens{t.ID: t}
-	var gone []string
+	var deleted []string
 	for id, other := range c.tokens {
 		switch ended := cmp.Or(other.Revoked, other.Expiry); {
 		case id == t.ID:
 		case ended != 0 && ended < now-forgetTokensAfter.Milliseconds():
-			gone = append(gone, id)
+			deleted = append(deleted, id)
 		default:
 			next[id] = other
 		}
 	}
-	slices.Sort(gone)
+	slices.Sort(deleted)
 	b := &c.changes.batch
-	c.tokens, b.Tokens, b.GoneTokens = next, append(b.Tokens, *t), append(b.GoneTokens, gone...)
+	b.Tokens = append(b.Tokens, *t)
+	b.DeletedTokens = append(b.DeletedTokens, deleted...)
+	c.tokens = next
 }
 
-func (c *Cluster) restoreTokens(stored []record.Token) {
+func (c *Cluster) recoverTokens(stored []record.Token) {
 	c.tokens = make(Tokens, len(stored))
 	for _, t := range stored {
 		c.tokens[t.ID] = &t

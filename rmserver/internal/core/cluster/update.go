@@ -5,10 +5,11 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
-// The commands in this file change a live application and return it as it then
-// stands. Once its outcome is decided they change nothing.
+// The commands in this file change a live application and return its new
+// record. Once its outcome is decided they change nothing.
 
 func update(id api.AppID, change func(c *Cluster, now int64, a *app) error) Command[record.App] {
 	return func(c *Cluster, now int64) (record.App, error) {
@@ -25,14 +26,14 @@ func update(id api.AppID, change func(c *Cluster, now int64, a *app) error) Comm
 	}
 }
 
-// Kill ends an application at a user's wish.
+// Kill ends an application at a user's request.
 func Kill(id api.AppID, user, note string) Command[record.App] {
 	return update(id, func(c *Cluster, now int64, a *app) error {
 		text := fmt.Sprintf("The application was killed by user %s.", user)
 		if note != "" {
 			text += " " + note
 		}
-		c.end(now, a, outcome(api.AppKilled, api.StatusKilled, api.EndKilled, text))
+		c.end(now, a, killed(api.EndKilled, text))
 		return nil
 	})
 }
@@ -58,7 +59,8 @@ func Move(id api.AppID, queue string) Command[record.App] {
 			return err
 		}
 		if !q.IsLeaf() {
-			return api.Errorf(api.CodeUnknownQueue, "queue", "queue %s has children and holds no applications; choose one such as %s",
+			return refusal.Errorf(api.CodeUnknownQueue, refusal.Queue,
+				"queue %s has children and holds no applications; choose one such as %s",
 				q.Path, q.Children[0].Path)
 		}
 		labels := []string{a.Label}
@@ -66,14 +68,14 @@ func Move(id api.AppID, queue string) Command[record.App] {
 			labels = append(labels, ask.Label)
 		}
 		for _, label := range labels {
-			if err := checkLabel(q, label, "queue"); err != nil {
+			if err := checkLabel(q, label, refusal.Queue); err != nil {
 				return err
 			}
 		}
-		if err := c.sched.CheckRoom(q.Path, a.User, true); err != nil {
+		if err := c.sched.CheckAccepts(q.Path, a.User, true); err != nil {
 			return err
 		}
-		c.moveWait(now, a, q.Path)
+		c.moveWait(now, a, q.Path) // fault point: move-wait
 		a.Queue = q.Path
 		c.sched.Move(a.sched, q.Path)
 		c.saveApp(a)

@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
@@ -16,9 +17,9 @@ const maxBlockers = 10
 type AppView struct {
 	record.App
 
-	Allocated, Reserved, Pending api.Size
+	Allocated, Reserved, Pending resource.Vector
 	Containers                   int
-	OfQueue, OfCluster           float64 // the parts that it holds
+	OfQueue, OfCluster           float64 // what it holds, as fractions of its queue's guarantee and of the cluster
 	// Waiting has no reason unless it waits, and never has blockers.
 	Waiting api.Diagnosis
 }
@@ -42,9 +43,9 @@ func (c *Cluster) App(now int64, id api.AppID) (AppView, bool) {
 	}
 	v := AppView{App: a.Clone(), Containers: len(a.containers)}
 	v.Allocated, v.Reserved, v.Pending = a.sched.Usage()
-	v.OfQueue, v.OfCluster = c.sched.Parts(a.sched)
-	for _, k := range a.containers {
-		v.Used = k.addUse(v.Used, now)
+	v.OfQueue, v.OfCluster = c.sched.UsedFractions(a.sched)
+	for _, ctr := range a.containers {
+		v.Used = ctr.addUse(v.Used, now)
 	}
 	if f := c.sched.Diagnose(a.sched); f.Reason != "" {
 		v.Waiting = f.Explain()
@@ -52,10 +53,18 @@ func (c *Cluster) App(now int64, id api.AppID) (AppView, bool) {
 	return v, true
 }
 
+// Record returns a copy of a live application's record, or nil.
+func (c *Cluster) Record(id api.AppID) *record.App {
+	if a := c.apps[id]; a != nil {
+		return new(a.Clone())
+	}
+	return nil
+}
+
 // Apps returns the newest live applications that match, at most limit of them, newest first.
 func (c *Cluster) Apps(now int64, match func(*record.App) bool, limit int) []AppView {
 	views := []AppView{}
-	for _, a := range c.sched.Newest() {
+	for _, a := range c.sched.NewestFirst() {
 		if len(views) == limit {
 			break
 		}
@@ -79,21 +88,14 @@ func (c *Cluster) Diagnose(id api.AppID) (api.Diagnosis, bool) {
 	}
 	d := f.Explain()
 	d.ApplicationID, d.Queue = id.String(), a.Queue
-	for _, h := range f.Blockers(maxBlockers) {
-		b := c.apps[h.App.ID()]
+	for _, blocker := range f.Blockers(maxBlockers) {
+		b := c.apps[blocker.App.ID()]
 		d.Blockers = append(d.Blockers, api.Blocker{
-			ApplicationID: b.ID.String(), Name: b.Name, User: b.User, Queue: b.Queue, Held: h.Held, ExpiryTime: ExpiryTime(b.deadline),
+			ApplicationID: b.ID.String(), Name: b.Name, User: b.User, Queue: b.Queue,
+			Held: blocker.Held.Size(), ExpiryTime: ExpiryTime(b.deadline),
 		})
 	}
 	return d, true
-}
-
-// ExpiryTime writes a deadline, or 0 for none, for the wire.
-func ExpiryTime(at int64) string {
-	if at == 0 {
-		return api.Unlimited
-	}
-	return instant(at)
 }
 
 // Activities traces a pass and adds the recent placements. The filter's queue must exist.
@@ -108,13 +110,12 @@ func (c *Cluster) Activities(now int64, f scheduler.Filter) api.Activities {
 // Queues describes the queue tree.
 func (c *Cluster) Queues() scheduler.QueueReport { return c.sched.Report() }
 
-// Health returns the latest that the scheduler has done.
+// Health returns the scheduler's latest operations.
 func (c *Cluster) Health() scheduler.Health { return c.sched.Health() }
 
 // LargestContainer returns the most that one container could be given now.
 func (c *Cluster) LargestContainer() api.Size {
-	limit, node := c.conf.Root.MaxAllocation, c.sched.LargestNode()
-	return api.Size{MemoryMB: min(limit.MemoryMB, node.MemoryMB), VCores: min(limit.VCores, node.VCores)}
+	return resource.FromSize(c.conf.Root.MaxAllocation).Min(c.sched.LargestNode()).Size()
 }
 
 // Nodes returns the nodes, by name.
@@ -133,16 +134,15 @@ func (c *Cluster) Node(name string) (api.Node, bool) {
 	if n == nil {
 		return api.Node{}, false
 	}
-	used := n.sched.Used()
 	out := api.Node{
-		ID: name, HostName: name, Rack: n.Rack, State: n.state(), Version: n.Version, LastHealthUpdate: n.heard,
-		Containers: len(n.containers), Total: api.Resource(n.Size), Used: api.Resource(used),
+		ID: name, HostName: name, Rack: n.Rack, State: n.state(), Version: n.Version, LastHealthUpdate: n.lastHeartbeat,
+		Containers: len(n.containers), Total: api.Resource(n.Size.Wire()), Used: api.Resource(n.sched.Used().Size()),
 	}
 	if out.State == api.NodeRunning {
-		out.Available = api.Resource{MemoryMB: max(n.Size.MemoryMB-used.MemoryMB, 0), VCores: max(n.Size.VCores-used.VCores, 0)}
+		out.Available = api.Resource(n.sched.Free().Size())
 	}
 	if n.Lost != 0 {
-		out.HealthReport = "Declared lost at " + instant(n.Lost)
+		out.HealthReport = "Declared lost at " + timestamp(n.Lost)
 	} else if n.away {
 		out.HealthReport = "Its agent is not connected"
 	}
@@ -158,19 +158,22 @@ func (c *Cluster) Node(name string) (api.Node, bool) {
 // Metrics counts what the cluster has and does, apart from the backlog.
 func (c *Cluster) Metrics() api.ClusterMetrics {
 	total, free, use := c.sched.Totals()
+	const mb, vcores = resource.Memory, resource.VCores
 	m := api.ClusterMetrics{
-		AppsSubmitted: c.totals.Submitted, AppsCompleted: c.totals.Completed, AppsFailed: c.totals.Failed, AppsKilled: c.totals.Killed,
-		TotalMB: total.MemoryMB, AllocatedMB: use.Allocated.MemoryMB, AvailableMB: free.MemoryMB,
-		ReservedMB: use.Reserved.MemoryMB, PendingMB: use.Pending.MemoryMB,
-		TotalVCores: total.VCores, AllocatedVCores: use.Allocated.VCores, AvailableVCores: free.VCores,
-		ReservedVCores: use.Reserved.VCores, PendingVCores: use.Pending.VCores,
-		ContainersAllocated: int64(use.AllocatedContainers), ContainersReserved: int64(use.ReservedContainers),
-		ContainersPending: int64(use.PendingContainers), TotalNodes: int64(len(c.nodes)),
-		AppsRunning: c.running, AppsPending: int64(len(c.apps)) - c.running, ActiveNodes: int64(len(c.nodes) - len(c.closed)),
+		AppsSubmitted: c.totals.Submitted, AppsPending: int64(len(c.apps)) - c.running, AppsRunning: c.running,
+		AppsCompleted: c.totals.Completed, AppsFailed: c.totals.Failed, AppsKilled: c.totals.Killed,
+
+		TotalMB: total[mb], TotalVCores: total[vcores],
+		AvailableMB: free[mb], AvailableVCores: free[vcores],
+		AllocatedMB: use.Allocated[mb], AllocatedVCores: use.Allocated[vcores], ContainersAllocated: int64(use.AllocatedContainers),
+		ReservedMB: use.Reserved[mb], ReservedVCores: use.Reserved[vcores], ContainersReserved: int64(use.ReservedContainers),
+		PendingMB: use.Pending[mb], PendingVCores: use.Pending[vcores], ContainersPending: int64(use.PendingContainers),
+
+		TotalNodes: int64(len(c.nodes)), ActiveNodes: int64(len(c.nodes) - len(c.unschedulable)),
 	}
-	for n := range c.closed {
+	for n := range c.unschedulable {
 		switch n.state() {
-		case api.NodeRunning: // is never closed
+		case api.NodeRunning: // is always schedulable
 		case api.NodeDraining:
 			m.DecommissioningNodes++
 		case api.NodeDrained:

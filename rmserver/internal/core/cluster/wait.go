@@ -10,12 +10,12 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/waittime"
 )
 
-// Every change to what an application asks for goes through [Cluster.ask], which
-// tells the scheduler and the meters together. So they cannot disagree.
+// Every change to what an application asks for goes through [Cluster.setAsk], which
+// tells the scheduler and the wait meters together. So they cannot disagree.
 
-// ownAsk is the id of the ask for a master's own container, or for a plain
-// command's instances. It never exists beside a master's asks.
-const ownAsk = 0
+// implicitAsk is the id of the ask that the server makes itself: for an AM's own container,
+// or for a plain command's instances. It never exists together with an AM's asks.
+const implicitAsk = 0
 
 // queueWait is the wait at and below one queue. A parent has a meter of its own,
 // so that its total outlives its children.
@@ -31,27 +31,28 @@ func (w *queueWait) record() record.QueueWait {
 	return record.QueueWait{Path: w.path, Waits: slices.Clone(w.meter)}
 }
 
-// askForOwn asks for an attempt's first container and, once that is placed, for
+// syncImplicitAsk asks for an attempt's first container and, once that is placed, for
 // the other instances of a plain command.
-func (c *Cluster) askForOwn(now int64, a *app) {
+func (c *Cluster) syncImplicitAsk(now int64, a *app) {
 	p := waittime.Pending{Size: a.Size}
 	if a.attempt().Containers == 0 {
 		p.AMs = 1
 	} else if !a.spec.Master {
 		p.Containers = int64(a.unplaced())
 	}
-	c.ask(now, a, p, scheduler.AskSpec{
-		ID: ownAsk, Size: api.Size(a.Size), Label: a.Label, Locality: api.Locality(a.spec.Locality), Master: a.spec.Master,
+	c.setAsk(now, a, p, scheduler.AskSpec{
+		ID: implicitAsk, Size: a.Size.Vector(), Label: a.Label, Locality: api.Locality(a.spec.Locality), Master: a.spec.Master,
 	})
 }
 
-func (c *Cluster) askForMaster(now int64, a *app, ask *record.Ask) {
-	c.ask(now, a, waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}, scheduler.AskSpec{
-		ID: ask.ID, Size: api.Size(ask.Size), Priority: ask.Priority, Label: ask.Label, Locality: api.Locality(ask.Locality),
+// syncAMAsk asks for the containers that an AM has asked for and not been granted.
+func (c *Cluster) syncAMAsk(now int64, a *app, ask *record.Ask) {
+	c.setAsk(now, a, waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}, scheduler.AskSpec{
+		ID: ask.ID, Size: ask.Size.Vector(), Priority: ask.Priority, Label: ask.Label, Locality: api.Locality(ask.Locality),
 	})
 }
 
-func (c *Cluster) ask(now int64, a *app, p waittime.Pending, spec scheduler.AskSpec) {
+func (c *Cluster) setAsk(now int64, a *app, p waittime.Pending, spec scheduler.AskSpec) {
 	c.sched.SetAsk(now, a.sched, spec, int(p.AMs+p.Containers))
 	c.setPending(now, a, spec.ID, p)
 }
@@ -74,14 +75,14 @@ func (c *Cluster) setPending(now int64, a *app, id int64, p waittime.Pending) {
 		a.pending[id] = p
 	}
 	change := waittime.Pending{Size: p.Size, AMs: p.AMs - before.AMs, Containers: p.Containers - before.Containers}
-	if c.restoring || change.AMs == 0 && change.Containers == 0 {
+	if c.recovering || change.AMs == 0 && change.Containers == 0 {
 		return // stored meters already count what was pending
 	}
 
 	attempt := a.attempt()
 	attempt.Waits = waittime.Meter(attempt.Waits).Add(now, change)
 	leaf := c.waits[a.Queue]
-	c.meterQueue(now, leaf, change)
+	c.addQueueWait(now, leaf, change)
 	if change.AMs < 0 {
 		if leaf.window == nil {
 			leaf.window = new(waittime.Window)
@@ -96,18 +97,18 @@ func (c *Cluster) setPending(now int64, a *app, id int64, p waittime.Pending) {
 	c.saveApp(a)
 }
 
-func (c *Cluster) meterQueue(now int64, leaf *queueWait, change waittime.Pending) {
+func (c *Cluster) addQueueWait(now int64, leaf *queueWait, change waittime.Pending) {
 	for w := leaf; w != nil; w = w.parent {
 		w.meter = w.meter.Add(now, change)
 		c.changes.waits.add(w, &w.dirty)
 	}
 }
 
-// moveWait splits an application's wait between two queues at this instant.
+// moveWait splits an application's wait between two queues at this time.
 func (c *Cluster) moveWait(now int64, a *app, to string) {
 	for _, id := range slices.Sorted(maps.Keys(a.pending)) {
-		c.meterQueue(now, c.waits[a.Queue], a.pending[id].Negated())
-		c.meterQueue(now, c.waits[to], a.pending[id])
+		c.addQueueWait(now, c.waits[a.Queue], a.pending[id].Negated())
+		c.addQueueWait(now, c.waits[to], a.pending[id])
 	}
 }
 
@@ -140,7 +141,7 @@ func (c *Cluster) collectWaits(now int64, path string, all *[]api.QueueWait) wai
 		Path: path, Wait: waittime.Sum(now, w.meter), Waiters: map[api.Reason]int64{},
 		WindowSeconds: max(now-max(c.started, waittime.WindowStart(now))+999, 0) / 1000,
 	}
-	older := func(candidate *api.Waiter) {
+	considerOldest := func(candidate *api.Waiter) {
 		if candidate != nil && (out.Oldest == nil || candidate.WaitMs > out.Oldest.WaitMs) {
 			out.Oldest = candidate
 		}
@@ -149,7 +150,7 @@ func (c *Cluster) collectWaits(now int64, path string, all *[]api.QueueWait) wai
 		w.window.MergeInto(waits, now)
 	}
 
-	mine := len(*all)
+	own := len(*all)
 	*all = append(*all, out)
 	q := c.conf.Queue(path)
 	for _, child := range q.Children {
@@ -160,7 +161,7 @@ func (c *Cluster) collectWaits(now int64, path string, all *[]api.QueueWait) wai
 		for reason, count := range (*all)[at].Waiters {
 			out.Waiters[reason] += count
 		}
-		older((*all)[at].Oldest)
+		considerOldest((*all)[at].Oldest)
 	}
 	if q.IsLeaf() {
 		for sa := range c.sched.Apps(path) {
@@ -172,12 +173,13 @@ func (c *Cluster) collectWaits(now int64, path string, all *[]api.QueueWait) wai
 			if ms := max(now-a.WaitingSince, 0); out.Oldest == nil || ms > out.Oldest.WaitMs {
 				out.Oldest = &api.Waiter{ApplicationID: a.ID.String(), WaitMs: ms}
 			}
-			if a.pending[ownAsk].AMs > 0 {
+			if a.pending[implicitAsk].AMs > 0 {
 				waits.Add(now - a.attempt().Started)
 			}
 		}
 	}
-	out.Count, out.P50Ms, out.P95Ms, out.P99Ms = waits.Count(), waits.Percentile(50), waits.Percentile(95), waits.Percentile(99)
-	(*all)[mine] = out
+	out.Count = waits.Count()
+	out.P50Ms, out.P95Ms, out.P99Ms = waits.Percentile(50), waits.Percentile(95), waits.Percentile(99)
+	(*all)[own] = out
 	return waits
 }

@@ -1,6 +1,6 @@
 // Package deadlines tracks when things must end (YARN-3813).
 //
-// Deadlines are instants, in milliseconds since the epoch, rather than
+// Deadlines are timestamps, in milliseconds since the epoch, rather than
 // durations: setting one again, or loading it after a restart, cannot give
 // anything extra time.
 //

@@ -15,11 +15,11 @@ func newAdvisor() *Advisor {
 
 func attempt(n int) api.AttemptID { return api.AttemptID{App: api.AppID{Cluster: 1, Seq: n}, Seq: 1} }
 
-// rescales returns the factor of each master once all of them are known.
-func rescales(a *Advisor, standings ...Standing) []float64 {
-	factors := make([]float64, len(standings))
+// rescales returns the factor of each AM once all of them are known.
+func rescales(a *Advisor, urgencies ...Urgency) []float64 {
+	factors := make([]float64, len(urgencies))
 	for range 2 {
-		for i, s := range standings {
+		for i, s := range urgencies {
 			factors[i] = a.Rescale(attempt(i), s)
 		}
 	}
@@ -75,15 +75,15 @@ func TestNodesAreSlowedFirstByDefault(t *testing.T) {
 }
 
 func TestRescaleIsOneAtTheMean(t *testing.T) {
-	odd := Standing{Priority: 7, Weight: 0.3, Starvation: 0.9}
-	for name, standings := range map[string][]Standing{
+	odd := Urgency{Priority: 7, Weight: 0.3, Starvation: 0.9}
+	for name, urgencies := range map[string][]Urgency{
 		"alone":               {odd},
 		"among equals":        {odd, odd, odd},
 		"between priorities":  {{Priority: 5}, {Priority: 1}, {Priority: 9}},
 		"between weights":     {{Weight: 0.25}, {Weight: 0.125}, {Weight: 0.5}},
 		"between starvations": {{Starvation: 0.5}, {Starvation: 0}, {Starvation: 1}},
 	} {
-		if got := rescales(newAdvisor(), standings...)[0]; got != 1 {
+		if got := rescales(newAdvisor(), urgencies...)[0]; got != 1 {
 			t.Errorf("%s: got %v", name, got)
 		}
 	}
@@ -91,10 +91,10 @@ func TestRescaleIsOneAtTheMean(t *testing.T) {
 
 func TestRescaleFollowsPriorityWeightAndStarvation(t *testing.T) {
 	// Each pair is one unit apart, so half a unit from its mean.
-	for name, pair := range map[string][]Standing{
+	for name, pair := range map[string][]Urgency{
 		"ten points of priority":   {{Priority: 10}, {Priority: 0}},
 		"sixteen times the weight": {{Weight: 0.8}, {Weight: 0.05}},
-		"starved and fed":          {{Starvation: 1}, {Starvation: 0}},
+		"all pending and none":     {{Starvation: 1}, {Starvation: 0}},
 	} {
 		if got := rescales(newAdvisor(), pair...); !near(got[0], 1/math.Sqrt2) || !near(got[1], math.Sqrt2) {
 			t.Errorf("%s: got %v, want 1/√2 and √2", name, got)
@@ -106,7 +106,7 @@ func TestMaxScaleSetsTheSpread(t *testing.T) {
 	for _, maxScale := range []float64{1, 2, 100} {
 		a := newAdvisor()
 		a.Policy.MaxScale = maxScale
-		if got := rescales(a, Standing{Priority: 50}, Standing{Priority: -50}); !near(got[0], 1/maxScale) || !near(got[1], maxScale) {
+		if got := rescales(a, Urgency{Priority: 50}, Urgency{Priority: -50}); !near(got[0], 1/maxScale) || !near(got[1], maxScale) {
 			t.Errorf("with %v: got %v", maxScale, got)
 		}
 	}
@@ -120,7 +120,9 @@ func TestRescaleStaysWithinMaxScale(t *testing.T) {
 		t.Repeat(map[string]func(*rapid.T){
 			"forget": func(t *rapid.T) { a.Forget(attempt(master.Draw(t, "master"))) },
 			"report": func(t *rapid.T) {
-				s := Standing{Priority: rapid.Int32().Draw(t, "priority"), Weight: part.Draw(t, "weight"), Starvation: part.Draw(t, "starvation")}
+				s := Urgency{
+					Priority: rapid.Int32().Draw(t, "priority"), Weight: part.Draw(t, "weight"), Starvation: part.Draw(t, "starvation"),
+				}
 				if got := a.Rescale(attempt(master.Draw(t, "master")), s); !(got >= 1/a.Policy.MaxScale && got <= a.Policy.MaxScale) {
 					t.Fatalf("got %v", got)
 				}
@@ -129,14 +131,14 @@ func TestRescaleStaysWithinMaxScale(t *testing.T) {
 	})
 }
 
-func TestMeanIsOfThePresentStandings(t *testing.T) {
+func TestMeanIsOfTheCurrentUrgencies(t *testing.T) {
 	a := newAdvisor()
-	rescales(a, Standing{}, Standing{Starvation: 1}, Standing{Priority: 9})
-	a.Rescale(attempt(1), Standing{})
+	rescales(a, Urgency{}, Urgency{Starvation: 1}, Urgency{Priority: 9})
+	a.Rescale(attempt(1), Urgency{})
 	a.Forget(attempt(2))
 	a.Forget(attempt(99))
-	if got := a.Rescale(attempt(0), Standing{}); got != 1 {
-		t.Errorf("once one was fed and the other gone, got %v", got)
+	if got := a.Rescale(attempt(0), Urgency{}); got != 1 {
+		t.Errorf("once one had its containers and the other had ended, got %v", got)
 	}
 }
 

@@ -9,25 +9,24 @@ import (
 // Spec is what was submitted. It is never changed, except that its secrets are
 // removed once the application has finished.
 type Spec struct {
-	ID           api.AppID `json:"-"`
-	User         string    `json:"user"`
-	Name         string    `json:"name,omitempty"`
-	Type         string    `json:"type,omitempty"`
-	Queue        string    `json:"queue,omitempty"`
-	Priority     *int32    `json:"priority,omitempty"`
-	Tags         []string  `json:"tags,omitempty"`
-	Launch       Launch    `json:"launch"`
-	Size         Size      `json:"size"`
-	Instances    int       `json:"instances"`
-	Master       bool      `json:"master,omitempty"`
-	MaxAttempts  int       `json:"maxAttempts"`
-	Label        string    `json:"label,omitempty"`
-	Locality     Locality  `json:"locality,omitzero"`
-	Lifetime     *Limit    `json:"lifetime,omitempty"` // nil takes the queue's default
-	QueueLimitMs int64     `json:"queueLimitMs,omitempty"`
-	RunLimitMs   int64     `json:"runLimitMs,omitempty"`
-	GraceMs      *int64    `json:"graceMs,omitempty"`
-	Schedule     string    `json:"schedule,omitempty"` // that submitted it
+	ID          api.AppID `json:"-"`
+	User        string    `json:"user"`
+	Name        string    `json:"name,omitempty"`
+	Type        string    `json:"type,omitempty"`
+	Queue       string    `json:"queue,omitempty"`
+	Priority    *int32    `json:"priority,omitempty"`
+	Tags        []string  `json:"tags,omitempty"`
+	Launch      Launch    `json:"launch"`
+	Size        Size      `json:"size"`
+	Instances   int       `json:"instances"`
+	Master      bool      `json:"master,omitempty"`
+	MaxAttempts int       `json:"maxAttempts"`
+	Label       string    `json:"label,omitempty"`
+	Locality    Locality  `json:"locality,omitzero"`
+	Lifetime    *Limit    `json:"lifetime,omitempty"` // nil takes the queue's default
+	Timeouts
+	GraceMs  *int64 `json:"graceMs,omitempty"`
+	Schedule string `json:"schedule,omitempty"` // that submitted it
 }
 
 // WithoutSecrets returns a copy that has none.
@@ -35,12 +34,6 @@ func (s *Spec) WithoutSecrets() *Spec {
 	c := *s
 	c.Launch.Secrets = nil
 	return &c
-}
-
-// Limit is a deadline as it was asked for: an instant, a total, or neither for no limit.
-type Limit struct {
-	At      int64 `json:"at,omitempty"`
-	TotalMs int64 `json:"totalMs,omitempty"`
 }
 
 // Launch says what a container runs. It is never changed, so copies share its maps.
@@ -67,7 +60,7 @@ type Locality struct {
 	Racks []string `json:"racks,omitempty"`
 }
 
-// App is how an application stands. It repeats the few fields of its [Spec] that a
+// App is the state of an application. It repeats the few fields of its [Spec] that a
 // list shows, so that listing never reads a launch.
 type App struct {
 	ID       api.AppID `json:"-"`
@@ -84,13 +77,12 @@ type App struct {
 	Expiry    int64 `json:"expiry,omitempty"` // of its lifetime; 0 for none
 	Launched  int64 `json:"launched,omitempty"`
 	Finished  int64 `json:"finished,omitempty"`
-	// WaitingSince is since when it has had a container pending without a break.
+	// WaitingSince is the start of the current unbroken period in which it has had a container pending.
 	WaitingSince int64 `json:"waitingSince,omitempty"`
 
 	LifetimeFrom string `json:"lifetimeFrom,omitempty"` // the queue that gave Expiry
-	QueueLimitMs int64  `json:"queueLimitMs,omitempty"`
-	RunLimitMs   int64  `json:"runLimitMs,omitempty"`
-	GraceMs      *int64 `json:"graceMs,omitempty"` // nil takes the server's
+	Timeouts
+	GraceMs *int64 `json:"graceMs,omitempty"` // nil takes the server's
 	// Managed names the settings that each kind of Terraform resource manages. It is replaced, never changed.
 	Managed map[string][]string `json:"managed,omitempty"`
 
@@ -105,7 +97,7 @@ type App struct {
 	ExitCode *int     `json:"exitCode,omitempty"`
 
 	// Used sums size × milliseconds over its ended containers, and PreemptedUse over
-	// those that were taken back. Preempted sums the sizes of these.
+	// those that were preempted. Preempted sums the sizes of these.
 	Used             Size `json:"used,omitzero"`
 	PreemptedUse     Size `json:"preemptedUse,omitzero"`
 	Preempted        Size `json:"preempted,omitzero"`
@@ -113,16 +105,19 @@ type App struct {
 	PreemptedMasters int  `json:"preemptedMasters,omitempty"`
 }
 
-// Clone returns a copy that later changes to a do not reach. What a pointer leads
-// to is replaced, never changed.
+// Clone returns a copy that later changes to a do not affect. It shares what the
+// pointers and the map refer to, since those values are replaced and never changed.
 func (a *App) Clone() App {
 	c := *a
 	c.Instances.Rerun = slices.Clone(a.Instances.Rerun)
 	c.Attempts = slices.Clone(a.Attempts)
-	last := &c.Attempts[len(c.Attempts)-1] // the others are over
+	last := &c.Attempts[len(c.Attempts)-1] // earlier attempts no longer change
 	last.Asks, last.Waits = slices.Clone(last.Asks), slices.Clone(last.Waits)
 	return c
 }
+
+// HasHadContainer reports whether the application has ever been allocated a container.
+func (a *App) HasHadContainer() bool { return len(a.Attempts) > 0 && a.Attempts[0].Containers > 0 }
 
 // Outcome is how an application or an instance ended.
 type Outcome struct {
@@ -136,9 +131,9 @@ type Outcome struct {
 type Instances struct {
 	Placed int   `json:"placed,omitempty"` // the highest number that has had a container
 	Rerun  []int `json:"rerun,omitempty"`  // those that need another
-	Done   int   `json:"done,omitempty"`   // how many have ended for good, by themselves
+	Done   int   `json:"done,omitempty"`   // how many have ended by themselves and will not run again
 
-	// Failure is that of the lowest-numbered instance that failed for good, and
+	// Failure is that of the lowest-numbered instance whose failure is final, and
 	// ExitCodeOf the one whose code is [App.ExitCode] if that is not 0.
 	Failure    *Outcome `json:"failure,omitempty"`
 	FailureOf  int      `json:"failureOf,omitempty"`
@@ -154,11 +149,11 @@ type Attempt struct {
 	Node    string   `json:"node,omitempty"`
 	Waits   []Wait   `json:"waits,omitempty"`
 	Outcome *Outcome `json:"outcome,omitempty"`
-	// Preempted attempts do not count against the maximum. One whose master never
+	// Preempted attempts do not count against the maximum. One whose AM never
 	// reached its node is among them.
 	Preempted bool `json:"preempted,omitempty"`
 
-	// The rest is for a master.
+	// The rest is for an ApplicationMaster (AM).
 
 	Registered bool  `json:"registered,omitempty"`
 	Sequence   int64 `json:"sequence,omitempty"` // of its last heartbeat
@@ -167,7 +162,7 @@ type Attempt struct {
 	Asks       []Ask `json:"asks,omitempty"` // by id
 }
 
-// Ask is a master's wish for containers of one kind.
+// Ask is an AM's demand for containers of one kind.
 type Ask struct {
 	ID       int64    `json:"id"`
 	Total    int      `json:"total"`
@@ -189,7 +184,7 @@ const (
 	StopPreempted StopCause = "preempted"
 )
 
-// Container is room on one node, and what became of it.
+// Container is an allocation on one node, and how it ended.
 type Container struct {
 	ID       api.ContainerID `json:"-"`
 	Node     string          `json:"node"`
@@ -200,7 +195,7 @@ type Container struct {
 	Ask      int64           `json:"ask,omitempty"`
 	Priority int32           `json:"priority,omitempty"`
 
-	// Ordered says that the node has been told to run it. Launch is what a master
+	// Ordered says that the node has been told to run it. Launch is what an AM
 	// ordered, until it has started; other containers run their [Spec].
 	Ordered bool    `json:"ordered,omitempty"`
 	Launch  *Launch `json:"launch,omitempty"`
@@ -215,7 +210,7 @@ type Container struct {
 	ExitStatus  int    `json:"exitStatus,omitempty"`
 	Diagnostics string `json:"diagnostics,omitempty"`
 
-	// The numbers of the events that tell its master about it.
+	// The numbers of the events that tell its AM about it.
 	AllocatedEvent int64 `json:"allocatedEvent,omitempty"`
 	WarnedEvent    int64 `json:"warnedEvent,omitempty"`
 	FinishedEvent  int64 `json:"finishedEvent,omitempty"`

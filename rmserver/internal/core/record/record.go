@@ -1,6 +1,6 @@
 // Package record defines what rmserver stores.
 //
-// These types are a promise: what one release wrote, every later one must read.
+// These types are a compatibility promise: what one release wrote, every later one must read.
 // So they share nothing with the wire types, which may grow freely. A field may be
 // added if its zero value means what its absence did; any other change needs a new
 // [Format] and a migration. An id is part of its record's key and is not repeated
@@ -38,25 +38,19 @@ type Batch struct {
 	Scrubbed []*Spec
 
 	// These are deleted before the above are written.
-	GoneNodes     []string
-	GoneQueues    []string
-	GoneSchedules []string
-	GoneTokens    []string
-	GoneIDs       []api.AppID // the First of each range
+	DeletedNodes     []string
+	DeletedQueues    []string
+	DeletedSchedules []string
+	DeletedTokens    []string
+	DeletedIDs       []api.AppID // the First of each range
 }
 
 // Empty reports whether there is nothing to store.
 func (b *Batch) Empty() bool {
 	return b.Conf == nil && b.Policy == nil && b.Totals == nil &&
-		len(b.Specs)+len(b.Apps)+len(b.Containers)+len(b.Nodes)+len(b.QueueWaits)+len(b.UsedIDs)+
-			len(b.Schedules)+len(b.Scrubbed)+len(b.GoneSchedules)+len(b.GoneNodes)+len(b.GoneQueues)+len(b.GoneIDs)+
-			len(b.Tokens)+len(b.GoneTokens)+len(b.ConfChanges) == 0
-}
-
-// Size is an amount of memory and vcores.
-type Size struct {
-	MemoryMB int64 `json:"mb"`
-	VCores   int64 `json:"vcores"`
+		len(b.ConfChanges)+len(b.Specs)+len(b.Apps)+len(b.Containers)+len(b.Nodes)+len(b.QueueWaits)+
+			len(b.UsedIDs)+len(b.Schedules)+len(b.Tokens)+len(b.Scrubbed)+
+			len(b.DeletedNodes)+len(b.DeletedQueues)+len(b.DeletedSchedules)+len(b.DeletedTokens)+len(b.DeletedIDs) == 0
 }
 
 // Conf is the scheduler's configuration.
@@ -72,12 +66,13 @@ type ConfChange struct {
 	Properties map[string]string `json:"properties"` // "" deletes a key
 }
 
-// With returns what changes make of c, which stays as it is.
+// With returns a copy of c with the changes applied.
 func (c *Conf) With(changes []ConfChange) (*Conf, error) {
 	next := &Conf{Version: c.Version, Properties: map[string]string{}}
 	maps.Copy(next.Properties, c.Properties)
 	for _, change := range changes {
-		if next.Version++; change.Version != next.Version {
+		next.Version++
+		if change.Version != next.Version {
 			return nil, fmt.Errorf("the change to version %d is missing", next.Version)
 		}
 		maps.Copy(next.Properties, change.Properties)
@@ -104,7 +99,7 @@ type Totals struct {
 	Killed    int64 `json:"killed"`
 }
 
-// IDRange is a run of application ids that can never be submitted under again.
+// IDRange is a range of application ids that can never be submitted under again.
 type IDRange struct {
 	First       api.AppID `json:"-"`
 	LastCluster int64     `json:"lastCluster"`

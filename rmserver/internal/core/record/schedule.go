@@ -1,12 +1,12 @@
 package record
 
-// Schedule is a recurring submission, and how far it has come.
+// Schedule is a recurring submission, and its progress.
 type Schedule struct {
 	Name string `json:"-"`
 	ScheduleSettings
 
-	// Cursor is the moment up to which every instant has been dealt with. It is
-	// stored together with the run that it leads to, so no instant fires twice.
+	// Cursor is the time up to which every scheduled run has been handled. It is
+	// stored together with the run that it leads to, so no run is submitted twice.
 	Cursor int64 `json:"cursor"`
 
 	LastTime    int64  `json:"lastTime,omitempty"`
@@ -28,6 +28,6 @@ type ScheduleSettings struct {
 	Paused        bool     `json:"paused,omitempty"`
 	Spec          *Spec    `json:"spec"`
 	Groups        []string `json:"groups,omitempty"` // of its user, when it was written
-	// UnderACLs holds each run to the queues' ACLs. An administrator's schedule is exempt.
+	// UnderACLs checks each run against the queues' ACLs. An administrator's schedule is exempt.
 	UnderACLs bool `json:"underAcls,omitempty"`
 }

@@ -1,6 +1,6 @@
 package record
 
-// Token admits one user or one node. Its secret is not stored.
+// Token authenticates one user or one node. Its secret is not stored.
 type Token struct {
 	ID     string   `json:"-"`
 	Hash   string   `json:"sha256"`

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // Filter narrows activities. Zero values select all.
@@ -17,7 +18,7 @@ type Filter struct {
 }
 
 // Activities traces a pass over one node, and adds the recent placements. Without
-// a node in the filter it takes the next that would be offered, in the partition
+// a node in the filter it takes the one that would be tried next, in the partition
 // that the filter's application waits for. app is that application, if it is live.
 func (s *Scheduler) Activities(now int64, f Filter, app *App) api.Activities {
 	var out api.Activities
@@ -46,7 +47,7 @@ func (s *Scheduler) Recent(f Filter) []api.Activities {
 		if f.Node != "" && p.node != f.Node {
 			continue
 		}
-		if root, ok := tree(p.steps, f); ok {
+		if root, ok := activityTree(p.steps, f); ok {
 			pass := newPass(p.at, p.node, p.available)
 			pass.Allocations = api.List[api.Allocation]{{Partition: p.label, State: p.state, Root: root}}
 			if p.state != api.Reserved {
@@ -58,11 +59,11 @@ func (s *Scheduler) Recent(f Filter) []api.Activities {
 	return recent
 }
 
-func newPass(at int64, node string, available api.Size) api.Activities {
-	return api.Activities{NodeID: node, Timestamp: at, DateTime: DateTime(at), Available: &available}
+func newPass(at int64, node string, available resource.Vector) api.Activities {
+	return api.Activities{NodeID: node, Timestamp: at, DateTime: DateTime(at), Available: new(available.Size())}
 }
 
-// DateTime writes a moment as Hadoop's activities do.
+// DateTime writes a timestamp as Hadoop's activities do.
 func DateTime(at int64) string { return time.UnixMilli(at).UTC().Format(time.UnixDate) }
 
 func (s *Scheduler) nextNode(app *App) *Node {
@@ -71,7 +72,7 @@ func (s *Scheduler) nextNode(app *App) *Node {
 		partitions = append([]*partition{app.asks[0].share.partition}, partitions...)
 	}
 	for _, p := range partitions {
-		if n := p.index.find(api.Size{}, api.Size{}); n != nil {
+		if n := p.index.find(resource.Vector{}, resource.Vector{}); n != nil {
 			return n
 		}
 		if len(p.index.nodes) > 0 {
@@ -82,24 +83,25 @@ func (s *Scheduler) nextNode(app *App) *Node {
 }
 
 func (s *Scheduler) trace(now int64, n *Node, f Filter) api.Activities {
-	pass := newPass(now, n.name, n.free())
+	pass := newPass(now, n.name, n.free)
 	show := func(state api.AllocationState, steps []step) {
-		if root, ok := tree(steps, f); ok {
+		if root, ok := activityTree(steps, f); ok {
 			pass.Allocations = append(pass.Allocations, api.Allocation{Partition: n.spec.Label, State: state, Root: root})
 		}
 	}
 	if ask := n.reservation; ask != nil {
-		show(api.Reserved, pathTo(ask, verdict{reason: api.ReasonNodeTooFull, short: shortfall(ask.spec.Size, n.used, n.spec.Size)}))
+		short := shortfall(ask.spec.Size, n.used, n.spec.Size)
+		show(api.Reserved, pathTo(ask, verdict{reason: api.ReasonNodeTooFull, short: short}))
 	}
-	// Whatever could be placed has been, so this descent shows only refusals.
+	// Whatever could be placed has been, so this walk shows only refusals.
 	w := walk{s: s, p: n.partition, exhaustive: true, only: n}
-	w.descend()
+	w.run()
 	show(api.Skipped, w.steps)
 	return pass
 }
 
-// tree nests the steps under the first, and reports whether any matches the filter.
-func tree(steps []step, f Filter) (api.Activity, bool) {
+// activityTree nests the steps under the first, and reports whether any matches the filter.
+func activityTree(steps []step, f Filter) (api.Activity, bool) {
 	first := steps[0]
 	if first.queue == "" {
 		return first.activity(), f.App == (api.AppID{}) || f.App == first.app
@@ -120,7 +122,7 @@ func tree(steps []step, f Filter) (api.Activity, bool) {
 		for end < len(rest) && rest[end].depth > rest[0].depth {
 			end++
 		}
-		if child, ok := tree(rest[:end], f); ok {
+		if child, ok := activityTree(rest[:end], f); ok {
 			a.Children = append(a.Children, child)
 		}
 		rest = rest[end:]
@@ -132,17 +134,22 @@ func tree(steps []step, f Filter) (api.Activity, bool) {
 // there are too many to be worth reading one by one.
 func collapse(apps []step) []step {
 	const readable = 5
-	refusal := func(st step) step { return step{reason: st.reason, short: st.short, limit: st.limit} }
+	cause := func(st step) step {
+		return step{reason: st.reason, short: st.short, limitingQueue: st.limitingQueue}
+	}
 	counts := map[step]int{}
 	for _, st := range apps {
-		counts[refusal(st)] += st.count
+		counts[cause(st)] += st.count
 	}
 	var kept []step
 	for _, st := range apps {
-		if n := counts[refusal(st)]; n > readable {
-			st.count, counts[refusal(st)] = n, 0
-		} else if n == 0 {
-			continue
+		n := counts[cause(st)]
+		if n == 0 {
+			continue // merged into an earlier step
+		}
+		if n > readable {
+			st.count = n
+			counts[cause(st)] = 0
 		}
 		kept = append(kept, st)
 	}
@@ -161,7 +168,7 @@ func (st step) activity() api.Activity {
 	switch st.reason {
 	case "":
 		return a
-	case reasonBelow:
+	case reasonSeeChildren:
 		a.State, a.Diagnostic = api.Skipped, "Nothing in the queue could use the node"
 		return a
 	case api.ReasonNothingPending, api.ReasonLocalityDelay, api.ReasonBehindEarlier:
@@ -169,16 +176,16 @@ func (st step) activity() api.Activity {
 	default:
 		a.State = api.Rejected
 	}
-	a.Reason, a.Diagnostic = st.reason, subject+" "+st.predicate()
+	a.Reason, a.Diagnostic = st.reason, subject+" "+st.explanation()
 	if st.short != (api.Shortfall{}) {
 		a.Shortfall = &st.short
 	}
 	return a
 }
 
-// predicate finishes a sentence that begins with the queue or the application.
-func (st step) predicate() string {
-	asked, used, limit := spell(st.short)
+// explanation finishes a sentence that begins with the queue or the application.
+func (st step) explanation() string {
+	asked, used, limit := formatShortfall(st.short)
 	switch st.reason {
 	case api.ReasonNothingPending:
 		return "does not need more resources"
@@ -190,11 +197,12 @@ func (st step) predicate() string {
 		if st.queue != "" {
 			return fmt.Sprintf("is at its maximum-capacity: it uses %s of %s", used, limit)
 		}
-		return fmt.Sprintf("would go over maximum-capacity of %s: it asks for %s, and the queue uses %s of %s", st.limit, asked, used, limit)
+		return fmt.Sprintf("would go over maximum-capacity of %s: it asks for %s, and the queue uses %s of %s",
+			st.limitingQueue, asked, used, limit)
 	case api.ReasonUserLimit:
 		return fmt.Sprintf("is over user limit: its user holds %s, and the limit is %s", used, limit)
 	case api.ReasonAMLimit:
-		return fmt.Sprintf("would go over the AM limit: its master asks for %s, and masters hold %s of %s", asked, used, limit)
+		return fmt.Sprintf("would go over the AM limit: its AM asks for %s, and AMs hold %s of %s", asked, used, limit)
 	case api.ReasonMaxParallelApps:
 		return fmt.Sprintf("is held by max-parallel-apps: %s of %s may run", used, limit)
 	case api.ReasonTooLarge:
@@ -202,28 +210,15 @@ func (st step) predicate() string {
 	case api.ReasonNodeTooSmall:
 		return fmt.Sprintf("does not fit this node: it asks for %s, and the node has %s in all", asked, limit)
 	case api.ReasonNodeTooFull:
-		return fmt.Sprintf("finds too little room: it asks for %s, and the node uses %s of %s", asked, used, limit)
+		return fmt.Sprintf("finds too few free resources: it asks for %s, and the node uses %s of %s", asked, used, limit)
 	case api.ReasonNodeReserved:
 		return "finds the node reserved for another container"
 	case api.ReasonBehindEarlier:
-		return fmt.Sprintf("is behind one that waits for %s under the maximum of %s", asked, st.limit)
+		return fmt.Sprintf("is behind one that waits for %s under the maximum of %s", asked, st.limitingQueue)
 	case api.ReasonRoomWithheld:
-		return fmt.Sprintf("asks for %s, but the room left is withheld for an earlier request under the maximum of %s", asked, st.limit)
+		return fmt.Sprintf("asks for %s, but what is free is withheld for an earlier request under the maximum of %s",
+			asked, st.limitingQueue)
 	default:
-		return "finds no node with room"
+		return "finds no node with enough free resources"
 	}
-}
-
-// spell writes the numbers of a shortfall with their unit.
-func spell(s api.Shortfall) (asked, used, limit string) {
-	one := func(n int64) string {
-		switch {
-		case s.Resource == api.ResourceMemory:
-			return fmt.Sprintf("%d MB", n)
-		case n == 1:
-			return "1 " + strings.TrimSuffix(s.Resource, "s")
-		}
-		return fmt.Sprintf("%d %s", n, s.Resource)
-	}
-	return one(s.Asked), one(s.Used), one(s.Limit)
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // AppSpec describes an application.
@@ -12,7 +13,7 @@ type AppSpec struct {
 	User, Queue string
 	Priority    int32
 	Submitted   int64
-	// Started says that it has had a container, so that max-parallel-apps has let it in.
+	// Started says that it has had a container, so max-parallel-apps has admitted it.
 	Started bool
 }
 
@@ -27,51 +28,32 @@ type App struct {
 	submitted int64
 	queue     *queue
 
-	admitted, started bool
-	heldBy            *gate
+	started  bool           // it has had a container
+	admitted bool           // by max-parallel-apps
+	heldBy   *parallelLimit // nil if it is admitted
 
-	asks       []*Ask // those that want a container, in the order of service
+	asks       []*Ask // those that need a container, in scheduling order
 	containers ordered[*Container]
-	allocated  api.Size
-	holds      int     // containers and reservations
-	load       float64 // its place under fair ordering, as of when it was listed
-	waiting    bool    // in queue.waiting
+	allocated  resource.Vector
+	holdings   int     // the number of its containers and reservations
+	fairLoad   float64 // its sort key under fair ordering, as of when it was enqueued
+	waiting    bool    // it is in queue.waiting
 }
-
-// Container is room on one node, given to one application.
-type Container struct {
-	ID     api.ContainerID
-	Node   *Node
-	Size   api.Size
-	Label  string
-	Master bool  // it runs the application's master
-	Ask    int64 // the id of the ask that it answers
-	// Priority is that ask's. Preemption takes the highest number first.
-	Priority int32
-	// PreemptAt is when the container will be taken back, and 0 unless it was warned.
-	PreemptAt int64
-	// Stopping is set by the owner once the container's room is on its way back.
-	Stopping bool
-
-	app *App
-}
-
-func byContainerID(a, b *Container) int { return a.ID.Compare(b.ID) }
 
 // ID returns the application's id.
 func (a *App) ID() api.AppID { return a.id }
 
 // Usage returns what the application has, what is reserved for it, and what it
 // still asks for.
-func (a *App) Usage() (allocated, reserved, pending api.Size) {
+func (a *App) Usage() (allocated, reserved, pending resource.Vector) {
 	for _, ask := range a.asks {
-		reserved = add(reserved, times(ask.spec.Size, len(ask.reservations)))
-		pending = add(pending, times(ask.spec.Size, ask.count))
+		reserved.Accumulate(ask.spec.Size, len(ask.reservations))
+		pending.Accumulate(ask.spec.Size, ask.count)
 	}
 	return a.allocated, reserved, pending
 }
 
-// AddApp puts an application in a leaf. It checks nothing: see [Scheduler.CheckRoom].
+// AddApp puts an application in a leaf. It checks nothing: see [Scheduler.CheckAccepts].
 func (s *Scheduler) AddApp(spec AppSpec) *App {
 	app := &App{
 		id: spec.ID, user: spec.User, priority: spec.Priority, submitted: spec.Submitted,
@@ -86,16 +68,16 @@ func (s *Scheduler) AddApp(spec AppSpec) *App {
 // RemoveApp forgets an application that has no asks and no containers.
 func (s *Scheduler) RemoveApp(app *App) {
 	s.apps.remove(app)
-	s.letIn(s.detach(app))
+	s.admitHeld(s.detach(app))
 }
 
-// Move puts an application, with all that it has and wants, in another leaf.
-// Capacity is not checked, but one that has not started must pass its new gates.
+// Move puts an application, with its containers and asks, in another leaf. Capacity is
+// not checked, but one that has not started must pass max-parallel-apps again.
 func (s *Scheduler) Move(app *App, path string) {
-	gates := s.detach(app)
+	limits := s.detach(app)
 	app.admitted = app.started
 	s.attach(app, s.byPath[path])
-	s.letIn(gates)
+	s.admitHeld(limits)
 	for _, p := range s.partitions {
 		s.dropForbiddenReservations(p)
 	}
@@ -111,140 +93,95 @@ func (s *Scheduler) SetPriority(app *App, priority int32) {
 func (s *Scheduler) attach(app *App, q *queue) {
 	app.queue, app.waiting = q, false
 	q.apps.insert(app)
-	s.enter(app)
+	s.admitOrHold(app)
 	for _, ask := range app.asks {
-		ask.share = s.partition(ask.spec.Label).shares[q.index]
+		ask.share = s.shareOf(app, ask.spec.Label)
 	}
-	s.book(app, 1)
-	app.list()
+	s.account(app, 1)
+	app.enqueue()
 }
 
-func (s *Scheduler) detach(app *App) []*gate {
-	app.unlist()
-	s.book(app, -1)
+// detach undoes attach, and returns the limits that may now admit another application.
+func (s *Scheduler) detach(app *App) []*parallelLimit {
+	app.dequeue()
+	s.account(app, -1)
 	app.queue.apps.remove(app)
-	return s.leave(app)
+	return s.leaveLimits(app)
 }
 
-// book enters all that app has and wants in its queue's books, or strikes it out.
-func (s *Scheduler) book(app *App, sign int) {
+// account adds an application's containers and asks to its queue's totals or, with a sign of -1, subtracts them.
+func (s *Scheduler) account(app *App, sign int) {
 	q := app.queue
 	for at := q; at != nil; at = at.parent {
 		at.appCount += sign
 	}
-	if q.byUser[app.user] += sign; q.byUser[app.user] == 0 {
-		delete(q.byUser, app.user)
+	q.appsByUser[app.user] += sign
+	if q.appsByUser[app.user] == 0 {
+		delete(q.appsByUser, app.user)
 	}
 	for _, c := range app.containers.items {
-		s.partition(c.Label).shares[q.index].charge(app, c.Size, sign, c.Master, false)
+		s.chargeContainer(c, sign)
 	}
 	for _, ask := range app.asks {
-		ask.bookPending(sign * ask.count)
-		ask.share.charge(app, ask.spec.Size, sign*len(ask.reservations), ask.spec.Master, true)
+		ask.addPending(sign * ask.count)
+		ask.chargeReservations(sign * len(ask.reservations))
 	}
 }
 
-// hold counts n more containers or reservations; n may be negative.
-func (a *App) hold(n int) {
-	before := a.holds
-	if a.holds += n; before == 0 && a.holds > 0 {
+// addHoldings counts n more containers or reservations. n may be negative.
+func (a *App) addHoldings(n int) {
+	before := a.holdings
+	a.holdings += n
+	if before == 0 && a.holdings > 0 {
 		a.queue.holding.insert(a)
-	} else if before > 0 && a.holds == 0 {
+	} else if before > 0 && a.holdings == 0 {
 		a.queue.holding.remove(a)
 	}
 }
 
-// list puts the application and its asks where they belong now.
-func (a *App) list() {
+// enqueue brings the application's place in its leaf, and those of its asks, up to date.
+func (a *App) enqueue() {
 	if a.queue.conf.Fair && !a.waiting {
-		allocated, reserved, pending := a.Usage()
-		if a.load = float64(allocated.MemoryMB + reserved.MemoryMB); a.queue.conf.SizeBased && a.load > 0 {
-			a.load /= math.Log2(1 + float64(allocated.MemoryMB+pending.MemoryMB))
-		}
+		a.fairLoad = a.currentFairLoad()
 	}
-	if waiting := len(a.asks) > 0; waiting != a.waiting {
-		if a.waiting = waiting; waiting {
-			a.queue.waiting.insert(a)
-		} else {
-			a.queue.waiting.remove(a)
-		}
+	waiting := len(a.asks) > 0
+	if waiting && !a.waiting {
+		a.queue.waiting.insert(a)
+	} else if !waiting && a.waiting {
+		a.queue.waiting.remove(a)
 	}
+	a.waiting = waiting
 	for _, ask := range a.asks {
-		ask.list()
+		ask.enqueue()
 	}
 }
 
-func (a *App) unlist() {
+func (a *App) dequeue() {
 	if a.waiting {
 		a.queue.waiting.remove(a)
 		a.waiting = false
 	}
 	for _, ask := range a.asks {
-		ask.unlist()
+		ask.dequeue()
 	}
 }
 
-// edit wraps a change to what the application has or wants, which under fair
+// currentFairLoad counts only memory, as Hadoop's fair ordering does.
+func (a *App) currentFairLoad() float64 {
+	allocated, reserved, pending := a.Usage()
+	load := float64(allocated[resource.Memory] + reserved[resource.Memory])
+	if a.queue.conf.SizeBased && load > 0 {
+		load /= math.Log2(1 + float64(allocated[resource.Memory]+pending[resource.Memory]))
+	}
+	return load
+}
+
+// edit wraps a change to what the application has or asks for, which under fair
 // ordering also changes its place.
 func (a *App) edit(change func()) {
 	if a.queue.conf.Fair {
-		a.unlist()
+		a.dequeue()
 	}
 	change()
-	a.list()
-}
-
-// allocate answers one of an ask's containers on n.
-func (s *Scheduler) allocate(now int64, ask *Ask, n *Node) *Container {
-	app := ask.app
-	app.LastContainer.Seq++
-	c := &Container{
-		ID: app.LastContainer, Node: n, Size: ask.spec.Size, Label: ask.spec.Label,
-		Master: ask.spec.Master, Ask: ask.spec.ID, Priority: ask.spec.Priority,
-	}
-	app.edit(func() {
-		s.occupy(app, c)
-		s.recount(ask, ask.count-1)
-		s.placedOn(now, ask, n)
-	})
-	s.health.run(now).Allocation.note(c.ID, n, app, c.Size)
-	return c
-}
-
-// Adopt books a container that was allocated before a restart.
-func (s *Scheduler) Adopt(app *App, c *Container) {
-	app.edit(func() { s.occupy(app, c) })
-	if c.PreemptAt != 0 {
-		s.preempt.warned = append(s.preempt.warned, c)
-	}
-}
-
-func (s *Scheduler) occupy(app *App, c *Container) {
-	c.app, app.started, app.allocated = app, true, add(app.allocated, c.Size)
-	if app.containers.insert(c); c.Master {
-		s.rescue.masters.insert(c)
-	}
-	c.Node.occupy(c.Size)
-	s.partition(c.Label).shares[app.queue.index].charge(app, c.Size, 1, c.Master, false)
-}
-
-// Release frees a container's room.
-func (s *Scheduler) Release(c *Container) {
-	app := c.app
-	if c.Stopping = true; c.Master {
-		s.rescue.masters.remove(c)
-	}
-	s.health.Release.note(c.ID, c.Node, app, c.Size)
-	app.edit(func() {
-		app.allocated = sub(app.allocated, c.Size)
-		app.containers.remove(c)
-		c.Node.occupy(times(c.Size, -1))
-		s.partition(c.Label).shares[app.queue.index].charge(app, c.Size, -1, c.Master, false)
-	})
-	if p := c.Node.partition; p != nil && p.label != c.Label {
-		p.root().wakeSleepers() // the node has changed its label since
-	}
-	if c.Node.reservation != nil {
-		s.ripe = append(s.ripe, c.Node)
-	}
+	a.enqueue()
 }

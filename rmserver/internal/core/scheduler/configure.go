@@ -3,36 +3,37 @@ package scheduler
 import (
 	"maps"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Configure replaces the configuration. Every queue that holds an application
 // must still be a leaf. What is allocated stays, even above a new maximum.
 //
-// A queue that stays keeps its books, so a change costs no more for the
-// applications that wait, unless it alters their order or their delays.
+// A queue that stays keeps its totals, so the cost does not grow with the number of
+// applications, unless the change alters their order or their locality delays.
 func (s *Scheduler) Configure(conf *queueconf.Config) {
-	before, resorted := s.conf, s.resortedBy(conf)
-	for _, app := range resorted {
-		app.unlist()
-		s.book(app, -1)
+	before, reordered := s.conf, s.reorderedBy(conf)
+	for _, app := range reordered {
+		app.dequeue()
+		s.account(app, -1)
 	}
 	s.syncTree(conf)
-	for _, app := range resorted {
-		s.book(app, 1)
-		app.list()
+	for _, app := range reordered {
+		s.account(app, 1)
+		app.enqueue()
 	}
 	if conf.Locality != before.Locality {
 		for _, app := range s.apps.items {
-			s.retime(app)
+			s.recomputeDelays(app)
 		}
 	}
-	s.resizeGates()
-	s.ripe = append(s.ripe, s.reserved.items...)
+	s.refreshParallelLimits()
+	s.reservationsToRetry = append(s.reservationsToRetry, s.reserved.items...)
 }
 
-// resortedBy returns the applications whose leaves order or weigh them differently under conf.
-func (s *Scheduler) resortedBy(conf *queueconf.Config) []*App {
+// reorderedBy returns the applications whose leaves order or weigh them differently under conf.
+func (s *Scheduler) reorderedBy(conf *queueconf.Config) []*App {
 	var apps []*App
 	for _, q := range s.queues {
 		if q.apps.len() == 0 {
@@ -49,7 +50,8 @@ func (s *Scheduler) resortedBy(conf *queueconf.Config) []*App {
 // syncTree makes the tree of queues, and each partition's tree of shares, match conf.
 func (s *Scheduler) syncTree(conf *queueconf.Config) {
 	existing := s.byPath
-	s.conf, s.queues, s.byPath = conf, nil, map[string]*queue{}
+	s.conf, s.minAllocation = conf, resource.FromSize(conf.MinAllocation)
+	s.queues, s.byPath = nil, map[string]*queue{}
 	s.addSubtree(conf.Root, nil, existing)
 	for _, p := range s.partitions {
 		p.syncShares(s)
@@ -62,7 +64,7 @@ func (s *Scheduler) addSubtree(conf *queueconf.Queue, parent *queue, existing ma
 	if q == nil {
 		q = newQueue(parent)
 	}
-	q.conf, q.index, q.gate.limit = conf, len(s.queues), conf.MaxParallelApps
+	q.conf, q.index, q.parallel.max = conf, len(s.queues), conf.MaxParallelApps
 	s.queues = append(s.queues, q)
 	s.byPath[conf.Path] = q
 	for _, child := range conf.Children {
@@ -72,7 +74,7 @@ func (s *Scheduler) addSubtree(conf *queueconf.Queue, parent *queue, existing ma
 }
 
 // syncShares gives the partition one share for each queue, and reuses those that
-// exist. No pass visits them until the partition is resized.
+// exist. No pass visits them until [partition.computeLimits] has run.
 func (p *partition) syncShares(s *Scheduler) {
 	existing := make(map[*queue]*share, len(p.shares))
 	for _, sh := range p.shares {
@@ -85,7 +87,7 @@ func (p *partition) syncShares(s *Scheduler) {
 			sh = newShare(q, p)
 		}
 		sh.conf, sh.accessible, sh.children = q.conf.Share(p.label), q.conf.CanUse(p.label), nil
-		sh.forgetPasses()
+		sh.resetRunnable()
 		if q.parent != nil {
 			sh.parent = p.shares[q.parent.index]
 			sh.parent.children = append(sh.parent.children, sh)
@@ -93,23 +95,7 @@ func (p *partition) syncShares(s *Scheduler) {
 		p.shares[i] = sh
 	}
 	p.memoryOnly, p.stale = s.conf.MemoryOnly, true
-	if smallest := s.need(s.conf.MinAllocation); p.index.tree == nil || p.index.smallest != smallest {
-		p.index.rebuild(smallest)
+	if minimum := s.need(s.minAllocation); p.index.tree == nil || p.index.minimum != minimum {
+		p.index.rebuild(minimum)
 	}
-}
-
-// resizeGates gives the users' gates their limits, and lets in whoever now has room.
-func (s *Scheduler) resizeGates() {
-	var holding []*gate
-	for user, g := range s.userGates {
-		if g.limit = s.userParallel(user); g.held.len() > 0 {
-			holding = append(holding, g) // in any order, since letIn goes by arrival
-		}
-	}
-	for _, q := range s.queues {
-		if q.gate.held.len() > 0 {
-			holding = append(holding, &q.gate)
-		}
-	}
-	s.letIn(holding)
 }

@@ -8,12 +8,13 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // layout writes down all that a scheduler derives from its configuration and its nodes.
 func layout(s *Scheduler) string {
-	s.settle()
+	s.refreshPartitions()
 	var text strings.Builder
 	path := func(sh *share) string {
 		if sh == nil {
@@ -23,7 +24,8 @@ func layout(s *Scheduler) string {
 	}
 	fmt.Fprintln(&text, len(s.byPath), "queues")
 	for i, q := range s.queues {
-		fmt.Fprintln(&text, q.conf.Path, q.index, q.end, q.gate.limit, q == s.byPath[q.conf.Path], q.conf == s.conf.Queue(q.conf.Path))
+		fmt.Fprintln(&text, q.conf.Path, q.index, q.end, q.parallel.max,
+			q == s.byPath[q.conf.Path], q.conf == s.conf.Queue(q.conf.Path))
 		for _, p := range s.partitions {
 			sh := p.shares[i]
 			fmt.Fprint(&text, " ", path(sh), " under ", path(sh.parent), " ", sh.parent == nil || sh.parent.queue == q.parent,
@@ -37,11 +39,11 @@ func layout(s *Scheduler) string {
 	return text.String()
 }
 
-func TestReshapedTreeIsAsOnePlantedAfresh(t *testing.T) {
-	planted := func(conf *queueconf.Config) *Scheduler {
+func TestReconfiguredTreeEqualsANewOne(t *testing.T) {
+	newScheduler := func(conf *queueconf.Config) *Scheduler {
 		s := New(conf)
 		for _, label := range []string{"", "gpu"} {
-			s.SetNode("n"+label, NodeSpec{Label: label, Size: api.Size{MemoryMB: 8192, VCores: 8}})
+			s.SetNode("n"+label, NodeSpec{Label: label, Size: resource.Vector{resource.Memory: 8192, resource.VCores: 8}})
 		}
 		return s
 	}
@@ -50,11 +52,12 @@ func TestReshapedTreeIsAsOnePlantedAfresh(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		s := planted(conf)
+		s := newScheduler(conf)
 		for range 20 {
 			path := pick(t, s.queues...).conf.Path
-			keys := pick(t, api.Entries{"capacity": "1w"}, api.Entries{"maximum-capacity": "50"}, api.Entries{"max-parallel-apps": "2"},
-				api.Entries{"accessible-node-labels": " "}, api.Entries{"queues": "b,a"}, api.Entries{"queues": "c,a,b"}, api.Entries{"queues": ""})
+			keys := pick(t, api.Entries{"capacity": "1w"}, api.Entries{"maximum-capacity": "50"},
+				api.Entries{"max-parallel-apps": "2"}, api.Entries{"accessible-node-labels": " "},
+				api.Entries{"queues": "b,a"}, api.Entries{"queues": "c,a,b"}, api.Entries{"queues": ""})
 			u := pick(t,
 				api.ConfUpdate{Add: []api.QueueUpdate{{Path: path + pick(t, ".a", ".b", ".c"), Params: keys}}},
 				api.ConfUpdate{Update: []api.QueueUpdate{{Path: path, Params: keys}}},
@@ -65,8 +68,8 @@ func TestReshapedTreeIsAsOnePlantedAfresh(t *testing.T) {
 				continue
 			}
 			s.Configure(next)
-			if got, want := layout(s), layout(planted(next)); got != want {
-				t.Fatalf("after %+v there is\n%s\nand afresh\n%s", u, got, want)
+			if got, want := layout(s), layout(newScheduler(next)); got != want {
+				t.Fatalf("after %+v there is\n%s\nand a new scheduler has\n%s", u, got, want)
 			}
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // Finding is why an application waits, before it is put into words.
@@ -18,21 +19,23 @@ type Finding struct {
 }
 
 // Diagnose finds the first reason that applies to the application's first ask.
-// It asks the same questions as a pass, through the same functions.
+// It makes the same checks as a pass, through the same functions.
 func (s *Scheduler) Diagnose(app *App) Finding {
 	if len(app.asks) == 0 {
 		return Finding{}
 	}
-	f := Finding{s: s, ask: app.asks[0]}
-	if f.v = s.firstObstacle(f.ask); !f.v.forGood && s.blockedByOwnMaster(f.ask) {
-		f.v.forGood, f.v.ownMaster = true, true
+	ask := app.asks[0]
+	f := Finding{s: s, ask: ask, v: s.firstObstacle(ask)}
+	if !f.v.permanent && s.blockedByOwnAM(ask) {
+		f.v.permanent, f.v.blockedByOwnAM = true, true
 	}
-	switch f.Reason = f.v.reason; f.v.reason {
+	switch f.v.reason {
 	case api.ReasonCannotAccessNode:
 		f.Reason = api.ReasonNoMatchingLabel
 	case api.ReasonBehindEarlier, api.ReasonRoomWithheld:
 		f.Reason = api.ReasonQueueMaxCapacity
 	default:
+		f.Reason = f.v.reason
 	}
 	return f
 }
@@ -40,171 +43,192 @@ func (s *Scheduler) Diagnose(app *App) Finding {
 func (s *Scheduler) firstObstacle(ask *Ask) verdict {
 	p, need := ask.share.partition, s.need(ask.spec.Size)
 	if len(p.index.nodes) == 0 {
-		v := verdict{reason: api.ReasonNoNodes, short: api.Shortfall{Resource: api.ResourceNodes, Asked: 1}, forGood: true}
+		v := verdict{reason: api.ReasonNoNodes, short: api.Shortfall{Resource: api.ResourceNodes, Asked: 1}, permanent: true}
 		if slices.ContainsFunc(s.partitions, func(p *partition) bool { return len(p.index.nodes) > 0 }) {
 			v.reason = api.ReasonNoMatchingLabel
 		}
 		return v
 	}
-	never, isImpossible := s.impossible(ask)
-	if isImpossible && never.reason != api.ReasonQueueMaxCapacity {
+	never, impossible := s.impossible(ask)
+	if impossible && never.reason != api.ReasonQueueMaxCapacity {
 		return never
 	}
 	if ask.app.heldBy != nil {
 		v := s.heldVerdict(ask.app)
-		v.forGood = v.forGood || isImpossible
+		v.permanent = v.permanent || impossible
 		return v
 	}
-	if len(ask.reservations) == 0 { // or it has passed the limits already
+	// An ask with a reservation has passed the limits already.
+	if len(ask.reservations) == 0 {
 		if v, over := s.overAMLimit(ask); over {
-			v.forGood = isImpossible
+			v.permanent = impossible
 			return v
 		}
-		if isImpossible {
+		if impossible {
 			return never
 		}
 		if v, over := s.overMaximum(ask); over {
 			return v
 		}
-		if v, over := s.overUserLimit(ask); over {
+		if v, over := s.overUserLimit(ask); over { // fault point: diagnose-user-limit
 			return v
 		}
 	}
 	if p.index.find(need, need) == nil {
-		return verdict{reason: api.ReasonClusterFull, short: s.fullest(ask)}
+		return clusterFull(ask)
 	}
 	if s.nearestNode(ask, need) == nil {
 		return verdict{reason: api.ReasonLocalityDelay}
 	}
-	return s.yieldsTo(ask)
+	return s.behindEarlierAsk(ask)
 }
 
-// blockedByOwnMaster reports whether an ask could not be placed beside its own
-// master, which will not end while it waits for the ask.
-func (s *Scheduler) blockedByOwnMaster(ask *Ask) bool {
+// blockedByOwnAM reports whether an ask could never be placed beside its own
+// ApplicationMaster, which will not end while it waits for the ask.
+func (s *Scheduler) blockedByOwnAM(ask *Ask) bool {
 	own := ask.app.containers.items
 	if ask.spec.Master || len(own) == 0 || !own[0].Master || own[0].Label != ask.spec.Label {
 		return false
 	}
-	master, p := own[0], ask.share.partition
-	need, both := s.need(ask.spec.Size), s.need(add(ask.spec.Size, master.Size))
-	if ask.share.cappedBy(both, true) != nil {
+	am, p := own[0], ask.share.partition
+	need, both := s.need(ask.spec.Size), s.need(ask.spec.Size.Add(am.Size))
+	if ask.share.alwaysCappedBy(both) != nil {
 		return true
 	}
 	largeEnough := 0
-	for _, shape := range p.shapes {
-		if fits(need, shape.size) {
-			largeEnough += shape.nodes
+	for _, nodes := range p.nodeSizes {
+		if need.FitsIn(nodes.size) {
+			largeEnough += nodes.count
 		}
 	}
-	home := master.Node
-	return largeEnough == 1 && home.partition == p && fits(need, home.spec.Size) && !fits(both, home.spec.Size)
+	n := am.Node
+	return largeEnough == 1 && n.partition == p && need.FitsIn(n.spec.Size) && !both.FitsIn(n.spec.Size)
 }
 
-// yieldsTo explains an ask that nothing of its own holds back: room is being kept
-// for one that comes earlier.
-func (s *Scheduler) yieldsTo(ask *Ask) verdict {
+// behindEarlierAsk explains an ask that passes every check of its own: the resources
+// are being kept for one that comes earlier.
+func (s *Scheduler) behindEarlierAsk(ask *Ask) verdict {
 	w := walk{s: s, p: ask.share.partition}
-	w.descend()
+	w.run()
 	for _, st := range w.steps {
-		if st.reason == api.ReasonRoomWithheld && ask.leads(st.app) {
-			return verdict{reason: st.reason, short: st.short, at: w.p.shares[s.byPath[st.limit].index]}
+		if st.reason == api.ReasonRoomWithheld && ask.inClassOf(st.app) {
+			return verdict{reason: st.reason, short: st.short, at: w.p.shares[s.byPath[st.limitingQueue].index]}
 		}
 	}
-	for _, c := range ask.share.classes.items {
-		if first := c.wants.items[0]; !first.reserved() {
-			if _, never := s.impossible(first.ask); !never {
-				if v, over := s.overLimit(first.ask); over && v.reason == api.ReasonQueueMaxCapacity {
-					return verdict{reason: api.ReasonBehindEarlier, short: v.short, at: v.at}
-				}
-			}
+	for _, class := range ask.share.classes.items {
+		first := class.first()
+		if _, impossible := s.impossible(first.ask); impossible || first.isReserved() {
+			continue
+		}
+		if v, over := s.overLimit(first.ask); over && v.reason == api.ReasonQueueMaxCapacity {
+			return verdict{reason: api.ReasonBehindEarlier, short: v.short, at: v.at}
 		}
 	}
-	return verdict{reason: api.ReasonClusterFull, short: s.fullest(ask)}
+	return clusterFull(ask)
 }
 
-// leads reports whether that application is the first in one of the ask's classes.
-func (a *Ask) leads(id api.AppID) bool {
-	return slices.ContainsFunc([]*class{a.open.class, a.held.class}, func(c *class) bool {
-		return c != nil && c.wants.items[0].ask.app.id == id
+// inClassOf reports whether that application is the first in one of the ask's classes,
+// so that its step in a walk stands for the ask too.
+func (a *Ask) inClassOf(id api.AppID) bool {
+	return slices.ContainsFunc([]*requestClass{a.unreserved.class, a.reserved.class}, func(c *requestClass) bool {
+		return c != nil && c.first().ask.app.id == id
 	})
 }
 
-// fullest gives the numbers of a cluster that has no node for the ask.
-func (s *Scheduler) fullest(ask *Ask) api.Shortfall {
+// clusterFull is the verdict for an ask that fits on no node now.
+func clusterFull(ask *Ask) verdict {
 	p, size := ask.share.partition, ask.spec.Size
-	used := most(sub(p.total, p.free), p.root().allocated.size) // which a node that shrank or left can take past the total
-	memoryShort := p.memoryOnly || p.free.MemoryMB < size.MemoryMB
+	var t resource.Type
 	switch {
-	case memoryShort || p.free.VCores < size.VCores:
+	case p.memoryOnly:
+		t = resource.Memory
+	case !size.FitsIn(p.free):
+		t = lacking(size, p.free)
 	case len(ask.reservations) > 0:
-		memoryShort = ask.reservations[0].free().MemoryMB < size.MemoryMB
-	case p.index.anyOpen():
-		memoryShort = p.index.tree[1].free.MemoryMB < size.MemoryMB
+		t = lacking(size, ask.reservations[0].free)
+	case p.index.anyAvailable():
+		t = lacking(size, p.index.mostFree())
 	default:
-		_, memoryShort = p.fraction(add(p.root().used(), size))
+		_, t = p.dominant(p.root().used().Add(size).Fractional())
 	}
-	return numbers(memoryShort, size, used, p.total)
+	// What is allocated can exceed the total, after a node has shrunk or left.
+	used := p.total.Sub(p.free).Max(p.root().allocated.size)
+	return verdict{reason: api.ReasonClusterFull, short: shortfallOf(t, size, used, p.total)}
 }
 
-// Holder is an application that holds what another needs.
-type Holder struct {
+// Blocker is an application that holds what another needs.
+type Blocker struct {
 	App  *App
-	Held api.Size
+	Held resource.Vector
 }
 
 // Blockers returns up to limit applications that hold what the finding is short
 // of, the largest first.
-func (f Finding) Blockers(limit int) []Holder {
-	if f.v.ownMaster {
-		return []Holder{{f.ask.app, f.ask.app.containers.items[0].Size}}
-	} else if f.v.forGood {
+func (f Finding) Blockers(limit int) []Blocker {
+	waiter, p := f.ask.app, f.ask.share.partition
+	if f.v.blockedByOwnAM {
+		return []Blocker{{waiter, waiter.containers.items[0].Size}}
+	}
+	if f.v.permanent {
 		return nil
 	}
-	me, scope, p := f.ask.app, f.s.queues[0], f.ask.share.partition
-	sameUser := f.Reason == api.ReasonUserLimit || f.v.perUser
-	switch {
-	case f.Reason == api.ReasonMaxParallelApps:
-		scope, sameUser = cmp.Or(f.v.gate.queue, scope), f.v.gate.queue == nil
-	case f.v.at != nil:
-		scope = f.v.at.queue
+	var blockers []Blocker
+	if f.Reason == api.ReasonMaxParallelApps {
+		blockers = f.admittedApps()
+	} else {
+		blockers = f.holders()
 	}
-	candidates := f.s.holdersUnder(scope)
-	if f.Reason == api.ReasonMaxParallelApps { // which one that holds nothing can fill too
-		candidates = f.s.appsUnder(scope)
-	}
-	var holders []Holder
-	for app := range candidates {
-		if sameUser && app.user != me.user {
-			continue
-		}
-		if f.Reason == api.ReasonMaxParallelApps {
-			if app.admitted {
-				holders = append(holders, Holder{app, app.allocated})
-			}
-		} else if held := f.heldBy(app); held != (api.Size{}) {
-			holders = append(holders, Holder{app, held})
-		}
-	}
-	slices.SortFunc(holders, func(a, b Holder) int {
-		return cmp.Or(cmp.Compare(p.part(b.Held), p.part(a.Held)), a.App.id.Compare(b.App.id))
+	slices.SortFunc(blockers, func(a, b Blocker) int {
+		return cmp.Or(cmp.Compare(p.fraction(b.Held), p.fraction(a.Held)), a.App.id.Compare(b.App.id))
 	})
-	return holders[:min(limit, len(holders))]
+	return blockers[:min(limit, len(blockers))]
 }
 
-// heldBy sums what app has of the kind that the finding is about.
-func (f Finding) heldBy(app *App) (held api.Size) {
-	counts := func(label string, master bool) bool {
-		return label == f.ask.spec.Label && (master || f.Reason != api.ReasonAMLimit)
+// admittedApps returns those that fill the finding's max-parallel-apps, even if they hold nothing.
+func (f Finding) admittedApps() []Blocker {
+	q := f.v.parallelLimit.queue
+	var blockers []Blocker
+	for app := range f.s.appsUnder(cmp.Or(q, f.s.queues[0])) {
+		if app.admitted && (q != nil || app.user == f.ask.app.user) {
+			blockers = append(blockers, Blocker{app, app.allocated})
+		}
 	}
+	return blockers
+}
+
+// holders returns the applications whose resources count against the finding's limit.
+func (f Finding) holders() []Blocker {
+	scope := f.s.queues[0]
+	if f.v.at != nil {
+		scope = f.v.at.queue
+	}
+	perUser := f.Reason == api.ReasonUserLimit || f.v.perUser
+	var blockers []Blocker
+	for app := range f.s.holdersUnder(scope) {
+		if perUser && app.user != f.ask.app.user {
+			continue
+		}
+		if held := f.heldBy(app); !held.IsZero() {
+			blockers = append(blockers, Blocker{app, held})
+		}
+	}
+	return blockers
+}
+
+// heldBy sums the containers and reservations of app that the finding is about.
+func (f Finding) heldBy(app *App) resource.Vector {
+	counts := func(label string, am bool) bool {
+		return label == f.ask.spec.Label && (am || f.Reason != api.ReasonAMLimit)
+	}
+	var held resource.Vector
 	for _, c := range app.containers.items {
-		if counts(c.Label, c.Master) && (f.Reason != api.ReasonLocalityDelay || f.s.nearness(f.ask, c.Node) >= f.ask.level) {
-			held = add(held, c.Size)
+		if counts(c.Label, c.Master) && (f.Reason != api.ReasonLocalityDelay || f.s.localityOf(f.ask, c.Node) >= f.ask.level) {
+			held.Accumulate(c.Size, 1)
 		}
 	}
 	for _, ask := range app.asks {
 		if counts(ask.spec.Label, ask.spec.Master) && ask != f.ask {
-			held = add(held, times(ask.spec.Size, len(ask.reservations)))
+			held.Accumulate(ask.spec.Size, len(ask.reservations))
 		}
 	}
 	return held

@@ -11,7 +11,7 @@ import (
 // Explain puts the finding into words. It leaves out the blockers.
 func (f Finding) Explain() api.Diagnosis {
 	app := f.ask.app
-	d := api.Diagnosis{Reason: f.Reason, WaitingHelps: !f.v.forGood, Position: app.queue.waiting.rank(app) + 1}
+	d := api.Diagnosis{Reason: f.Reason, WaitingHelps: !f.v.permanent, Position: app.queue.waiting.rank(app) + 1}
 	if f.v.short != (api.Shortfall{}) {
 		d.Shortfall = &f.v.short
 	}
@@ -19,23 +19,25 @@ func (f Finding) Explain() api.Diagnosis {
 	case api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge:
 		f.explainNodes(&d)
 	case api.ReasonMaxParallelApps:
-		f.explainGate(&d)
+		f.explainParallelLimit(&d)
 	case api.ReasonAMLimit, api.ReasonUserLimit:
-		f.explainShare(&d)
+		f.explainUserOrAMLimit(&d)
 	case api.ReasonQueueMaxCapacity:
 		f.explainMaximum(&d)
 	case api.ReasonLocalityDelay:
 		d.Setting = queueconf.KeyNodeLocalityDelay
-		d.Message = fmt.Sprintf("The application asks for %v, and holds out for the nodes or racks that it names, which have no room.", f.ask.spec.Size)
+		d.Message = fmt.Sprintf("The application asks for %v, and waits for the nodes or racks that it names, which are too full.",
+			f.ask.spec.Size)
 		d.Remedy = fmt.Sprintf("Wait at most %s, after which it takes any node, or set %s to -1.",
 			api.FormatDuration(f.s.conf.Locality.Round), d.Setting)
 	default:
-		f.explainFull(&d)
+		f.explainClusterFull(&d)
 	}
-	if f.v.ownMaster {
-		d.Remedy = "Its own master holds the room that it lacks, so ask for less or add a larger node."
+	if f.v.blockedByOwnAM {
+		d.Remedy = "Its own ApplicationMaster holds the resources that it lacks, so ask for less or add a larger node."
 		if f.Reason == api.ReasonQueueMaxCapacity {
-			d.Remedy = fmt.Sprintf("Its own master holds the room that it lacks, so ask for less or raise %s.", d.Setting)
+			d.Remedy = fmt.Sprintf("Its own ApplicationMaster holds the resources that it lacks, so ask for less or raise %s.",
+				d.Setting)
 		}
 	}
 	return d
@@ -43,17 +45,19 @@ func (f Finding) Explain() api.Diagnosis {
 
 func (f Finding) explainNodes(d *api.Diagnosis) {
 	size, label, leaf := f.ask.spec.Size, f.ask.spec.Label, f.ask.app.queue.conf
-	asked, _, limit := spell(f.v.short)
+	asked, _, limit := formatShortfall(f.v.short)
 	switch {
 	case f.v.reason == api.ReasonNoNodes:
 		d.Message = fmt.Sprintf("The application asks for %v, but the cluster has no node that takes containers.", size)
 		d.Remedy = "Start a node with rmserver node, return a drained one to service, or run the server without --no-node."
 	case f.v.reason == api.ReasonTooLarge:
-		d.Message = fmt.Sprintf("The application asks for %s in one container, but the largest node that it could use has %s.", asked, limit)
+		d.Message = fmt.Sprintf("The application asks for %s in one container, but the largest node that it could use has %s.",
+			asked, limit)
 		d.Remedy = fmt.Sprintf("Ask for at most %s, or add a larger node.", limit)
 	case f.v.reason == api.ReasonCannotAccessNode:
 		d.Setting = leaf.Key(queueconf.KeyLabels)
-		d.Message = fmt.Sprintf("The application asks for %v on a node labelled %q, which queue %s may not use.", size, label, leaf.Path)
+		d.Message = fmt.Sprintf("The application asks for %v on a node labelled %q, which queue %s may not use.",
+			size, label, leaf.Path)
 		d.Remedy = fmt.Sprintf("Add %s to %s, or move the application.", label, d.Setting)
 	case label == "":
 		d.Message = fmt.Sprintf("The application asks for %v on a node without a label, but every node has one.", size)
@@ -64,68 +68,70 @@ func (f Finding) explainNodes(d *api.Diagnosis) {
 	}
 }
 
-func (f Finding) explainGate(d *api.Diagnosis) {
+func (f Finding) explainParallelLimit(d *api.Diagnosis) {
 	app := f.ask.app
 	who := fmt.Sprintf("user %q", app.user)
 	d.Setting = f.s.conf.UserParallelKey(app.user)
-	if q := f.v.gate.queue; q != nil {
+	if q := f.v.parallelLimit.queue; q != nil {
 		who, d.Setting = "queue "+q.conf.Path, q.conf.Key(queueconf.KeyMaxParallelApps)
 	}
-	_, _, limit := spell(f.v.short)
+	_, _, limit := formatShortfall(f.v.short)
 	d.Message = fmt.Sprintf("The application asks to start, but %s may run %s at a time and runs %d.", who, limit, f.v.short.Used)
-	d.Remedy = f.raise(d.Setting)
+	d.Remedy = f.raiseRemedy(d.Setting)
 }
 
-func (f Finding) explainShare(d *api.Diagnosis) {
+func (f Finding) explainUserOrAMLimit(d *api.Diagnosis) {
 	app, leaf := f.ask.app, f.ask.app.queue.conf
-	switch f.v.lever {
-	case leverFactor:
+	switch f.v.setting {
+	case byUserLimitFactor:
 		d.Setting = leaf.Key(queueconf.KeyUserLimitFactor)
-	case leverUserPercent:
+	case byMinUserLimitPercent:
 		d.Setting = leaf.Key(queueconf.KeyMinUserLimitPercent)
-	case leverUserWeight:
+	case byUserWeight:
 		d.Setting = leaf.Key("user-settings." + app.user + ".weight")
-	case leverAMPercent:
+	case byAMPercent:
 		d.Setting = leaf.LabelKey(f.ask.spec.Label, queueconf.KeyAMPercent)
 	}
-	asked, used, limit := spell(f.v.short)
+	asked, used, limit := formatShortfall(f.v.short)
 	switch {
 	case f.Reason == api.ReasonUserLimit:
 		d.Message = fmt.Sprintf("The application asks for %s, but user %q holds %s in queue %s and is served only up to %s.",
 			asked, app.user, used, leaf.Path, limit)
 	case f.v.perUser:
-		d.Message = fmt.Sprintf("The master asks for %s, but the masters of user %q hold %s in queue %s and may hold %s (AM resource limit exceeded).",
-			asked, app.user, used, leaf.Path, limit)
+		d.Message = fmt.Sprintf("The ApplicationMaster asks for %s, but the AMs of user %q hold %s in queue %s and may hold %s "+
+			"(AM resource limit exceeded).", asked, app.user, used, leaf.Path, limit)
 	default:
-		d.Message = fmt.Sprintf("The master asks for %s, but masters hold %s in queue %s and may hold %s (AM resource limit exceeded).",
-			asked, used, leaf.Path, limit)
+		d.Message = fmt.Sprintf("The ApplicationMaster asks for %s, but AMs hold %s in queue %s and may hold %s "+
+			"(AM resource limit exceeded).", asked, used, leaf.Path, limit)
 	}
-	d.Remedy = f.raise(d.Setting)
+	d.Remedy = f.raiseRemedy(d.Setting)
 }
 
 func (f Finding) explainMaximum(d *api.Diagnosis) {
 	capped := f.v.at.queue.conf
 	d.Setting = capped.LabelKey(f.ask.spec.Label, queueconf.KeyMaxCapacity)
-	d.Remedy = f.raise(d.Setting)
-	asked, used, limit := spell(f.v.short)
+	d.Remedy = f.raiseRemedy(d.Setting)
+	asked, used, limit := formatShortfall(f.v.short)
 	switch {
 	case f.v.reason == api.ReasonBehindEarlier:
 		d.Message = fmt.Sprintf("The application is behind one that asks for %s, and queue %s uses %s of its maximum of %s.",
 			asked, capped.Path, used, limit)
 	case f.v.reason == api.ReasonRoomWithheld:
-		d.Message = fmt.Sprintf("The application asks for %s, but %s of %s is used or kept for an earlier request that waits under the maximum of queue %s.",
-			asked, used, limit, capped.Path)
-	case f.v.forGood && !f.v.ownMaster:
-		d.Message = fmt.Sprintf("The application asks for %s in one container, more than the maximum of queue %s, which is %s.", asked, capped.Path, limit)
+		d.Message = fmt.Sprintf("The application asks for %s, but %s of %s is used or kept for an earlier request "+
+			"that waits under the maximum of queue %s.", asked, used, limit, capped.Path)
+	case f.v.permanent && !f.v.blockedByOwnAM:
+		d.Message = fmt.Sprintf("The application asks for %s in one container, more than the maximum of queue %s, which is %s.",
+			asked, capped.Path, limit)
 		d.Remedy = fmt.Sprintf("Raise %s, ask for at most %s, or move the application.", d.Setting, limit)
 	default:
-		d.Message = fmt.Sprintf("The application asks for %s, but queue %s uses %s of its maximum of %s.", asked, capped.Path, used, limit)
+		d.Message = fmt.Sprintf("The application asks for %s, but queue %s uses %s of its maximum of %s.",
+			asked, capped.Path, used, limit)
 	}
 }
 
-func (f Finding) explainFull(d *api.Diagnosis) {
+func (f Finding) explainClusterFull(d *api.Diagnosis) {
 	sh := f.ask.share
-	asked, used, limit := spell(f.v.short)
+	asked, used, limit := formatShortfall(f.v.short)
 	nodes, another := "the cluster uses", "a node"
 	if label := sh.partition.label; label != "" {
 		nodes, another = fmt.Sprintf("the nodes labelled %q use", label), "a node with that label"
@@ -133,35 +139,38 @@ func (f Finding) explainFull(d *api.Diagnosis) {
 		nodes, another = "the nodes without a label use", "a node without a label"
 	}
 	d.Message = fmt.Sprintf("The application asks for %s, but %s %s of %s", asked, nodes, used, limit)
-	closed := slices.IndexFunc(f.s.reserved.items, func(n *Node) bool {
-		return n.partition == sh.partition && fits(f.s.need(f.ask.spec.Size), n.free())
+	reserved := slices.IndexFunc(f.s.reserved.items, func(n *Node) bool {
+		return n.partition == sh.partition && f.s.need(f.ask.spec.Size).FitsIn(n.free)
 	})
 	switch {
 	case len(f.ask.reservations) > 0:
 		d.Message += fmt.Sprintf("; node %s is reserved for it.", f.ask.reservations[0].name)
 	case f.v.short.Used+f.v.short.Asked > f.v.short.Limit:
 		d.Message += "."
-	case closed >= 0:
-		n := f.s.reserved.items[closed]
-		d.Message += fmt.Sprintf(", and node %s, which has room, is reserved for a container of %v.", n.name, n.reservation.app.id)
+	case reserved >= 0:
+		n := f.s.reserved.items[reserved]
+		d.Message += fmt.Sprintf(", and node %s, where it would fit, is reserved for a container of %v.",
+			n.name, n.reservation.app.id)
 	default:
-		d.Message += ", and the rest is in pieces too small."
+		d.Message += ", and no single node has enough free resources."
 	}
 	d.Remedy = fmt.Sprintf("Wait for a container to end, or add %s.", another)
-	if sh.partition.part(add(sh.allocated.size, f.ask.spec.Size)) <= sh.guaranteed && !f.s.conf.Preemption.Enabled && f.s.borrowed(sh) {
+	withinGuarantee := sh.partition.fraction(sh.allocated.size.Add(f.ask.spec.Size)) <= sh.guaranteedFraction
+	if withinGuarantee && !f.s.conf.Preemption.Enabled && f.s.anotherLeafIsPreemptable(sh) {
 		d.Setting = queueconf.KeyPreemption
 		d.Remedy = fmt.Sprintf("Wait for a container to end, add %s, or set %s to true so that queue %s gets its guarantee back.",
 			another, d.Setting, sh.queue.conf.Path)
 	}
 }
 
-// borrowed reports whether another leaf holds more than preemption would leave it.
-func (s *Scheduler) borrowed(sh *share) bool {
+// anotherLeafIsPreemptable reports whether another leaf holds more than preemption would leave it.
+func (s *Scheduler) anotherLeafIsPreemptable(sh *share) bool {
 	return slices.ContainsFunc(sh.partition.shares, func(other *share) bool { return other != sh && s.preemptable(other) })
 }
 
-func (f Finding) raise(setting string) string {
-	if f.v.forGood {
+// raiseRemedy advises raising a setting.
+func (f Finding) raiseRemedy(setting string) string {
+	if f.v.permanent {
 		return fmt.Sprintf("Raise %s.", setting)
 	}
 	return fmt.Sprintf("Raise %s, or wait for a blocker to end.", setting)

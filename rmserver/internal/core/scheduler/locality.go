@@ -4,109 +4,113 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// level is how far from the places that it names an ask will go.
-type level int
+// localityLevel is how close a node is to the locations that an ask names. An ask
+// starts by accepting only the closest level, and relaxes with time.
+type localityLevel int
 
 const (
-	anywhere level = iota
-	onRack
-	onNode
+	offSwitch localityLevel = iota // any node
+	rackLocal
+	nodeLocal
 )
 
-// locality is how far an ask has come in its delay.
+// locality is the state of an ask's delay scheduling.
 type locality struct {
-	places               string // the names, as one comparable value
-	level                level
-	since, rackAt, anyAt int64
+	locations string        // the named nodes and racks, as one comparable value
+	level     localityLevel // the lowest that it accepts now
+
+	delayStart, rackLocalAt, offSwitchAt int64
 }
 
-// startDelay starts, or restarts, the time in which an ask holds out.
+// startDelay starts, or restarts, the time in which an ask waits for its locations.
 func (s *Scheduler) startDelay(now int64, ask *Ask) {
 	named := ask.spec.Locality
 	if len(named.Nodes)+len(named.Racks) == 0 {
 		return
 	}
-	ask.places, ask.since = strings.Join(named.Nodes, ",")+" "+strings.Join(named.Racks, ","), now
-	s.timeDelay(ask)
-	s.relax(now, ask)
+	ask.locations = strings.Join(named.Nodes, ",") + " " + strings.Join(named.Racks, ",")
+	ask.delayStart = now
+	s.computeDelay(ask)
+	s.relaxLocality(now, ask)
 }
 
-// retime applies new settings to the delays that are running, at the next pass.
-func (s *Scheduler) retime(app *App) {
+// recomputeDelays applies new settings to the delays that are running. They take effect at the next pass.
+func (s *Scheduler) recomputeDelays(app *App) {
 	for _, ask := range app.asks {
-		if ask.level != anywhere {
-			s.timeDelay(ask)
-			s.delays.Set(ask, ask.since)
+		if ask.level != offSwitch {
+			s.computeDelay(ask)
+			s.localityDelays.Set(ask, ask.delayStart)
 		}
 	}
 }
 
-// timeDelay works out when an ask takes a rack, and when any node.
+// computeDelay works out when an ask accepts a node of the same rack, and when any node.
 //
-// Hadoop counts missed offers, of which every node makes one a round, and never
-// waits for more than a round. Here passes follow events and an idle cluster makes
-// no offers, so the count becomes the time that it would have taken.
-func (s *Scheduler) timeDelay(ask *Ask) {
+// Hadoop counts missed scheduling opportunities. Each node gives one in a round of
+// heartbeats, and no ask waits for more than a round. Here passes follow events and an
+// idle cluster has none, so the count is converted to the time that it would have taken.
+func (s *Scheduler) computeDelay(ask *Ask) {
 	named, conf := ask.spec.Locality, s.conf.Locality
 	locations := len(named.Nodes) + len(named.Racks)
 	nodes := float64(max(len(ask.share.partition.index.nodes), 1))
-	after := func(offers float64) int64 {
+	after := func(opportunities float64) int64 {
 		if conf.NodeDelay < 0 {
-			return ask.since
+			return ask.delayStart
 		}
-		return ask.since + roundUp(float64(conf.Round.Milliseconds())*min(offers/nodes, 1))
+		return ask.delayStart + resource.Ceil(float64(conf.Round.Milliseconds())*min(opportunities/nodes, 1))
 	}
-	if ask.rackAt = ask.since; len(named.Nodes) > 0 {
-		ask.rackAt = after(float64(conf.NodeDelay))
+	ask.rackLocalAt = ask.delayStart
+	if len(named.Nodes) > 0 {
+		ask.rackLocalAt = after(float64(conf.NodeDelay))
 	}
 	if conf.RackDelay >= 0 {
-		ask.anyAt = after(float64(conf.NodeDelay + conf.RackDelay))
+		ask.offSwitchAt = after(float64(conf.NodeDelay + conf.RackDelay))
 	} else {
-		ask.anyAt = max(ask.rackAt, after(float64(ask.count)*min(float64(locations)/nodes, 1)))
+		ask.offSwitchAt = max(ask.rackLocalAt, after(float64(ask.count)*min(float64(locations)/nodes, 1)))
 	}
 }
 
-// relax moves an ask to the level that it has reached by now.
-func (s *Scheduler) relax(now int64, ask *Ask) {
-	listed := ask.open.class != nil || ask.held.class != nil
-	ask.unlist()
+// relaxLocality moves an ask to the level that it has reached by now.
+func (s *Scheduler) relaxLocality(now int64, ask *Ask) {
+	queued := ask.unreserved.class != nil || ask.reserved.class != nil
+	ask.dequeue()
 	switch {
-	case now < ask.rackAt:
-		ask.level = onNode
-		s.delays.Set(ask, ask.rackAt)
-	case now < ask.anyAt:
-		ask.level = onRack
-		s.delays.Set(ask, ask.anyAt)
+	case now < ask.rackLocalAt:
+		ask.level = nodeLocal
+		s.localityDelays.Set(ask, ask.rackLocalAt)
+	case now < ask.offSwitchAt:
+		ask.level = rackLocal
+		s.localityDelays.Set(ask, ask.offSwitchAt)
 	default:
-		ask.level = anywhere
-		s.delays.Remove(ask)
+		ask.level = offSwitch
+		s.localityDelays.Remove(ask)
 	}
-	if listed {
-		ask.list()
+	if queued {
+		ask.enqueue()
 	}
 }
 
-// placedOn restarts the delay after a placement that shows holding out to be worthwhile.
-func (s *Scheduler) placedOn(now int64, ask *Ask, n *Node) {
-	if ask.count == 0 || ask.places == "" {
+// restartDelayIfLocal follows a placement on n. A local one shows that waiting is worthwhile.
+func (s *Scheduler) restartDelayIfLocal(now int64, ask *Ask, n *Node) {
+	if ask.count == 0 || ask.locations == "" {
 		return
 	}
-	if near := s.nearness(ask, n); near == onNode || near == onRack && s.conf.Locality.FullReset {
+	if level := s.localityOf(ask, n); level == nodeLocal || level == rackLocal && s.conf.Locality.FullReset {
 		s.startDelay(now, ask)
 	}
 }
 
-func (s *Scheduler) nearness(ask *Ask, n *Node) level {
+func (s *Scheduler) localityOf(ask *Ask, n *Node) localityLevel {
 	switch {
 	case slices.Contains(ask.spec.Locality.Nodes, n.name):
-		return onNode
+		return nodeLocal
 	case slices.Contains(s.racks(ask), n.spec.Rack):
-		return onRack
+		return rackLocal
 	}
-	return anywhere
+	return offSwitch
 }
 
 // racks returns those that the ask names, and those of the nodes that it names
@@ -121,24 +125,24 @@ func (s *Scheduler) racks(ask *Ask) []string {
 	return racks
 }
 
-// nearestNode returns the open node with room for need that is nearest to the
-// ask's places, within the level that the ask has reached, or nil.
-func (s *Scheduler) nearestNode(ask *Ask, need api.Size) *Node {
+// nearestNode returns the available node on which need fits that is closest to the
+// ask's locations. It returns nil if there is none at a level that the ask accepts now.
+func (s *Scheduler) nearestNode(ask *Ask, need resource.Vector) *Node {
 	p := ask.share.partition
-	if ask.places == "" {
+	if ask.locations == "" {
 		return p.index.find(need, need)
 	}
 	var best *Node
 	consider := func(n *Node) {
-		if n != nil && n.partition == p && p.index.open(n) && fits(need, n.free()) &&
-			(best == nil || n.free().MemoryMB > best.free().MemoryMB) {
+		usable := n != nil && n.partition == p && p.index.available(n) && need.FitsIn(n.free)
+		if usable && (best == nil || n.free[resource.Memory] > best.free[resource.Memory]) {
 			best = n
 		}
 	}
 	for _, name := range ask.spec.Locality.Nodes {
 		consider(s.nodes[name])
 	}
-	if best != nil || ask.level == onNode {
+	if best != nil || ask.level == nodeLocal {
 		return best
 	}
 	for _, rack := range s.racks(ask) {
@@ -146,7 +150,7 @@ func (s *Scheduler) nearestNode(ask *Ask, need api.Size) *Node {
 			consider(n)
 		}
 	}
-	if best != nil || ask.level == onRack {
+	if best != nil || ask.level == rackLocal {
 		return best
 	}
 	return p.index.find(need, need)

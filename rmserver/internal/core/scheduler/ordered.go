@@ -28,15 +28,18 @@ func (o *ordered[T]) insert(x T) {
 
 func (o *ordered[T]) remove(x T) {
 	i := len(o.items) - 1
-	if o.items[i] != x {
-		if i = 0; o.items[0] != x {
-			i = o.rank(x)
-		}
+	switch x {
+	case o.items[i]:
+	case o.items[0]:
+		i = 0
+	default:
+		i = o.rank(x)
 	}
 	if o.items[i] != x {
 		panic("scheduler: an item changed its place while it was in an ordered set")
 	}
-	const short = 32 // below this, keeping the slice's capacity saves more than moving less
+	// Closing the gap from the front moves fewer items but gives up capacity, which pays only in a long slice.
+	const short = 32
 	if len(o.items) < short || i >= len(o.items)/2 {
 		o.items = slices.Delete(o.items, i, i+1)
 		return

@@ -4,25 +4,27 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // partition is the nodes that carry one label. Every limit is computed for each
-// partition apart, so each has its own tree of shares.
+// partition separately, so each has its own tree of shares.
 type partition struct {
-	label       string
-	total, free api.Size
-	held        api.Size // the part of free that is on reserved nodes
-	index       nodeIndex
-	racks       map[string][]*Node
-	shapes      []shape  // the sizes that its nodes come in
-	shares      []*share // in the order of Scheduler.queues
-	memoryOnly  bool
-	stale       bool // guarantees and maximums must be computed again
+	label        string
+	total, free  resource.Vector
+	reservedFree resource.Vector // the part of free that is on reserved nodes
+	index        nodeIndex
+	racks        map[string][]*Node
+	nodeSizes    []nodeSize
+	shares       []*share // in the order of Scheduler.queues
+	memoryOnly   bool
+	stale        bool // guarantees and maximums must be computed again
 }
 
-type shape struct {
-	size  api.Size
-	nodes int
+// nodeSize counts a partition's nodes of one size.
+type nodeSize struct {
+	size  resource.Vector
+	count int
 }
 
 func newPartition(label string) *partition {
@@ -36,88 +38,101 @@ func (p *partition) unused() bool {
 	return len(p.index.nodes) == 0 && r.allocated.count == 0 && r.pending.count == 0
 }
 
-func (p *partition) join(n *Node) {
+func (p *partition) addNode(n *Node) {
 	n.partition = p
 	p.index.add(n)
 	p.racks[n.spec.Rack] = append(p.racks[n.spec.Rack], n)
-	p.count(n, 1)
+	p.countNode(n, 1)
 }
 
-func (p *partition) leave(n *Node) {
+func (p *partition) removeNode(n *Node) {
 	n.partition = nil
 	p.index.remove(n)
-	rack := slices.DeleteFunc(p.racks[n.spec.Rack], func(other *Node) bool { return other == n })
-	if p.racks[n.spec.Rack] = rack; len(rack) == 0 {
-		delete(p.racks, n.spec.Rack)
+	rack := n.spec.Rack
+	p.racks[rack] = slices.DeleteFunc(p.racks[rack], func(other *Node) bool { return other == n })
+	if len(p.racks[rack]) == 0 {
+		delete(p.racks, rack)
 	}
-	p.count(n, -1)
+	p.countNode(n, -1)
 }
 
-func (p *partition) count(n *Node, sign int) {
-	p.total, p.free, p.stale = add(p.total, times(n.spec.Size, sign)), add(p.free, times(n.free(), sign)), true
-	i := slices.IndexFunc(p.shapes, func(s shape) bool { return s.size == n.spec.Size })
+func (p *partition) countNode(n *Node, sign int) {
+	p.total.Accumulate(n.spec.Size, sign)
+	p.free.Accumulate(n.free, sign)
+	p.stale = true
+	i := slices.IndexFunc(p.nodeSizes, func(s nodeSize) bool { return s.size == n.spec.Size })
 	if i < 0 {
-		i, p.shapes = len(p.shapes), append(p.shapes, shape{size: n.spec.Size})
+		i = len(p.nodeSizes)
+		p.nodeSizes = append(p.nodeSizes, nodeSize{size: n.spec.Size})
 	}
-	if p.shapes[i].nodes += sign; p.shapes[i].nodes == 0 {
-		p.shapes = slices.Delete(p.shapes, i, i+1)
+	p.nodeSizes[i].count += sign
+	if p.nodeSizes[i].count == 0 {
+		p.nodeSizes = slices.Delete(p.nodeSizes, i, i+1)
 	}
 }
 
-// couldHold reports whether some node, once empty, has room for need.
-func (p *partition) couldHold(need api.Size) bool {
-	return slices.ContainsFunc(p.shapes, func(s shape) bool { return fits(need, s.size) })
+// unreservedFree returns what is free on the nodes that are not reserved.
+func (p *partition) unreservedFree() resource.Vector { return p.free.Sub(p.reservedFree) }
+
+// couldHold reports whether need would fit on some node, once that is empty.
+func (p *partition) couldHold(need resource.Vector) bool {
+	return slices.ContainsFunc(p.nodeSizes, func(s nodeSize) bool { return need.FitsIn(s.size) })
 }
 
-// nearestShape returns the size of the node that comes closest to holding size:
-// of those with enough memory the one with most vcores, or else the one with most memory.
-func (p *partition) nearestShape(size api.Size) api.Size {
-	var best api.Size
-	for _, s := range p.shapes {
-		if best.MemoryMB < size.MemoryMB && s.size.MemoryMB > best.MemoryMB ||
-			s.size.MemoryMB >= size.MemoryMB && s.size.VCores > best.VCores {
+// closestNodeSize returns the size of the node that comes closest to holding size: of
+// those with enough memory the one with most vcores, or else the one with most memory.
+func (p *partition) closestNodeSize(size resource.Vector) resource.Vector {
+	const memory, vcores = resource.Memory, resource.VCores
+	var best resource.Vector
+	for _, s := range p.nodeSizes {
+		if best[memory] < size[memory] && s.size[memory] > best[memory] ||
+			s.size[memory] >= size[memory] && s.size[vcores] > best[vcores] {
 			best = s.size
 		}
 	}
 	return best
 }
 
-// fraction returns the part of the partition that size is, in the resource of
-// which it is the largest part, and whether that is memory.
-func (p *partition) fraction(size api.Size) (part float64, memory bool) {
-	return p.dominant(float64(size.MemoryMB), float64(size.VCores))
-}
+// enforces reports whether a resource limits anything. One that does not is only reported.
+func (p *partition) enforces(t resource.Type) bool { return t == resource.Memory || !p.memoryOnly }
 
-func (p *partition) dominant(memoryMB, vcores float64) (part float64, memory bool) {
-	m, v := memoryMB/float64(max(p.total.MemoryMB, 1)), vcores/float64(max(p.total.VCores, 1))
-	if p.memoryOnly || m >= v {
-		return m, true
+// dominant returns the largest fraction of the partition that amounts has of any
+// enforced resource, and which resource that is.
+func (p *partition) dominant(amounts resource.Fractional) (float64, resource.Type) {
+	var largest float64
+	var dominant resource.Type
+	for t := range resource.NumTypes {
+		fraction := amounts[t] / float64(max(p.total[t], 1))
+		if t == 0 || fraction > largest && p.enforces(t) {
+			largest, dominant = fraction, t
+		}
 	}
-	return v, false
+	return largest, dominant
 }
 
-func (p *partition) part(size api.Size) float64 {
-	part, _ := p.fraction(size)
-	return part
+// fraction returns the fraction of the partition that size is, in its dominant resource.
+func (p *partition) fraction(size resource.Vector) float64 {
+	fraction, _ := p.dominant(size.Fractional())
+	return fraction
 }
 
-// larger and smaller choose between whole sizes, as Hadoop's calculators do.
-func (p *partition) larger(a, b api.Size) api.Size {
-	if p.part(a) >= p.part(b) {
+// larger and smaller choose one of two whole vectors by their dominant resources, as Hadoop's calculators do.
+func (p *partition) larger(a, b resource.Vector) resource.Vector {
+	if p.fraction(a) >= p.fraction(b) {
 		return a
 	}
 	return b
 }
 
-func (p *partition) smaller(a, b api.Size) api.Size {
-	if p.part(a) <= p.part(b) {
+func (p *partition) smaller(a, b resource.Vector) resource.Vector {
+	if p.fraction(a) <= p.fraction(b) {
 		return a
 	}
 	return b
 }
 
-// over gives the numbers of a limit that counts the dominant resource of measured.
-func (p *partition) over(measured, size, used, limit api.Size) api.Shortfall {
-	_, memory := p.fraction(measured)
-	return numbers(memory, size, used, scale(p.total, p.part(limit), roundDown))
+// dominantShortfall gives the numbers of a limit that counts the dominant resource of measured.
+func (p *partition) dominantShortfall(measured, size, used, limit resource.Vector) api.Shortfall {
+	_, t := p.dominant(measured.Fractional())
+	return shortfallOf(t, size, used, p.total.Scale(p.fraction(limit), resource.Floor))
 }

@@ -3,14 +3,13 @@ package scheduler
 import (
 	"cmp"
 	"iter"
-	"math"
 	"slices"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/deadlines"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// preemption is the state between rounds. Rounds run only while something waits.
+// preemption is the state between rounds. Rounds run only while something is pending.
 type preemption struct {
 	due    int64 // of the next round; 0 if none is planned
 	warned []*Container
@@ -18,7 +17,7 @@ type preemption struct {
 
 func (p *preemption) next() int64 { return cmp.Or(p.due, deadlines.Never) }
 
-func (p *preemption) arm(s *Scheduler, now int64) {
+func (p *preemption) planRound(s *Scheduler, now int64) {
 	conf := s.conf.Preemption
 	if conf.Enabled && s.anyPending() || len(p.warned) > 0 {
 		p.due = min(p.next(), now+max(conf.Interval.Milliseconds(), 1))
@@ -28,51 +27,60 @@ func (p *preemption) arm(s *Scheduler, now int64) {
 // Preempt runs a round if one is due. It returns the containers whose PreemptAt
 // has changed, because they were warned or are spared after all, and those whose
 // warning period is over, which the owner must stop.
-func (s *Scheduler) Preempt(now int64) (changed, taken []*Container) {
-	if now < s.preempt.next() {
+func (s *Scheduler) Preempt(now int64) (changed, toStop []*Container) {
+	if now < s.preemption.next() {
 		return nil, nil
 	}
-	s.settle()
+	s.refreshPartitions()
 	conf := s.conf.Preemption
-	var chosen []*Container
-	var heirs []*Ask
+	var victims []*Container
+	var preemptors []*Ask
 	if conf.Enabled && !conf.ObserveOnly {
 		for _, p := range s.partitions {
-			victims, owed := s.chooseVictims(p)
-			chosen, heirs = append(chosen, victims...), append(heirs, owed...)
+			moreVictims, morePreemptors := s.chooseVictims(p)
+			victims = append(victims, moreVictims...)
+			preemptors = append(preemptors, morePreemptors...)
 		}
 	}
 
-	isChosen := make(map[*Container]bool, len(chosen))
-	for _, c := range chosen {
-		isChosen[c] = true
+	isVictim := make(map[*Container]bool, len(victims))
+	for _, c := range victims {
+		isVictim[c] = true
 	}
-	for _, c := range s.preempt.warned {
-		if !c.Stopping && !isChosen[c] {
-			c.PreemptAt, changed = 0, append(changed, c)
+	for _, c := range s.preemption.warned {
+		if !c.Stopping && !isVictim[c] {
+			c.PreemptAt = 0
+			changed = append(changed, c)
 		}
 	}
-	s.preempt = preemption{}
-	for _, c := range chosen {
+	s.preemption = preemption{}
+	for _, c := range victims {
 		if c.PreemptAt == 0 {
-			c.PreemptAt, changed = now+conf.Warning.Milliseconds(), append(changed, c)
+			c.PreemptAt = now + conf.Warning.Milliseconds()
+			changed = append(changed, c)
 		}
 		if c.PreemptAt <= now {
-			taken = append(taken, c)
-			s.bequeath(c.Node, heirs)
-			s.health.Preemption.note(c.ID, c.Node, c.app, c.Size)
+			toStop = append(toStop, c)
+			s.reserveForPreemptor(c.Node, preemptors)
+			s.health.Preemption.record(c.ID, c.Node, c.app, c.Size)
 		} else {
-			s.preempt = preemption{min(s.preempt.next(), c.PreemptAt), append(s.preempt.warned, c)}
+			s.preemption.due = min(s.preemption.next(), c.PreemptAt)
+			s.preemption.warned = append(s.preemption.warned, c)
 		}
 	}
-	return changed, taken
+	return changed, toStop
 }
 
-// bequeath reserves a victim's node for one that it is taken for. A large victim can
-// leave its queue first in line, and would otherwise get the room straight back.
-func (s *Scheduler) bequeath(n *Node, heirs []*Ask) {
-	for _, ask := range heirs {
-		if n.reservation != nil || ask.share.partition != n.partition || len(ask.reservations) == ask.count || !fits(s.need(ask.spec.Size), n.spec.Size) {
+// reserveForPreemptor reserves a victim's node for one of the asks that caused the
+// preemption. Otherwise the loss of a large container could put the victim's queue
+// first in line, and it would get the node straight back.
+func (s *Scheduler) reserveForPreemptor(n *Node, preemptors []*Ask) {
+	for _, ask := range preemptors {
+		if n.reservation != nil {
+			return
+		}
+		fitsNode := ask.share.partition == n.partition && s.need(ask.spec.Size).FitsIn(n.spec.Size)
+		if !fitsNode || len(ask.reservations) == ask.count {
 			continue
 		}
 		if _, over := s.overLimit(ask); !over {
@@ -84,32 +92,35 @@ func (s *Scheduler) bequeath(n *Node, heirs []*Ask) {
 // preemptable reports whether a leaf is far enough above its guarantee to give anything up.
 func (s *Scheduler) preemptable(sh *share) bool {
 	return sh.queue.conf.IsLeaf() && !sh.queue.conf.PreemptionDisabled &&
-		sh.partition.part(sh.used()) > sh.guaranteed*(1+s.conf.Preemption.DeadZone)+slack
+		sh.partition.fraction(sh.used()) > sh.guaranteedFraction*(1+s.conf.Preemption.DeadZone)+resource.Epsilon
 }
 
-// chooseVictims finds what the leaves below their ideal are owed, and picks that
-// much from the leaves above theirs. It drops their reservations on the spot.
-func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, heirs []*Ask) {
+// chooseVictims finds what the leaves below their ideal allocation are owed, and picks
+// that much from the leaves above theirs. It drops those leaves' reservations at once.
+func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, preemptors []*Ask) {
 	conf := s.conf.Preemption
-	ideal := s.ideals(p)
-	var owed, smallest api.Size
+	ideal := s.idealAllocations(p)
+	var owed, smallest resource.Vector
 	for i, sh := range p.shares {
-		room := sub(ideal[i], sh.allocated.size)
-		for ask, count := range s.usableAsks(sh) {
-			if fits(s.need(ask.spec.Size), room) {
-				heirs = append(heirs, ask)
+		deficit := ideal[i].Sub(sh.allocated.size)
+		for ask, count := range s.satisfiableAsks(sh) {
+			size, need := ask.spec.Size, s.need(ask.spec.Size)
+			if need.FitsIn(deficit) {
+				preemptors = append(preemptors, ask)
 			}
-			// Only whole containers count. Else two queues that each want more than
-			// their half would take it from each other for ever.
-			for ; count > 0 && fits(s.need(ask.spec.Size), room); count-- {
-				if owed == (api.Size{}) {
-					smallest = ask.spec.Size
+			// Only whole containers count. Otherwise two queues that each want more than
+			// their half would preempt each other forever.
+			for ; count > 0 && need.FitsIn(deficit); count-- {
+				if owed.IsZero() {
+					smallest = size
 				}
-				room, owed, smallest = sub(room, ask.spec.Size), add(owed, ask.spec.Size), least(smallest, ask.spec.Size)
+				deficit = deficit.Sub(size)
+				owed = owed.Add(size)
+				smallest = smallest.Min(size)
 			}
 		}
 	}
-	if owed == (api.Size{}) {
+	if owed.IsZero() {
 		return nil, nil
 	}
 
@@ -118,146 +129,78 @@ func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, heirs []*
 		if !s.preemptable(sh) {
 			continue
 		}
-		if !fits(s.need(sh.used()), ideal[i]) {
+		if !s.need(sh.used()).FitsIn(ideal[i]) {
 			s.dropReservations(sh)
 		}
-		excess := atLeastZero(sub(sh.allocated.size, ideal[i]))
-		goal := p.part(excess) * conf.Factor
+		goal := p.fraction(sh.allocated.size.Remaining(ideal[i])) * conf.Factor
 		for _, c := range s.candidates(sh, smallest) {
-			if goal <= slack || budget <= slack || fits(s.need(owed), api.Size{}) {
+			if goal <= resource.Epsilon || budget <= resource.Epsilon || s.need(owed).FitsIn(resource.Vector{}) {
 				break
 			}
-			// A container that is on its way out frees its room without our help.
+			// A container that is already stopping counts, but need not be preempted.
 			if !c.Stopping {
 				victims = append(victims, c)
 			}
-			goal, budget, owed = goal-p.part(c.Size), budget-p.part(c.Size), sub(owed, c.Size)
+			goal -= p.fraction(c.Size)
+			budget -= p.fraction(c.Size)
+			owed = owed.Sub(c.Size)
 		}
 	}
-	return victims, heirs
+	return victims, preemptors
 }
 
-func (s *Scheduler) dropReservations(sh *share) {
-	for _, n := range slices.Clone(s.reserved.items) {
-		if n.reservation.share == sh {
-			s.unreserve(n)
-		}
-	}
-}
-
-// candidates returns a leaf's containers in the order in which it gives them up.
-// Those on a node too small for what is owed are of no use to anyone.
-func (s *Scheduler) candidates(sh *share, smallest api.Size) []*Container {
+// candidates returns a leaf's containers in the order in which they are preempted. It
+// leaves out those on a node that is too small for the smallest preemptor.
+func (s *Scheduler) candidates(sh *share, smallest resource.Vector) []*Container {
 	var all []*Container
-	for _, app := range slices.Backward(slices.SortedFunc(slices.Values(sh.queue.apps.items), compareApps)) {
+	for _, app := range slices.Backward(sh.queue.inSchedulingOrder()) {
 		from := len(all)
 		for _, c := range slices.Backward(app.containers.items) {
-			if c.Label == sh.partition.label && c.Node.partition == sh.partition && fits(s.need(smallest), c.Node.spec.Size) {
+			if c.Label == sh.partition.label && c.Node.partition == sh.partition && s.need(smallest).FitsIn(c.Node.spec.Size) {
 				all = append(all, c)
 			}
 		}
 		slices.SortStableFunc(all[from:], func(a, b *Container) int { return cmp.Compare(b.Priority, a.Priority) })
 	}
-	tier := func(c *Container) int {
-		switch {
-		case c.Stopping:
-			return 0
-		case c.Master: // its loss takes the whole attempt
-			return 4
-		case c.PreemptAt != 0: // a warning stands, or none would ever run out
-			return 1
-		case c.Node.reservation != nil: // room freed here adds up for one who waits
-			return 2
-		}
-		return 3
-	}
-	slices.SortStableFunc(all, func(a, b *Container) int { return tier(a) - tier(b) })
+	slices.SortStableFunc(all, func(a, b *Container) int { return preemptionCost(a) - preemptionCost(b) })
 	return all
 }
 
-// usableAsks yields a leaf's asks that only a lack of room holds back, with the
-// number of containers that each wants.
-func (s *Scheduler) usableAsks(sh *share) iter.Seq2[*Ask, int] {
+func preemptionCost(c *Container) int {
+	switch {
+	case c.Stopping:
+		return 0
+	case c.Master: // losing the AM ends the whole attempt
+		return 4
+	case c.PreemptAt != 0: // if each round chose anew, no warning period would ever run out
+		return 1
+	case c.Node.reservation != nil: // what is freed on this node goes toward the reservation
+		return 2
+	}
+	return 3
+}
+
+// satisfiableAsks yields a leaf's asks that wait only for free resources, with the
+// number of containers that each needs.
+func (s *Scheduler) satisfiableAsks(sh *share) iter.Seq2[*Ask, int] {
 	return func(yield func(*Ask, int) bool) {
-		for _, c := range sh.classes.items {
-			first := c.wants.items[0].ask
-			_, never := s.impossible(first)
+		for _, class := range sh.classes.items {
+			first := class.first().ask
+			_, impossible := s.impossible(first)
 			_, overAM := s.overAMLimit(first)
 			_, overUser := s.overUserLimit(first)
-			if never || first.level != anywhere || !c.key.reserved && (overAM || overUser) {
+			if impossible || first.level != offSwitch || !class.key.reserved && (overAM || overUser) {
 				continue
 			}
-			for _, w := range c.wants.items {
-				count := len(w.ask.reservations)
-				if !w.reserved() {
-					count = w.ask.count - count
+			for _, r := range class.requests.items {
+				count := len(r.ask.reservations)
+				if !r.isReserved() {
+					count = r.ask.count - count
 				}
-				if !yield(w.ask, count) {
+				if !yield(r.ask, count) {
 					return
 				}
 			}
 		}
 	}
-}
-
-// ideals returns what each share would hold if room could be dealt afresh: its
-// guarantee as far as it wants it, and of the rest a part by guarantee.
-func (s *Scheduler) ideals(p *partition) []api.Size {
-	claims := make([]claim, len(p.shares))
-	for i, sh := range slices.Backward(p.shares) {
-		c := &claims[i]
-		if sh.queue.conf.IsLeaf() {
-			demand := sh.allocated.size
-			for ask, count := range s.usableAsks(sh) {
-				demand = add(demand, times(ask.spec.Size, count))
-			}
-			if c.demand = amountsOf(demand); sh.queue.conf.PreemptionDisabled {
-				c.kept = amountsOf(sh.allocated.size)
-			}
-		}
-		for r, limit := range amountsOf(sh.maximum) {
-			c.demand[r] = max(min(c.demand[r], limit), c.kept[r])
-			if sh.parent != nil {
-				above := &claims[sh.parent.queue.index]
-				above.demand[r], above.kept[r] = above.demand[r]+c.demand[r], above.kept[r]+c.kept[r]
-			}
-		}
-	}
-
-	claims[0].ideal = amountsOf(p.total)
-	ideal := make([]api.Size, len(p.shares))
-	for i, sh := range p.shares {
-		deal(sh, claims, memory)
-		deal(sh, claims, vcores)
-		ideal[i] = claims[i].ideal.size(func(x float64) int64 { return int64(math.Round(x)) })
-	}
-	return ideal
-}
-
-// claim is a share's part in [Scheduler.ideals]. kept is what cannot be taken from it.
-type claim struct{ demand, kept, ideal amounts }
-
-// deal splits a share's ideal among its children. Each gets the same multiple of
-// its guarantee, within what it keeps and what it wants. Children without a
-// guarantee get only what the others leave.
-func deal(sh *share, claims []claim, r int) {
-	const noGuarantee = 1e-9
-	give := func(level float64) (total float64) {
-		for _, child := range sh.children {
-			c := &claims[child.queue.index]
-			c.ideal[r] = min(max(level*max(child.guarantee[r], noGuarantee), c.kept[r]), c.demand[r])
-			total += c.ideal[r]
-		}
-		return total
-	}
-	room := claims[sh.queue.index].ideal[r]
-	low, high := 0.0, (room+1)/noGuarantee
-	for i := 0; i < 128 && len(sh.children) > 0; i++ {
-		if middle := (low + high) / 2; give(middle) > room {
-			high = middle
-		} else {
-			low = middle
-		}
-	}
-	give(low)
 }

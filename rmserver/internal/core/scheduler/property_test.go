@@ -11,6 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -23,15 +24,15 @@ func TestMain(m *testing.M) {
 	m.Run()
 }
 
-// checkPlacement holds every placement of every history to its node and its maximums.
+// checkPlacement checks every placement of every history against its node and its maximums.
 func (w *world) checkPlacement(c *Container) {
-	var onNode api.Size
+	var onNode resource.Vector
 	for _, other := range w.containers {
 		if other.Node == c.Node {
-			onNode = add(onNode, other.Size)
+			onNode = onNode.Add(other.Size)
 		}
 	}
-	if !fits(w.s.need(onNode), c.Node.spec.Size) || c.Node.spec.Closed || c.Node.spec.Label != c.Label {
+	if !w.s.need(onNode).FitsIn(c.Node.spec.Size) || c.Node.spec.Unschedulable || c.Node.spec.Label != c.Label {
 		w.t.Fatalf("%v went to node %s (%+v), which now holds %v", c.ID, c.Node.name, c.Node.spec, onNode)
 	}
 	if !c.app.queue.conf.CanUse(c.Label) || !c.app.admitted {
@@ -40,16 +41,17 @@ func (w *world) checkPlacement(c *Container) {
 	p := w.s.partition(c.Label)
 	for q := c.app.queue; q != nil; q = q.parent {
 		held, limit := w.allocatedUnder(q, c.Label).size, p.shares[q.index].maximum
-		if held.MemoryMB > limit.MemoryMB && limit.MemoryMB < p.total.MemoryMB ||
-			held.VCores > limit.VCores && limit.VCores < p.total.VCores && !w.s.conf.MemoryOnly {
-			w.t.Fatalf("%v took %s to %v, over its maximum of %v", c.ID, q.conf.Path, held, limit)
+		for t := range resource.NumTypes {
+			if held[t] > limit[t] && limit[t] < p.total[t] && (t == resource.Memory || !w.s.conf.MemoryOnly) {
+				w.t.Fatalf("%v took %s to %v, over its maximum of %v", c.ID, q.conf.Path, held, limit)
+			}
 		}
 	}
 }
 
 func (q *queue) contains(other *queue) bool { return q.index <= other.index && other.index < q.end }
 
-func (w *world) allocatedUnder(q *queue, label string) (sum tally) {
+func (w *world) allocatedUnder(q *queue, label string) (sum usage) {
 	for _, c := range w.containers {
 		if c.Label == label && q.contains(c.app.queue) {
 			sum.add(c.Size, 1)
@@ -58,9 +60,9 @@ func (w *world) allocatedUnder(q *queue, label string) (sum tally) {
 	return sum
 }
 
-func TestTheBooksBalance(t *testing.T) {
+func TestTotalsMatchTheContainers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		live(t, func(w *world, _ map[string]string, _ []op) {
+		runHistory(t, func(w *world, _ map[string]string, _ []op) {
 			for _, p := range w.s.partitions {
 				w.checkNodes(p)
 				for _, sh := range p.shares {
@@ -72,60 +74,64 @@ func TestTheBooksBalance(t *testing.T) {
 }
 
 func (w *world) checkNodes(p *partition) {
-	var total, free, held api.Size
+	var total, free, held resource.Vector
 	for _, n := range w.s.nodes {
-		var used api.Size
+		var used resource.Vector
 		for _, c := range w.containers {
 			if c.Node == n {
-				used = add(used, c.Size)
+				used = used.Add(c.Size)
 			}
 		}
 		if n.used != used {
-			w.t.Fatalf("node %s books %v and holds %v", n.name, n.used, used)
+			w.t.Fatalf("node %s counts %v and holds %v", n.name, n.used, used)
 		}
-		if !n.spec.Closed && n.spec.Label == p.label {
-			total, free = add(total, n.spec.Size), add(free, atLeastZero(sub(n.spec.Size, used)))
+		if !n.spec.Unschedulable && n.spec.Label == p.label {
+			total = total.Add(n.spec.Size)
+			free = free.Add(n.spec.Size.Remaining(used))
 			if n.reservation != nil {
-				held = add(held, n.free())
+				held = held.Add(n.free)
 			}
 		}
 	}
-	if p.total != total || p.free != free || p.held != held {
-		w.t.Fatalf("partition %q books %v, and has %v", p.label, []api.Size{p.total, p.free, p.held}, []api.Size{total, free, held})
+	if p.total != total || p.free != free || p.reservedFree != held {
+		w.t.Fatalf("partition %q counts %v, and has %v", p.label,
+			[]resource.Vector{p.total, p.free, p.reservedFree}, []resource.Vector{total, free, held})
 	}
 }
 
 func (w *world) checkShare(sh *share) {
-	var reserved, pending tally
-	var guaranteed amounts
-	apps, admitted, byUser := 0, 0, map[string]api.Size{}
+	var reserved, pending usage
+	var guaranteed resource.Fractional
+	apps, admitted, byUser := 0, 0, map[string]resource.Vector{}
 	for _, app := range w.apps {
 		if !sh.queue.contains(app.queue) {
 			continue
 		}
-		if apps++; app.admitted {
+		apps++
+		if app.admitted {
 			admitted++
 		}
 		for _, ask := range app.asks {
 			if ask.spec.Label == sh.partition.label {
 				reserved.add(ask.spec.Size, len(ask.reservations))
 				pending.add(ask.spec.Size, ask.count)
-				byUser[app.user] = add(byUser[app.user], times(ask.spec.Size, len(ask.reservations)))
+				byUser[app.user] = byUser[app.user].Add(ask.spec.Size.Times(int64(len(ask.reservations))))
 			}
 		}
 		for _, c := range app.containers.items {
 			if c.Label == sh.partition.label {
-				byUser[app.user] = add(byUser[app.user], c.Size)
+				byUser[app.user] = byUser[app.user].Add(c.Size)
 			}
 		}
 	}
-	booked := fmt.Sprint(sh.allocated, sh.reserved, sh.pending, sh.queue.appCount, sh.queue.gate.admitted)
-	if actual := fmt.Sprint(w.allocatedUnder(sh.queue, sh.partition.label), reserved, pending, apps, admitted); booked != actual {
-		w.t.Fatalf("%s books %s, and has %s", sh.queue.conf.Path, booked, actual)
+	counted := fmt.Sprint(sh.allocated, sh.reserved, sh.pending, sh.queue.appCount, sh.queue.parallel.admitted)
+	actual := fmt.Sprint(w.allocatedUnder(sh.queue, sh.partition.label), reserved, pending, apps, admitted)
+	if counted != actual {
+		w.t.Fatalf("%s counts %s, and has %s", sh.queue.conf.Path, counted, actual)
 	}
 	for name, u := range sh.users.byName {
 		if u.used != byUser[name] {
-			w.t.Fatalf("%s books %v to %s, who holds %v", sh.queue.conf.Path, u.used, name, byUser[name])
+			w.t.Fatalf("%s counts %v to %s, who holds %v", sh.queue.conf.Path, u.used, name, byUser[name])
 		}
 		if want := newUser(sh.queue, name).weight; u.weight != want {
 			w.t.Fatalf("%s weighs %s at %v, and is set to %v", sh.queue.conf.Path, name, u.weight, want)
@@ -133,9 +139,11 @@ func (w *world) checkShare(sh *share) {
 	}
 	w.checkLeaf(sh.queue)
 	for _, child := range sh.children {
-		guaranteed = amounts{guaranteed[0] + child.guarantee[0], guaranteed[1] + child.guarantee[1]}
+		for t := range guaranteed {
+			guaranteed[t] += child.guarantee[t]
+		}
 	}
-	if !fits(guaranteed.size(roundDown), sh.guarantee.size(roundUp)) {
+	if !guaranteed.Round(resource.Floor).FitsIn(sh.guarantee.Round(resource.Ceil)) {
 		w.t.Fatalf("the children of %s are guaranteed %v of its %v", sh.queue.conf.Path, guaranteed, sh.guarantee)
 	}
 }
@@ -147,34 +155,34 @@ func (w *world) checkLeaf(q *queue) {
 	}
 	for _, app := range q.apps.items {
 		_, reserved, _ := app.Usage()
-		if holds := app.containers.len() > 0 || reserved != (api.Size{}); holds != slices.Contains(q.holding.items, app) {
-			w.t.Fatalf("whether %v holds room is %v, and %s books otherwise", app.id, holds, q.conf.Path)
+		if holds := app.containers.len() > 0 || reserved != (resource.Vector{}); holds != slices.Contains(q.holding.items, app) {
+			w.t.Fatalf("whether %v holds resources is %v, and %s counts otherwise", app.id, holds, q.conf.Path)
 		}
-		if g := app.heldBy; g != nil {
-			limit := w.s.userParallel(app.user)
-			if g.queue != nil {
-				limit = w.s.conf.Queue(g.queue.conf.Path).MaxParallelApps
+		if l := app.heldBy; l != nil {
+			limit := w.s.maxParallelOf(app.user)
+			if l.queue != nil {
+				limit = w.s.conf.Queue(l.queue.conf.Path).MaxParallelApps
 			}
-			if g.admitted < limit {
-				w.t.Fatalf("%v is held with %d of %d admitted", app.id, g.admitted, limit)
+			if l.admitted < limit {
+				w.t.Fatalf("%v is held with %d of %d admitted", app.id, l.admitted, limit)
 			}
 		}
 	}
 }
 
-// Room may lie idle beside a request that could use it only on a reserved node,
-// during a locality delay, or while it is kept for an earlier request that a
-// maximum holds back.
-func TestRoomIsNeverLeftIdle(t *testing.T) {
+// Resources may be idle while a request could use them in three cases only: on a
+// reserved node, during a locality delay, or while they are withheld for an earlier
+// request that waits under a maximum.
+func TestResourcesAreNeverLeftIdle(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		live(t, func(w *world, _ map[string]string, _ []op) {
+		runHistory(t, func(w *world, _ map[string]string, _ []op) {
 			for _, app := range w.apps {
-				if !app.admitted && !slices.ContainsFunc(w.s.gates(app), (*gate).full) {
-					t.Fatalf("%v is held though no gate is full", app.id)
+				if !app.admitted && !slices.ContainsFunc(w.s.parallelLimits(app), (*parallelLimit).full) {
+					t.Fatalf("%v is held though no max-parallel-apps is reached", app.id)
 				}
 				for _, ask := range app.asks {
-					if n := w.nodeFor(ask); n != nil && app.admitted && w.withinLimits(ask) && !w.roomIsKeptFrom(ask) {
-						t.Fatalf("%v waits for %+v while node %s has %v free", app.id, ask.spec, n.name, n.free())
+					if n := w.nodeFor(ask); n != nil && app.admitted && w.withinLimits(ask) && !w.withheldFrom(ask) {
+						t.Fatalf("%v waits for %+v while node %s has %v free", app.id, ask.spec, n.name, n.free)
 					}
 				}
 			}
@@ -183,10 +191,10 @@ func TestRoomIsNeverLeftIdle(t *testing.T) {
 }
 
 func (w *world) nodeFor(ask *Ask) *Node {
-	need := w.s.need(most(ask.spec.Size, w.s.conf.MinAllocation))
+	need := w.s.need(ask.spec.Size.Max(w.s.minAllocation))
 	for _, n := range w.s.nodes {
-		if !n.spec.Closed && n.spec.Label == ask.spec.Label && fits(need, n.free()) && (n.reservation == nil || n.reservation == ask) &&
-			(w.now >= ask.anyAt || w.s.nearness(ask, n) == onNode) {
+		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) &&
+			(n.reservation == nil || n.reservation == ask) && (w.now >= ask.offSwitchAt || w.s.localityOf(ask, n) == nodeLocal) {
 			return n
 		}
 	}
@@ -198,10 +206,10 @@ func (w *world) withinLimits(ask *Ask) bool {
 	return ask.share.accessible && (!over || len(ask.reservations) > 0)
 }
 
-func (w *world) roomIsKeptFrom(ask *Ask) bool {
+func (w *world) withheldFrom(ask *Ask) bool {
 	for _, app := range w.apps {
 		for _, other := range app.asks {
-			if other == ask || other.open.class == nil || other.spec.Label != ask.spec.Label {
+			if other == ask || other.unreserved.class == nil || other.spec.Label != ask.spec.Label {
 				continue
 			}
 			if v, _ := w.s.overLimit(other); v.reason == api.ReasonQueueMaxCapacity && earlier(other, ask) {
@@ -215,7 +223,7 @@ func (w *world) roomIsKeptFrom(ask *Ask) bool {
 // earlier reports whether a pass comes to a before b.
 func earlier(a, b *Ask) bool {
 	if a.share == b.share {
-		return compareWants(&a.open, &b.open) < 0
+		return compareRequests(&a.unreserved, &b.unreserved) < 0
 	}
 	x, y := a.share, b.share
 	for !x.parent.queue.contains(y.queue) {
@@ -227,12 +235,12 @@ func earlier(a, b *Ask) bool {
 	return x.currentRank().compare(y.currentRank()) < 0
 }
 
-// One scheduler takes its short cuts and is read after every step. The other is
+// One scheduler uses its optimizations and is read after every step. The other is
 // never read, and tries every ask in every pass as a trace does.
 func TestTracingChangesNoDecision(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		var twin *world
-		live(t, func(w *world, props map[string]string, history []op) {
+		runHistory(t, func(w *world, props map[string]string, history []op) {
 			if twin == nil {
 				twin = newWorld(t, props, nil)
 				twin.s.exhaustive = true
@@ -260,7 +268,7 @@ func TestTracingChangesNoDecision(t *testing.T) {
 	})
 }
 
-// checkRefusals holds a trace of a settled scheduler to what happened: nothing.
+// checkRefusals checks that the trace of a scheduler with nothing left to place shows only refusals.
 func checkRefusals(t *rapid.T, a api.Activity) {
 	if a.State == api.Accepted || a.Diagnostic == "" || a.AppPriority != nil && a.Reason == "" {
 		t.Fatalf("the trace has %+v, where it should have a refusal and its cause", a)
@@ -273,7 +281,7 @@ func checkRefusals(t *rapid.T, a api.Activity) {
 func TestTheDiagnosisIsTrue(t *testing.T) {
 	seen := map[api.Reason]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		live(t, func(w *world, props map[string]string, history []op) {
+		runHistory(t, func(w *world, props map[string]string, history []op) {
 			waiting := slices.DeleteFunc(slices.Clone(w.apps), func(a *App) bool { return len(a.asks) == 0 })
 			if len(waiting) == 0 || !pick(t, false, true) {
 				return
@@ -292,7 +300,7 @@ func TestTheDiagnosisIsTrue(t *testing.T) {
 		api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonMaxParallelApps, api.ReasonQueueMaxCapacity, api.ReasonClusterFull,
 	} {
 		if seen[reason] == 0 {
-			t.Errorf("no history led to %s, so the generator has gone weak", reason)
+			t.Errorf("no history led to %s, so the generator no longer covers it", reason)
 		}
 	}
 }
@@ -300,7 +308,7 @@ func TestTheDiagnosisIsTrue(t *testing.T) {
 func checkNumbers(t *rapid.T, d api.Diagnosis) {
 	s := d.Shortfall
 	switch d.Reason {
-	case api.ReasonLocalityDelay, api.ReasonClusterFull: // which may be a matter of where the room is
+	case api.ReasonLocalityDelay, api.ReasonClusterFull: // which may be a matter of which nodes have the free resources
 	case api.ReasonUserLimit:
 		if s.Used <= s.Limit {
 			t.Fatalf("the numbers %+v show no excess", s)
@@ -311,7 +319,7 @@ func checkNumbers(t *rapid.T, d api.Diagnosis) {
 		}
 	}
 	if d.Message == "" || d.Remedy == "" || d.Position < 1 {
-		t.Fatalf("the diagnosis %+v is not whole", d)
+		t.Fatalf("the diagnosis %+v is incomplete", d)
 	}
 }
 
@@ -329,7 +337,8 @@ func checkLifting(w *world, id api.AppID, d api.Diagnosis) {
 		if value, ok := lifted[d.Setting[strings.LastIndex(d.Setting, ".")+1:]]; ok {
 			w.set(d.Setting, value)
 		} else {
-			w.s.SetNode("vast", NodeSpec{Label: ask.spec.Label, Size: api.Size{MemoryMB: 1 << 24, VCores: 1 << 14}})
+			size := resource.Vector{resource.Memory: 1 << 24, resource.VCores: 1 << 14}
+			w.s.SetNode("huge", NodeSpec{Label: ask.spec.Label, Size: size})
 		}
 	}})
 	if ask.count < wanted {
@@ -345,7 +354,7 @@ func checkLifting(w *world, id api.AppID, d api.Diagnosis) {
 func checkWaiting(w *world, id api.AppID, d api.Diagnosis) {
 	app := w.app(id)
 	ask := app.asks[0]
-	wanted, ownMaster := ask.count, w.s.Diagnose(app).v.ownMaster
+	wanted, blockedByOwnAM := ask.count, w.s.Diagnose(app).v.blockedByOwnAM
 	w.apply(op{do: func(w *world) {
 		for _, other := range slices.Clone(w.apps) {
 			if other != app {
@@ -356,7 +365,7 @@ func checkWaiting(w *world, id api.AppID, d api.Diagnosis) {
 			w.s.SetAsk(w.now, app, other.spec, 0)
 		}
 		for i, c := range slices.Clone(app.containers.items) {
-			if i > 0 || !ownMaster {
+			if i > 0 || !blockedByOwnAM {
 				w.release(c)
 			}
 		}

@@ -6,6 +6,8 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -15,43 +17,48 @@ type queue struct {
 	parent *queue
 	// A queue and those below it are Scheduler.queues[index:end].
 	index, end int
-	gate       gate
+	parallel   parallelLimit
 	appCount   int // at or below it
 
 	// The rest is for leaves.
 
-	apps    ordered[*App] // by id
-	holding ordered[*App] // those with a container or a reservation, by id
-	waiting ordered[*App] // those with a container pending, in the order of service
-	byUser  map[string]int
+	apps       ordered[*App] // by id
+	holding    ordered[*App] // those with a container or a reservation, by id
+	waiting    ordered[*App] // those with a container pending, in scheduling order
+	appsByUser map[string]int
 }
 
 func newQueue(parent *queue) *queue {
-	q := &queue{parent: parent, byUser: map[string]int{}}
-	q.gate = newGate(0, q)
+	q := &queue{parent: parent, appsByUser: map[string]int{}}
+	q.parallel = newParallelLimit(0, q)
 	q.apps.cmp, q.holding.cmp, q.waiting.cmp = byID, byID, compareApps
 	return q
 }
 
-// compareApps is the order of service within a leaf.
+// compareApps is the scheduling order within a leaf.
 func compareApps(a, b *App) int {
 	if !a.queue.conf.Fair {
-		return byArrival(a, b)
+		return byFIFO(a, b)
 	}
-	return cmp.Or(cmp.Compare(a.load, b.load), cmp.Compare(a.submitted, b.submitted), a.id.Compare(b.id))
+	return cmp.Or(cmp.Compare(a.fairLoad, b.fairLoad), cmp.Compare(a.submitted, b.submitted), a.id.Compare(b.id))
+}
+
+// inSchedulingOrder returns all of a leaf's applications, whether or not they wait.
+func (q *queue) inSchedulingOrder() []*App {
+	return slices.SortedFunc(slices.Values(q.apps.items), compareApps)
 }
 
 func byID(a, b *App) int { return a.id.Compare(b.id) }
 
-// byArrival is FIFO: the higher priority, then the older id.
-func byArrival(a, b *App) int {
+// byFIFO orders by the higher priority, then the older id.
+func byFIFO(a, b *App) int {
 	if a.priority != b.priority {
 		return cmp.Compare(b.priority, a.priority)
 	}
 	return a.id.Compare(b.id)
 }
 
-// under yields what some set of each leaf at or below q has in it.
+// under yields the applications that set returns for each leaf at or below q.
 func (s *Scheduler) under(q *queue, set func(*queue) []*App) iter.Seq[*App] {
 	return func(yield func(*App) bool) {
 		for _, below := range s.queues[q.index:q.end] {
@@ -75,29 +82,31 @@ func (s *Scheduler) holdersUnder(q *queue) iter.Seq[*App] {
 // Apps yields the applications at or below a queue, leaf by leaf and oldest first.
 func (s *Scheduler) Apps(path string) iter.Seq[*App] { return s.appsUnder(s.byPath[path]) }
 
-// Newest yields every application, the newest first.
-func (s *Scheduler) Newest() iter.Seq2[int, *App] { return slices.Backward(s.apps.items) }
+// NewestFirst yields every application, the newest first.
+func (s *Scheduler) NewestFirst() iter.Seq2[int, *App] { return slices.Backward(s.apps.items) }
 
-// CheckRoom says whether a leaf takes one more application of a user. For one
-// that is moving, the cluster's own count does not change.
-func (s *Scheduler) CheckRoom(path, user string, moving bool) error {
+// CheckAccepts checks that a leaf accepts one more application of a user. One that
+// is moving from another queue already counts toward the cluster's maximum.
+func (s *Scheduler) CheckAccepts(path, user string, moving bool) error {
 	q := s.byPath[path]
 	if q.conf.Stopped {
-		return api.Errorf(api.CodeQueueStopped, "queue",
+		return refusal.Errorf(api.CodeQueueStopped, refusal.Queue,
 			"queue %s is stopped and takes no new applications; choose another, or set its state to RUNNING", path)
 	}
 	limit, perUser := s.maxApplications(q)
 	key := q.conf.Key(queueconf.KeyMaxApplications)
 	switch {
 	case q.appCount >= limit:
-		return api.Errorf(api.CodeQueueFull, "queue",
-			"queue %s is at its maximum of applications (%d of %d); wait for one to end, or raise %s", path, q.appCount, limit, key)
-	case q.byUser[user] >= perUser:
-		return api.Errorf(api.CodeQueueFull, "queue",
+		return refusal.Errorf(api.CodeQueueFull, refusal.Queue,
+			"queue %s is at its maximum of applications (%d of %d); wait for one to end, or raise %s",
+			path, q.appCount, limit, key)
+	case q.appsByUser[user] >= perUser:
+		return refusal.Errorf(api.CodeQueueFull, refusal.Queue,
 			"user %q is at the maximum of applications for one user in queue %s (%d of %d); wait for one to end, or raise %s",
-			user, path, q.byUser[user], perUser, key)
+			user, path, q.appsByUser[user], perUser, key)
 	case !moving && s.queues[0].appCount >= s.conf.MaxApplications:
-		return api.Errorf(api.CodeQueueFull, "queue", "the cluster is at its maximum of applications (%d of %d); wait for one to end, or raise %s",
+		return refusal.Errorf(api.CodeQueueFull, refusal.Queue,
+			"the cluster is at its maximum of applications (%d of %d); wait for one to end, or raise %s",
 			s.queues[0].appCount, s.conf.MaxApplications, api.ConfPrefix+queueconf.KeyMaxApplications)
 	}
 	return nil
@@ -105,19 +114,21 @@ func (s *Scheduler) CheckRoom(path, user string, moving bool) error {
 
 // maxApplications returns how many applications a leaf takes, in all and of one user.
 func (s *Scheduler) maxApplications(q *queue) (limit, perUser int) {
-	if limit = q.conf.MaxApplications; limit < 0 {
-		part := 0.0
+	limit = q.conf.MaxApplications
+	if limit < 0 {
+		fraction := 0.0
 		for _, p := range s.partitions {
-			part = max(part, p.shares[q.index].guaranteed)
+			fraction = max(fraction, p.shares[q.index].guaranteedFraction)
 		}
-		// Hadoop would give a queue without a guarantee no applications at all.
-		if limit = s.conf.MaxApplications; part > 0 {
-			limit = min(limit, max(int(roundDown(float64(limit)*part)), 1))
+		// A queue without a guarantee gets the cluster's maximum, where Hadoop would allow it none.
+		limit = s.conf.MaxApplications
+		if fraction > 0 {
+			limit = min(limit, max(int(resource.Floor(float64(limit)*fraction)), 1))
 		}
 	}
 	if q.conf.UserLimitFactor < 0 {
 		return limit, limit
 	}
-	scaled := roundDown(float64(limit) * q.conf.MinUserLimitPercent / 100 * q.conf.UserLimitFactor)
+	scaled := resource.Floor(float64(limit) * q.conf.MinUserLimitPercent / 100 * q.conf.UserLimitFactor)
 	return limit, min(limit, max(int(scaled), 1))
 }

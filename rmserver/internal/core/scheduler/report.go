@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -13,7 +14,7 @@ type QueueReport struct {
 	Conf  *queueconf.Queue
 	State api.QueueState
 	// Applications counts those at or below it, and Admitted the ones that
-	// max-parallel-apps has let in.
+	// max-parallel-apps has admitted.
 	Applications, Admitted                  int
 	MaxApplications, MaxApplicationsPerUser int
 	// Shares has one entry for each partition that the queue may use, the
@@ -22,41 +23,36 @@ type QueueReport struct {
 	Children []QueueReport
 }
 
-// ShareReport is a queue's standing in one partition.
+// ShareReport is a queue's limits and usage in one partition.
 type ShareReport struct {
 	Label string
-	// Parts of the partition, from 0 to 1.
-	GuaranteedPart, MaximumPart, UsedPart float64
+	// Fractions of the partition, from 0 to 1.
+	GuaranteedFraction, MaximumFraction, UsedFraction float64
 
-	Guaranteed, Maximum, Headroom                              api.Size
-	Allocated, Reserved, Pending                               api.Size
+	Guaranteed, Maximum, Headroom                              resource.Vector
+	Allocated, Reserved, Pending                               resource.Vector
 	AllocatedContainers, ReservedContainers, PendingContainers int
 
 	// The rest is for leaves.
 
-	Masters, AMLimit, UserAMLimit api.Size
-	Users                         []UserReport
+	AMUsed, AMLimit, UserAMLimit resource.Vector
+	Users                        []UserReport
 }
 
-// UserReport is one user's standing in a leaf and partition.
+// UserReport is one user's limit and usage in a leaf and partition.
 type UserReport struct {
-	Name                 string
-	Weight               float64
-	Active               bool
-	Admitted, Held       int // applications, by max-parallel-apps
-	Used, Masters, Limit api.Size
+	Name                string
+	Weight              float64
+	Active              bool
+	Admitted, Held      int // applications, by max-parallel-apps
+	Used, AMUsed, Limit resource.Vector
 }
 
 // Report describes the whole tree.
 func (s *Scheduler) Report() QueueReport { return s.report(s.queues[0]) }
 
 func (s *Scheduler) report(q *queue) QueueReport {
-	r := QueueReport{Conf: q.conf, State: api.QueueRunning, Applications: q.appCount, Admitted: q.gate.admitted}
-	if q.conf.Stopped {
-		if r.State = api.QueueStopped; q.appCount > 0 {
-			r.State = api.QueueDraining
-		}
-	}
+	r := QueueReport{Conf: q.conf, State: q.state(), Applications: q.appCount, Admitted: q.parallel.admitted}
 	if q.conf.IsLeaf() {
 		r.MaxApplications, r.MaxApplicationsPerUser = s.maxApplications(q)
 	}
@@ -71,70 +67,96 @@ func (s *Scheduler) report(q *queue) QueueReport {
 	return r
 }
 
+func (q *queue) state() api.QueueState {
+	switch {
+	case !q.conf.Stopped:
+		return api.QueueRunning
+	case q.appCount > 0:
+		return api.QueueDraining
+	}
+	return api.QueueStopped
+}
+
 func (s *Scheduler) reportShare(sh *share) ShareReport {
-	p, open := sh.partition, sub(sh.partition.free, sh.partition.held)
+	p := sh.partition
 	r := ShareReport{
-		Label: p.label, GuaranteedPart: sh.guaranteed, UsedPart: p.part(sh.used()),
-		Guaranteed: sh.guarantee.size(roundDown), Maximum: sh.maximum, Headroom: least(sh.headroom(), open),
-		Allocated: sh.allocated.size, Reserved: sh.reserved.size, Pending: sh.pending.size,
-		AllocatedContainers: sh.allocated.count, ReservedContainers: sh.reserved.count, PendingContainers: sh.pending.count,
+		Label: p.label, GuaranteedFraction: sh.guaranteedFraction, UsedFraction: p.fraction(sh.used()),
+		Guaranteed: sh.guarantee.Round(resource.Floor), Maximum: sh.maximum, Headroom: sh.headroom().Min(p.unreservedFree()),
 	}
-	r.MaximumPart, _ = p.dominant(sh.ceiling[memory], sh.ceiling[vcores])
-	if !sh.queue.conf.IsLeaf() {
-		return r
-	}
-	r.Masters, r.AMLimit = sh.masters, s.amLimit(sh, sh.reach())
-	r.UserAMLimit = p.smaller(s.userAMLimit(sh), r.AMLimit)
-	held := map[string]int{}
-	for _, app := range sh.queue.waiting.items {
-		if !app.admitted {
-			held[app.user]++
-		}
-	}
-	for _, name := range slices.Sorted(maps.Keys(sh.queue.byUser)) {
-		u := sh.users.byName[name]
-		if u == nil {
-			u = newUser(sh.queue, name)
-		}
-		limit, _ := s.userLimit(sh, u)
-		r.Users = append(r.Users, UserReport{name, u.weight, u.active(), sh.queue.byUser[name] - held[name], held[name], u.used, u.masters, limit})
+	r.MaximumFraction, _ = p.dominant(sh.ceiling)
+	r.addUsage(sh)
+	if sh.queue.conf.IsLeaf() {
+		r.AMUsed, r.AMLimit = sh.amUsed, s.amLimit(sh, sh.attainable())
+		r.UserAMLimit = p.smaller(s.userAMLimit(sh), r.AMLimit)
+		r.Users = s.reportUsers(sh)
 	}
 	return r
 }
 
-// Totals sums every partition. Room on a reserved node is not free.
-func (s *Scheduler) Totals() (total, free api.Size, use ShareReport) {
+func (r *ShareReport) addUsage(sh *share) {
+	r.Allocated = r.Allocated.Add(sh.allocated.size)
+	r.Reserved = r.Reserved.Add(sh.reserved.size)
+	r.Pending = r.Pending.Add(sh.pending.size)
+	r.AllocatedContainers += sh.allocated.count
+	r.ReservedContainers += sh.reserved.count
+	r.PendingContainers += sh.pending.count
+}
+
+func (s *Scheduler) reportUsers(sh *share) []UserReport {
+	q := sh.queue
+	held := map[string]int{}
+	for _, app := range q.waiting.items {
+		if !app.admitted {
+			held[app.user]++
+		}
+	}
+	var reports []UserReport
+	for _, name := range slices.Sorted(maps.Keys(q.appsByUser)) {
+		u := sh.users.byName[name]
+		if u == nil {
+			u = newUser(q, name)
+		}
+		limit, _ := s.userLimit(sh, u)
+		reports = append(reports, UserReport{
+			Name: name, Weight: u.weight, Active: u.active(), Admitted: q.appsByUser[name] - held[name], Held: held[name],
+			Used: u.used, AMUsed: u.amUsed, Limit: limit,
+		})
+	}
+	return reports
+}
+
+// Totals sums every partition. Nothing on a reserved node counts as free.
+func (s *Scheduler) Totals() (total, free resource.Vector, use ShareReport) {
 	for _, p := range s.partitions {
-		root := p.root()
-		total, free = add(total, p.total), add(free, sub(p.free, p.held))
-		use.Allocated, use.AllocatedContainers = add(use.Allocated, root.allocated.size), use.AllocatedContainers+root.allocated.count
-		use.Reserved, use.ReservedContainers = add(use.Reserved, root.reserved.size), use.ReservedContainers+root.reserved.count
-		use.Pending, use.PendingContainers = add(use.Pending, root.pending.size), use.PendingContainers+root.pending.count
+		total = total.Add(p.total)
+		free = free.Add(p.unreservedFree())
+		use.addUsage(p.root())
 	}
 	return total, free, use
 }
 
-// LargestNode returns the most memory and the most vcores that any node has.
-func (s *Scheduler) LargestNode() (size api.Size) {
+// LargestNode returns, of each resource, the most that any node has.
+func (s *Scheduler) LargestNode() resource.Vector {
+	var largest resource.Vector
 	for _, p := range s.partitions {
-		for _, shape := range p.shapes {
-			size = most(size, shape.size)
+		for _, nodes := range p.nodeSizes {
+			largest = largest.Max(nodes.size)
 		}
 	}
-	return size
+	return largest
 }
 
-// Guarantee returns the part of the unlabelled nodes that an application's queue
-// is guaranteed.
-func (s *Scheduler) Guarantee(app *App) float64 {
-	return s.partitions[0].shares[app.queue.index].guaranteed
+// GuaranteedFraction returns the fraction of the unlabelled nodes that an application's
+// queue is guaranteed.
+func (s *Scheduler) GuaranteedFraction(app *App) float64 {
+	return s.partitions[0].shares[app.queue.index].guaranteedFraction
 }
 
-// Parts returns what an application holds, as parts of its queue's guarantee and of the cluster.
-func (s *Scheduler) Parts(app *App) (ofQueue, ofCluster float64) {
-	ofCluster = s.partitions[0].part(app.allocated)
-	if g := s.Guarantee(app); g > 0 {
-		ofQueue = ofCluster / g
+// UsedFractions returns what an application holds, as fractions of its queue's guarantee and of the cluster.
+func (s *Scheduler) UsedFractions(app *App) (ofQueue, ofCluster float64) {
+	ofCluster = s.partitions[0].fraction(app.allocated)
+	if guaranteed := s.GuaranteedFraction(app); guaranteed > 0 {
+		ofQueue = ofCluster / guaranteed
 	}
 	return ofQueue, ofCluster
 }

@@ -4,41 +4,52 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// A reservation keeps a large container from starving. When an ask is first in
-// line, passes every limit, and fits a node's size but not its free room, the node
-// is closed to all others. So the ask starts at the latest when the containers
-// that were on that node have ended. It counts as used by its queue and its user.
+// A reservation keeps a large container from starving. When an ask is first in line,
+// passes every limit, and fits a node's size but not what is free there, the node takes
+// no other container. So the ask starts at the latest when the containers that were on
+// that node have ended. A reservation counts as used by its queue and its user.
 
 func (s *Scheduler) reserve(ask *Ask, n *Node) {
 	ask.app.edit(func() {
-		n.reservation, ask.reservations = ask, append(ask.reservations, n)
-		ask.share.charge(ask.app, ask.spec.Size, 1, ask.spec.Master, true)
+		n.reservation = ask
+		ask.reservations = append(ask.reservations, n)
+		ask.chargeReservations(1)
 	})
 	s.reserved.insert(n)
-	n.partition.held = add(n.partition.held, n.free())
+	n.partition.reservedFree.Accumulate(n.free, 1)
 	n.partition.index.update(n.slot)
 }
 
 func (s *Scheduler) unreserve(n *Node) {
 	ask := n.reservation
 	ask.app.edit(func() {
-		n.reservation, ask.reservations = nil, slices.DeleteFunc(ask.reservations, func(other *Node) bool { return other == n })
-		ask.share.charge(ask.app, ask.spec.Size, -1, ask.spec.Master, true)
+		n.reservation = nil
+		ask.reservations = slices.DeleteFunc(ask.reservations, func(other *Node) bool { return other == n })
+		ask.chargeReservations(-1)
 	})
 	s.reserved.remove(n)
-	n.partition.held = sub(n.partition.held, n.free())
+	n.partition.reservedFree.Accumulate(n.free, -1)
 	n.partition.index.update(n.slot)
 }
 
-// fulfil allocates on the first reserved node that has room enough by now.
-func (s *Scheduler) fulfil(now int64) *Container {
-	for len(s.ripe) > 0 {
-		n := s.ripe[0]
-		s.ripe = s.ripe[1:]
+// chargeReservations counts n reservations against the ask's queues and its user. n may be negative.
+func (a *Ask) chargeReservations(n int) {
+	for sh := a.share; sh != nil; sh = sh.parent {
+		sh.reserved.add(a.spec.Size, n)
+	}
+	a.share.charge(a.app, a.spec.Size, n, a.spec.Master)
+}
+
+// allocateReserved allocates on the first reserved node that has enough free by now.
+func (s *Scheduler) allocateReserved(now int64) *Container {
+	for len(s.reservationsToRetry) > 0 {
+		n := s.reservationsToRetry[0]
+		s.reservationsToRetry = s.reservationsToRetry[1:]
 		ask := n.reservation
-		if ask == nil || !fits(s.need(ask.spec.Size), n.free()) {
+		if ask == nil || !s.need(ask.spec.Size).FitsIn(n.free) {
 			continue
 		}
 		record := s.recent.add(now, n, pathTo(ask, verdict{}))
@@ -50,13 +61,24 @@ func (s *Scheduler) fulfil(now int64) *Container {
 	return nil
 }
 
-// dropForbiddenReservations gives up those that a change has put out of bounds,
-// so that fulfilling one never has to check a limit.
+func (s *Scheduler) dropReservations(sh *share) {
+	for _, n := range slices.Clone(s.reserved.items) {
+		if n.reservation.share == sh {
+			s.unreserve(n)
+		}
+	}
+}
+
+// dropForbiddenReservations gives up those that break a limit after a change, so that
+// allocateReserved never has to check one.
 func (s *Scheduler) dropForbiddenReservations(p *partition) {
 	for _, n := range slices.Backward(slices.Clone(s.reserved.items)) {
+		if n.partition != p {
+			continue
+		}
 		ask := n.reservation
-		if n.partition == p && (!ask.share.accessible || !ask.app.admitted ||
-			!fits(s.need(ask.spec.Size), n.spec.Size) || ask.share.cappedBy(s.need(api.Size{}), false) != nil) {
+		overCap := ask.share.cappedBy(s.need(resource.Vector{})) != nil
+		if overCap || !ask.share.accessible || !ask.app.admitted || !s.need(ask.spec.Size).FitsIn(n.spec.Size) {
 			s.unreserve(n)
 		}
 	}

@@ -8,12 +8,12 @@
 //
 // The package reads no clock; times are milliseconds since the epoch. The same
 // calls always lead to the same decisions. Reads change nothing and may run
-// side by side, but not beside a write.
+// concurrently with each other, but not with a write.
 //
-// A pass costs no more when many applications are blocked, for two reasons.
-// Asks that would meet the same verdict form a class, of which only the first is
-// tried (class.go). And a leaf in which nothing could be placed sleeps until
-// something happens that could change that (share.go).
+// A scheduling pass costs no more when many applications are blocked, for two
+// reasons. Requests that would get the same verdict form a class, of which only the
+// first is tried (request.go). And a leaf queue in which nothing could be placed is
+// skipped until something happens that could change that (runnable.go).
 package scheduler
 
 import (
@@ -22,43 +22,46 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/deadlines"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// Scheduler holds the queue tree, the nodes, and who wants and has what.
+// Scheduler holds the queue tree, the nodes, and what each application has and asks for.
 type Scheduler struct {
-	conf       *queueconf.Config
-	queues     []*queue // parents before children; the root is first
-	byPath     map[string]*queue
-	partitions []*partition // by label; the unlabelled one is first and always there
-	nodes      map[string]*Node
-	apps       ordered[*App] // by id
-	userGates  map[string]*gate
+	conf          *queueconf.Config
+	minAllocation resource.Vector // from conf
 
-	reserved ordered[*Node] // the nodes that are held for an ask
-	ripe     []*Node        // reserved nodes on which room was freed
-	delays   deadlines.Heap[*Ask]
-	preempt  preemption
-	rescue   rescue
-	recent   history
-	health   Health
+	queues       []*queue // parents before children; the root is first
+	byPath       map[string]*queue
+	partitions   []*partition // by label; the unlabelled one is first and always there
+	nodes        map[string]*Node
+	apps         ordered[*App] // by id
+	userParallel map[string]*parallelLimit
 
-	// exhaustive makes every pass try every ask, as a trace does. It must not
-	// change any decision, and tests hold it to that.
+	reserved            ordered[*Node] // the nodes that are reserved for an ask
+	reservationsToRetry []*Node        // reserved nodes on which resources were freed
+	localityDelays      deadlines.Heap[*Ask]
+	preemption          preemption
+	deadlocks           deadlockBreaker
+	recent              history
+	health              Health
+
+	// exhaustive makes every pass try every ask, as a trace does. Tests check that
+	// this changes no decision.
 	exhaustive bool
-	steps      []step // reused by each descent
+	steps      []step // reused by each walk
 }
 
 // New returns a scheduler with no nodes and no applications.
 func New(conf *queueconf.Config) *Scheduler {
 	s := &Scheduler{
-		partitions: []*partition{newPartition("")},
-		nodes:      map[string]*Node{},
-		userGates:  map[string]*gate{},
+		partitions:   []*partition{newPartition("")},
+		nodes:        map[string]*Node{},
+		userParallel: map[string]*parallelLimit{},
 	}
 	s.apps.cmp = byID
 	s.reserved.cmp = func(a, b *Node) int { return strings.Compare(a.name, b.name) }
-	s.rescue.masters.cmp = byContainerID
+	s.deadlocks.ams.cmp = byContainerID
 	s.syncTree(conf)
 	return s
 }
@@ -66,45 +69,46 @@ func New(conf *queueconf.Config) *Scheduler {
 // Place allocates the next container, or returns nil if none can be placed now.
 // On the way it may reserve nodes.
 func (s *Scheduler) Place(now int64) *Container {
-	s.settle()
-	for ask := range s.delays.Expired(now) {
-		s.relax(now, ask)
+	s.refreshPartitions()
+	for ask := range s.localityDelays.Expired(now) {
+		s.relaxLocality(now, ask)
 	}
-	if c := s.fulfil(now); c != nil {
+	if c := s.allocateReserved(now); c != nil {
 		return c
 	}
 	for _, p := range s.partitions {
-		for p.index.anyOpen() {
+		for p.index.anyAvailable() {
 			w := walk{s: s, p: p, exhaustive: s.exhaustive, steps: s.steps[:0]}
-			d := w.descend()
+			d := w.run()
 			s.steps = w.steps
-			for _, nap := range w.naps {
-				nap.leaf.sleep(nap.until)
+			for _, b := range w.blocked {
+				b.leaf.block(b.until)
 			}
 			if d.node == nil {
 				break
 			}
-			if c := s.carryOut(now, d); c != nil {
+			if c := s.applyDecision(now, d); c != nil {
 				return c
 			}
 		}
 	}
-	s.preempt.arm(s, now)
-	s.rescue.arm(s, now)
+	s.preemption.planRound(s, now)
+	s.deadlocks.planRound(s, now)
 	return nil
 }
 
-// carryOut acts on the decision of the descent in s.steps, and records it.
-func (s *Scheduler) carryOut(now int64, d decision) *Container {
-	ask := d.want.ask
+// applyDecision reserves or allocates, and records the walk in s.steps that decided so.
+func (s *Scheduler) applyDecision(now int64, d decision) *Container {
+	ask := d.request.ask
 	record := s.recent.add(now, d.node, s.steps)
 	if d.reserve {
 		record.state = api.Reserved
 		s.reserve(ask, d.node)
-		s.health.run(now).Reservation.note(api.ContainerID{}, d.node, ask.app, ask.spec.Size)
+		s.health.startRun(now)
+		s.health.Reservation.record(api.ContainerID{}, d.node, ask.app, ask.spec.Size)
 		return nil
 	}
-	if d.want.reserved() {
+	if d.request.isReserved() {
 		s.unreserve(ask.reservations[len(ask.reservations)-1])
 	}
 	c := s.allocate(now, ask, d.node)
@@ -112,25 +116,34 @@ func (s *Scheduler) carryOut(now int64, d decision) *Container {
 	return c
 }
 
-// Next returns when [Scheduler.Place], [Scheduler.Preempt] or [Scheduler.Rescue] next
-// has something to do if nothing else happens, or [deadlines.Never].
-func (s *Scheduler) Next() int64 { return min(s.delays.Next(), s.preempt.next(), s.rescue.next()) }
+// Next returns when [Scheduler.Place], [Scheduler.Preempt] or [Scheduler.BreakDeadlocks]
+// next has something to do if nothing else happens, or [deadlines.Never].
+func (s *Scheduler) Next() int64 {
+	return min(s.localityDelays.Next(), s.preemption.next(), s.deadlocks.next())
+}
 
-// settle catches up with changes to the size of partitions and queues. It is put
-// off until here so that loading many nodes costs one recomputation.
-func (s *Scheduler) settle() {
+func (s *Scheduler) anyPending() bool {
+	return slices.ContainsFunc(s.partitions, func(p *partition) bool { return p.root().pending.count > 0 })
+}
+
+// refreshPartitions drops unused partitions, and recomputes the limits of those whose
+// nodes or queues have changed. It is put off until a pass needs it, so that adding
+// many nodes costs one recomputation.
+func (s *Scheduler) refreshPartitions() {
 	s.partitions = slices.DeleteFunc(s.partitions, func(p *partition) bool { return p.label != "" && p.unused() })
 	for _, p := range s.partitions {
 		if p.stale {
-			p.resize(s)
+			p.computeLimits()
 			s.dropForbiddenReservations(p)
 		}
 	}
 }
 
-// partition returns the partition of a label, and makes it if there is none.
+// partition returns the partition of a label, and creates it if there is none.
 func (s *Scheduler) partition(label string) *partition {
-	i, found := s.findPartition(label)
+	i, found := slices.BinarySearchFunc(s.partitions, label, func(p *partition, label string) int {
+		return strings.Compare(p.label, label)
+	})
 	if !found {
 		p := newPartition(label)
 		p.syncShares(s)
@@ -139,8 +152,7 @@ func (s *Scheduler) partition(label string) *partition {
 	return s.partitions[i]
 }
 
-func (s *Scheduler) findPartition(label string) (int, bool) {
-	return slices.BinarySearchFunc(s.partitions, label, func(p *partition, label string) int {
-		return strings.Compare(p.label, label)
-	})
+// shareOf returns the share of an application's queue in the partition of a label.
+func (s *Scheduler) shareOf(app *App, label string) *share {
+	return s.partition(label).shares[app.queue.index]
 }

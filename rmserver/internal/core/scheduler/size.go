@@ -1,82 +1,62 @@
 package scheduler
 
 import (
-	"math"
+	"fmt"
+	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// vast is more than any cluster has, yet safe to add to and subtract from.
-const vast = math.MaxInt64 / 4
-
-var unbounded = api.Size{MemoryMB: vast, VCores: vast}
-
-func add(a, b api.Size) api.Size {
-	return api.Size{MemoryMB: a.MemoryMB + b.MemoryMB, VCores: a.VCores + b.VCores}
-}
-
-func sub(a, b api.Size) api.Size { return add(a, times(b, -1)) }
-
-func times(a api.Size, n int) api.Size {
-	return api.Size{MemoryMB: a.MemoryMB * int64(n), VCores: a.VCores * int64(n)}
-}
-
-func least(a, b api.Size) api.Size {
-	return api.Size{MemoryMB: min(a.MemoryMB, b.MemoryMB), VCores: min(a.VCores, b.VCores)}
-}
-
-func most(a, b api.Size) api.Size {
-	return api.Size{MemoryMB: max(a.MemoryMB, b.MemoryMB), VCores: max(a.VCores, b.VCores)}
-}
-
-func atLeastZero(a api.Size) api.Size { return most(a, api.Size{}) }
-
-// slack absorbs the error of floating point before rounding, so that 30% of 10 is 3.
-const slack = 1e-6
-
-func roundDown(x float64) int64 { return int64(min(math.Floor(x+slack), vast)) }
-func roundUp(x float64) int64   { return int64(min(math.Ceil(x-slack), vast)) }
-
-func scale(a api.Size, by float64, round func(float64) int64) api.Size {
-	return api.Size{MemoryMB: round(float64(a.MemoryMB) * by), VCores: round(float64(a.VCores) * by)}
-}
-
-// toMultiple rounds each amount to a multiple of unit's.
-func toMultiple(a, unit api.Size, round func(float64) int64) api.Size {
-	return api.Size{
-		MemoryMB: round(float64(a.MemoryMB)/float64(unit.MemoryMB)) * unit.MemoryMB,
-		VCores:   round(float64(a.VCores)/float64(unit.VCores)) * unit.VCores,
-	}
-}
+var unlimited = resource.Unlimited()
 
 // RoundUp returns the size of the container that a request gets.
-func (s *Scheduler) RoundUp(size api.Size) api.Size {
-	// In whole numbers: the slack of [roundUp] would make a small request under a vast minimum 0.
-	up := func(n, unit int64) int64 { return (n + unit - 1) / unit * unit }
-	unit := s.conf.MinAllocation
-	return api.Size{MemoryMB: up(size.MemoryMB, unit.MemoryMB), VCores: up(size.VCores, unit.VCores)}
+func (s *Scheduler) RoundUp(size resource.Vector) resource.Vector {
+	return size.RoundUpTo(s.minAllocation)
 }
 
-// need returns size in the form that [fits] takes: without the vcores, if they do not count.
-func (s *Scheduler) need(size api.Size) api.Size {
+// need returns size as it is compared with limits and free resources. If only memory
+// counts, the other resources are so far below zero that they fit anywhere.
+func (s *Scheduler) need(size resource.Vector) resource.Vector {
 	if s.conf.MemoryOnly {
-		size.VCores = -vast
+		for t := resource.Memory + 1; t < resource.NumTypes; t++ {
+			size[t] = -resource.Infinite
+		}
 	}
 	return size
 }
 
-func fits(need, room api.Size) bool {
-	return need.MemoryMB <= room.MemoryMB && need.VCores <= room.VCores
+// lacking returns the resource to report when size has been refused: the first
+// that does not fit in available, or else the last.
+func lacking(size, available resource.Vector) resource.Type {
+	if t, over := size.Exceeds(available); over {
+		return t
+	}
+	return resource.NumTypes - 1
 }
 
 // shortfall gives the numbers of the resource in which size does not fit beside used.
-func shortfall(size, used, limit api.Size) api.Shortfall {
-	return numbers(used.MemoryMB+size.MemoryMB > limit.MemoryMB, size, used, limit)
+func shortfall(size, used, limit resource.Vector) api.Shortfall {
+	return shortfallOf(lacking(size, limit.Sub(used)), size, used, limit)
 }
 
-func numbers(memory bool, size, used, limit api.Size) api.Shortfall {
-	if memory {
-		return api.Shortfall{Resource: api.ResourceMemory, Asked: size.MemoryMB, Used: used.MemoryMB, Limit: limit.MemoryMB}
+func shortfallOf(t resource.Type, size, used, limit resource.Vector) api.Shortfall {
+	return api.Shortfall{Resource: t.Name(), Asked: size[t], Used: used[t], Limit: limit[t]}
+}
+
+// formatShortfall writes the numbers of a shortfall with their unit.
+func formatShortfall(s api.Shortfall) (asked, used, limit string) {
+	unit := s.Resource // which may also be applications or nodes
+	for t := range resource.NumTypes {
+		if t.Name() == s.Resource {
+			unit = t.Unit()
+		}
 	}
-	return api.Shortfall{Resource: api.ResourceVCores, Asked: size.VCores, Used: used.VCores, Limit: limit.VCores}
+	format := func(n int64) string {
+		if n == 1 {
+			return "1 " + strings.TrimSuffix(unit, "s")
+		}
+		return fmt.Sprintf("%d %s", n, unit)
+	}
+	return format(s.Asked), format(s.Used), format(s.Limit)
 }

@@ -4,37 +4,40 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// reasonBelow marks a queue whose refusal is explained by its children.
-const reasonBelow api.Reason = "SEE_CHILDREN"
+// reasonSeeChildren marks a queue whose refusal is explained by its children.
+const reasonSeeChildren api.Reason = "SEE_CHILDREN"
 
-// step is one line of a trace. Steps stand in the order of the descent, and a
-// step's children follow it one level deeper. A step holds values only, so that
-// remembering one keeps no application alive.
+// step is one line of a trace, about a queue or an application. Steps stand in the order
+// of the walk, and a step's children follow it one level deeper. A step holds no
+// pointers, so that remembering one keeps no application in memory.
 type step struct {
 	depth    int
-	queue    string    // or
-	app      api.AppID // with its priority
-	priority int32
-	count    int // of identical refusals that it stands for
+	queue    string // empty for an application's step
+	app      api.AppID
+	priority int32 // of the application
+	count    int   // of identical refusals that it stands for
 
-	reason api.Reason // empty if it was accepted
-	short  api.Shortfall
-	limit  string // the queue whose limit it met
+	reason        api.Reason // empty if it was accepted
+	short         api.Shortfall
+	limitingQueue string
 }
 
 func appStep(depth int, app *App, count int, v verdict) step {
 	st := step{depth: depth, app: app.id, priority: app.priority, count: 1}
-	if st.refuse(v); v.reason != "" {
+	if v.reason != "" {
+		st.refuse(v)
 		st.count = count
 	}
 	return st
 }
 
 func (st *step) refuse(v verdict) {
-	if st.reason, st.short = v.reason, v.short; v.at != nil {
-		st.limit = v.at.queue.conf.Path
+	st.reason, st.short = v.reason, v.short
+	if v.at != nil {
+		st.limitingQueue = v.at.queue.conf.Path
 	}
 }
 
@@ -57,11 +60,11 @@ const (
 	historyRefusals = 24 // steps kept of each, apart from the path that was accepted
 )
 
-// placement is a descent that allocated or reserved.
+// placement is a walk that allocated or reserved.
 type placement struct {
 	at          int64
 	node, label string
-	available   api.Size
+	available   resource.Vector
 	state       api.AllocationState
 	container   api.ContainerID
 	steps       []step
@@ -73,7 +76,7 @@ type history struct {
 	added int
 }
 
-// add remembers a descent before it is carried out. The caller fills in the outcome.
+// add remembers a walk before its decision is applied. The caller fills in the outcome.
 func (h *history) add(now int64, n *Node, steps []step) *placement {
 	slot := &h.ring[h.added%historyLength]
 	h.added++
@@ -83,7 +86,7 @@ func (h *history) add(now int64, n *Node, steps []step) *placement {
 			kept = append(kept, steps[i])
 		}
 	}
-	*slot = placement{at: now, node: n.name, label: n.spec.Label, available: n.free(), steps: kept}
+	*slot = placement{at: now, node: n.name, label: n.spec.Label, available: n.free, steps: kept}
 	return slot
 }
 

@@ -4,43 +4,45 @@ import (
 	"cmp"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// The questions in this file are asked by a pass and by a diagnosis alike.
+// A scheduling pass and a diagnosis both use the checks in this file, so they cannot disagree.
 
-// verdict is why something was passed over. The zero value accepts.
+// verdict is why an ask or a queue was passed over. The zero value accepts.
 type verdict struct {
 	reason api.Reason
 	short  api.Shortfall
 	at     *share // whose limit it is
 
-	gate      *gate
-	lever     lever
-	perUser   bool // an AM limit that is the user's, not the queue's
-	fluid     bool // the limit depends on what other queues hold
-	ownMaster bool // what it waits for is held by its own master
-	forGood   bool // it would stand with every other application gone
+	parallelLimit   *parallelLimit
+	setting         limitingSetting
+	perUser         bool // an AM limit that is the user's, not the queue's
+	dependsOnOthers bool // the limit moves with what other queues hold
+	blockedByOwnAM  bool // the application's own ApplicationMaster holds what it waits for
+	permanent       bool // it would stand with every other application gone
 }
 
 // impossible refuses an ask that no amount of waiting would let through. It is
-// passed over and holds nobody up.
+// passed over and blocks nothing behind it.
 func (s *Scheduler) impossible(ask *Ask) (verdict, bool) {
 	sh, size, need := ask.share, ask.spec.Size, s.need(ask.spec.Size)
 	if !sh.accessible {
-		return verdict{reason: api.ReasonCannotAccessNode, at: sh, forGood: true}, true
+		return verdict{reason: api.ReasonCannotAccessNode, at: sh, permanent: true}, true
 	}
 	if !sh.partition.couldHold(need) {
-		return verdict{reason: api.ReasonTooLarge, short: shortfall(size, api.Size{}, sh.partition.nearestShape(size)), forGood: true}, true
+		short := shortfall(size, resource.Vector{}, sh.partition.closestNodeSize(size))
+		return verdict{reason: api.ReasonTooLarge, short: short, permanent: true}, true
 	}
-	if at := sh.cappedBy(need, true); at != nil {
-		short := numbers(size.MemoryMB > at.cap.MemoryMB, size, at.used(), at.cap)
-		return verdict{reason: api.ReasonQueueMaxCapacity, short: short, at: at, forGood: true}, true
+	if at := sh.alwaysCappedBy(need); at != nil {
+		short := shortfallOf(lacking(size, at.cap), size, at.used(), at.cap)
+		return verdict{reason: api.ReasonQueueMaxCapacity, short: short, at: at, permanent: true}, true
 	}
 	return verdict{}, false
 }
 
-// overLimit checks the limits in Hadoop's order, which matters: one who is over
-// the user limit is passed over before the queue's maximum could end the turn.
+// overLimit checks the limits in Hadoop's order, which matters: an ask that is over the
+// user limit is passed over, whereas one over the queue's maximum blocks those behind it.
 func (s *Scheduler) overLimit(ask *Ask) (verdict, bool) {
 	if v, over := s.overAMLimit(ask); over {
 		return v, true
@@ -52,26 +54,27 @@ func (s *Scheduler) overLimit(ask *Ask) (verdict, bool) {
 }
 
 func (s *Scheduler) overMaximum(ask *Ask) (verdict, bool) {
-	at := ask.share.cappedBy(s.need(ask.spec.Size), false)
+	at := ask.share.cappedBy(s.need(ask.spec.Size))
 	if at == nil {
 		return verdict{}, false
 	}
 	return verdict{reason: api.ReasonQueueMaxCapacity, short: shortfall(ask.spec.Size, at.used(), at.cap), at: at}, true
 }
 
-// heldVerdict blames the gate that holds app, or one further on that never opens.
+// heldVerdict names the max-parallel-apps that holds app or, since waiting would not
+// help then, another of its limits that is 0.
 func (s *Scheduler) heldVerdict(app *App) verdict {
-	g := app.heldBy
-	for q := app.queue; q != nil && g.limit > 0; q = q.parent {
-		if q.gate.limit == 0 {
-			g = &q.gate
+	l := app.heldBy
+	for q := app.queue; q != nil && l.max > 0; q = q.parent {
+		if q.parallel.max == 0 {
+			l = &q.parallel
 		}
 	}
-	if g.limit > 0 && s.userParallel(app.user) == 0 {
-		g = cmp.Or(s.userGates[app.user], &gate{})
+	if l.max > 0 && s.maxParallelOf(app.user) == 0 {
+		l = cmp.Or(s.userParallel[app.user], &parallelLimit{})
 	}
 	return verdict{
-		reason: api.ReasonMaxParallelApps, gate: g, forGood: g.limit == 0,
-		short: api.Shortfall{Resource: api.ResourceApplications, Asked: 1, Used: int64(g.admitted), Limit: int64(g.limit)},
+		reason: api.ReasonMaxParallelApps, parallelLimit: l, permanent: l.max == 0,
+		short: api.Shortfall{Resource: api.ResourceApplications, Asked: 1, Used: int64(l.admitted), Limit: int64(l.max)},
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // walk is one descent of a partition's queue tree in search of a container to
@@ -12,124 +13,134 @@ import (
 type walk struct {
 	s *Scheduler
 	p *partition
-	// exhaustive visits every queue and application, not only the awake leaves and
-	// the first of each class.
+	// exhaustive visits every queue and application, not only the runnable leaves and
+	// the first request of each class.
 	exhaustive bool
 	only       *Node // if set, no other node is considered
 
-	withheld api.Size // kept free for queues that were tried earlier
-	holder   *share   // the latest of them
+	withheld    resource.Vector // kept free for queues that were tried earlier
+	withheldFor *share          // the latest of them
 
-	steps []step
-	naps  []nap
+	steps   []step
+	blocked []blockedLeaf
 }
 
-// decision is where a descent ends. Without a node, nothing can be done.
+// decision is where a walk ends. Without a node, nothing can be done.
 type decision struct {
-	want    *want
+	request *request
 	node    *Node
 	reserve bool
 }
 
-// nap says that a leaf need not be tried again until room is freed under a share.
-type nap struct{ leaf, until *share }
+// blockedLeaf says that a leaf need not be tried again until resources are freed under a share.
+type blockedLeaf struct{ leaf, until *share }
 
-func (w *walk) descend() decision { return w.visit(w.p.root(), 0, unbounded) }
+func (w *walk) run() decision { return w.visit(w.p.root(), 0, unlimited) }
 
-// visit offers a queue the room that the caps above it leave, less what is withheld.
-func (w *walk) visit(sh *share, depth int, room api.Size) decision {
-	mine := len(w.steps)
+// visit tries a queue. headroom is what the caps above it leave, less what is withheld.
+func (w *walk) visit(sh *share, depth int, headroom resource.Vector) decision {
+	ownStep := len(w.steps)
 	w.steps = append(w.steps, step{depth: depth, queue: sh.queue.conf.Path})
-	room = least(room, sub(sh.cap, sh.used()))
+	if sh.hasCap {
+		headroom = headroom.Min(sh.belowCap())
+	}
 
 	var d decision
 	if sh.queue.conf.IsLeaf() {
-		d = w.visitLeaf(sh, depth+1, room)
+		d = w.visitLeaf(sh, depth+1, headroom)
 	} else {
 		for _, child := range w.children(sh) {
 			before := w.withheld
-			if d = w.visit(child, depth+1, room); d.node != nil {
+			d = w.visit(child, depth+1, headroom)
+			if d.node != nil {
 				break
 			}
-			room = sub(room, sub(w.withheld, before))
+			headroom = headroom.Sub(w.withheld.Sub(before))
 		}
 	}
 	if d.node == nil {
-		w.steps[mine].refuse(w.queueVerdict(sh))
+		w.steps[ownStep].refuse(w.queueVerdict(sh))
 	}
 	return d
 }
 
 func (w *walk) children(sh *share) []*share {
 	if !w.exhaustive {
-		return sh.awake.items
+		return sh.runnable.items
 	}
-	return slices.SortedFunc(slices.Values(sh.children), func(a, b *share) int { return a.currentRank().compare(b.currentRank()) })
+	byRank := func(a, b *share) int { return a.currentRank().compare(b.currentRank()) }
+	return slices.SortedFunc(slices.Values(sh.children), byRank)
 }
 
 // queueVerdict sums up a queue in which nothing was placed.
 func (w *walk) queueVerdict(sh *share) verdict {
-	smallest := w.s.conf.MinAllocation
+	minimum := w.s.minAllocation
 	switch {
 	case !sh.accessible:
 		return verdict{reason: api.ReasonCannotAccessNode, at: sh}
 	case sh.pending.count == 0:
 		return verdict{reason: api.ReasonNothingPending}
-	case !fits(w.s.need(smallest), sub(sh.cap, sh.used())):
-		return verdict{reason: api.ReasonQueueMaxCapacity, short: shortfall(smallest, sh.used(), sh.cap), at: sh}
+	case !w.s.need(minimum).FitsIn(sh.belowCap()):
+		return verdict{reason: api.ReasonQueueMaxCapacity, short: shortfall(minimum, sh.used(), sh.cap), at: sh}
 	}
-	return verdict{reason: reasonBelow}
+	return verdict{reason: reasonSeeChildren}
 }
 
-// turn is what a leaf's refusals add up to.
-type turn struct {
-	ended    verdict // set once an ask has ended the turn
-	until    *share  // the highest share under which freed room could change a refusal
-	restless bool    // other queues' placements could change the outcome too
+// leafVisit is the state of a walk within one leaf.
+type leafVisit struct {
+	depth    int
+	headroom resource.Vector
+
+	// behind is the verdict for all further requests, once one has met a queue's maximum.
+	behind verdict
+	// blockUntil is the highest share under which freed resources could change a refusal.
+	blockUntil *share
+	// stayRunnable says that other queues' placements could change a refusal too.
+	stayRunnable bool
 }
 
-func (w *walk) visitLeaf(sh *share, depth int, room api.Size) decision {
-	t := turn{until: sh}
+func (w *walk) visitLeaf(sh *share, depth int, headroom resource.Vector) decision {
+	visit := leafVisit{depth: depth, headroom: headroom, blockUntil: sh}
 	if w.exhaustive {
-		return w.visitAll(sh, depth, room, &t)
+		return w.visitEveryApp(sh, &visit)
 	}
-	for _, c := range sh.classes.items {
-		if d := w.offer(c.wants.items[0], c.wants.len(), depth, room, &t); d.node != nil {
+	for _, class := range sh.classes.items {
+		if d := w.visitRequest(class.first(), class.requests.len(), &visit); d.node != nil {
 			return d
 		}
-		if t.ended.reason != "" {
+		if visit.behind.reason != "" {
 			break
 		}
 	}
-	if !t.restless {
-		w.naps = append(w.naps, nap{sh, t.until})
+	if !visit.stayRunnable {
+		w.blocked = append(w.blocked, blockedLeaf{sh, visit.blockUntil})
 	}
 	return decision{}
 }
 
-// visitAll gives every application of a leaf its step, whatever it wants.
-func (w *walk) visitAll(sh *share, depth int, room api.Size, t *turn) decision {
-	for _, app := range slices.SortedFunc(slices.Values(sh.queue.apps.items), compareApps) {
+// visitEveryApp gives every application of a leaf its step, even one that requests nothing.
+func (w *walk) visitEveryApp(sh *share, visit *leafVisit) decision {
+	for _, app := range sh.queue.inSchedulingOrder() {
 		before := len(w.steps)
 		for _, ask := range app.asks {
-			for _, wt := range []*want{&ask.held, &ask.open} {
-				if ask.share != sh || wt.class == nil {
+			for _, r := range []*request{&ask.reserved, &ask.unreserved} {
+				if ask.share != sh || r.class == nil {
 					continue
 				}
-				if d := w.offer(wt, 1, depth, room, t); d.node != nil {
+				if d := w.visitRequest(r, 1, visit); d.node != nil {
 					return d
 				}
 			}
 		}
 		if len(w.steps) == before {
-			w.steps = append(w.steps, appStep(depth, app, 1, w.notInLine(app)))
+			w.steps = append(w.steps, appStep(visit.depth, app, 1, w.notQueuedVerdict(app)))
 		}
 	}
 	return decision{}
 }
 
-// notInLine says why an application wants nothing of the partition at hand.
-func (w *walk) notInLine(app *App) verdict {
+// notQueuedVerdict says why an application has no request in this partition.
+func (w *walk) notQueuedVerdict(app *App) verdict {
 	switch {
 	case len(app.asks) == 0:
 		return verdict{reason: api.ReasonNothingPending}
@@ -139,123 +150,135 @@ func (w *walk) notInLine(app *App) verdict {
 	return verdict{reason: api.ReasonCannotAccessNode}
 }
 
-// offer tries one want, which stands for count of them, and writes its step.
-func (w *walk) offer(wt *want, count, depth int, room api.Size, t *turn) decision {
-	if t.ended.reason != "" {
-		w.steps = append(w.steps, appStep(depth, wt.ask.app, count, t.ended))
+// visitRequest tries one request, which stands for count of them, and writes its step.
+func (w *walk) visitRequest(r *request, count int, visit *leafVisit) decision {
+	if visit.behind.reason != "" {
+		w.steps = append(w.steps, appStep(visit.depth, r.ask.app, count, visit.behind))
 		return decision{}
 	}
-	d, v := w.try(wt, room)
-	w.steps = append(w.steps, appStep(depth, wt.ask.app, count, v))
+	d, v := w.try(r, visit.headroom)
+	w.steps = append(w.steps, appStep(visit.depth, r.ask.app, count, v))
 	if d.node == nil {
-		w.note(wt.ask, v, t)
+		w.noteRefusal(r.ask, v, visit)
 	}
 	return d
 }
 
-// try is the whole of the decision about one want.
-func (w *walk) try(wt *want, room api.Size) (decision, verdict) {
-	ask := wt.ask
-	sh, size, need := ask.share, ask.spec.Size, w.s.need(ask.spec.Size)
+// try makes the whole decision about one request.
+func (w *walk) try(r *request, headroom resource.Vector) (decision, verdict) {
+	ask := r.ask
+	size, need := ask.spec.Size, w.s.need(ask.spec.Size)
 	if v, refused := w.s.impossible(ask); refused {
 		return decision{}, v
 	}
-	// A reservation is already counted, so trading it passes every limit.
-	if !wt.reserved() {
+	// A reservation already counts against the limits, so trading it for a container passes them.
+	if !r.isReserved() {
 		if v, refused := w.s.overLimit(ask); refused {
 			return decision{}, v
 		}
-		if !fits(need, room) {
-			return decision{}, w.withheldVerdict(size, room, sh.parent)
+		if !need.FitsIn(headroom) {
+			return decision{}, w.withheldVerdict(size, headroom, ask.share.parent)
 		}
 	}
 
-	n, v := w.nodeWithRoom(ask, need)
-	switch {
-	case n != nil && !fits(need, sub(w.p.free, w.withheld)):
-		return decision{}, w.withheldVerdict(size, sub(w.p.free, w.withheld), nil)
-	case n != nil:
-		return decision{want: wt, node: n}, verdict{}
-	case wt.reserved() || ask.level != anywhere || w.only != nil: // one node cannot show that none has room
+	n, v := w.chooseNode(ask, need)
+	if n != nil {
+		if left := w.p.free.Sub(w.withheld); !need.FitsIn(left) {
+			return decision{}, w.withheldVerdict(size, left, nil)
+		}
+		return decision{request: r, node: n}, verdict{}
+	}
+	// A node is reserved only if the ask fits nowhere, and a walk over one node cannot know that.
+	if r.isReserved() || ask.level != offSwitch || w.only != nil {
 		return decision{}, v
 	}
-	if n = w.p.index.find(api.Size{}, need); n != nil {
-		return decision{want: wt, node: n, reserve: true}, verdict{}
+	if largeEnough := w.p.index.find(resource.Vector{}, need); largeEnough != nil {
+		return decision{request: r, node: largeEnough, reserve: true}, verdict{}
 	}
 	return decision{}, v
 }
 
-// withheldVerdict reports that only left remains of the room under the nearest
-// cap at or above under, or on the nodes if there is none.
-func (w *walk) withheldVerdict(size, left api.Size, under *share) verdict {
-	memoryShort := size.MemoryMB > left.MemoryMB
-	v := verdict{reason: api.ReasonRoomWithheld, at: w.holder}
-	limit := w.p.total
-	for ; under != nil; under = under.parent {
-		if memoryShort && under.cap.MemoryMB != vast || !memoryShort && under.cap.VCores != vast {
-			limit = under.cap
+// withheldVerdict refuses size because only left is not withheld. The limit that it reports
+// is the nearest cap at or above from, or the partition's size if there is none.
+func (w *walk) withheldVerdict(size, left resource.Vector, from *share) verdict {
+	t, limit := lacking(size, left), w.p.total
+	for sh := from; sh != nil; sh = sh.parent {
+		if sh.cap[t] != resource.Infinite {
+			limit = sh.cap
 			break
 		}
 	}
-	v.short = numbers(memoryShort, size, sub(limit, atLeastZero(left)), limit)
-	return v
+	used := limit.Sub(left.Max(resource.Vector{}))
+	return verdict{reason: api.ReasonRoomWithheld, short: shortfallOf(t, size, used, limit), at: w.withheldFor}
 }
 
-// nodeWithRoom returns the node to place on, or why there is none.
-func (w *walk) nodeWithRoom(ask *Ask, need api.Size) (*Node, verdict) {
-	n, size := w.only, ask.spec.Size
-	if n == nil {
-		if n = w.s.nearestNode(ask, need); n != nil {
-			return n, verdict{}
+// chooseNode returns the node to place on, or why there is none.
+func (w *walk) chooseNode(ask *Ask, need resource.Vector) (*Node, verdict) {
+	if w.only != nil {
+		if v := w.nodeVerdict(ask, need, w.only); v.reason != "" {
+			return nil, v
 		}
-		if ask.level != anywhere && w.p.index.find(need, need) != nil {
-			return nil, verdict{reason: api.ReasonLocalityDelay}
-		}
-		return nil, verdict{reason: api.ReasonClusterFull}
+		return w.only, verdict{}
 	}
-	switch {
-	case !fits(need, n.spec.Size):
-		return nil, verdict{reason: api.ReasonNodeTooSmall, short: shortfall(size, api.Size{}, n.spec.Size)}
-	case !fits(need, n.free()):
-		return nil, verdict{reason: api.ReasonNodeTooFull, short: shortfall(size, n.used, n.spec.Size)}
-	case n.reservation != nil:
-		return nil, verdict{reason: api.ReasonNodeReserved}
-	case !w.p.index.open(n): // the ask is from before the smallest container was raised
-		return nil, verdict{reason: api.ReasonNodeTooFull, short: shortfall(w.s.conf.MinAllocation, n.used, n.spec.Size)}
-	case w.s.nearness(ask, n) < ask.level:
+	if n := w.s.nearestNode(ask, need); n != nil {
+		return n, verdict{}
+	}
+	if ask.level != offSwitch && w.p.index.find(need, need) != nil {
 		return nil, verdict{reason: api.ReasonLocalityDelay}
 	}
-	return n, verdict{}
+	return nil, verdict{reason: api.ReasonClusterFull}
 }
 
-// note adds a refusal to the leaf's turn.
-func (w *walk) note(ask *Ask, v verdict, t *turn) {
+func (w *walk) nodeVerdict(ask *Ask, need resource.Vector, n *Node) verdict {
+	switch size := ask.spec.Size; {
+	case !need.FitsIn(n.spec.Size):
+		return verdict{reason: api.ReasonNodeTooSmall, short: shortfall(size, resource.Vector{}, n.spec.Size)}
+	case !need.FitsIn(n.free):
+		return verdict{reason: api.ReasonNodeTooFull, short: shortfall(size, n.used, n.spec.Size)}
+	case n.reservation != nil:
+		return verdict{reason: api.ReasonNodeReserved}
+	case !w.p.index.available(n): // the minimum allocation was raised after the ask was made
+		return verdict{reason: api.ReasonNodeTooFull, short: shortfall(w.s.minAllocation, n.used, n.spec.Size)}
+	case w.s.localityOf(ask, n) < ask.level:
+		return verdict{reason: api.ReasonLocalityDelay}
+	}
+	return verdict{}
+}
+
+// noteRefusal works out what a refusal means for the rest of the leaf, and what could lift it.
+func (w *walk) noteRefusal(ask *Ask, v verdict, visit *leafVisit) {
 	sh, until := ask.share, w.p.root()
 	switch {
-	case v.forGood, v.reason == api.ReasonUserLimit:
+	case v.permanent, v.reason == api.ReasonUserLimit:
 		return
 	case v.reason == api.ReasonAMLimit:
-		// What others take can lower a fluid limit, and what they free can raise it.
-		if !v.fluid {
+		// What other queues take can only lower such a limit, but what they free can raise it.
+		if !v.dependsOnOthers {
 			return
 		}
 	case v.reason == api.ReasonQueueMaxCapacity:
-		// The room that is left must not go to smaller asks, in this queue or a later
-		// one, or this ask would never see enough of it.
-		t.ended = verdict{reason: api.ReasonBehindEarlier, short: v.short, at: v.at}
-		for until = v.at; until.underCap; { // room freed under any cap above adds to what is left
+		// The headroom that is left must not go to smaller asks, in this queue or a later
+		// one, or there would never be enough for this ask.
+		visit.behind = verdict{reason: api.ReasonBehindEarlier, short: v.short, at: v.at}
+		// Resources freed under any cap above add to that headroom.
+		until = v.at
+		for until.underCap {
 			until = until.parent
 		}
-		if left := sh.headroom(); fits(w.s.need(w.s.conf.MinAllocation), left) {
-			w.withheld, w.holder, t.restless = add(w.withheld, least(left, ask.spec.Size)), v.at, true
+		if left := sh.headroom(); w.s.need(w.s.minAllocation).FitsIn(left) {
+			w.withheld = w.withheld.Add(left.Min(ask.spec.Size))
+			w.withheldFor = v.at
+			visit.stayRunnable = true
 		}
-		// Once the AM share holds it instead, it no longer ends the turn.
-		t.restless = t.restless || ask.spec.Master && sh.masters != (api.Size{})
-	default:
+		// The AM limit may come to refuse this ask first, and that would let those behind it through.
+		if ask.spec.Master && !sh.amUsed.IsZero() {
+			visit.stayRunnable = true
+		}
+	case sh.underCap, v.reason == api.ReasonRoomWithheld:
 		// Under a shared cap, a sibling's placement can turn this into the case above.
-		t.restless = t.restless || sh.underCap || v.reason == api.ReasonRoomWithheld
+		visit.stayRunnable = true
 	}
-	if until.queue.index < t.until.queue.index {
-		t.until = until
+	if until.queue.index < visit.blockUntil.queue.index {
+		visit.blockUntil = until
 	}
 }

@@ -9,11 +9,12 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // world is a scheduler and the little that its owner must do. Its history is a
-// list of steps that hold only plain values, so a second world can relive it.
+// list of steps that hold only plain values, so a second world can replay it.
 type world struct {
 	t          *rapid.T
 	s          *Scheduler
@@ -60,14 +61,14 @@ func (w *world) set(key, value string) {
 func (w *world) apply(o op) {
 	o.do(w)
 	w.place()
-	_, taken := w.s.Preempt(w.now)
-	for _, c := range taken {
+	_, toStop := w.s.Preempt(w.now)
+	for _, c := range toStop {
 		w.decisions = append(w.decisions, fmt.Sprint("preempt ", c.ID))
 		w.release(c)
 	}
 	w.place()
 	for _, n := range w.s.reserved.items {
-		w.decisions = append(w.decisions, fmt.Sprint(n.name, " is held for ", n.reservation.app.id))
+		w.decisions = append(w.decisions, fmt.Sprint(n.name, " is reserved for ", n.reservation.app.id))
 	}
 }
 
@@ -129,7 +130,8 @@ func settings() map[string][]string {
 	const g, rm = api.ConfPrefix, "yarn.resourcemanager.monitor.capacity.preemption."
 	all := map[string][]string{
 		g + "resource-calculator": {
-			"org.apache.hadoop.yarn.util.resource.DominantResourceCalculator", "org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator",
+			"org.apache.hadoop.yarn.util.resource.DominantResourceCalculator",
+			"org.apache.hadoop.yarn.util.resource.DefaultResourceCalculator",
 		},
 		g + "user.max-parallel-apps":           {"100", "2"},
 		g + "rack-locality-additional-delay":   {"-1", "1"},
@@ -170,7 +172,7 @@ func drawProps(t *rapid.T) map[string]string {
 
 func pick[T any](t *rapid.T, values ...T) T { return rapid.SampledFrom(values).Draw(t, "") }
 
-// uniform draws from 0 to n-1 without rapid's leaning toward small numbers.
+// uniform draws from 0 to n-1 without rapid's bias toward small numbers.
 func uniform(t *rapid.T, n uint64) int {
 	return int(rapid.Uint64().Draw(t, "") * 0x9e3779b97f4a7c15 >> 32 % n)
 }
@@ -178,17 +180,21 @@ func uniform(t *rapid.T, n uint64) int {
 func drawAsk(t *rapid.T, id int64) AskSpec {
 	spec := AskSpec{
 		ID: id, Priority: pick[int32](t, 0, 1), Label: pick(t, "", "", "", "", "gpu"), Master: pick(t, false, false, true),
-		Size: api.Size{MemoryMB: pick[int64](t, 512, 1024, 1024, 2048, 4096, 16384), VCores: pick[int64](t, 1, 1, 1, 2, 4)},
+		Size: resource.Vector{
+			resource.Memory: pick[int64](t, 512, 1024, 1024, 2048, 4096, 16384),
+			resource.VCores: pick[int64](t, 1, 1, 1, 2, 4),
+		},
 	}
-	spec.Locality = pick(t, api.Locality{}, api.Locality{}, api.Locality{}, api.Locality{Nodes: []string{"n1"}}, api.Locality{Racks: []string{"r0"}})
+	spec.Locality = pick(t, api.Locality{}, api.Locality{}, api.Locality{},
+		api.Locality{Nodes: []string{"n1"}}, api.Locality{Racks: []string{"r0"}})
 	return spec
 }
 
 func drawNode(t *rapid.T) op {
 	i := rapid.IntRange(0, 3).Draw(t, "")
 	name, spec := "n"+strconv.Itoa(i), NodeSpec{
-		Rack: "r" + strconv.Itoa(i/2), Label: pick(t, "", "", "", "gpu"), Closed: pick(t, false, false, false, false, true),
-		Size: api.Size{MemoryMB: pick[int64](t, 4096, 2048, 8192), VCores: pick[int64](t, 8, 2, 4)},
+		Rack: "r" + strconv.Itoa(i/2), Label: pick(t, "", "", "", "gpu"), Unschedulable: pick(t, false, false, false, false, true),
+		Size: resource.Vector{resource.Memory: pick[int64](t, 4096, 2048, 8192), resource.VCores: pick[int64](t, 8, 2, 4)},
 	}
 	return op{fmt.Sprintf("node %s %+v", name, spec), func(w *world) { w.s.SetNode(name, spec) }}
 }
@@ -208,7 +214,8 @@ func drawOp(t *rapid.T, w *world) op {
 		return op{fmt.Sprintf("submit %+v, %d of %+v", spec, count, ask), func(w *world) {
 			app := w.s.AddApp(spec)
 			app.LastContainer.Attempt.App = spec.ID
-			w.apps, w.submitted = append(w.apps, app), w.submitted+1
+			w.apps = append(w.apps, app)
+			w.submitted++
 			w.s.SetAsk(w.now, app, ask, count)
 		}}
 	case kind < 11 && len(w.containers) > 0:
@@ -235,14 +242,15 @@ func drawOp(t *rapid.T, w *world) op {
 		return op{fmt.Sprint("priority ", id, " ", p), func(w *world) { w.s.SetPriority(w.app(id), p) }}
 	}
 	ask, count := drawAsk(t, int64(len(w.decisions)*100+len(app.asks)+1)), pick(t, 0, 1, 3)
-	if len(app.asks) > 0 && pick(t, false, true) || slices.ContainsFunc(app.asks, func(a *Ask) bool { return a.spec.ID == ask.ID }) {
+	if len(app.asks) > 0 && pick(t, false, true) ||
+		slices.ContainsFunc(app.asks, func(a *Ask) bool { return a.spec.ID == ask.ID }) {
 		ask = app.asks[0].spec
 	}
 	return op{fmt.Sprintf("ask %v, %d of %+v", id, count, ask), func(w *world) { w.s.SetAsk(w.now, w.app(id), ask, count) }}
 }
 
-// live runs a random history, and calls check after each step.
-func live(t *rapid.T, check func(w *world, props map[string]string, history []op)) {
+// runHistory runs a random history, and calls check after each step.
+func runHistory(t *rapid.T, check func(w *world, props map[string]string, history []op)) {
 	props := drawProps(t)
 	t.Log(props)
 	w := newWorld(t, props, nil)

@@ -1,17 +1,17 @@
 // Package waittime accounts for the time spent waiting for containers (YARN-4314).
 //
 // A [Meter] holds totals up to the last change, and what has been pending since.
-// So it is exact at any later moment without being touched: work that still waits
+// So it is exact at any later time without being touched: work that still waits
 // counts, and a meter that was stored with its last change loses nothing in a
 // restart. The package reads no clock; times are milliseconds since the epoch.
 package waittime
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // maxSizes bounds a meter. Sizes after these are summed under the zero size.
@@ -40,11 +40,14 @@ func (m Meter) Add(now int64, change Pending) Meter {
 		i = find(change.Size)
 	}
 	if i < 0 {
-		i, m = len(m), append(m, record.Wait{Size: change.Size})
+		i = len(m)
+		m = append(m, record.Wait{Size: change.Size})
 	}
 	w := &m[i]
 	w.AMMs, w.ContainerMs = totals(*w, now)
-	w.AMs, w.Containers, w.Since = w.AMs+change.AMs, w.Containers+change.Containers, now
+	w.AMs += change.AMs
+	w.Containers += change.Containers
+	w.Since = now
 	return m
 }
 
@@ -58,17 +61,21 @@ func Sum(now int64, meters ...Meter) api.Wait {
 	sum := api.Wait{BySize: []api.SizeWait{}}
 	for _, m := range meters {
 		for _, w := range m {
-			i, found := slices.BinarySearchFunc(sum.BySize, w.Size, func(have api.SizeWait, size record.Size) int {
-				return cmp.Or(cmp.Compare(have.Size.MemoryMB, size.MemoryMB), cmp.Compare(have.Size.VCores, size.VCores))
-			})
+			i, found := slices.BinarySearchFunc(sum.BySize, w.Size.Vector(), compareSize)
 			if !found {
-				sum.BySize = slices.Insert(sum.BySize, i, api.SizeWait{Size: api.Size(w.Size)})
+				sum.BySize = slices.Insert(sum.BySize, i, api.SizeWait{Size: w.Size.Wire()})
 			}
 			am, containers := totals(w, now)
-			sum.AMWaitMs, sum.ContainerWaitMs = sum.AMWaitMs+am, sum.ContainerWaitMs+containers
+			sum.AMWaitMs += am
+			sum.ContainerWaitMs += containers
 			sum.BySize[i].AMWaitMs += am
 			sum.BySize[i].ContainerWaitMs += containers
 		}
 	}
 	return sum
+}
+
+func compareSize(w api.SizeWait, size resource.Vector) int {
+	have := resource.FromSize(w.Size)
+	return slices.Compare(have[:], size[:])
 }

@@ -38,7 +38,8 @@ func TestPercentiles(t *testing.T) {
 		h.Add(ms + 1)
 	}
 	h.Add(1_000_000)
-	if p50, p99, top := h.Percentile(50), h.Percentile(99), h.Percentile(100); p50 != 50 || p99 != 99 || top > 1_000_000 || top < 984_000 {
+	p50, p99, top := h.Percentile(50), h.Percentile(99), h.Percentile(100)
+	if p50 != 50 || p99 != 99 || top > 1_000_000 || top < 984_000 {
 		t.Errorf("p50 %d, p99 %d, p100 %d", p50, p99, top)
 	}
 }

@@ -11,7 +11,7 @@ const (
 	slots  = 16 // fifteen whole minutes, and the one that is running
 )
 
-// WindowStart returns the moment from which a [Window] remembers at now.
+// WindowStart returns the earliest time that a [Window] covers at now.
 func WindowStart(now int64) int64 { return (now/slotMs - slots + 1) * slotMs }
 
 // Histogram counts waits. It keeps seven significant bits of each, so a wait
@@ -37,14 +37,15 @@ func (h Histogram) Count() (n int64) {
 func (h Histogram) Percentile(p int64) int64 {
 	rank := (h.Count()*p + 99) / 100
 	for _, wait := range slices.Sorted(maps.Keys(h)) {
-		if rank -= h[wait]; rank <= 0 {
+		rank -= h[wait]
+		if rank <= 0 {
 			return wait
 		}
 	}
 	return -1
 }
 
-// Window remembers the waits that ended lately, in bounded memory. The zero value is empty.
+// Window remembers the waits that ended recently, in bounded memory. The zero value is empty.
 type Window [slots]struct {
 	minute int64
 	waits  Histogram

@@ -8,9 +8,9 @@ import (
 
 // launches is every process that any node has started, and every run of a schedule.
 type launches struct {
-	nodeOf     map[api.ContainerID]string
-	byInstance map[instance][]api.ContainerID
-	instants   map[string]bool
+	nodeOf         map[api.ContainerID]string
+	byInstance     map[instance][]api.ContainerID
+	scheduledTimes map[string]bool
 }
 
 type instance struct {
@@ -27,15 +27,15 @@ func (w *world) noteSubmission(spec *record.Spec) {
 		w.fail(Launches, "%v is accepted a second time", spec.ID)
 	}
 	if at := spec.Launch.Environment[api.EnvScheduledTime]; at != "" {
-		if w.launches.instants[at] {
+		if w.launches.scheduledTimes[at] {
 			w.fail(Launches, "the schedule fires a second time for %s", at)
 		}
-		w.launches.instants[at] = true
+		w.launches.scheduledTimes[at] = true
 		w.note("scheduled run", spec.ID)
 	}
 }
 
-// noteLaunch holds that a container starts once, and only after its commit. An instance
+// noteLaunch checks that a container starts once, and only after its commit. An instance
 // of a plain command runs again only for a failure that has an attempt left, or for preemption.
 func (w *world) noteLaunch(node string, order cluster.Order) {
 	l, id := &w.launches, order.ID
@@ -44,8 +44,8 @@ func (w *world) noteLaunch(node string, order cluster.Order) {
 		w.fail(Launches, "%v is launched on %s, and was before on %s", id, node, earlier)
 	}
 	l.nodeOf[id] = node
-	if k := w.disk.container(id); k == nil || k.Node != node {
-		w.fail(Launches, "%v is launched on %s, and is stored as %+v", id, node, k)
+	if ctr := w.disk.container(id); ctr == nil || ctr.Node != node {
+		w.fail(Launches, "%v is launched on %s, and is stored as %+v", id, node, ctr)
 	}
 	if order.Instance == 0 {
 		return
@@ -53,15 +53,15 @@ func (w *world) noteLaunch(node string, order cluster.Order) {
 	which, counted := instance{id.Attempt.App, order.Instance}, 0
 	l.byInstance[which] = append(l.byInstance[which], id)
 	for _, run := range l.byInstance[which] {
-		k := w.disk.container(run)
-		if k.Finished != 0 && k.ExitStatus == 0 && run.Compare(id) < 0 {
+		ctr := w.disk.container(run)
+		if ctr.Finished != 0 && ctr.ExitStatus == 0 && run.Compare(id) < 0 {
 			w.fail(Launches, "%v runs instance %d, which has succeeded in %v", id, order.Instance, run)
 		}
-		if k.Stop != record.StopPreempted {
+		if ctr.Stop != record.StopPreempted {
 			counted++
 		}
 	}
-	if most := w.disk.apps[which.app].spec.MaxAttempts; counted > most {
-		w.fail(Launches, "instance %d has run in %v, with %d attempts allowed", order.Instance, l.byInstance[which], most)
+	if allowed := w.disk.apps[which.app].spec.MaxAttempts; counted > allowed {
+		w.fail(Launches, "instance %d has run in %v, with %d attempts allowed", order.Instance, l.byInstance[which], allowed)
 	}
 }

@@ -8,8 +8,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// want is what one application lacks.
-type want struct {
+// demand is what one application waits for.
+type demand struct {
 	app     *storedApp
 	queue   string
 	waits   waits // how many containers
@@ -19,55 +19,55 @@ type want struct {
 // waits is a figure for the first containers of attempts, and one for the others.
 type waits struct{ am, others int64 }
 
-// pending works out what each live application lacks, from its submission and its containers.
-func (d *disk) pending() (all []want) {
+// pending works out what each live application waits for, from its submission and its containers.
+func (d *disk) pending() (all []demand) {
 	for _, a := range d.live {
-		wt, attempt := want{app: a, queue: a.Queue, firstMB: a.Size.MemoryMB}, a.Attempts[len(a.Attempts)-1]
+		dem, attempt := demand{app: a, queue: a.Queue, firstMB: a.Size.MemoryMB}, a.Attempts[len(a.Attempts)-1]
 		switch _, placed := a.find(api.ContainerID{Attempt: a.attemptID(), Seq: 1}); {
 		case attempt.Outcome != nil:
 		case !placed:
-			wt.waits.am = 1
+			dem.waits.am = 1
 		case a.spec.Master:
 			for _, ask := range attempt.Asks {
 				lacking := max(int64(ask.Total-a.grantedFor(ask.ID)), 0)
-				if wt.waits.others == 0 {
-					wt.firstMB = ask.Size.MemoryMB
+				if dem.waits.others == 0 {
+					dem.firstMB = ask.Size.MemoryMB
 				}
-				wt.waits.others += lacking
+				dem.waits.others += lacking
 			}
 		default:
-			wt.waits.others = int64(a.spec.Instances - a.settledInstances())
+			dem.waits.others = int64(a.spec.Instances - a.instancesNotPending())
 		}
-		all = append(all, wt)
+		all = append(all, dem)
 	}
 	return all
 }
 
 func (a *storedApp) grantedFor(ask int64) (n int) {
 	for i := range a.containers {
-		if k := &a.containers[i]; k.ID.Attempt == a.attemptID() && !k.Master && k.Ask == ask {
+		if ctr := &a.containers[i]; ctr.ID.Attempt == a.attemptID() && !ctr.Master && ctr.Ask == ask {
 			n++
 		}
 	}
 	return n
 }
 
-// settledInstances counts those that run, have succeeded, or have failed with no attempt left.
-func (a *storedApp) settledInstances() (n int) {
+// instancesNotPending counts those that run, have succeeded, or have failed with no attempt left.
+func (a *storedApp) instancesNotPending() (n int) {
 	for i := range a.containers {
-		k := &a.containers[i]
-		takenBack := k.ExitStatus == api.ExitPreempted || strings.Contains(k.Diagnostics, "did not collect")
-		if k.Finished == 0 || k.ExitStatus == 0 || !takenBack && k.ID.Attempt.Seq == a.spec.MaxAttempts {
+		ctr := &a.containers[i]
+		replaced := ctr.ExitStatus == api.ExitPreempted || strings.Contains(ctr.Diagnostics, "did not collect")
+		if ctr.Finished == 0 || ctr.ExitStatus == 0 || !replaced && ctr.ID.Attempt.Seq == a.spec.MaxAttempts {
 			n++
 		}
 	}
 	return n
 }
 
-// ledger sums waits the slow way: every application, over every span between two steps.
-type ledger struct {
+// waitOracle sums waits the slow way: every application, over every span between two steps.
+type waitOracle struct {
 	until   int64
-	pending []want
+	pending []demand
 	byApp   map[api.AppID]waits
 	byQueue map[string]waits
 
@@ -75,42 +75,46 @@ type ledger struct {
 	setBack, mostPending int64
 }
 
-func newLedger() ledger { return ledger{byApp: map[api.AppID]waits{}, byQueue: map[string]waits{}} }
+func newWaitOracle() waitOracle {
+	return waitOracle{byApp: map[api.AppID]waits{}, byQueue: map[string]waits{}}
+}
 
-func (l *ledger) advance(now int64) {
-	span := max(now-l.until, 0)
-	l.until = now
+func (o *waitOracle) advance(now int64) {
+	span := max(now-o.until, 0)
+	o.until = now
 	add := func(sum, pending waits) waits {
 		return waits{sum.am + span*pending.am, sum.others + span*pending.others}
 	}
-	for _, wt := range l.pending {
-		l.byApp[wt.app.ID] = add(l.byApp[wt.app.ID], wt.waits)
-		for path := wt.queue; path != ""; path, _ = api.SplitQueuePath(path) {
-			l.byQueue[path] = add(l.byQueue[path], wt.waits)
+	for _, dem := range o.pending {
+		o.byApp[dem.app.ID] = add(o.byApp[dem.app.ID], dem.waits)
+		for path := dem.queue; path != ""; path, _ = api.SplitQueuePath(path) {
+			o.byQueue[path] = add(o.byQueue[path], dem.waits)
 		}
 	}
 }
 
-func (l *ledger) setPending(pending []want) {
-	l.pending = pending
+func (o *waitOracle) setPending(pending []demand) {
+	o.pending = pending
 	var count int64
-	for _, wt := range pending {
-		count += wt.waits.am + wt.waits.others
+	for _, dem := range pending {
+		count += dem.waits.am + dem.waits.others
 	}
-	l.mostPending = max(l.mostPending, count)
+	o.mostPending = max(o.mostPending, count)
 }
 
-func (l *ledger) agrees(want waits, got api.Wait) bool {
-	near := func(a, b int64) bool { return max(a-b, b-a) <= l.setBack*l.mostPending }
-	return near(want.am, got.AMWaitMs) && near(want.others, got.ContainerWaitMs) && got.AMWaitMs >= 0 && got.ContainerWaitMs >= 0
+func (o *waitOracle) agrees(want waits, got api.Wait) bool {
+	near := func(a, b int64) bool { return max(a-b, b-a) <= o.setBack*o.mostPending }
+	return near(want.am, got.AMWaitMs) && near(want.others, got.ContainerWaitMs) &&
+		got.AMWaitMs >= 0 && got.ContainerWaitMs >= 0
 }
 
-// checkWaits holds the meters of every queue, and of the applications that are live or have just finished, to the ledger.
+// checkWaits checks the meters of every queue, and of the applications that are live or have just
+// finished, against the oracle.
 func (w *world) checkWaits(c *cluster.Cluster, now int64, changed *record.Batch) {
-	l := &w.waits
+	o := &w.waits
 	check := func(a *record.App) {
-		if got := cluster.AppWait(now, a).Wait; !l.agrees(l.byApp[a.ID], got) {
-			w.fail(Waits, "%v has waited %+v, and its meters say %+v", a.ID, l.byApp[a.ID], got)
+		if got := cluster.AppWait(now, a).Wait; !o.agrees(o.byApp[a.ID], got) {
+			w.fail(Waits, "%v has waited %+v, and its meters say %+v", a.ID, o.byApp[a.ID], got)
 		}
 	}
 	for _, a := range w.disk.live {
@@ -122,8 +126,8 @@ func (w *world) checkWaits(c *cluster.Cluster, now int64, changed *record.Batch)
 		}
 	}
 	for _, q := range c.QueueWaits(now, api.RootQueue) {
-		if !l.agrees(l.byQueue[q.Path], q.Wait) {
-			w.fail(Waits, "the wait in %s is %+v, and its meter says %+v", q.Path, l.byQueue[q.Path], q.Wait)
+		if !o.agrees(o.byQueue[q.Path], q.Wait) {
+			w.fail(Waits, "the wait in %s is %+v, and its meter says %+v", q.Path, o.byQueue[q.Path], q.Wait)
 		}
 	}
 }

@@ -25,9 +25,12 @@ func (w *world) drawSettings() map[string]string {
 	const g, preemption = api.ConfPrefix, "yarn.resourcemanager.monitor.capacity.preemption."
 	keys := map[string]string{
 		g + "root.queues": "a,p", g + "root.p.queues": "b,c", g + "root.p.b.ordering-policy": pick(w, "fifo", "fair"),
-		g + "root.a.capacity": pick(w, "1w", "2w"), g + "root.p.capacity": "1w", g + "root.p.b.capacity": "1w", g + "root.p.c.capacity": pick(w, "1w", "3w"),
-		keyMaximum: pick(w, "", "", "75"), keyParallel: pick(w, "", "1", "2"), keyUserFactor: pick(w, "", "0.5"), keyAMShare: pick(w, "0.1", "0.25"),
-		queueconf.KeyPreemption: pick(w, "true", "false"), preemption + "max_wait_before_kill": "1000", preemption + "natural_termination_factor": "1",
+		g + "root.a.capacity": pick(w, "1w", "2w"), g + "root.p.capacity": "1w",
+		g + "root.p.b.capacity": "1w", g + "root.p.c.capacity": pick(w, "1w", "3w"),
+		keyMaximum: pick(w, "", "", "75"), keyParallel: pick(w, "", "1", "2"),
+		keyUserFactor: pick(w, "", "0.5"), keyAMShare: pick(w, "0.1", "0.25"),
+		queueconf.KeyPreemption:             pick(w, "true", "false"),
+		preemption + "max_wait_before_kill": "1000", preemption + "natural_termination_factor": "1",
 	}
 	maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
 	return keys
@@ -40,7 +43,7 @@ func (w *world) firstConf() *record.Conf {
 func (w *world) addClients() {
 	during := func(times int, do func()) {
 		for range times {
-			w.after(w.between(0, stormMs), do)
+			w.after(w.between(0, faultsEndMs), do)
 		}
 	}
 	during(pick(w, 4, 8, 14), w.submitJob)
@@ -53,18 +56,20 @@ func (w *world) addClients() {
 func (w *world) drawSpec() *record.Spec {
 	spec := &record.Spec{
 		User: pick(w, "ana", "ana", "ben"), Queue: pick(w, leaves...), Instances: 1, MaxAttempts: pick(w, 1, 1, 3),
-		Size:         record.Size{MemoryMB: 512, VCores: 1},
-		QueueLimitMs: pick[int64](w, 0, 0, 0, 8*second), RunLimitMs: pick[int64](w, 0, 0, 0, 5*second),
+		Size: record.Size{MemoryMB: 512, VCores: 1},
 	}
-	if spec.Master = w.chance(0.35); spec.Master {
-		spec.Launch.Command = pick(w, leads, leads, leads, dies, goesSilent)
+	w.drawTimeouts(spec)
+	spec.Master = w.chance(0.35)
+	if spec.Master {
+		spec.Launch.Command = pick(w, amSucceeds, amSucceeds, amSucceeds, amCrashes, amHangs)
 	} else {
 		spec.Launch.Command, spec.Instances = pick(w, succeeds, succeeds, isFlaky, hangs), pick(w, 1, 1, 4)
 		spec.Size.MemoryMB = pick[int64](w, 512, 1024, 1024, 2048, 3072, 3072, nodeMB, 2*nodeMB)
 		spec.Label, spec.Locality.Nodes = pick(w, "", "", "", "", label), pick(w, nil, nil, []string{"n1"})
 	}
 	// The whole of a node may be more than a queue's maximum.
-	if mayNeverEnd := spec.Launch.Command == hangs || spec.Size.MemoryMB >= nodeMB || spec.Label != ""; mayNeverEnd || w.chance(0.2) {
+	mayNeverEnd := spec.Launch.Command == hangs || spec.Size.MemoryMB >= nodeMB || spec.Label != ""
+	if mayNeverEnd || w.chance(0.2) {
 		spec.Lifetime = &record.Limit{TotalMs: w.between(second, 30*second)}
 	}
 	return spec
@@ -73,27 +78,29 @@ func (w *world) drawSpec() *record.Spec {
 func (w *world) submitJob() {
 	spec := w.drawSpec()
 	w.callers++
-	exchange(w, nil, callTimeoutMs, func(s *server, answer func(api.AppID, error)) { answer(s.newID(), nil) }, func(id api.AppID, err error) {
-		if w.callers--; err != nil {
+	newID := func(s *server, answer func(api.AppID, error)) { answer(s.newID(), nil) }
+	exchange(w, nil, callTimeoutMs, newID, func(id api.AppID, err error) {
+		w.callers--
+		if err != nil {
 			w.submitJob()
 			return
 		}
 		spec.ID = id
-		insist(w, asJSON{id, spec}, cluster.Submit(spec, nil), func(_ cluster.None, err error) {
+		callUntilAnswered(w, asJSON{id, spec}, cluster.Submit(spec, nil), func(_ cluster.None, err error) {
 			if err != nil && !errors.Is(err, cluster.ErrIDUsed) || w.disk.apps[id] == nil {
 				w.fail(Protocol, "the submission of %v was answered with %v, and it is stored: %t", id, err, w.disk.apps[id] != nil)
 			}
 			for range pick(w, 0, 0, 1, 3) {
-				w.after(w.between(0, 8*second), func() { w.steer(id) })
+				w.after(w.between(0, 8*second), func() { w.updateJob(id) })
 			}
 		})
 	})
 }
 
-// steer changes a job, which may have ended.
-func (w *world) steer(id api.AppID) {
+// updateJob changes a job, which may have ended.
+func (w *world) updateJob(id api.AppID) {
 	change := func(what any, command cluster.Command[record.App]) {
-		insist(w, asJSON{id, what}, command, func(_ record.App, err error) { w.expectChange(id, err) })
+		callUntilAnswered(w, asJSON{id, what}, command, func(_ record.App, err error) { w.expectChange(id, err) })
 	}
 	switch w.random.IntN(6) {
 	case 0:
@@ -105,8 +112,11 @@ func (w *world) steer(id api.AppID) {
 		queue := pick(w, leaves...)
 		change(queue, cluster.Move(id, queue))
 	default:
-		kind, limit := pick(w, api.Lifetime, api.Lifetime, api.QueueTime, api.RunTime), record.Limit{TotalMs: w.between(1, 30*second)}
-		insist(w, asJSON{id, []any{kind, limit}}, cluster.SetTimeout(id, kind, limit, ""), func(_ cluster.Extension, err error) { w.expectChange(id, err) })
+		kind, limit := w.drawTimeoutType(), record.Limit{TotalMs: w.between(1, 30*second)}
+		command := cluster.SetTimeout(id, kind, limit)
+		callUntilAnswered(w, asJSON{id, []any{kind, limit}}, command, func(_ cluster.TimeoutUpdate, err error) {
+			w.expectChange(id, err)
+		})
 	}
 }
 
@@ -121,17 +131,18 @@ func (w *world) reconfigure() {
 	if err != nil {
 		panic(err)
 	}
-	insist(w, asJSON{"configure", conf.Properties}, cluster.Configure(conf, w.disk.conf.Version), func(_ cluster.None, err error) {
+	command := cluster.Configure(conf, w.disk.conf.Version)
+	callUntilAnswered(w, asJSON{"configure", conf.Properties}, command, func(_ cluster.None, err error) {
 		if err != nil && api.CodeOf(err) != api.CodeStaleVersion {
 			w.fail(Protocol, "a configuration was refused: %v", err)
 		}
 	})
 }
 
-// afterTheStorm runs undo when no copy of an earlier request can still arrive.
-func (w *world) afterTheStorm(undo func()) {
+// afterFaults runs undo when no copy of an earlier request can still arrive.
+func (w *world) afterFaults(undo func()) {
 	w.callers++
-	w.after(stormMs+longestDelayMs+second-w.now, func() {
+	w.after(faultsEndMs+longestDelayMs+second-w.now, func() {
 		w.callers--
 		undo()
 	})
@@ -140,9 +151,9 @@ func (w *world) afterTheStorm(undo func()) {
 func (w *world) drainNode() {
 	name := pick(w, w.nodes...).name
 	drain := func(on bool, then func()) {
-		insist(w, asJSON{"drain " + name, on}, cluster.SetNodeDraining(name, on), func(api.NodeState, error) { then() })
+		callUntilAnswered(w, asJSON{"drain " + name, on}, cluster.SetNodeDraining(name, on), func(api.NodeState, error) { then() })
 	}
-	drain(true, func() { w.afterTheStorm(func() { drain(false, func() {}) }) })
+	drain(true, func() { w.afterFaults(func() { drain(false, func() {}) }) })
 }
 
 func (w *world) runSchedule() {
@@ -155,10 +166,13 @@ func (w *world) runSchedule() {
 	if err != nil {
 		panic(err)
 	}
-	insist(w, asJSON{"schedule", settings}, cluster.PutSchedule(name, settings, cal), func(_ cluster.ScheduleView, err error) {
+	command := cluster.PutSchedule(name, settings, cal)
+	callUntilAnswered(w, asJSON{"schedule", settings}, command, func(_ cluster.ScheduleView, err error) {
 		if err != nil {
 			w.fail(Protocol, "a schedule was refused: %v", err)
 		}
-		w.afterTheStorm(func() { insist(w, "delete the schedule", cluster.DeleteSchedule(name), func(cluster.None, error) {}) })
+		w.afterFaults(func() {
+			callUntilAnswered(w, "delete the schedule", cluster.DeleteSchedule(name), func(cluster.None, error) {})
+		})
 	})
 }

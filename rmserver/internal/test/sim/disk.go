@@ -37,7 +37,7 @@ func newDisk() *disk {
 func (a *storedApp) attemptID() api.AttemptID { return api.AttemptID{App: a.ID, Seq: len(a.Attempts)} }
 
 func (a *storedApp) find(id api.ContainerID) (int, bool) {
-	return slices.BinarySearchFunc(a.containers, id, func(k record.Container, id api.ContainerID) int { return k.ID.Compare(id) })
+	return slices.BinarySearchFunc(a.containers, id, func(ctr record.Container, id api.ContainerID) int { return ctr.ID.Compare(id) })
 }
 
 // container returns nil for one that was never stored.
@@ -50,11 +50,11 @@ func (d *disk) container(id api.ContainerID) *record.Container {
 	return nil
 }
 
-// holding yields the containers that hold room.
-func (d *disk) holding(yield func(*storedApp, *record.Container) bool) {
+// liveContainers yields the containers that hold resources.
+func (d *disk) liveContainers(yield func(*storedApp, *record.Container) bool) {
 	for _, a := range d.live {
 		for i := range a.containers {
-			if k := &a.containers[i]; k.Finished == 0 && !yield(a, k) {
+			if ctr := &a.containers[i]; ctr.Finished == 0 && !yield(a, ctr) {
 				return
 			}
 		}
@@ -62,10 +62,10 @@ func (d *disk) holding(yield func(*storedApp, *record.Container) bool) {
 }
 
 func (d *disk) commit(b *record.Batch) {
-	forget(d.nodes, b.GoneNodes)
-	forget(d.waits, b.GoneQueues)
-	forget(d.schedules, b.GoneSchedules)
-	forget(d.ids, b.GoneIDs)
+	deleteAll(d.nodes, b.DeletedNodes)
+	deleteAll(d.waits, b.DeletedQueues)
+	deleteAll(d.schedules, b.DeletedSchedules)
+	deleteAll(d.ids, b.DeletedIDs)
 	if b.Conf != nil {
 		d.conf = b.Conf
 	}
@@ -103,7 +103,7 @@ func (d *disk) commit(b *record.Batch) {
 	slices.SortFunc(d.live, func(a, b *storedApp) int { return a.ID.Compare(b.ID) })
 }
 
-func forget[K comparable, V any](records map[K]V, keys []K) {
+func deleteAll[K comparable, V any](records map[K]V, keys []K) {
 	for _, key := range keys {
 		delete(records, key)
 	}
@@ -126,7 +126,9 @@ func (d *disk) load() *record.Batch {
 		b.UsedIDs = append(b.UsedIDs, d.ids[first])
 	}
 	for _, a := range d.live {
-		b.Apps, b.Specs, b.Containers = append(b.Apps, a.App), append(b.Specs, a.spec), append(b.Containers, a.containers...)
+		b.Apps = append(b.Apps, a.App)
+		b.Specs = append(b.Specs, a.spec)
+		b.Containers = append(b.Containers, a.containers...)
 	}
 	return b
 }

@@ -1,8 +1,8 @@
 package sim
 
-// weather is how likely each fault is. Every seed draws its own, and turns some off,
-// because one fault in plenty can hide what another would show.
-type weather struct {
+// faultRates is how likely each fault is. Every seed draws its own, and turns some off,
+// because a frequent fault can hide what another would show.
+type faultRates struct {
 	loss, delay, repeat float64 // of a message
 	commitFailure       float64
 }
@@ -12,12 +12,12 @@ const longestDelayMs = 12 * second
 
 func (w *world) addFaults() {
 	sometimes := func(p float64) float64 { return p * pick(w, 0, 0.3, 1) }
-	w.weather = weather{loss: sometimes(0.1), delay: sometimes(0.1), repeat: sometimes(0.2), commitFailure: sometimes(0.02)}
-	w.after(stormMs, func() { w.weather = weather{} })
+	w.faultRates = faultRates{loss: sometimes(0.1), delay: sometimes(0.1), repeat: sometimes(0.2), commitFailure: sometimes(0.02)}
+	w.after(faultsEndMs, func() { w.faultRates = faultRates{} })
 
 	for _, fault := range []func(){w.crash, w.jumpForward, w.jumpBack, w.cutOffNode, w.rebootNode, w.restartAgent} {
 		for range pick(w, 0, 0, 1, 3) {
-			w.after(w.between(0, stormMs), fault)
+			w.after(w.between(0, faultsEndMs), fault)
 		}
 	}
 }
@@ -25,7 +25,7 @@ func (w *world) addFaults() {
 func (w *world) crash() {
 	if w.server != nil {
 		w.note("crash")
-		w.server.die()
+		w.server.crash()
 	}
 }
 
@@ -40,7 +40,7 @@ func (w *world) jump(name string, by int64) {
 	w.skew += by
 	w.waits.setBack += max(-by, 0)
 	if w.server != nil {
-		w.server.arm()
+		w.server.setTimer()
 	}
 }
 
@@ -48,7 +48,7 @@ func (w *world) jump(name string, by int64) {
 func (w *world) cutOffNode() {
 	n := pick(w, w.nodes...)
 	w.note("node cut off", n.name)
-	n.cutUntil = min(w.now+pick[int64](w, 2*second, 8*second, 25*second), stormMs)
+	n.cutUntil = min(w.now+pick[int64](w, 2*second, 8*second, 25*second), faultsEndMs)
 }
 
 func (w *world) rebootNode() {

@@ -7,63 +7,65 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
-// The commands of masters.
+// The commands of AMs.
 const (
-	leads      = "leads"       // until its workers have succeeded
-	dies       = "dies"        // at some moment
-	goesSilent = "goes silent" // likewise
+	amSucceeds = "AM succeeds" // once its workers have
+	amCrashes  = "AM crashes"  // at some time
+	amHangs    = "AM hangs"    // at some time
 )
 
-const masterBeatMs = 1500
+const amHeartbeatMs = 1500
 
-// master is the process in an attempt's first container.
-type master struct {
+// appMaster is the process in an attempt's first container.
+type appMaster struct {
 	n       *node
 	own     *container
-	silent  bool
+	hung    bool
 	left    int // workers that have yet to succeed
 	granted [len(workerMB)]int
-	beat    api.Allocate // the next, which holds all that was not acknowledged
+	req     api.Allocate // the next, which holds all that was not acknowledged
 }
 
 // workerMB is the size of each ask.
 var workerMB = [...]int64{512, 1024}
 
-func startMaster(n *node, own *container, command string) {
-	w, m := n.w, &master{n: n, own: own}
+func startAM(n *node, own *container, command string) {
+	w, m := n.w, &appMaster{n: n, own: own}
 	for id, mb := range workerMB {
 		ask := api.Ask{ID: int64(id), Total: pick(w, 0, 1, 3), Size: api.Size{MemoryMB: mb, VCores: 1}}
-		m.left, m.beat.Asks = m.left+ask.Total, append(m.beat.Asks, ask)
+		m.left += ask.Total
+		m.req.Asks = append(m.req.Asks, ask)
 	}
 	switch command {
-	case dies:
+	case amCrashes:
 		w.after(w.between(0, 6*second), func() { n.end(own, new(1)) })
-	case goesSilent:
-		w.after(w.between(0, 6*second), func() { m.silent = true })
+	case amHangs:
+		w.after(w.between(0, 6*second), func() { m.hung = true })
 	}
 	m.register()
 }
 
-func (m *master) attempt() api.AttemptID { return m.own.id.Attempt }
+func (m *appMaster) attempt() api.AttemptID { return m.own.id.Attempt }
 
-// goesOn reports whether the master is alive after an answer.
-func (m *master) goesOn(err error) bool {
+// survives reports whether the AM is alive after an answer.
+func (m *appMaster) survives(err error) bool {
 	switch code := api.CodeOf(err); {
-	case m.own.phase() == ended || m.silent:
+	case m.own.phase() == ended || m.hung:
 		return false
 	case code == api.CodeAttemptOver:
 		m.n.end(m.own, new(1))
 		return false
 	case code != "":
-		m.n.w.fail(Protocol, "the master of %v was refused: %v", m.attempt(), err)
+		m.n.w.fail(Protocol, "the AM of %v was refused: %v", m.attempt(), err)
 	}
 	return true
 }
 
-func (m *master) register() {
-	call(m.n.w, m.n, asJSON{m.attempt(), "register"}, cluster.RegisterMaster(m.attempt(), adviceMs), func(_ cluster.MasterReply, err error) {
+func (m *appMaster) register() {
+	command := cluster.RegisterMaster(m.attempt(), adviceMs)
+	call(m.n.w, m.n, asJSON{m.attempt(), "register"}, command, func(_ cluster.MasterReply, err error) {
 		switch {
-		case !m.goesOn(err):
+		case !m.survives(err):
 		case err != nil:
 			m.register()
 		default:
@@ -72,61 +74,63 @@ func (m *master) register() {
 	})
 }
 
-func (m *master) allocate() {
+func (m *appMaster) allocate() {
 	w := m.n.w
-	if !m.goesOn(nil) {
+	if !m.survives(nil) {
 		return
 	}
 	if m.left == 0 {
 		m.unregister()
 		return
 	}
-	m.beat.Sequence++
-	beat := m.beat
-	beat.Asks = append([]api.Ask(nil), beat.Asks...)
-	call(w, m.n, asJSON{m.attempt(), beat}, cluster.Allocate(m.attempt(), beat, adviceMs), func(reply cluster.MasterReply, err error) {
-		if !m.goesOn(err) {
+	m.req.Sequence++
+	req := m.req
+	req.Asks = append([]api.Ask(nil), req.Asks...)
+	call(w, m.n, asJSON{m.attempt(), req}, cluster.Allocate(m.attempt(), req, adviceMs), func(reply cluster.MasterReply, err error) {
+		if !m.survives(err) {
 			return
 		}
 		pause := int64(0)
 		if err == nil {
-			m.beat.Launches, m.beat.Releases = nil, nil
-			if m.takeIn(reply.Events); len(m.beat.Launches) == 0 {
-				pause = masterBeatMs
+			m.req.Launches, m.req.Releases = nil, nil
+			m.handleEvents(reply.Events)
+			if len(m.req.Launches) == 0 {
+				pause = amHeartbeatMs
 			}
 		}
 		w.after(pause, m.allocate)
 	})
 }
 
-func (m *master) takeIn(events []cluster.Event) {
+func (m *appMaster) handleEvents(events []cluster.Event) {
 	w := m.n.w
-	for _, e := range cluster.EventsAfter(events, m.beat.Seen) {
-		m.beat.Seen = e.Number
-		switch ask := &m.beat.Asks[e.AskID]; {
+	for _, e := range cluster.EventsAfter(events, m.req.Seen) {
+		m.req.Seen = e.Number
+		switch ask := &m.req.Asks[e.AskID]; {
 		case e.Kind == api.EventCompleted && e.ExitStatus == 0:
 			m.left--
 		case e.Kind == api.EventCompleted:
 			ask.Total++
 		case e.Kind == api.EventAllocated:
-			if m.granted[e.AskID]++; m.granted[e.AskID] > ask.Total {
+			m.granted[e.AskID]++
+			if m.granted[e.AskID] > ask.Total {
 				w.fail(Protocol, "%v was granted %d containers of the %d that it asked for", m.attempt(), m.granted[e.AskID], ask.Total)
 			}
 			if w.chance(0.1) {
-				m.beat.Releases = append(m.beat.Releases, e.ContainerID)
+				m.req.Releases = append(m.req.Releases, e.ContainerID)
 			} else {
 				launch := api.Launch{Commands: api.Commands{Command: pick(w, succeeds, succeeds, succeeds, isFlaky)}}
-				m.beat.Launches = append(m.beat.Launches, api.ContainerLaunch{ContainerID: e.ContainerID, Launch: launch})
+				m.req.Launches = append(m.req.Launches, api.ContainerLaunch{ContainerID: e.ContainerID, Launch: launch})
 			}
 		}
 	}
 }
 
-func (m *master) unregister() {
+func (m *appMaster) unregister() {
 	command := cluster.UnregisterMaster(m.attempt(), api.Unregister{FinalStatus: api.StatusSucceeded})
 	call(m.n.w, m.n, asJSON{m.attempt(), "unregister"}, command, func(_ cluster.None, err error) {
 		switch {
-		case !m.goesOn(err):
+		case !m.survives(err):
 		case errors.Is(err, errNoAnswer):
 			m.unregister()
 		default:

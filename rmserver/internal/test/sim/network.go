@@ -13,13 +13,13 @@ var errNoAnswer = errors.New("no answer")
 
 const callTimeoutMs = 1500
 
-// carry delivers one message between the server and a node, or a client if that is nil.
-func (w *world) carry(from *node, deliver func()) {
+// transmit delivers one message between the server and a node, or a client if that is nil.
+func (w *world) transmit(from *node, deliver func()) {
 	switch {
 	case from != nil && w.now < from.cutUntil:
-	case w.chance(w.weather.loss):
+	case w.chance(w.faultRates.loss):
 		w.note("lost message")
-	case w.chance(w.weather.delay):
+	case w.chance(w.faultRates.delay):
 		w.note("late message")
 		w.after(w.between(0, longestDelayMs), deliver)
 	default:
@@ -29,7 +29,9 @@ func (w *world) carry(from *node, deliver func()) {
 
 // exchange sends a request that serve answers, at once or later. It may be served twice
 // or never, and done is called exactly once.
-func exchange[Reply any](w *world, from *node, timeoutMs int64, serve func(*server, func(Reply, error)), done func(Reply, error)) {
+func exchange[Reply any](
+	w *world, from *node, timeoutMs int64, serve func(*server, func(Reply, error)), done func(Reply, error),
+) {
 	over := false
 	finish := func(reply Reply, err error) {
 		if !over {
@@ -38,16 +40,16 @@ func exchange[Reply any](w *world, from *node, timeoutMs int64, serve func(*serv
 		}
 	}
 	send := func(answered func(Reply, error)) {
-		w.carry(from, func() {
+		w.transmit(from, func() {
 			if w.server != nil {
 				serve(w.server, answered)
 			}
 		})
 	}
-	send(func(reply Reply, err error) { w.carry(from, func() { finish(reply, err) }) })
-	if w.chance(w.weather.repeat) {
+	send(func(reply Reply, err error) { w.transmit(from, func() { finish(reply, err) }) })
+	if w.chance(w.faultRates.repeat) {
 		w.note("repeated message")
-		w.after(w.between(0, min(5*second, stormMs-w.now)), func() { send(func(Reply, error) {}) })
+		w.after(w.between(0, min(5*second, faultsEndMs-w.now)), func() { send(func(Reply, error) {}) })
 	}
 	var none Reply
 	w.after(timeoutMs, func() { finish(none, errNoAnswer) })
@@ -58,12 +60,13 @@ func call[Reply any](w *world, from *node, what any, command cluster.Command[Rep
 	exchange(w, from, callTimeoutMs, func(s *server, answer func(Reply, error)) { submit(s, what, command, answer) }, done)
 }
 
-// insist is a client's call, which it repeats until there is an answer.
-func insist[Reply any](w *world, what any, command cluster.Command[Reply], done func(Reply, error)) {
+// callUntilAnswered is a client's call, with its retries.
+func callUntilAnswered[Reply any](w *world, what any, command cluster.Command[Reply], done func(Reply, error)) {
 	w.callers++
 	call(w, nil, what, command, func(reply Reply, err error) {
-		if w.callers--; errors.Is(err, errNoAnswer) {
-			insist(w, what, command, done)
+		w.callers--
+		if errors.Is(err, errNoAnswer) {
+			callUntilAnswered(w, what, command, done)
 		} else {
 			done(reply, err)
 		}

@@ -8,7 +8,7 @@ import (
 )
 
 // node is a machine and its agent. Unlike the real agent it keeps no record of a
-// container that is settled, so it would obey an order to launch that one again.
+// container that has ended, so it would obey an order to launch that one again.
 type node struct {
 	w            *world
 	name         string
@@ -17,13 +17,13 @@ type node struct {
 
 	containers []*container
 	// session is that of the agent, which is nil while that is down or not registered.
-	session *session
-	life    int // rises whenever the agent stops
+	session    *session
+	generation int // rises whenever the agent stops
 }
 
 type session struct {
 	number, sequence int64
-	timer            int64 // the number of the one that counts
+	timer            int64 // only the timer with this number is still set
 	inFlight         bool
 }
 
@@ -47,11 +47,11 @@ const (
 	ended
 )
 
-func (k *container) phase() phase {
+func (ctr *container) phase() phase {
 	switch {
-	case k.ended >= 0:
+	case ctr.ended >= 0:
 		return ended
-	case k.started >= 0:
+	case ctr.started >= 0:
 		return running
 	}
 	return ordered
@@ -76,19 +76,19 @@ func (w *world) addNodes() {
 }
 
 func (n *node) restartAgent(downMs int64) {
-	n.life++
+	n.generation++
 	n.session = nil
-	life := n.life
-	n.w.after(downMs, func() { n.register(life) })
+	generation := n.generation
+	n.w.after(downMs, func() { n.register(generation) })
 }
 
-func (n *node) register(life int) {
-	if n.life != life {
+func (n *node) register(generation int) {
+	if n.generation != generation {
 		return
 	}
 	call(n.w, n, "register "+n.name, cluster.RegisterNode(n.name, n.registration, adviceMs), func(number int64, err error) {
-		if n.life != life || err != nil {
-			n.register(life)
+		if n.generation != generation || err != nil {
+			n.register(generation)
 			return
 		}
 		n.session = &session{number: number}
@@ -97,8 +97,8 @@ func (n *node) register(life int) {
 	})
 }
 
-// goesOn reports whether an answer leaves the session standing, and otherwise begins another.
-func (n *node) goesOn(s *session, err error) bool {
+// survives reports whether the session goes on after an answer. If the server has ended it, another begins.
+func (n *node) survives(s *session, err error) bool {
 	switch code := api.CodeOf(err); {
 	case n.session != s:
 		return false
@@ -114,117 +114,119 @@ func (n *node) goesOn(s *session, err error) bool {
 func (n *node) poll(s *session, has version) {
 	serve := func(s *server, answer func(delivery, error)) { s.poll(n.name, has, answer) }
 	exchange(n.w, n, longPollMs+callTimeoutMs, serve, func(d delivery, err error) {
-		if !n.goesOn(s, err) {
+		if !n.survives(s, err) {
 			return
 		}
 		if err == nil {
 			has = d.version
-			n.obey(d)
+			n.applyOrders(d)
 		}
 		n.poll(s, has)
 	})
 }
 
 func (n *node) find(id api.ContainerID) *container {
-	if i := slices.IndexFunc(n.containers, func(k *container) bool { return k.id == id }); i >= 0 {
+	if i := slices.IndexFunc(n.containers, func(ctr *container) bool { return ctr.id == id }); i >= 0 {
 		return n.containers[i]
 	}
 	return nil
 }
 
-func (n *node) obey(d delivery) {
+func (n *node) applyOrders(d delivery) {
 	w := n.w
-	for _, k := range n.containers {
-		k.listed = false
+	for _, ctr := range n.containers {
+		ctr.listed = false
 	}
 	for _, order := range d.orders {
-		k := n.find(order.ID)
-		isNew := k == nil
+		ctr := n.find(order.ID)
+		isNew := ctr == nil
 		if isNew {
-			k = &container{id: order.ID, started: -1, ended: -1}
-			n.containers = append(n.containers, k)
+			ctr = &container{id: order.ID, started: -1, ended: -1}
+			n.containers = append(n.containers, ctr)
 		}
-		if k.listed, k.deadline = true, 0; order.Deadline != 0 {
-			k.deadline = w.now + max(order.Deadline-d.sent, 0)
-			w.after(k.deadline-w.now, func() { n.enforce(k) })
+		ctr.listed, ctr.deadline = true, 0
+		if order.Deadline != 0 {
+			ctr.deadline = w.now + max(order.Deadline-d.sent, 0)
+			w.after(ctr.deadline-w.now, func() { n.enforce(ctr) })
 		}
 		switch {
 		case order.Stop:
-			n.stop(k, api.StopOrdered)
+			n.stop(ctr, api.StopOrdered)
 		case !isNew:
 		case order.Launch == nil:
-			n.end(k, nil)
-		case k.deadline == w.now:
-			n.enforce(k)
+			n.end(ctr, nil)
+		case ctr.deadline == w.now:
+			n.enforce(ctr)
 		default:
-			n.launch(k, order)
+			n.launch(ctr, order)
 		}
 	}
-	for _, k := range n.containers {
-		if !k.listed {
-			n.stop(k, api.StopOrdered)
+	for _, ctr := range n.containers {
+		if !ctr.listed {
+			n.stop(ctr, api.StopOrdered)
 		}
 	}
-	n.retire()
+	n.forgetEnded()
 }
 
-func (n *node) retire() {
-	n.containers = slices.DeleteFunc(n.containers, func(k *container) bool { return !k.listed && k.acknowledged == ended })
+func (n *node) forgetEnded() {
+	n.containers = slices.DeleteFunc(n.containers, func(ctr *container) bool { return !ctr.listed && ctr.acknowledged == ended })
 }
 
-// The commands that a container can run. Any other is a master.
+// The commands that a container can run. Any other is an AM.
 const (
 	succeeds = "succeeds"
 	isFlaky  = "is flaky"
 	hangs    = "hangs"
 )
 
-func (n *node) launch(k *container, order cluster.Order) {
+func (n *node) launch(ctr *container, order cluster.Order) {
 	w := n.w
 	w.noteLaunch(n.name, order)
-	k.started = w.now
+	ctr.started = w.now
 	switch command := order.Launch.Command; command {
 	case succeeds, isFlaky:
 		code := 0
 		if command == isFlaky {
 			code = pick(w, 0, 1)
 		}
-		w.after(pick[int64](w, 0, 300, 2*second, 6*second), func() { n.end(k, &code) })
+		w.after(pick[int64](w, 0, 300, 2*second, 6*second), func() { n.end(ctr, &code) })
 	case hangs:
 	default:
-		startMaster(n, k, command)
+		startAM(n, ctr, command)
 	}
 	w.after(0, n.report)
 }
 
-func (n *node) enforce(k *container) {
-	if k.deadline != 0 && k.deadline <= n.w.now && k.stoppedBy == "" && k.phase() != ended {
-		n.w.timedOutOnNode[k.id.Attempt.App] = true
-		n.stop(k, api.StopDeadline)
+func (n *node) enforce(ctr *container) {
+	if ctr.deadline != 0 && ctr.deadline <= n.w.now && ctr.stoppedBy == "" && ctr.phase() != ended {
+		n.w.timedOutOnNode[ctr.id.Attempt.App] = true
+		n.stop(ctr, api.StopDeadline)
 	}
 }
 
-func (n *node) stop(k *container, cause api.StopCause) {
-	if k.phase() == ended || k.stoppedBy != "" {
+func (n *node) stop(ctr *container, cause api.StopCause) {
+	if ctr.phase() == ended || ctr.stoppedBy != "" {
 		return
 	}
-	if k.stoppedBy = cause; k.phase() == ordered {
-		n.end(k, nil)
+	ctr.stoppedBy = cause
+	if ctr.phase() == ordered {
+		n.end(ctr, nil)
 		return
 	}
-	n.w.after(pick[int64](n.w, 0, 0, 2*second), func() { n.end(k, new(143)) })
+	n.w.after(pick[int64](n.w, 0, 0, 2*second), func() { n.end(ctr, new(143)) })
 }
 
-func (n *node) end(k *container, code *int) {
-	if k.phase() != ended {
-		k.ended, k.code = n.w.now, code
+func (n *node) end(ctr *container, code *int) {
+	if ctr.phase() != ended {
+		ctr.ended, ctr.code = n.w.now, code
 		n.w.after(0, n.report)
 	}
 }
 
 func (n *node) killProcesses() {
-	for _, k := range n.containers {
-		n.end(k, nil)
+	for _, ctr := range n.containers {
+		n.end(ctr, nil)
 	}
 }
 
@@ -234,28 +236,31 @@ func (n *node) report() {
 	if s == nil || s.inFlight {
 		return
 	}
-	s.inFlight, s.sequence, s.timer = true, s.sequence+1, s.timer+1
-	beat, told := api.NodeHeartbeat{Session: s.number, Sequence: s.sequence}, map[*container]phase{}
-	for _, k := range n.containers {
-		if k.phase() > k.acknowledged {
-			beat.Containers, told[k] = append(beat.Containers, k.report(w.now)), k.phase()
+	s.inFlight = true
+	s.sequence++
+	s.timer++
+	req, reported := api.NodeHeartbeat{Session: s.number, Sequence: s.sequence}, map[*container]phase{}
+	for _, ctr := range n.containers {
+		if ctr.phase() > ctr.acknowledged {
+			req.Containers = append(req.Containers, ctr.report(w.now))
+			reported[ctr] = ctr.phase()
 		}
 	}
-	call(w, n, asJSON{n.name, beat}, cluster.NodeHeartbeat(n.name, beat, adviceMs), func(_ cluster.None, err error) {
-		if !n.goesOn(s, err) {
+	call(w, n, asJSON{n.name, req}, cluster.NodeHeartbeat(n.name, req, adviceMs), func(_ cluster.None, err error) {
+		if !n.survives(s, err) {
 			return
 		}
 		s.inFlight = false
 		pause := int64(adviceMs)
-		for _, k := range n.containers {
+		for _, ctr := range n.containers {
 			if err == nil {
-				k.acknowledged = max(k.acknowledged, told[k])
+				ctr.acknowledged = max(ctr.acknowledged, reported[ctr])
 			}
-			if err != nil || k.phase() > k.acknowledged {
+			if err != nil || ctr.phase() > ctr.acknowledged {
 				pause = 0
 			}
 		}
-		n.retire()
+		n.forgetEnded()
 		timer := s.timer
 		w.after(pause, func() {
 			if n.session == s && s.timer == timer {
@@ -265,13 +270,13 @@ func (n *node) report() {
 	})
 }
 
-func (k *container) report(now int64) api.ContainerReport {
-	r := api.ContainerReport{ID: k.id.String()}
-	if k.started >= 0 {
-		r.StartedAgoMs = new(now - k.started)
+func (ctr *container) report(now int64) api.ContainerReport {
+	r := api.ContainerReport{ID: ctr.id.String()}
+	if ctr.started >= 0 {
+		r.StartedAgoMs = new(now - ctr.started)
 	}
-	if k.phase() == ended {
-		r.Ended, r.EndedAgoMs, r.ExitCode, r.StoppedBy = true, now-k.ended, k.code, k.stoppedBy
+	if ctr.phase() == ended {
+		r.Ended, r.EndedAgoMs, r.ExitCode, r.StoppedBy = true, now-ctr.ended, ctr.code, ctr.stoppedBy
 	}
 	return r
 }

@@ -8,12 +8,12 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 )
 
-// adviceMs is the interval that every node and master is advised.
+// adviceMs is the interval that every node and AM is advised.
 const adviceMs = 4 * second
 
 var options = cluster.Options{NodeTimeout: 10 * time.Second, MasterTimeout: 10 * time.Second}
 
-// server is one life of the process. It stands in for package manager, and keeps the
+// server is one run of the process. It stands in for package manager, and keeps the
 // same rules: commands gather while a commit is in flight, and nothing is revealed
 // before its commit.
 type server struct {
@@ -24,9 +24,9 @@ type server struct {
 
 	inbox []request
 	// inFlight is the step that is being committed.
-	inFlight *step
-	timer    int64 // the number of the one that counts
-	trays    map[string]*tray
+	inFlight  *step
+	timer     int64 // only the timer with this number is still set
+	mailboxes map[string]*mailbox
 }
 
 // request applies a command, and returns what answers it.
@@ -43,15 +43,15 @@ func (w *world) startServer() {
 	w.disk.epoch = max(w.clock(), w.disk.epoch+1)
 	c, err := cluster.New(w.clock(), w.disk.load(), options)
 	if err != nil {
-		w.fail(Books, "the server cannot start: %v", err)
+		w.fail(Accounting, "the server cannot start: %v", err)
 	}
 	w.log("server starts")
-	w.server = &server{w: w, cluster: c, epoch: w.disk.epoch, trays: map[string]*tray{}}
+	w.server = &server{w: w, cluster: c, epoch: w.disk.epoch, mailboxes: map[string]*mailbox{}}
 	w.server.tick()
 }
 
-// die leaves a commit in flight either whole or undone, and tells nobody which.
-func (s *server) die() {
+// crash leaves a commit in flight either whole or undone, and tells nobody which.
+func (s *server) crash() {
 	w := s.w
 	if s.inFlight != nil && w.chance(0.5) {
 		w.note("unacknowledged commit")
@@ -72,15 +72,15 @@ func submit[Reply any](s *server, what any, command cluster.Command[Reply], answ
 		s.w.log("apply %+v: %v", what, err)
 		return func() { answer(reply, err) }
 	})
-	s.work()
+	s.nextStep()
 }
 
 func (s *server) tick() {
 	submit(s, "tick", cluster.Tick(func(int) api.AppID { return s.newID() }), func(cluster.None, error) {})
 }
 
-// work takes the next step, unless one is being committed.
-func (s *server) work() {
+// nextStep takes the next step, unless one is being committed.
+func (s *server) nextStep() {
 	w := s.w
 	if s.inFlight != nil || len(s.inbox) == 0 {
 		return
@@ -97,9 +97,9 @@ func (s *server) work() {
 	w.after(latency, func() {
 		switch {
 		case w.server != s:
-		case latency > 0 && w.chance(w.weather.commitFailure):
+		case latency > 0 && w.chance(w.faultRates.commitFailure):
 			w.note("failed commit")
-			s.die()
+			s.crash()
 		default:
 			s.commit(st)
 		}
@@ -116,8 +116,8 @@ func (s *server) commit(st *step) {
 		answer()
 	}
 	s.w.checkOrders(s)
-	s.arm()
-	s.work()
+	s.setTimer()
+	s.nextStep()
 }
 
 // store makes a step durable. The cluster is then as the disk says, and both are checked.
@@ -130,14 +130,14 @@ func (s *server) store(st *step) {
 	pending := w.disk.pending()
 	w.waits.setPending(pending)
 
-	w.checkBooks(s.cluster, st.now)
+	w.checkAccounting(s.cluster, st.now)
 	w.checkDeadlines(s.cluster, st.now)
 	w.checkWaits(s.cluster, st.now, records)
 	w.checkDiagnoses(s.cluster, pending)
 }
 
-// arm sets the timer for the next tick.
-func (s *server) arm() {
+// setTimer sets the timer for the next tick.
+func (s *server) setTimer() {
 	const far = 3600 * second
 	s.timer++
 	timer := s.timer
@@ -150,8 +150,8 @@ func (s *server) arm() {
 	}
 }
 
-// tray is where a node collects its work.
-type tray struct {
+// mailbox is where a node collects its work.
+type mailbox struct {
 	work      cluster.Work
 	version   version
 	polls     []func()
@@ -174,55 +174,56 @@ const (
 )
 
 func (s *server) publish(work cluster.Work) {
-	t := s.trays[work.Node]
-	if t == nil {
-		t = &tray{collected: work.Containers, version: version{epoch: s.epoch}}
-		s.trays[work.Node] = t
+	box := s.mailboxes[work.Node]
+	if box == nil {
+		box = &mailbox{collected: work.Containers, version: version{epoch: s.epoch}}
+		s.mailboxes[work.Node] = box
 	}
-	t.work = work
-	t.version.number++
-	polls := t.polls
-	t.polls = nil
+	box.work = work
+	box.version.number++
+	polls := box.polls
+	box.polls = nil
 	for _, answer := range polls {
 		answer()
 	}
-	if t.owesLaunch() {
+	if box.hasUncollectedLaunch() {
 		s.w.after(uncollectedMs, func() {
-			if s.w.server == s && t.owesLaunch() && !t.closed() {
+			if s.w.server == s && box.hasUncollectedLaunch() && !box.closed() {
 				s.w.note("node away", work.Node)
-				t.awayIn = t.work.Session
-				submit(s, "away "+work.Node, cluster.NodeAway(work.Node, t.work.Session, t.collected), func(cluster.None, error) {})
+				box.awayIn = box.work.Session
+				command := cluster.NodeAway(work.Node, box.work.Session, box.collected)
+				submit(s, "away "+work.Node, command, func(cluster.None, error) {})
 			}
 		})
 	}
 }
 
-func (t *tray) closed() bool { return t.work.Gone || t.awayIn == t.work.Session }
+func (box *mailbox) closed() bool { return box.work.Lost || box.awayIn == box.work.Session }
 
-func (t *tray) owesLaunch() bool {
-	return slices.ContainsFunc(t.work.Containers, func(o cluster.Order) bool {
-		return o.Launch != nil && !slices.ContainsFunc(t.collected, func(had cluster.Order) bool { return had.ID == o.ID })
+func (box *mailbox) hasUncollectedLaunch() bool {
+	return slices.ContainsFunc(box.work.Containers, func(o cluster.Order) bool {
+		return o.Launch != nil && !slices.ContainsFunc(box.collected, func(had cluster.Order) bool { return had.ID == o.ID })
 	})
 }
 
-// poll answers when the node's work is another than it has.
+// poll answers when the node's work differs from the version that it has.
 func (s *server) poll(node string, has version, answer func(delivery, error)) {
-	t, answered := s.trays[node], false
-	hand := func() {
+	box, answered := s.mailboxes[node], false
+	respond := func() {
 		switch {
 		case answered || s.w.server != s:
-		case t == nil || t.closed():
+		case box == nil || box.closed():
 			answer(delivery{}, cluster.NotRegistered(node))
 		default:
-			t.collected = t.work.Containers
-			answer(delivery{t.version, t.work.Containers, s.w.clock()}, nil)
+			box.collected = box.work.Containers
+			answer(delivery{box.version, box.work.Containers, s.w.clock()}, nil)
 		}
 		answered = true
 	}
-	if t == nil || t.closed() || t.version != has {
-		hand()
+	if box == nil || box.closed() || box.version != has {
+		respond()
 		return
 	}
-	t.polls = append(t.polls, hand)
-	s.w.after(longPollMs, hand)
+	box.polls = append(box.polls, respond)
+	s.w.after(longPollMs, respond)
 }

@@ -1,8 +1,8 @@
 // Package sim runs the real [cluster.Cluster] in a simulated world: a virtual clock,
-// a disk, a network, nodes, masters and clients, all driven by one seed.
+// a disk, a network, nodes, AMs and clients, all driven by one seed.
 //
 // For a while everything that can go wrong does (faults.go). After every step the
-// cluster is held to what the disk and the world's own processes say (the files named
+// cluster is checked against what the disk and the world's own processes say (the files named
 // check_*.go). Then the faults stop, and all work must finish.
 //
 // Nothing here reads a clock, starts a goroutine or ranges over a map for its order,
@@ -23,10 +23,10 @@ import (
 // Times are milliseconds. Those of a run count from its start.
 const (
 	second = 1000
-	// stormMs is how long the faults last.
-	stormMs = 40 * second
-	// patienceMs is how long the work may then take.
-	patienceMs = 600 * second
+	// faultsEndMs is when the faults stop.
+	faultsEndMs = 40 * second
+	// finishWithinMs is how long the work may then take.
+	finishWithinMs = 600 * second
 )
 
 // Check names one of the things that must always hold.
@@ -34,14 +34,14 @@ type Check string
 
 // The checks.
 const (
-	Books     Check = "books"
-	Launches  Check = "launches"
-	Deadlines Check = "deadlines"
-	Waits     Check = "waits"
-	Diagnoses Check = "diagnoses"
-	Progress  Check = "progress"
-	Protocol  Check = "protocol" // a caller got an answer that it cannot have earned
-	Panic     Check = "panic"
+	Accounting Check = "accounting"
+	Launches   Check = "launches"
+	Deadlines  Check = "deadlines"
+	Waits      Check = "waits"
+	Diagnoses  Check = "diagnoses"
+	Progress   Check = "progress"
+	Protocol   Check = "protocol" // a caller got an answer that its requests cannot explain
+	Panic      Check = "panic"
 )
 
 // ViolationError is a check that failed.
@@ -60,22 +60,22 @@ type Tally map[string]int
 
 // world is one run.
 type world struct {
-	random *rand.Rand
-	now    int64 // the true time
-	skew   int64 // how far the server's clock is from it
-	agenda agenda
-	trace  io.Writer
-	tally  Tally
+	random     *rand.Rand
+	now        int64 // the true time
+	skew       int64 // how far the server's clock is from it
+	eventQueue eventQueue
+	trace      io.Writer
+	tally      Tally
 
-	weather weather
-	disk    *disk
-	server  *server // nil while it is down
-	nodes   []*node
+	faultRates faultRates
+	disk       *disk
+	server     *server // nil while it is down
+	nodes      []*node
 	// callers counts the clients that have not had their answer.
 	callers int
 
 	launches launches
-	waits    ledger
+	waits    waitOracle
 	// timedOutOnNode holds the applications whose deadline a node has enforced by itself.
 	timedOutOnNode map[api.AppID]bool
 }
@@ -84,7 +84,8 @@ type world struct {
 func Run(seed uint64, trace io.Writer) (tally Tally, err error) {
 	w := &world{
 		random: rand.New(rand.NewPCG(seed, 0)), //nolint:gosec // it must repeat
-		trace:  trace, tally: Tally{}, disk: newDisk(), launches: newLaunches(), waits: newLedger(), timedOutOnNode: map[api.AppID]bool{},
+		trace:  trace, tally: Tally{}, disk: newDisk(), launches: newLaunches(), waits: newWaitOracle(),
+		timedOutOnNode: map[api.AppID]bool{},
 	}
 	defer func() {
 		switch cause := recover().(type) {
@@ -100,9 +101,10 @@ func Run(seed uint64, trace io.Writer) (tally Tally, err error) {
 	w.addNodes()
 	w.addClients()
 	w.addFaults()
-	for !w.atRest() {
-		next := heap.Pop(&w.agenda).(event) // the nodes' heartbeats never run out
-		if w.now = next.at; w.now > stormMs+patienceMs {
+	for !w.quiescent() {
+		next := heap.Pop(&w.eventQueue).(event) // the nodes' heartbeats never run out
+		w.now = next.at
+		if w.now > faultsEndMs+finishWithinMs {
 			w.fail(Progress, "the faults ended long ago, and work is left:\n%s", w.describeLeftovers())
 		}
 		next.do()
@@ -110,9 +112,9 @@ func Run(seed uint64, trace io.Writer) (tally Tally, err error) {
 	return w.tally, nil
 }
 
-// atRest reports whether all work has finished, and no more can come.
-func (w *world) atRest() bool {
-	if w.now < stormMs+longestDelayMs || w.callers > 0 || len(w.disk.live) > 0 || w.server == nil {
+// quiescent reports whether all work has finished, and no more can come.
+func (w *world) quiescent() bool {
+	if w.now < faultsEndMs+longestDelayMs || w.callers > 0 || len(w.disk.live) > 0 || w.server == nil {
 		return false
 	}
 	for _, n := range w.nodes {
@@ -147,13 +149,13 @@ func (w *world) clock() int64 {
 
 func (w *world) chance(p float64) bool { return w.random.Float64() < p }
 
-func (w *world) between(least, most int64) int64 { return least + w.random.Int64N(most-least+1) }
+func (w *world) between(low, high int64) int64 { return low + w.random.Int64N(high-low+1) }
 
 func pick[T any](w *world, values ...T) T { return values[w.random.IntN(len(values))] }
 
 func (w *world) after(ms int64, do func()) {
-	w.agenda.added++
-	heap.Push(&w.agenda, event{w.now + max(ms, 0), w.agenda.added, do})
+	w.eventQueue.added++
+	heap.Push(&w.eventQueue, event{w.now + max(ms, 0), w.eventQueue.added, do})
 }
 
 type event struct {
@@ -161,22 +163,22 @@ type event struct {
 	do         func()
 }
 
-// agenda is a heap of what is to come. Of two events at one time, the older goes first.
-type agenda struct {
+// eventQueue is a heap of what is to come. Of two events at one time, the older goes first.
+type eventQueue struct {
 	events []event
 	added  int64
 }
 
-func (a *agenda) Len() int      { return len(a.events) }
-func (a *agenda) Swap(i, j int) { a.events[i], a.events[j] = a.events[j], a.events[i] }
-func (a *agenda) Push(e any)    { a.events = append(a.events, e.(event)) }
+func (a *eventQueue) Len() int      { return len(a.events) }
+func (a *eventQueue) Swap(i, j int) { a.events[i], a.events[j] = a.events[j], a.events[i] }
+func (a *eventQueue) Push(e any)    { a.events = append(a.events, e.(event)) }
 
-func (a *agenda) Less(i, j int) bool {
+func (a *eventQueue) Less(i, j int) bool {
 	x, y := &a.events[i], &a.events[j]
 	return x.at < y.at || x.at == y.at && x.number < y.number
 }
 
-func (a *agenda) Pop() any {
+func (a *eventQueue) Pop() any {
 	last := a.events[len(a.events)-1]
 	a.events = a.events[:len(a.events)-1]
 	return last

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/timeout"
 )
 
 var (
@@ -17,13 +19,14 @@ var (
 	seed  = flag.Uint64("seed", 0, "run this seed alone, and print its every event")
 )
 
-// mustHappen keeps the world from going tame unnoticed.
+// mustHappen lists what the seeds must bring about between them, so that a loss of coverage is noticed.
 var mustHappen = []string{
-	"lost message", "late message", "repeated message", "failed commit", "unacknowledged commit", "crash", "clock jump forward", "clock jump back",
-	"node away", "preemption", "scheduled run",
-	"end as SUCCEEDED", "end as FAILED", "end as KILLED", "end as LIFETIME", "end as QUEUE_TIME", "end as RUN_TIME", "end as NODE_LOST", "end as UNKNOWN",
-	"diagnosis NO_NODES", "diagnosis NO_MATCHING_LABEL", "diagnosis TOO_LARGE_FOR_ANY_NODE", "diagnosis MAX_PARALLEL_APPS", "diagnosis AM_LIMIT",
-	"diagnosis QUEUE_MAX_CAPACITY", "diagnosis USER_LIMIT", "diagnosis CLUSTER_FULL", "diagnosis LOCALITY_DELAY",
+	"lost message", "late message", "repeated message", "failed commit", "unacknowledged commit", "crash",
+	"clock jump forward", "clock jump back", "node away", "preemption", "scheduled run",
+	"end as SUCCEEDED", "end as FAILED", "end as KILLED", "end as NODE_LOST", "end as UNKNOWN",
+	"diagnosis NO_NODES", "diagnosis NO_MATCHING_LABEL", "diagnosis TOO_LARGE_FOR_ANY_NODE", "diagnosis MAX_PARALLEL_APPS",
+	"diagnosis AM_LIMIT", "diagnosis QUEUE_MAX_CAPACITY", "diagnosis USER_LIMIT", "diagnosis CLUSTER_FULL",
+	"diagnosis LOCALITY_DELAY",
 }
 
 func TestEverySeedKeepsEveryCheck(t *testing.T) {
@@ -58,7 +61,11 @@ func TestEverySeedKeepsEveryCheck(t *testing.T) {
 	for _, what := range slices.Sorted(maps.Keys(total)) {
 		t.Logf("%10d  %s", total[what], what)
 	}
-	for _, what := range mustHappen {
+	expected := slices.Clone(mustHappen)
+	for _, typ := range timeout.Types { // so a type without a row in timeoutModels fails
+		expected = append(expected, "end as "+string(typ.Name))
+	}
+	for _, what := range expected {
 		if total[what] == 0 && !t.Failed() {
 			t.Errorf("no seed had a %s", what)
 		}

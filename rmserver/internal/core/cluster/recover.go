@@ -11,9 +11,9 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// New returns the cluster that the stored records describe: those of the live
-// applications, and all others, with containers in the order of their ids. It does
-// not change them. Before anything is read from the cluster, apply a [Tick].
+// New recovers a cluster from stored records, which it does not change. They must
+// include no finished application, and have their containers in the order of their ids.
+// Before anything is read from the cluster, apply a [Tick].
 func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 	conf, err := cmp.Or(stored.Conf, &record.Conf{Version: 1, Properties: queueconf.Default()}).With(stored.ConfChanges)
 	if err != nil {
@@ -25,8 +25,8 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 	}
 	c := &Cluster{
 		opts: opts, started: now, policy: api.DefaultHeartbeatPolicy(), sched: scheduler.New(parsed),
-		apps: map[api.AppID]*app{}, nodes: map[string]*node{}, closed: map[*node]struct{}{}, waits: map[string]*queueWait{},
-		schedules: map[string]*schedule{}, runs: map[string][]*app{},
+		apps: map[api.AppID]*app{}, nodes: map[string]*node{}, unschedulable: map[*node]struct{}{},
+		waits: map[string]*queueWait{}, schedules: map[string]*schedule{}, runs: map[string][]*app{},
 	}
 	// This stores the defaults too, so that a later release's defaults do not change this cluster.
 	c.setConf(parsed, conf.Version)
@@ -36,7 +36,7 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 	if stored.Totals != nil {
 		c.totals = *stored.Totals
 	}
-	c.restoreTokens(stored.Tokens)
+	c.recoverTokens(stored.Tokens)
 	for _, r := range stored.UsedIDs {
 		c.usedIDs.ranges = append(c.usedIDs.ranges, idRange{r.First, api.AppID{Cluster: r.LastCluster, Seq: r.LastSeq}})
 	}
@@ -47,34 +47,34 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 		}
 	}
 	for _, r := range stored.Nodes {
-		c.restoreNode(now, r)
+		c.recoverNode(now, r)
 	}
-	if err := c.restoreApps(now, stored); err != nil {
+	if err := c.recoverApps(now, stored); err != nil {
 		return nil, err
 	}
 	for _, r := range stored.Schedules {
-		if err := c.restoreSchedule(r); err != nil {
+		if err := c.recoverSchedule(r); err != nil {
 			return nil, err
 		}
 	}
 	return c, nil
 }
 
-func (c *Cluster) restoreNode(now int64, r record.Node) {
+func (c *Cluster) recoverNode(now int64, r record.Node) {
 	n := &node{Node: r}
 	c.nodes[r.Name] = n
-	c.offer(n)
-	c.tellNode(n)
+	c.syncNode(n)
+	c.notifyNode(n)
 	if r.Lost != 0 {
-		c.nodeSilence.Set(n, r.Lost+forgetLostAfter.Milliseconds())
-	} else { // it may be following the longest advice there is
-		c.nodeSilence.Set(n, n.silence.heard(now, c.policy.MaxMs, c.opts.NodeTimeout))
+		c.nodeChecks.Set(n, r.Lost+forgetLostAfter.Milliseconds())
+	} else {
+		c.expectNodeHeartbeat(now, n, c.policy.MaxMs) // it may have been advised the longest interval
 	}
 }
 
-func (c *Cluster) restoreApps(now int64, stored *record.Batch) error {
-	c.restoring = true
-	defer func() { c.restoring = false }()
+func (c *Cluster) recoverApps(now int64, stored *record.Batch) error {
+	c.recovering = true
+	defer func() { c.recovering = false }()
 	specs := make(map[api.AppID]*record.Spec, len(stored.Specs))
 	for _, spec := range stored.Specs {
 		specs[spec.ID] = spec
@@ -82,7 +82,7 @@ func (c *Cluster) restoreApps(now int64, stored *record.Batch) error {
 
 	// Those that have started take their places under max-parallel-apps first.
 	waiting := func(r *record.App) int {
-		if started(r) {
+		if r.HasHadContainer() {
 			return 0
 		}
 		return 1
@@ -101,7 +101,7 @@ func (c *Cluster) restoreApps(now int64, stored *record.Batch) error {
 		c.addApp(r.Clone(), specs[r.ID])
 	}
 	for _, r := range stored.Containers {
-		if err := c.restoreContainer(r); err != nil {
+		if err := c.recoverContainer(r); err != nil {
 			return err
 		}
 	}
@@ -111,39 +111,39 @@ func (c *Cluster) restoreApps(now int64, stored *record.Batch) error {
 	return nil
 }
 
-func (c *Cluster) restoreContainer(r record.Container) error {
+func (c *Cluster) recoverContainer(r record.Container) error {
 	a := c.apps[r.ID.Attempt.App]
 	if a == nil || r.Finished == 0 && c.nodes[r.Node] == nil {
 		return fmt.Errorf("the stored container %v lacks its application or its node", r.ID)
 	}
-	a.restoreEvents(&r)
+	a.recoverEvents(&r)
 	if r.Finished == 0 {
 		sc := &scheduler.Container{
-			ID: r.ID, Node: c.nodes[r.Node].sched, Size: api.Size(r.Size), Label: r.Label,
+			ID: r.ID, Node: c.nodes[r.Node].sched, Size: r.Size.Vector(), Label: r.Label,
 			Master: r.Master, Ask: r.Ask, Priority: r.Priority, PreemptAt: r.PreemptAt, Stopping: r.Stop != "",
 		}
-		c.sched.Adopt(a.sched, sc)
+		c.sched.Recover(a.sched, sc)
 		c.addContainer(a, r, sc)
 	}
 	return nil
 }
 
-// resume asks again for what an application lacked, and listens for its master.
+// resume asks again for what an application lacked, and restarts the timeout of its AM.
 func (c *Cluster) resume(now int64, a *app) {
 	attempt := a.attempt()
-	a.sched.LastContainer = api.ContainerID{Attempt: a.attemptID(), Seq: attempt.Containers}
-	if k := a.container(api.ContainerID{Attempt: a.attemptID(), Seq: 1}); k != nil && k.Master && k.Stop == "" &&
-		(k.Started != 0 || attempt.Registered) {
-		c.masterSilence.Set(a, a.silence.heard(now, c.policy.MaxMs, c.opts.MasterTimeout))
+	a.sched.LastContainer.Attempt = a.attemptID()
+	a.sched.LastContainer.Seq = attempt.Containers // fault point: resume-container-ids
+	if am := a.amContainer(); am != nil && am.Stop == "" && (am.Started != 0 || attempt.Registered) {
+		c.expectAMHeartbeat(now, a, c.policy.MaxMs)
 	}
 	if attempt.Outcome != nil {
 		return
 	}
-	c.askForOwn(now, a)
+	c.syncImplicitAsk(now, a)
 	for i := range attempt.Asks {
-		c.askForMaster(now, a, &attempt.Asks[i])
+		c.syncAMAsk(now, a, &attempt.Asks[i])
 	}
 	if a.spec.Master {
-		c.tellMaster(a)
+		c.notifyAM(a)
 	}
 }
