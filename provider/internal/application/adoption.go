@@ -2,13 +2,8 @@ package application
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
-	"strings"
-	"sync"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -18,137 +13,13 @@ import (
 )
 
 // Terraform does not tell Create whether it replaces something, and an ended
-// application cannot be marked as given up. So Create looks at the newest
+// application cannot be marked as destroyed. So Create looks at the newest
 // application with the key, and adopts it unless there is evidence that another
 // run is meant:
 //
 //   - its job tag differs: the launch settings or the triggers were edited;
 //   - this apply has destroyed it, or a later one: -replace, or a taint;
 //   - it was killed, which is what a destroy leaves of a live application.
-
-// The tags of an application with an adoption_key. Servers store them, so
-// neither they nor what [Model.jobTag] hashes may ever change.
-const (
-	keyTagPrefix = "terraform-key:"
-	jobTagPrefix = "terraform-job:"
-)
-
-func isAdoptionTag(tag string) bool {
-	tag = strings.ToLower(tag)
-	return strings.HasPrefix(tag, keyTagPrefix) || strings.HasPrefix(tag, jobTagPrefix)
-}
-
-// adoptionKeyIn returns the key among an application's tags, or "".
-func adoptionKeyIn(tags []string) string {
-	for _, tag := range tags {
-		if key, ok := strings.CutPrefix(tag, keyTagPrefix); ok {
-			return key
-		}
-	}
-	return ""
-}
-
-func validateAdoptionKey(key string) error {
-	const longest = 200
-	if len(key) > longest || api.ValidateTag(key) != nil {
-		return fmt.Errorf("%q cannot be a key; use 1 to %d bytes without commas, control characters or surrounding spaces", key, longest)
-	}
-	return nil
-}
-
-func validateOwnTag(tag string) error {
-	if isAdoptionTag(tag) {
-		return errors.New("tags that start with " + keyTagPrefix + " or " + jobTagPrefix + " belong to adoption_key; set that, or choose another tag")
-	}
-	return nil
-}
-
-func tagsOf(app api.App) []string {
-	return strings.FieldsFunc(app.Tags, func(r rune) bool { return r == ',' })
-}
-
-func (m *Model) keyTag() string {
-	return keyTagPrefix + strings.ToLower(m.AdoptionKey.ValueString())
-}
-
-// jobTag is equal for two configurations exactly if [Model.launchChanges]
-// finds nothing between them, but that the letter case of type counts. The secrets have no part in it.
-func (m *Model) jobTag() string {
-	s := m.Submission("")
-	for i, tag := range s.Tags.Tag {
-		s.Tags.Tag[i] = strings.ToLower(tag)
-	}
-	slices.Sort(s.Tags.Tag)
-	job := []any{
-		s.Name, s.Type, s.Launch.Commands.Command, tfutil.MapEntries(m.Environment), tfutil.MapEntries(m.Files), s.Instances, s.Size.MemoryMB, s.Size.VCores,
-		s.MaxAttempts, []string(slices.Compact(s.Tags.Tag)), s.NodeLabel, s.Locality.Nodes, s.Locality.Racks, s.Master,
-		tfutil.MapEntries(m.Triggers), m.SecretsVersion.ValueInt64Pointer(),
-	}
-	if len(s.Launch.LocalResources) > 0 {
-		job = append(job, s.Launch.LocalResources)
-	}
-	data, _ := json.Marshal(job) // strings and numbers always encode
-	sum := sha256.Sum256(data)
-	return fmt.Sprintf("%s%x", jobTagPrefix, sum[:12])
-}
-
-// adoptionLedger is what one run of Terraform has done with each key tag. Both
-// halves of a replacement go through the same provider process, and so meet here.
-type adoptionLedger struct {
-	mu       sync.Mutex
-	reserved map[string]bool      // keys that a Create has used
-	released map[string]api.AppID // the newest application that a Delete has given up
-	adopted  map[api.AppID]bool
-}
-
-// reserve reports whether no other resource has been created with the key.
-func (l *adoptionLedger) reserve(key string) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.reserved == nil {
-		l.reserved = map[string]bool{}
-	}
-	taken := l.reserved[key]
-	l.reserved[key] = true
-	return !taken
-}
-
-// adopt reports whether the application has not been released, and then keeps it from that.
-func (l *adoptionLedger) adopt(key string, id api.AppID) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if id.Compare(l.released[key]) <= 0 {
-		return false
-	}
-	if l.adopted == nil {
-		l.adopted = map[api.AppID]bool{}
-	}
-	l.adopted[id] = true
-	return true
-}
-
-// release reports whether the application has not been adopted, and then keeps it from that.
-func (l *adoptionLedger) release(key string, id api.AppID) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.adopted[id] {
-		return false
-	}
-	if l.released == nil {
-		l.released = map[string]api.AppID{}
-	}
-	if id.Compare(l.released[key]) > 0 {
-		l.released[key] = id
-	}
-	return true
-}
-
-// wasReleased reports whether this run has given the application up.
-func (l *adoptionLedger) wasReleased(key string, id api.AppID) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return id.Compare(l.released[key]) <= 0
-}
 
 func parsedAppID(id string) api.AppID {
 	parsed, _ := api.ParseAppID(id) // it comes from the server
@@ -162,20 +33,22 @@ func (c *Connection) adoptable(ctx context.Context, keyTag string) ([]api.App, e
 	if len(apps) == 0 {
 		return nil, err
 	}
-	if info, err := c.ServerInfo(ctx); err != nil {
+	knowsCaller, err := c.Supports(ctx, api.FeatureCaller)
+	if err != nil {
 		return nil, err
-	} else if len(info.Features) == 0 { // Hadoop does not say who calls
+	}
+	if !knowsCaller {
 		return apps, nil
 	}
-	me, err := c.Caller(ctx)
-	if err != nil && api.CodeOf(err) != api.CodeNoRoute {
+	caller, err := c.Caller(ctx)
+	if err != nil {
 		return nil, err
 	}
-	return slices.DeleteFunc(apps, func(a api.App) bool { return me.TokenID != "" && a.User != me.User }), nil
+	return slices.DeleteFunc(apps, func(app api.App) bool { return caller.TokenID != "" && app.User != caller.User }), nil
 }
 
 // findOrphan returns the application that an earlier apply submitted for m and did not get to record.
-func (r *ApplicationResource) findOrphan(ctx context.Context, m *Model, diags *diag.Diagnostics) (api.App, bool) {
+func (r *applicationResource) findOrphan(ctx context.Context, m *resourceModel, diags *diag.Diagnostics) (api.App, bool) {
 	if !tfutil.IsSet(m.AdoptionKey) {
 		return api.App{}, false
 	}
@@ -215,27 +88,27 @@ func (r *ApplicationResource) findOrphan(ctx context.Context, m *Model, diags *d
 }
 
 // takeOver gives an orphan the settings that can change in place, which may have been edited since its submission.
-func (r *ApplicationResource) takeOver(ctx context.Context, m *Model, app api.App, diags *diag.Diagnostics) privateState {
+func (r *applicationResource) takeOver(ctx context.Context, m *resourceModel, app api.App, diags *diag.Diagnostics) privateState {
 	// The id is in the summary, because Terraform shows only one of the warnings that share theirs.
 	diags.AddAttributeWarning(path.Root("adoption_key"), "Adopted "+app.ID,
 		fmt.Sprintf("%s was submitted at %s with the key %s and is %s, so nothing was submitted now.\n\n"+
 			"To run the job anew, change triggers.",
 			app.ID, tfutil.TimestampOfMillis(app.StartedTime).ValueString(), m.AdoptionKey, app.State))
-	var memo privateState
+	var private privateState
 	if app.State.Ended() {
-		return memo
+		return private
 	}
-	// If the same queue was asked for then, it is where a mapping put it.
+	// If the orphan was submitted to the same queue and is in another, a mapping put it there. That is not drift.
 	if s, err := r.Conn.Submission(ctx, app.ID); err == nil && s.Queue == m.Queue.ValueString() {
-		memo.Queue = requestedVsActual[string]{s.Queue, app.Queue}
+		private.Queue = requestedVsActual[string]{s.Queue, app.Queue}
 	}
 	found := *m
-	found.observeDrift(app, memo)
+	found.observeDrift(app, private)
 	if tfutil.SameDuration(found.Lifetime.ValueString(), m.Lifetime.ValueString()) {
 		found.Lifetime = m.Lifetime
 	}
-	r.change(ctx, app, m, &found, &memo, diags)
-	return memo
+	r.Conn.updateInPlace(ctx, app, m, &found, &private, diags)
+	return private
 }
 
 func adoptedAgain(id string) diag.Diagnostic {

@@ -113,7 +113,7 @@ func applicationsSchema() schema.Schema {
 				Validators: []validator.Int64{int64validator.Between(1, maxApplicationRows)},
 			},
 
-			"truncated": schema.BoolAttribute{MarkdownDescription: "Whether more applications match than `limit` let through.", Computed: true},
+			"truncated": tfutil.ComputedBool("Whether more applications match than `limit` let through."),
 			"ids": schema.SetAttribute{
 				MarkdownDescription: "The ids of `applications`, as a set that `for_each` takes.", ElementType: types.StringType, Computed: true,
 			},

@@ -2,9 +2,7 @@ package application
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -43,8 +41,8 @@ func changeFailed(id string, at path.Path, err error) diag.Diagnostic {
 	return tfutil.APIErrorAt(at, "Cannot change "+id, tfutil.WithoutField(err))
 }
 
-// notAsAsked explains a change that the server accepted and did not make in full.
-func (c *Connection) notAsAsked(ctx context.Context, id string, at path.Path, asked, got any) diag.Diagnostic {
+// notAsRequested explains a change that the server accepted and did not make in full.
+func (c *Connection) notAsRequested(ctx context.Context, id string, at path.Path, asked, got any) diag.Diagnostic {
 	if app, err := c.App(ctx, id); api.CodeOf(err) == api.CodeNotFound || app.State.Ended() {
 		return alreadyEnded(id)
 	}
@@ -54,38 +52,4 @@ func (c *Connection) notAsAsked(ctx context.Context, id string, at path.Path, as
 func adjusted(id string, at path.Path, asked, got any) diag.Diagnostic {
 	return diag.NewAttributeWarningDiagnostic(at, "The resource manager adjusted "+at.String(),
 		fmt.Sprintf("%s asked for %v and was given %v. Later plans do not count the difference as drift.", id, asked, got))
-}
-
-// submissionAttributes maps the fields of [api.Submission] to the attributes of yarn_application.
-var submissionAttributes = map[string]string{
-	"application-name":                     "name",
-	"application-type":                     "type",
-	"application-tags":                     "tags",
-	"queue":                                "queue",
-	"priority":                             "priority",
-	"am-container-spec.commands":           "command",
-	"am-container-spec.environment":        "environment",
-	"am-container-spec.secret-environment": "secret_environment_wo",
-	"graceSeconds":                         "grace_period",
-	"am-container-spec.files":              "files",
-	"am-container-spec.local-resources":    "master",
-	"resource.memory":                      "memory_mb",
-	"resource.vCores":                      "vcores",
-	"instances":                            "instances",
-	"max-app-attempts":                     "max_attempts",
-	"app-node-label-expression":            "node_label",
-	"locality":                             "locality",
-	"timeouts":                             "lifetime",
-}
-
-// SubmissionError points a refusal at the attribute behind it.
-func SubmissionError(summary string, err error) diag.Diagnostic {
-	if e, ok := errors.AsType[*api.Error](err); ok {
-		for field, name := range submissionAttributes {
-			if strings.HasPrefix(e.Field, field) {
-				return tfutil.APIErrorAt(path.Root(name), summary, api.Errorf(e.Code, name, "%s", e.Message))
-			}
-		}
-	}
-	return tfutil.APIError(summary, err)
 }

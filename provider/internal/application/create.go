@@ -23,18 +23,18 @@ const keptRemedy = `Terraform has kept the application, because on_create_timeou
 	"so the next apply would destroy it and submit the job again. To go on waiting for this application instead, " +
 	"run terraform untaint with the resource's address, and apply."
 
-func (r *ApplicationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
+func (r *applicationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
-	var m Model
+	var m resourceModel
 	secrets := configuredSecrets(ctx, req.Config, diags)
 	diags.Append(req.Plan.Get(ctx, &m)...)
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
-	var memo privateState
+	var private privateState
 	orphan, adopted := r.findOrphan(ctx, &m, diags)
 	if adopted {
-		memo = r.takeOver(ctx, &m, orphan, diags)
+		private = r.takeOver(ctx, &m, orphan, diags)
 	}
 	if diags.HasError() {
 		return // with nothing in the state, so the next apply adopts what a taint would replace
@@ -48,22 +48,22 @@ func (r *ApplicationResource) Create(ctx context.Context, req resource.CreateReq
 	}
 
 	// From here on the application may exist, so its id goes into the state whatever happens.
-	m.ID, memo.HasSecrets = types.StringValue(id), len(secrets) > 0
+	m.ID, private.HasSecrets = types.StringValue(id), len(secrets) > 0
 	managed := m.managed()
 	m.observe(api.App{})
 	if !diags.HasError() {
 		if adopted || len(managed.Settings) > 0 {
 			r.Conn.reportManaged(ctx, id, managed)
 		}
-		r.awaitCreated(ctx, &m, &memo, redactor{secrets, adopted && memo.HasSecrets}, !adopted, diags)
+		r.awaitCreated(ctx, &m, &private, redactor{secrets, adopted && private.HasSecrets}, !adopted, diags)
 	}
 	diags.Append(resp.State.Set(ctx, &m)...)
-	diags.Append(resp.Identity.SetAttribute(ctx, path.Root("id"), id)...)
-	diags.Append(tfutil.SavePrivate(ctx, resp.Private, memo)...)
+	diags.Append(resourceIdentity.Set(ctx, resp.Identity, types.StringValue(id))...)
+	diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 }
 
 // submit returns the id of an application that exists or, with an error, may exist. It returns "" if there is none.
-func (r *ApplicationResource) submit(ctx context.Context, m *Model, secrets map[string]string, diags *diag.Diagnostics) string {
+func (r *applicationResource) submit(ctx context.Context, m *resourceModel, secrets map[string]string, diags *diag.Diagnostics) string {
 	fresh, err := r.Conn.NewApplication(ctx)
 	if err != nil {
 		diags.Append(tfutil.APIError("Cannot submit the application", err))
@@ -90,8 +90,8 @@ func (r *ApplicationResource) submit(ctx context.Context, m *Model, secrets map[
 }
 
 // awaitCreated sees an application through to wait_for, and records it in m. fresh means that this apply submitted it.
-func (r *ApplicationResource) awaitCreated(ctx context.Context, m *Model, memo *privateState, c redactor, fresh bool, diags *diag.Diagnostics) {
-	id, g, limit := m.ID.ValueString(), goal(m.WaitFor.ValueString()), m.timeout("create")
+func (r *applicationResource) awaitCreated(ctx context.Context, m *resourceModel, private *privateState, c redactor, fresh bool, diags *diag.Diagnostics) {
+	id, g, limit := m.ID.ValueString(), goal(m.WaitFor.ValueString()), m.operationTimeout("create")
 	waitCtx, cancel := tfutil.WithOptionalTimeout(ctx, limit)
 	defer cancel()
 
@@ -103,7 +103,7 @@ func (r *ApplicationResource) awaitCreated(ctx context.Context, m *Model, memo *
 	}
 	if err == nil {
 		if fresh {
-			m.recordActuals(app, memo, diags)
+			m.recordActuals(app, private, diags)
 		}
 		if !g.settledBy(app) {
 			var later api.App
@@ -120,13 +120,13 @@ func (r *ApplicationResource) awaitCreated(ctx context.Context, m *Model, memo *
 	case api.CodeOf(err) == api.CodeNotFound && g == goalAccepted:
 		m.forget() // it was accepted, and has already left the history
 	case ctx.Err() != nil:
-		memo.Waiting = true
+		private.Waiting = true
 		diags.Append(interrupted(id, g))
 	case errors.Is(err, context.DeadlineExceeded) || errors.Is(err, errFitsNoNode):
 		// The explanation is gathered first, because a killed application has no diagnosis.
 		summary, paragraphs := r.unmet(ctx, m, c, app, err, "create")
-		memo.Waiting = m.OnCreateTimeout.ValueString() == actionKeep
-		if memo.Waiting {
+		private.Waiting = m.OnCreateTimeout.ValueString() == actionKeep
+		if private.Waiting {
 			paragraphs = append(paragraphs, keptRemedy)
 		} else {
 			paragraphs = append(paragraphs, r.giveUp(ctx, m), taintedRemedy)
@@ -139,29 +139,29 @@ func (r *ApplicationResource) awaitCreated(ctx context.Context, m *Model, memo *
 }
 
 // recordActuals compares a new application with what was submitted.
-func (m *Model) recordActuals(app api.App, memo *privateState, diags *diag.Diagnostics) {
+func (m *resourceModel) recordActuals(app api.App, private *privateState, diags *diag.Diagnostics) {
 	if tfutil.IsSet(m.Queue) {
-		memo.Queue = requestedVsActual[string]{m.Queue.ValueString(), app.Queue}
+		private.Queue = requestedVsActual[string]{m.Queue.ValueString(), app.Queue}
 	}
 	if tfutil.IsSet(m.Priority) {
-		memo.Priority = (requestedVsActual[int32]{m.Priority.ValueInt32(), app.Priority})
-		if memo.Priority.Requested != memo.Priority.Actual {
-			diags.Append(adjusted(app.ID, path.Root("priority"), memo.Priority.Requested, memo.Priority.Actual))
+		private.Priority = (requestedVsActual[int32]{m.Priority.ValueInt32(), app.Priority})
+		if private.Priority.Requested != private.Priority.Actual {
+			diags.Append(adjusted(app.ID, path.Root("priority"), private.Priority.Requested, private.Priority.Actual))
 		}
 	}
 	// On Hadoop a short job can end before it is given its lifetime.
 	if tfutil.IsSet(m.Lifetime) && (!app.State.Ended() || deadlineOf(app) != noDeadline) {
 		asked := deadlineAfter(time.UnixMilli(app.StartedTime), m.Lifetime)
-		memo.Deadline = (requestedVsActual[deadline]{asked, deadlineOf(app)})
-		if asked != memo.Deadline.Actual {
-			diags.Append(adjusted(app.ID, path.Root("lifetime"), asked, memo.Deadline.Actual))
+		private.Deadline = (requestedVsActual[deadline]{asked, deadlineOf(app)})
+		if asked != private.Deadline.Actual {
+			diags.Append(adjusted(app.ID, lifetimeTimeout.path(), asked, private.Deadline.Actual))
 		}
 	}
 }
 
 // giveUp kills an application that nobody waits for any more, and says how that went.
-func (r *ApplicationResource) giveUp(ctx context.Context, m *Model) string {
-	ctx, cancel := tfutil.WithOptionalTimeout(ctx, m.timeout("delete"))
+func (r *applicationResource) giveUp(ctx context.Context, m *resourceModel) string {
+	ctx, cancel := tfutil.WithOptionalTimeout(ctx, m.operationTimeout("delete"))
 	defer cancel()
 	if err := r.Conn.killAndAwait(ctx, m.ID.ValueString()); err != nil {
 		return "Terraform tried to kill the application and could not confirm its end, so it may still run: " + err.Error()
@@ -177,9 +177,9 @@ func (r *ApplicationResource) giveUp(ctx context.Context, m *Model) string {
 }
 
 // unmet words a wait that ended without its goal. app and err are from [Connection.await].
-func (r *ApplicationResource) unmet(ctx context.Context, m *Model, c redactor, app api.App, err error, operation string) (summary string, paragraphs []string) {
+func (r *applicationResource) unmet(ctx context.Context, m *resourceModel, c redactor, app api.App, err error, operation string) (summary string, paragraphs []string) {
 	who := fmt.Sprintf("%s (%q)", m.ID.ValueString(), m.Name.ValueString())
-	timedOut := fmt.Sprintf("within %s, the limit of timeouts.%s", api.FormatDuration(m.timeout(operation)), operation)
+	timedOut := fmt.Sprintf("within %s, the limit of timeouts.%s", api.FormatDuration(m.operationTimeout(operation)), operation)
 	var first string
 	switch {
 	case err == nil:

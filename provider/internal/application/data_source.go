@@ -56,10 +56,7 @@ func NewDataSource() datasource.DataSource {
 }
 
 func reportSchema() schema.Schema {
-	duration := func(description string) schema.StringAttribute {
-		return schema.StringAttribute{MarkdownDescription: description, CustomType: tfutil.DurationType{}, Computed: true}
-	}
-	return schema.Schema{
+	s := schema.Schema{
 		MarkdownDescription: "Reads any application as it is now, with the figures that change by themselves and so are not part of the resource. " +
 			"An application that the server has forgotten is an error.",
 		Attributes: map[string]schema.Attribute{
@@ -87,8 +84,6 @@ func reportSchema() schema.Schema {
 			"elapsed_ms":        tfutil.ComputedInt64("Milliseconds from its submission until now, or until it ended."),
 			"remaining_seconds": tfutil.ComputedInt64("Seconds until `expiry_time`. Null if it has no deadline or has ended."),
 			"lifetime_source":   tfutil.ComputedString(lifetimeSourceDescription),
-			"queue_timeout":     duration("How long it may wait for its first container, such as `1h30m`. Null if there is no limit."),
-			"run_timeout":       duration("How long it may run from the start of its first process. Null if there is no limit."),
 			"grace_period":      tfutil.ComputedString("The time from SIGTERM to SIGKILL when it is ended. Null if the server's applies."),
 
 			"allocated_memory_mb": tfutil.ComputedInt64("The memory that it holds, in megabytes. Null once it has ended."),
@@ -98,6 +93,10 @@ func reportSchema() schema.Schema {
 			"vcore_seconds":       tfutil.ComputedInt64("The virtual cores that it has held, times seconds."),
 		},
 	}
+	for _, t := range phaseTimeouts {
+		s.Attributes[t.name] = tfutil.ComputedDuration(t.dataSourceDoc)
+	}
+	return s
 }
 
 func readReport(ctx context.Context, c *conn.Connection, m *reportModel) diag.Diagnostics {
@@ -121,7 +120,7 @@ func readReport(ctx context.Context, c *conn.Connection, m *reportModel) diag.Di
 		ExpiryTime: deadlineOf(app).timestamp(),
 		ElapsedMs:  tfutil.Int64OrNull(app.ElapsedMs),
 
-		LifetimeSource: tfutil.StringOrNull(app.Timeouts.Of(api.Lifetime).FromQueue),
+		LifetimeSource: lifetimeSourceOf(app),
 		limitsModel:    limitsOf(app),
 
 		AllocatedMemoryMB: tfutil.Int64OrNull(app.AllocatedMB),

@@ -86,7 +86,7 @@ func (c *Connection) setDeadline(ctx context.Context, app api.App, want deadline
 	}
 	got := deadlineIn(reply)
 	if got != want {
-		diags.Append(c.notAsAsked(ctx, app.ID, at, want, got))
+		diags.Append(c.notAsRequested(ctx, app.ID, at, want, got))
 		reply.RemainingSeconds = -1 // whatever has ended it, this change has not
 	}
 	c.followTimeout(ctx, app.ID, reply, at, diags)

@@ -11,22 +11,14 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// The values of on_destroy and on_create_timeout.
-const (
-	actionKill    = "kill"
-	actionWait    = "wait"
-	actionAbandon = "abandon"
-	actionKeep    = "keep"
-)
-
-func (r *ApplicationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
+func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteRequest, resp *resource.DeleteResponse) {
 	diags := &resp.Diagnostics
-	var m Model
+	var m resourceModel
 	diags.Append(req.State.Get(ctx, &m)...)
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
-	id, action, limit := m.ID.ValueString(), m.OnDestroy.ValueString(), m.timeout("delete")
+	id, action, limit := m.ID.ValueString(), m.OnDestroy.ValueString(), m.operationTimeout("delete")
 	if !r.Conn.adoptions.release(m.keyTag(), parsedAppID(id)) {
 		diags.Append(adoptedAgain(id))
 		return
@@ -45,9 +37,9 @@ func (r *ApplicationResource) Delete(ctx context.Context, req resource.DeleteReq
 		remedy = `It has not been killed, because on_destroy is "wait". Destroy it again to go on waiting. Or first apply a longer ` +
 			`timeouts.delete, on_destroy = "kill" to end it, or on_destroy = "abandon" to leave it running.`
 	}
-	limited, cancel := tfutil.WithOptionalTimeout(ctx, limit)
+	bounded, cancel := tfutil.WithOptionalTimeout(ctx, limit)
 	defer cancel()
-	switch err := end(limited, id); {
+	switch err := end(bounded, id); {
 	case errors.Is(err, context.DeadlineExceeded):
 		diags.AddError("Timed out waiting for the application to end",
 			fmt.Sprintf("%s had not ended within %s, the limit of timeouts.delete. It stays in the state.\n\n%s", id, api.FormatDuration(limit), remedy))

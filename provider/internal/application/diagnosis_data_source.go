@@ -62,16 +62,13 @@ func diagnosisSchema() schema.Schema {
 				"`QUEUE_MAX_CAPACITY`, `USER_LIMIT`, `CLUSTER_FULL` and `LOCALITY_DELAY`. Later releases may add reasons. Null when nothing waits."),
 			"resource": tfutil.ComputedString("What is short, and the unit of `asked`, `used` and `limit`: `memory_mb`, `vcores`, `applications` or `nodes`. " +
 				"Null if the reason has no numbers."),
-			"asked":   tfutil.ComputedInt64("How much the application asks for."),
-			"used":    tfutil.ComputedInt64("How much of the limit is in use. Null if Hadoop does not say."),
-			"limit":   tfutil.ComputedInt64("The limit that holds the application back."),
-			"setting": tfutil.ComputedString("The full key of the scheduler setting that would help. Null if no setting would."),
-			"remedy":  tfutil.ComputedString("One sentence on what to change."),
-			"waiting_helps": schema.BoolAttribute{
-				MarkdownDescription: "False if the application would still wait with every other application gone.",
-				Computed:            true,
-			},
-			"position": tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. On Hadoop, null in a queue with the fair ordering policy."),
+			"asked":         tfutil.ComputedInt64("How much the application asks for."),
+			"used":          tfutil.ComputedInt64("How much of the limit is in use. Null if Hadoop does not say."),
+			"limit":         tfutil.ComputedInt64("The limit that holds the application back."),
+			"setting":       tfutil.ComputedString("The full key of the scheduler setting that would help. Null if no setting would."),
+			"remedy":        tfutil.ComputedString("One sentence on what to change."),
+			"waiting_helps": tfutil.ComputedBool("False if the application would still wait with every other application gone."),
+			"position":      tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. On Hadoop, null in a queue with the fair ordering policy."),
 			"blockers": schema.ListNestedAttribute{
 				MarkdownDescription: "The applications that hold what it needs: at most ten, the largest first.",
 				Computed:            true,

@@ -121,7 +121,7 @@ func (l *applicationList) find(ctx context.Context, req list.ListRequest) ([]api
 func (l *applicationList) describe(ctx context.Context, req list.ListRequest, app api.App) (list.ListResult, bool) {
 	result := req.NewListResult(ctx)
 	result.DisplayName = printable(fmt.Sprintf("%s (%s in %s)", app.Name, app.State, app.Queue))
-	result.Diagnostics.Append(result.Identity.SetAttribute(ctx, path.Root("id"), app.ID)...)
+	result.Diagnostics.Append(resourceIdentity.Set(ctx, result.Identity, types.StringValue(app.ID))...)
 	if !req.IncludeResource {
 		return result, true
 	}

@@ -77,7 +77,7 @@ func logsSchema() schema.Schema {
 	for _, name := range []string{api.Stdout, api.Stderr} {
 		container[name] = tfutil.ComputedString("The end of its " + name + ". Bytes that are not UTF-8 are replaced with U+FFFD.")
 		container[name+"_bytes"] = tfutil.ComputedInt64("How much it has written to " + name + " in all.")
-		container[name+"_truncated"] = schema.BoolAttribute{MarkdownDescription: "Whether the start of `" + name + "` is cut off.", Computed: true}
+		container[name+"_truncated"] = tfutil.ComputedBool("Whether the start of `" + name + "` is cut off.")
 	}
 	return schema.Schema{
 		MarkdownDescription: "Reads the end of stdout and stderr of an application's containers, while it runs or after it has ended. " +
@@ -111,9 +111,7 @@ func logsSchema() schema.Schema {
 			},
 
 			"containers": tfutil.ComputedObjects("The attempt's containers, in the order in which they were allocated. Empty while it waits for its first.", container),
-			"truncated": schema.BoolAttribute{
-				MarkdownDescription: "Whether anything was cut: the start of a log by `tail_bytes`, or a container by `limit`.", Computed: true,
-			},
+			"truncated":  tfutil.ComputedBool("Whether anything was cut: the start of a log by `tail_bytes`, or a container by `limit`."),
 		},
 	}
 }

@@ -8,31 +8,24 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// managed names the settings in which [Model.observeDrift] would find a change,
-// except grace_period, for which [api.Managed] has no name.
-func (m *Model) managed() api.Managed {
-	out := api.Managed{By: "yarn_application"}
-	add := func(name string, configured bool) {
-		if configured {
-			out.Settings = append(out.Settings, name)
+// managed names the settings that the next apply would put back if someone changed them.
+func (m *resourceModel) managed() api.Managed {
+	managed := api.Managed{By: "yarn_application"}
+	for _, a := range inPlaceAttributes {
+		if a.managedAs != "" && tfutil.IsSet(m.get(a.name)) {
+			managed.Settings = append(managed.Settings, a.managedAs)
 		}
 	}
-	add("queue", tfutil.IsSet(m.Queue))
-	add("priority", tfutil.IsSet(m.Priority))
-	add(string(api.Lifetime), tfutil.IsSet(m.Lifetime))
-	for _, c := range m.clocks() {
-		add(string(c.kind), tfutil.IsSet(*c.limit))
-	}
-	return out
+	return managed
 }
 
-// managedByTimeout is the note of a yarn_application_timeout, which it withdraws when it is destroyed.
+// managedByTimeout names what a yarn_application_timeout manages, which is nothing once it is destroyed.
 func managedByTimeout(exists bool) api.Managed {
-	out := api.Managed{By: "yarn_application_timeout"}
+	managed := api.Managed{By: "yarn_application_timeout"}
 	if exists {
-		out.Settings = []string{string(api.Lifetime)}
+		managed.Settings = []string{string(lifetimeTimeout.kind)}
 	}
-	return out
+	return managed
 }
 
 // reportManaged tells rmserver what the next apply would put back, so that its web UI
@@ -43,7 +36,7 @@ func (c *Connection) reportManaged(ctx context.Context, id string, m api.Managed
 	}
 	ctx, cancel := context.WithTimeout(ctx, 5*time.Second)
 	defer cancel()
-	if info, err := c.ServerInfo(ctx); err == nil && info.Has(api.FeatureManaged) {
+	if supported, _ := c.Supports(ctx, api.FeatureManaged); supported {
 		_ = c.SetManaged(ctx, id, m) // the transport logs a failure
 	}
 }

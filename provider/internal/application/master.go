@@ -17,7 +17,13 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// This file is the master block of yarn_application, which a schedule has as an attribute.
+// This file is the block master, which declares that the command is an ApplicationMaster.
+
+// masterMeaning is the block's [attribute.meaning].
+type masterMeaning struct {
+	declared       bool
+	localResources api.LocalResources
+}
 
 type localResourceModel struct {
 	URL        types.String `tfsdk:"url"`
@@ -28,11 +34,11 @@ type localResourceModel struct {
 	Pattern    types.String `tfsdk:"pattern"`
 }
 
-func MasterAttributes() map[string]schema.Attribute {
+func masterAttributes() map[string]schema.Attribute {
 	choice := func(description string, values ...string) schema.Attribute {
 		return schema.StringAttribute{MarkdownDescription: description, Optional: true, Validators: []validator.String{stringvalidator.OneOf(values...)}}
 	}
-	figure := func(description string) schema.Attribute {
+	number := func(description string) schema.Attribute {
 		return schema.Int64Attribute{MarkdownDescription: description, Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)}}
 	}
 	return map[string]schema.Attribute{"local_resources": schema.MapNestedAttribute{
@@ -48,23 +54,23 @@ func MasterAttributes() map[string]schema.Attribute {
 				string(api.ResourceFile), string(api.ResourceArchive), string(api.ResourcePattern)),
 			"visibility": choice("Who may share a node's copy: `APPLICATION` (the default), `PRIVATE` for the user's applications, or `PUBLIC`.",
 				string(api.VisibilityApplication), string(api.VisibilityPrivate), string(api.VisibilityPublic)),
-			"size": figure("Its size in bytes, which Hadoop uses to keep its cache small."),
-			"timestamp": figure("Its modification time in milliseconds since 1970, as `hdfs dfs -stat %Y` prints it. " +
+			"size": number("Its size in bytes, which Hadoop uses to keep its cache small."),
+			"timestamp": number("Its modification time in milliseconds since 1970, as `hdfs dfs -stat %Y` prints it. " +
 				"A file that has another is not used. Hadoop requires it."),
 			"pattern": schema.StringAttribute{MarkdownDescription: "For `PATTERN`, a regular expression for the entries of the jar to unpack.", Optional: true},
 		}},
 	}}
 }
 
-var MasterType = sync.OnceValue(func() types.ObjectType {
-	return schema.NestedAttributeObject{Attributes: MasterAttributes()}.Type().(types.ObjectType)
+var masterType = sync.OnceValue(func() types.ObjectType {
+	return objectTypeOf(masterAttributes())
 })
 
-func (m *Model) IsMaster() bool { return len(m.Master.Elements()) > 0 }
+func (m *resourceModel) isMaster() bool { return len(m.Master.Elements()) > 0 }
 
-// localResources gives what is unknown a valid value, as [Model.Submission] does.
-func (m *Model) localResources() api.LocalResources {
-	if !m.IsMaster() {
+// localResources gives each unknown attribute a valid value, so that the rest can be validated.
+func (m *resourceModel) localResources() api.LocalResources {
+	if !m.isMaster() {
 		return nil
 	}
 	master, _ := m.Master.Elements()[0].(types.Object)
@@ -81,7 +87,7 @@ func (m *Model) localResources() api.LocalResources {
 			}
 			return ifUnknown
 		}
-		figure := func(key string) int64 {
+		number := func(key string) int64 {
 			if v := object.Attributes()[key].(types.Int64); !v.IsUnknown() {
 				return v.ValueInt64()
 			}
@@ -94,14 +100,14 @@ func (m *Model) localResources() api.LocalResources {
 			URL:        text("url", "file:///unknown"),
 			Type:       cmp.Or(api.ResourceType(text("type", string(api.ResourcePattern))), api.ResourceFile),
 			Visibility: cmp.Or(api.Visibility(text("visibility", "")), api.VisibilityApplication),
-			Size:       figure("size"), Timestamp: figure("timestamp"), Pattern: text("pattern", ""),
+			Size:       number("size"), Timestamp: number("timestamp"), Pattern: text("pattern", ""),
 		}
 	}
 	return resources
 }
 
-// masterOf is the reverse of [Model.localResources]. It leaves defaults null.
-func masterOf(ctx context.Context, resources api.LocalResources) types.List {
+// masterBlockOf is the reverse of [resourceModel.localResources]. It leaves defaults null.
+func masterBlockOf(resources api.LocalResources) types.List {
 	var entries map[string]localResourceModel
 	for name, r := range resources {
 		entry := localResourceModel{URL: types.StringValue(r.URL), Pattern: tfutil.StringOrNull(r.Pattern)}
@@ -122,7 +128,9 @@ func masterOf(ctx context.Context, resources api.LocalResources) types.List {
 		}
 		entries[name] = entry
 	}
-	attrTypes := MasterType().AttrTypes
-	value, _ := types.MapValueFrom(ctx, attrTypes["local_resources"].(types.MapType).ElemType, entries) // the model is the schema's
-	return types.ListValueMust(MasterType(), []attr.Value{types.ObjectValueMust(attrTypes, map[string]attr.Value{"local_resources": value})})
+	attrTypes := masterType().AttrTypes
+	entryType := attrTypes["local_resources"].(types.MapType).ElemType
+	value, _ := types.MapValueFrom(context.Background(), entryType, entries) // the model matches the schema
+	block := types.ObjectValueMust(attrTypes, tfutil.Attributes{"local_resources": value})
+	return types.ListValueMust(masterType(), []attr.Value{block})
 }

@@ -1,11 +1,10 @@
 package application
 
 import (
-	"cmp"
 	"context"
-	"maps"
+	"reflect"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -16,8 +15,9 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-type Model struct {
-	// A change to one of these takes a new application.
+// resourceModel holds the values of a yarn_application. Each field has its row in [allAttributes].
+type resourceModel struct {
+	// The fields of [launchAttributes].
 	Name        types.String `tfsdk:"name"`
 	Type        types.String `tfsdk:"type"`
 	Command     types.String `tfsdk:"command"`
@@ -29,29 +29,28 @@ type Model struct {
 	MaxAttempts types.Int64  `tfsdk:"max_attempts"`
 	Tags        types.Set    `tfsdk:"tags"`
 	NodeLabel   types.String `tfsdk:"node_label"`
-	Locality    types.Object `tfsdk:"locality"`
 	Master      types.List   `tfsdk:"master"`
+	Locality    types.Object `tfsdk:"locality"`
 	Triggers    types.Map    `tfsdk:"triggers"`
-
 	// Secrets is null in every plan and state: see [configuredSecrets].
 	Secrets        types.Map   `tfsdk:"secret_environment_wo"`
 	SecretsVersion types.Int64 `tfsdk:"secret_environment_wo_version"`
 
-	// These are changed in place. Null leaves the server's value alone.
+	// The fields of [inPlaceAttributes].
 	Queue    types.String    `tfsdk:"queue"`
 	Priority types.Int32     `tfsdk:"priority"`
 	Lifetime tfutil.Duration `tfsdk:"lifetime"`
-
 	limitsModel
 
-	// These say what Terraform does, and are only recorded.
-	OnDestroy       types.String `tfsdk:"on_destroy"`
+	// The fields of [lifecycleAttributes].
+	WaitFor         types.String `tfsdk:"wait_for"`
 	OnCreateTimeout types.String `tfsdk:"on_create_timeout"`
+	OnDestroy       types.String `tfsdk:"on_destroy"`
 	Rerun           types.String `tfsdk:"rerun"`
 	AdoptionKey     types.String `tfsdk:"adoption_key"`
-	WaitFor         types.String `tfsdk:"wait_for"`
 	Timeouts        types.Object `tfsdk:"timeouts"`
 
+	// The fields of [computedAttributes].
 	ID             types.String     `tfsdk:"id"`
 	EffectiveQueue types.String     `tfsdk:"effective_queue"`
 	SubmitTime     tfutil.Timestamp `tfsdk:"submit_time"`
@@ -60,94 +59,46 @@ type Model struct {
 	outcomeModel
 }
 
-// The values of rerun.
-const (
-	rerunNever       = "never"
-	rerunIfForgotten = "if_forgotten"
-)
-
-// outcomeModel is how far an application has come.
-type outcomeModel struct {
-	State       types.String `tfsdk:"state"`
-	FinalStatus types.String `tfsdk:"final_status"`
-	EndReason   types.String `tfsdk:"end_reason"`
-	ExitCode    types.Int64  `tfsdk:"exit_code"`
-}
-
-func outcomeOf(app api.App) outcomeModel {
-	o := outcomeModel{State: tfutil.StringOrNull(app.State)}
-	if app.State.Ended() {
-		o.FinalStatus, o.EndReason = tfutil.StringOrNull(app.FinalStatus), tfutil.StringOrNull(endReason(app))
-		if app.ExitCode != nil {
-			o.ExitCode = types.Int64Value(int64(*app.ExitCode))
+// modelFields locates the field of each attribute in a [resourceModel], by its tag as the framework does.
+var modelFields = sync.OnceValue(func() map[string][]int {
+	fields := map[string][]int{}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[resourceModel]()) {
+		if !field.Anonymous {
+			fields[field.Tag.Get("tfsdk")] = field.Index
 		}
 	}
-	return o
+	return fields
+})
+
+func (m *resourceModel) field(name string) reflect.Value {
+	return reflect.ValueOf(m).Elem().FieldByIndex(modelFields()[name])
 }
 
-// endReason falls back on the final status where a server gives no reason.
-func endReason(app api.App) api.EndReason {
-	byStatus := map[api.FinalStatus]api.EndReason{
-		api.StatusSucceeded: api.EndSucceeded, api.StatusFailed: api.EndFailed, api.StatusKilled: api.EndKilled,
-	}
-	return cmp.Or(app.EndReason, byStatus[app.FinalStatus], api.EndUnknown)
-}
+// get returns the value of an attribute.
+func (m *resourceModel) get(name string) attr.Value { return m.field(name).Interface().(attr.Value) }
 
-func (o *outcomeModel) ended() bool { return tfutil.IsSet(o.EndReason) }
-
-// forget records that the server no longer knows the application, which has
-// therefore ended. An outcome that was seen before stays.
-func (o *outcomeModel) forget() {
-	if !o.ended() {
-		*o = outcomeModel{EndReason: tfutil.StringOrNull(api.EndUnknown)}
-	}
-}
+// set gives an attribute a value, which must be of its type.
+func (m *resourceModel) set(name string, v attr.Value) { m.field(name).Set(reflect.ValueOf(v)) }
 
 // knowsLaunch is false from an import on Hadoop, which does not say what an application runs, until the first update.
-func (m *Model) knowsLaunch() bool { return !m.Command.IsNull() }
+func (m *resourceModel) knowsLaunch() bool { return !m.Command.IsNull() }
 
-// Submission builds the request. What is null or unknown is left out or given
-// its least value, so that an incomplete configuration can be validated too.
-func (m *Model) Submission(id string) api.Submission {
-	s := api.Submission{
-		ID:       id,
-		Name:     m.Name.ValueString(),
-		Type:     m.Type.ValueString(),
-		Queue:    m.Queue.ValueString(),
-		Priority: m.Priority.ValueInt32Pointer(),
-		Launch: api.Launch{
-			Commands:    api.Commands{Command: m.Command.ValueString()},
-			Environment: tfutil.MapEntries(m.Environment),
-			Files:       tfutil.MapEntries(m.Files),
-
-			LocalResources: m.localResources(),
-		},
-		Tags:        api.Tags{Tag: tfutil.SetMembers(m.Tags)},
-		Size:        api.Size{MemoryMB: max(m.MemoryMB.ValueInt64(), 1), VCores: max(m.VCores.ValueInt64(), 1)},
-		Instances:   int(max(m.Instances.ValueInt64(), 1)),
-		MaxAttempts: int(max(m.MaxAttempts.ValueInt64(), 1)),
-		NodeLabel:   m.NodeLabel.ValueString(),
-		Master:      m.IsMaster(),
-
-		GraceSeconds: m.graceSeconds(),
-	}
-	nodes, _ := m.Locality.Attributes()["nodes"].(types.Set)
-	racks, _ := m.Locality.Attributes()["racks"].(types.Set)
-	s.Locality = api.Locality{Nodes: tfutil.SetMembers(nodes), Racks: tfutil.SetMembers(racks)}
-	if tfutil.IsSet(m.Lifetime) {
-		s.Timeouts.Timeout = []api.TimeoutSetting{totalSetting(api.Lifetime, m.Lifetime)}
-	}
-	for _, c := range m.clocks() {
-		if c.limit.Parsed() > 0 {
-			s.Timeouts.Timeout = append(s.Timeouts.Timeout, totalSetting(c.kind, *c.limit))
+// submission returns what m asks the server to run, without an id or the secrets. What is null or unknown
+// is left out or given its least value, so that an incomplete configuration can be validated too.
+func (m *resourceModel) submission() api.Submission {
+	var s api.Submission
+	for _, a := range allAttributes {
+		if a.submit != nil {
+			a.submit(m, &s)
 		}
 	}
 	return s
 }
 
-// request is [Model.Submission] as it is sent: with the secrets and the tags of an adoption key.
-func (m *Model) request(id string, secrets map[string]string) api.Submission {
-	s := m.Submission(id)
+// request is [resourceModel.submission] as it is sent: with the id, the secrets and the tags of an adoption key.
+func (m *resourceModel) request(id string, secrets map[string]string) api.Submission {
+	s := m.submission()
+	s.ID = id
 	s.Launch.Secrets = secrets
 	if tfutil.IsSet(m.AdoptionKey) {
 		s.Tags.Tag = append(s.Tags.Tag, m.keyTag(), m.jobTag())
@@ -155,132 +106,97 @@ func (m *Model) request(id string, secrets map[string]string) api.Submission {
 	return s
 }
 
-// FromSubmission is the reverse of [Model.Submission], for an import. The
-// collections and objects of m must already have their types.
-func (m *Model) FromSubmission(ctx context.Context, s api.Submission, app api.App) {
-	m.ID = types.StringValue(app.ID)
-	m.Name = types.StringValue(cmp.Or(s.Name, app.Name, app.ID)) // a configuration must give a name
-	m.Type = types.StringValue(cmp.Or(s.Type, defaultApplicationType))
-	m.Command = types.StringValue(s.Launch.Commands.Command)
-	m.Environment, m.Files = tfutil.MapOrNull(s.Launch.Environment), tfutil.MapOrNull(s.Launch.Files)
-	m.Instances, m.MaxAttempts = types.Int64Value(int64(max(s.Instances, 1))), types.Int64Value(int64(max(s.MaxAttempts, 1)))
-	m.MemoryMB, m.VCores = types.Int64Value(s.Size.MemoryMB), types.Int64Value(s.Size.VCores)
-	m.Tags, m.NodeLabel = tfutil.SetOrNull(slices.DeleteFunc(slices.Clone(s.Tags.Tag), isAdoptionTag)), tfutil.StringOrNull(s.NodeLabel)
-	m.AdoptionKey, m.limitsModel = tfutil.StringOrNull(adoptionKeyIn(s.Tags.Tag)), limitsOf(app)
-	m.WaitFor, m.Rerun = tfutil.StringOrNull(goalAccepted), tfutil.StringOrNull(rerunNever)
-	m.OnDestroy, m.OnCreateTimeout = tfutil.StringOrNull(actionKill), tfutil.StringOrNull(actionKill)
-	if len(s.Locality.Nodes)+len(s.Locality.Racks) > 0 {
-		m.Locality = types.ObjectValueMust(m.Locality.AttributeTypes(ctx),
-			map[string]attr.Value{"nodes": tfutil.SetOrNull(s.Locality.Nodes), "racks": tfutil.SetOrNull(s.Locality.Racks)})
+// validate makes the server's own checks on as much of a configuration as is known.
+func (m *resourceModel) validate() error {
+	s := m.request(api.AppID{}.String(), tfutil.MapEntries(m.Secrets))
+	s.GraceSeconds = nil // the attribute's validator says what is wrong with it
+	if !tfutil.IsSet(m.Command) {
+		s.Launch.Commands.Command = "true"
 	}
-	if s.Launch.Commands.Command == "" { // see knowsLaunch
-		m.Command, m.Instances, m.MaxAttempts, m.MemoryMB, m.VCores = types.StringNull(), types.Int64Null(), types.Int64Null(), types.Int64Null(), types.Int64Null()
+	return s.Validate()
+}
+
+// readBack is the reverse of [resourceModel.submission], for an import.
+// Every attribute of m must be a null of its own type.
+func (m *resourceModel) readBack(from submitted) {
+	knowsLaunch := from.Launch.Commands.Command != ""
+	for _, a := range allAttributes {
+		if a.readBack != nil && (knowsLaunch || !a.unknownOnHadoop) {
+			a.readBack(m, from)
+		}
 	}
-	if s.Master {
-		m.Master = masterOf(ctx, s.Launch.LocalResources)
-	}
-	if s.Queue != "" {
-		m.Queue = types.StringValue(app.Queue)
-	}
-	if s.Priority != nil {
-		m.Priority = types.Int32Value(app.Priority)
-	}
-	m.observe(app)
-	asked := slices.ContainsFunc(s.Timeouts.Timeout, func(t api.TimeoutSetting) bool { return t.Type == api.Lifetime })
-	if d := deadlineOf(app); asked || (d != noDeadline && m.LifetimeSource.IsNull()) {
-		m.Lifetime = d.lifetime(time.UnixMilli(app.StartedTime))
-	}
+	m.ID = types.StringValue(from.app.ID)
+	m.observe(from.app)
 }
 
 // observe records the server's report in the computed attributes.
-func (m *Model) observe(app api.App) {
+func (m *resourceModel) observe(app api.App) {
 	m.EffectiveQueue = tfutil.StringOrNull(app.Queue)
 	m.SubmitTime = tfutil.TimestampOfMillis(app.StartedTime)
 	m.ExpiryTime = deadlineOf(app).timestamp()
-	m.LifetimeSource = tfutil.StringOrNull(app.Timeouts.Of(api.Lifetime).FromQueue)
+	m.LifetimeSource = lifetimeSourceOf(app)
 	m.outcomeModel = outcomeOf(app)
 }
 
 // observeDrift records changes that others made to a live application. They go
 // into the configured attributes, where a plan shows them and ignore_changes
 // can hide them.
-func (m *Model) observeDrift(app api.App, memo privateState) {
-	if queue := memo.Queue.asRequested(app.Queue); tfutil.IsSet(m.Queue) && !namesQueue(m.Queue.ValueString(), queue) {
-		m.Queue = types.StringValue(queue)
+func (m *resourceModel) observeDrift(app api.App, private privateState) {
+	for _, a := range inPlaceAttributes {
+		if tfutil.IsSet(m.get(a.name)) {
+			a.observeDrift(m, app, private)
+		}
 	}
-	if tfutil.IsSet(m.Priority) {
-		m.Priority = types.Int32Value(memo.Priority.asRequested(app.Priority))
-	}
-	if tfutil.IsSet(m.Lifetime) {
-		m.Lifetime = memo.Deadline.asRequested(deadlineOf(app)).lifetime(time.UnixMilli(app.StartedTime))
-	}
-	m.observeLimits(app)
 }
 
 // launchChanges returns the attributes in which m asks for another job than
-// prior ran, or may turn out to. It compares meanings: an empty map is no map.
-func (m *Model) launchChanges(ctx context.Context, prior *Model, memo privateState) path.Paths {
-	a, b := m.Submission(""), prior.Submission("")
-	if !prior.knowsLaunch() {
-		b.Launch, b.Instances, b.Size, b.MaxAttempts, b.Master = a.Launch, a.Instances, a.Size, a.MaxAttempts, a.Master
-	}
+// prior ran, or may turn out to once they are known.
+func (m *resourceModel) launchChanges(ctx context.Context, prior *resourceModel, imported bool) path.Paths {
 	var changed path.Paths
-	for _, c := range []struct {
-		name    string
-		planned attr.Value
-		same    bool
-	}{
-		{"name", m.Name, a.Name == b.Name},
-		{"type", m.Type, strings.EqualFold(a.Type, b.Type)},
-		{"command", m.Command, a.Launch.Commands == b.Launch.Commands},
-		{"environment", m.Environment, maps.Equal(a.Launch.Environment, b.Launch.Environment)},
-		{"files", m.Files, maps.Equal(a.Launch.Files, b.Launch.Files)},
-		{"instances", m.Instances, a.Instances == b.Instances},
-		{"memory_mb", m.MemoryMB, a.Size.MemoryMB == b.Size.MemoryMB},
-		{"vcores", m.VCores, a.Size.VCores == b.Size.VCores},
-		{"max_attempts", m.MaxAttempts, a.MaxAttempts == b.MaxAttempts},
-		{"tags", m.Tags, SameTags(m.Tags, prior.Tags)},
-		{"node_label", m.NodeLabel, a.NodeLabel == b.NodeLabel},
-		{"locality", m.Locality, slices.Equal(a.Locality.Nodes, b.Locality.Nodes) && slices.Equal(a.Locality.Racks, b.Locality.Racks)},
-		{"master", m.Master, a.Master == b.Master && maps.Equal(a.Launch.LocalResources, b.Launch.LocalResources)},
-	} {
-		if !c.same || !tfutil.IsFullyKnown(ctx, c.planned) {
-			changed.Append(path.Root(c.name))
+	for _, a := range launchAttributes {
+		switch {
+		case imported && a.readBack == nil:
+			// No server says which value the job ran with, so the first one is only recorded.
+		case !tfutil.IsFullyKnown(ctx, m.get(a.name)):
+			changed.Append(a.path())
+		case a.unknownOnHadoop && !prior.knowsLaunch():
+			// The configuration is taken on trust.
+		case !a.sameJob(m, prior):
+			changed.Append(a.path())
 		}
-	}
-	if !memo.Imported && (!maps.Equal(tfutil.MapEntries(m.Triggers), tfutil.MapEntries(prior.Triggers)) || !tfutil.IsFullyKnown(ctx, m.Triggers)) {
-		changed.Append(path.Root("triggers"))
-	}
-	if !memo.Imported && !m.SecretsVersion.Equal(prior.SecretsVersion) {
-		changed.Append(path.Root("secret_environment_wo_version"))
 	}
 	return changed
 }
 
-// The waits that the timeouts block leaves open.
+// changesServer reports whether the plan m asks the server to change the application of prior in place.
+func (m *resourceModel) changesServer(prior *resourceModel) bool {
+	return slices.ContainsFunc(inPlaceAttributes, func(a attribute) bool { return a.edited(m, prior) })
+}
+
+// How long Terraform waits if the timeouts block does not say.
 const (
 	defaultWaitTimeout   = time.Hour        // on top of the job's own limits, so that it never cuts one short
 	defaultDeleteTimeout = 10 * time.Minute // on top of the grace period
 )
 
-// timeout returns the limit on an operation, or 0 if there is none.
-func (m *Model) timeout(operation string) time.Duration {
+// operationTimeout returns how long a "create", "update" or "delete" may take, or 0 if there is no limit.
+func (m *resourceModel) operationTimeout(operation string) time.Duration {
 	if v, ok := m.Timeouts.Attributes()[operation].(tfutil.Duration); ok && tfutil.IsSet(v) {
 		return v.Parsed()
 	}
 	if operation == "delete" {
 		return m.grace() + defaultDeleteTimeout
 	}
-	return max(m.Lifetime.Parsed(), m.QueueTimeout.Parsed()+m.RunTimeout.Parsed()) + m.grace() + defaultWaitTimeout
+	return m.longestLife() + m.grace() + defaultWaitTimeout
 }
 
-func SameTags(a, b types.Set) bool {
-	folded := func(tags types.Set) map[string]bool {
-		set := map[string]bool{}
-		for _, tag := range tfutil.SetMembers(tags) {
-			set[strings.ToLower(tag)] = true
-		}
-		return set
+var resourceType = sync.OnceValue(func() types.ObjectType { return resourceSchema().Type().(types.ObjectType) })
+
+// nullModel returns a model in which every attribute is a null of its own type.
+func nullModel(ctx context.Context) *resourceModel {
+	var m resourceModel
+	for name, attrType := range resourceType().AttrTypes {
+		m.set(name, tfutil.NullOf(ctx, attrType))
 	}
-	return maps.Equal(folded(a), folded(b))
+	return &m
 }

@@ -16,7 +16,7 @@ import (
 // The values stay out of the model, so that no path can store them.
 func configuredSecrets(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) map[string]string {
 	var secrets types.Map
-	diags.Append(config.GetAttribute(ctx, path.Root("secret_environment_wo"), &secrets)...)
+	diags.Append(config.GetAttribute(ctx, path.Root(SecretsAttribute), &secrets)...)
 	return tfutil.MapEntries(secrets)
 }
 

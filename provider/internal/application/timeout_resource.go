@@ -35,6 +35,8 @@ var (
 // NewTimeoutResource returns the resource yarn_application_timeout.
 func NewTimeoutResource() resource.Resource { return &timeoutResource{} }
 
+var timeoutIdentity = tfutil.Identity{Attribute: "application_id", Description: identityDescription}
+
 type timeoutModel struct {
 	ApplicationID types.String     `tfsdk:"application_id"`
 	Lifetime      tfutil.Duration  `tfsdk:"lifetime"`
@@ -72,12 +74,7 @@ func (r *timeoutResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				Validators:          []validator.String{tfutil.CheckedBy(tfutil.ValidateApplicationID)},
 				PlanModifiers:       []planmodifier.String{stringplanmodifier.RequiresReplace()},
 			},
-			"lifetime": schema.StringAttribute{
-				MarkdownDescription: "The deadline as a duration from the application's submission, such as `6h`. `unlimited` removes the deadline.",
-				CustomType:          tfutil.DurationType{},
-				Optional:            true,
-				PlanModifiers:       []planmodifier.String{tfutil.KeepSpelling(tfutil.SameDuration)},
-			},
+			lifetimeTimeout.name: optionalDuration("The deadline as a duration from the application's submission, such as `6h`. `unlimited` removes the deadline."),
 			"expires_at": schema.StringAttribute{
 				MarkdownDescription: "The deadline as an instant after the submission, such as `2030-01-31T18:00:00Z`. It needs a time zone.",
 				CustomType:          tfutil.TimestampType{},
@@ -100,15 +97,15 @@ func (r *timeoutResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				Computed: true,
 				Default:  booldefault.StaticBool(false),
 			},
-			"id":          schema.StringAttribute{MarkdownDescription: "The application's id.", Computed: true},
-			"submit_time": schema.StringAttribute{MarkdownDescription: submitTimeDescription, CustomType: tfutil.TimestampType{}, Computed: true},
-			"expiry_time": schema.StringAttribute{MarkdownDescription: expiryTimeDescription, CustomType: tfutil.TimestampType{}, Computed: true},
+			"id":          computedString("The application's id."),
+			"submit_time": computedTimestamp(submitTimeDescription),
+			"expiry_time": computedTimestamp(expiryTimeDescription),
 		},
 	}
 }
 
 func (r *timeoutResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
-	resp.IdentitySchema = applicationIdentity("application_id")
+	resp.IdentitySchema = timeoutIdentity.Schema()
 }
 
 // validateExpiry refuses the instants that could be read as [noDeadline]. Their form is the type's concern.
@@ -121,7 +118,7 @@ func validateExpiry(s string) error {
 
 func (r *timeoutResource) ConfigValidators(context.Context) []resource.ConfigValidator {
 	return []resource.ConfigValidator{
-		resourcevalidator.ExactlyOneOf(path.MatchRoot("lifetime"), path.MatchRoot("expires_at"), path.MatchRoot("expires_in")),
+		resourcevalidator.ExactlyOneOf(lifetimeTimeout.path().Expression(), path.MatchRoot("expires_at"), path.MatchRoot("expires_in")),
 	}
 }
 
@@ -129,7 +126,7 @@ func (r *timeoutResource) ConfigValidators(context.Context) []resource.ConfigVal
 func (m *timeoutModel) attribute() path.Path {
 	switch {
 	case !m.Lifetime.IsNull():
-		return path.Root("lifetime")
+		return lifetimeTimeout.path()
 	case !m.ExpiresAt.IsNull():
 		return path.Root("expires_at")
 	}
@@ -164,7 +161,7 @@ func (r *timeoutResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		r.preview(ctx, &plan, diags)
 		return
 	}
-	memo := tfutil.LoadPrivate[timeoutPrivateState](ctx, req.Private, diags)
+	private := tfutil.LoadPrivate[timeoutPrivateState](ctx, req.Private, diags)
 	diags.Append(req.State.Get(ctx, &prior)...)
 	if diags.HasError() || !plan.ApplicationID.Equal(prior.ApplicationID) {
 		return
@@ -177,13 +174,13 @@ func (r *timeoutResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	want, known := plan.fixedDeadline(prior.SubmitTime.Parsed())
 	if !edited {
 		// This is also how the drift of expires_in shows, which no value of its own could.
-		want, known = memo.Deadline.asActual(want), true
+		want, known = private.Deadline.asActual(want), true
 		if tfutil.IsSet(plan.ExpiresIn) {
-			want = memo.Deadline.Actual
+			want = private.Deadline.Actual
 		}
 	}
 	switch {
-	case memo.Ended:
+	case private.Ended:
 		if edited {
 			diags.Append(alreadyEnded(id))
 		}
@@ -199,7 +196,7 @@ func (r *timeoutResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 
 func (r *timeoutResource) requireFeatures(ctx context.Context, m *timeoutModel, diags *diag.Diagnostics) {
 	if tfutil.IsUnlimited(m.Lifetime.ValueString()) && !m.OnlyShorten.ValueBool() {
-		diags.Append(r.Conn.Require(ctx, api.FeatureRemoveTimeout, path.Root("lifetime"), "Removing a deadline")...)
+		diags.Append(r.Conn.Require(ctx, api.FeatureRemoveTimeout, lifetimeTimeout.path(), "Removing a deadline")...)
 	}
 }
 
@@ -235,21 +232,21 @@ func (r *timeoutResource) Create(ctx context.Context, req resource.CreateRequest
 		diags.Append(tfutil.APIErrorAt(path.Root("application_id"), "Cannot read "+m.ApplicationID.ValueString(), tfutil.WithoutField(err)))
 		return
 	}
-	memo := timeoutPrivateState{Ended: app.State.Ended()}
+	private := timeoutPrivateState{Ended: app.State.Ended()}
 	m.ID, m.SubmitTime, m.ExpiryTime = m.ApplicationID, tfutil.TimestampOfMillis(app.StartedTime), tfutil.UnknownTimestamp()
-	if memo.Ended {
+	if private.Ended {
 		diags.Append(alreadyEnded(app.ID))
 		m.ExpiryTime = deadlineOf(app).timestamp()
 	} else {
-		memo.Deadline = r.apply(ctx, &m, app, noDeadline, diags)
+		private.Deadline = r.apply(ctx, &m, app, noDeadline, diags)
 		if diags.HasError() {
 			return
 		}
 		r.Conn.reportManaged(ctx, app.ID, managedByTimeout(true))
 	}
 	diags.Append(resp.State.Set(ctx, &m)...)
-	diags.Append(resp.Identity.SetAttribute(ctx, path.Root("application_id"), m.ID)...)
-	diags.Append(tfutil.SavePrivate(ctx, resp.Private, memo)...)
+	diags.Append(timeoutIdentity.Set(ctx, resp.Identity, m.ID)...)
+	diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 }
 
 // apply sets the planned deadline on a live application, and works it out if the plan could not.
@@ -281,29 +278,29 @@ func (r *timeoutResource) apply(ctx context.Context, m *timeoutModel, app api.Ap
 func (r *timeoutResource) Read(ctx context.Context, req resource.ReadRequest, resp *resource.ReadResponse) {
 	diags := &resp.Diagnostics
 	var m timeoutModel
-	memo := tfutil.LoadPrivate[timeoutPrivateState](ctx, req.Private, diags)
+	private := tfutil.LoadPrivate[timeoutPrivateState](ctx, req.Private, diags)
 	diags.Append(req.State.Get(ctx, &m)...)
 	if diags.HasError() {
 		return
 	}
-	diags.Append(resp.Identity.SetAttribute(ctx, path.Root("application_id"), m.ID)...)
+	diags.Append(timeoutIdentity.Set(ctx, resp.Identity, m.ID)...)
 	if !r.Conn.Known() {
 		return
 	}
 	switch app, err := r.Conn.App(ctx, m.ID.ValueString()); {
 	case api.CodeOf(err) == api.CodeNotFound:
-		memo.Ended = true
+		private.Ended = true
 	case err != nil:
 		diags.Append(tfutil.APIError("Cannot read "+m.ID.ValueString(), err))
 		return
 	default:
-		memo.Ended, m.ExpiryTime = app.State.Ended(), deadlineOf(app).timestamp()
-		reported := memo.Deadline.asRequested(deadlineOf(app))
-		if m.settlesFor(reported, memo.Deadline.Requested) {
-			reported = memo.Deadline.Requested
+		private.Ended, m.ExpiryTime = app.State.Ended(), deadlineOf(app).timestamp()
+		reported := private.Deadline.asRequested(deadlineOf(app))
+		if m.settlesFor(reported, private.Deadline.Requested) {
+			reported = private.Deadline.Requested
 		}
 		switch {
-		case memo.Ended: // nothing could repair it, so nothing is drift
+		case private.Ended: // nothing could repair it, so nothing is drift
 		case tfutil.IsSet(m.Lifetime):
 			m.Lifetime = reported.lifetime(m.SubmitTime.Parsed())
 		case m.ExpiresIn.IsNull():
@@ -311,28 +308,28 @@ func (r *timeoutResource) Read(ctx context.Context, req resource.ReadRequest, re
 		}
 	}
 	diags.Append(resp.State.Set(ctx, &m)...)
-	diags.Append(tfutil.SavePrivate(ctx, resp.Private, memo)...)
+	diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 }
 
 func (r *timeoutResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
 	var plan, prior timeoutModel
-	memo := tfutil.LoadPrivate[timeoutPrivateState](ctx, req.Private, diags)
+	private := tfutil.LoadPrivate[timeoutPrivateState](ctx, req.Private, diags)
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
-	if !memo.Ended {
+	if !private.Ended {
 		if app, live := r.Conn.liveApp(ctx, prior.ID.ValueString(), diags); live {
 			resolved := noDeadline
 			if plan.ExpiresIn.Equal(prior.ExpiresIn) {
-				resolved = memo.Deadline.Actual
+				resolved = private.Deadline.Actual
 			}
-			memo.Deadline = r.apply(ctx, &plan, app, resolved, diags)
+			private.Deadline = r.apply(ctx, &plan, app, resolved, diags)
 			r.Conn.reportManaged(ctx, app.ID, managedByTimeout(true)) // an import has not
 		} else {
-			memo.Ended = true
+			private.Ended = true
 		}
 		if diags.HasError() {
 			return
@@ -342,8 +339,8 @@ func (r *timeoutResource) Update(ctx context.Context, req resource.UpdateRequest
 		plan.ExpiryTime = prior.ExpiryTime
 	}
 	diags.Append(resp.State.Set(ctx, &plan)...)
-	diags.Append(resp.Identity.SetAttribute(ctx, path.Root("application_id"), prior.ID)...)
-	diags.Append(tfutil.SavePrivate(ctx, resp.Private, memo)...)
+	diags.Append(timeoutIdentity.Set(ctx, resp.Identity, prior.ID)...)
+	diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 }
 
 // Delete leaves the deadline: lifting it would let the application run for ever.
@@ -356,11 +353,11 @@ func (r *timeoutResource) Delete(ctx context.Context, req resource.DeleteRequest
 }
 
 func (r *timeoutResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
-	app, ok := r.Conn.importedApp(ctx, req, path.Root("application_id"), &resp.Diagnostics)
+	app, ok := r.Conn.importedApp(ctx, req, timeoutIdentity, &resp.Diagnostics)
 	if !ok {
 		return
 	}
-	resp.Diagnostics.Append(resp.Identity.SetAttribute(ctx, path.Root("application_id"), app.ID)...)
+	resp.Diagnostics.Append(timeoutIdentity.Set(ctx, resp.Identity, types.StringValue(app.ID))...)
 	resp.Diagnostics.Append(resp.State.Set(ctx, &timeoutModel{
 		ID:            types.StringValue(app.ID),
 		ApplicationID: types.StringValue(app.ID),

@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -20,30 +19,30 @@ const resumedRemedy = "The next apply waits for this application again. To run t
 
 // Update stores what was planned, as Terraform demands, and warns of what
 // turned out otherwise. The next refresh records that.
-func (r *ApplicationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
+func (r *applicationResource) Update(ctx context.Context, req resource.UpdateRequest, resp *resource.UpdateResponse) {
 	diags := &resp.Diagnostics
-	var plan, prior Model
-	memo := tfutil.LoadPrivate[privateState](ctx, req.Private, diags)
+	var plan, prior resourceModel
+	private := tfutil.LoadPrivate[privateState](ctx, req.Private, diags)
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
-	limited, cancel := tfutil.WithOptionalTimeout(ctx, plan.timeout("update"))
+	bounded, cancel := tfutil.WithOptionalTimeout(ctx, plan.operationTimeout("update"))
 	defer cancel()
 
 	id := prior.ID.ValueString()
 	queue, expiry := prior.EffectiveQueue, prior.ExpiryTime
 	if !prior.ended() && plan.changesServer(&prior) {
-		if app, live := r.Conn.liveApp(limited, id, diags); live {
-			queue, expiry = r.change(limited, app, &plan, &prior, &memo, diags)
+		if app, live := r.Conn.liveApp(bounded, id, diags); live {
+			queue, expiry = r.Conn.updateInPlace(bounded, app, &plan, &prior, &private, diags)
 		}
 		if diags.HasError() {
-			diags.Append(tfutil.SavePrivate(ctx, resp.Private, memo)...)
+			diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 			return // the state stays, and the next refresh finds the changes that were made
 		}
 	}
-	if managed := plan.managed(); !prior.ended() && (memo.Imported || !slices.Equal(managed.Settings, prior.managed().Settings)) {
+	if managed := plan.managed(); !prior.ended() && (private.Imported || !slices.Equal(managed.Settings, prior.managed().Settings)) {
 		r.Conn.reportManaged(ctx, id, managed)
 	}
 	if plan.EffectiveQueue.IsUnknown() {
@@ -55,67 +54,83 @@ func (r *ApplicationResource) Update(ctx context.Context, req resource.UpdateReq
 	if plan.State.IsUnknown() {
 		plan.outcomeModel = prior.outcomeModel
 		secrets := configuredSecrets(ctx, req.Config, diags)
-		memo.Waiting = !r.resumeWait(ctx, limited, &plan, redactor{secrets, memo.HasSecrets || len(secrets) > 0}, diags)
+		private.Waiting = !r.resumeWait(ctx, bounded, &plan, redactor{secrets, private.HasSecrets || len(secrets) > 0}, diags)
 	}
-	memo.Imported = false
+	private.Imported = false
 	diags.Append(resp.State.Set(ctx, &plan)...)
-	diags.Append(resp.Identity.SetAttribute(ctx, path.Root("id"), id)...)
-	diags.Append(tfutil.SavePrivate(ctx, resp.Private, memo)...)
+	diags.Append(resourceIdentity.Set(ctx, resp.Identity, types.StringValue(id))...)
+	diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 }
 
-// change brings a live application in line with the plan, and returns its queue and deadline.
-func (r *ApplicationResource) change(ctx context.Context, app api.App, plan, prior *Model, memo *privateState, diags *diag.Diagnostics) (types.String, tfutil.Timestamp) {
-	queue, expiry := app.Queue, deadlineOf(app)
-	// The move goes first, because the new queue's limits decide on the rest.
-	if asksForChange(plan.Queue, prior.Queue) {
-		at, target := path.Root("queue"), memo.Queue.asActual(plan.Queue.ValueString())
-		got, err := r.Conn.Move(ctx, app.ID, target)
-		if err != nil {
-			diags.Append(changeFailed(app.ID, at, err))
-			return tfutil.StringOrNull(queue), expiry.timestamp()
-		}
-		if !namesQueue(target, got) {
-			diags.Append(r.Conn.notAsAsked(ctx, app.ID, at, target, got))
-		}
-		queue, memo.Queue = got, requestedVsActual[string]{plan.Queue.ValueString(), got}
-	}
-	if asksForChange(plan.Priority, prior.Priority) {
-		at, want := path.Root("priority"), plan.Priority.ValueInt32()
-		got, err := r.Conn.SetPriority(ctx, app.ID, want)
-		if err != nil {
-			diags.Append(changeFailed(app.ID, at, err))
-			return tfutil.StringOrNull(queue), expiry.timestamp()
-		}
-		if got != want {
-			diags.Append(r.Conn.notAsAsked(ctx, app.ID, at, want, got))
-		}
-		memo.Priority = requestedVsActual[int32]{want, got}
-	}
-	// The grace period goes before the timeouts, any of which may end the application.
-	if !r.Conn.setGracePeriod(ctx, app.ID, &plan.limitsModel, &prior.limitsModel, diags) {
-		return tfutil.StringOrNull(queue), expiry.timestamp()
-	}
-	if asksForChange(plan.Lifetime, prior.Lifetime) {
-		want := deadlineAfter(time.UnixMilli(app.StartedTime), plan.Lifetime)
-		expiry = r.Conn.setDeadline(ctx, app, want, path.Root("lifetime"), diags)
-		if !diags.HasError() {
-			memo.Deadline = requestedVsActual[deadline]{want, expiry}
-		}
-	}
-	if !diags.HasError() {
-		r.Conn.setClocks(ctx, app.ID, plan.editedClocks(&prior.limitsModel), diags)
-	}
-	return tfutil.StringOrNull(queue), expiry.timestamp()
+// update is a change in place, under way.
+type update struct {
+	conn    *Connection
+	app     api.App // as it was read before the change
+	plan    *resourceModel
+	private *privateState
+	diags   *diag.Diagnostics
+
+	// What the application has after the steps so far.
+	queue    string
+	deadline deadline
 }
 
-// resumeWait waits within limited for an application that an earlier apply
+// updateInPlace brings a live application in line with the plan, up to the
+// first error. It returns the queue and the deadline that the application then has.
+func (c *Connection) updateInPlace(
+	ctx context.Context, app api.App, plan, prior *resourceModel, private *privateState, diags *diag.Diagnostics,
+) (types.String, tfutil.Timestamp) {
+	u := &update{conn: c, app: app, plan: plan, private: private, diags: diags, queue: app.Queue, deadline: deadlineOf(app)}
+	for _, a := range inPlaceAttributes {
+		if a.edited(plan, prior) && !diags.HasError() {
+			a.update(ctx, u)
+		}
+	}
+	return tfutil.StringOrNull(u.queue), u.deadline.timestamp()
+}
+
+func updateQueue(ctx context.Context, u *update) {
+	at, requested := path.Root("queue"), u.plan.Queue.ValueString()
+	target := u.private.Queue.asActual(requested)
+	actual, err := u.conn.Move(ctx, u.app.ID, target)
+	if err != nil {
+		u.diags.Append(changeFailed(u.app.ID, at, err))
+		return
+	}
+	if !namesQueue(target, actual) {
+		u.diags.Append(u.conn.notAsRequested(ctx, u.app.ID, at, target, actual))
+	}
+	u.queue = actual
+	u.private.Queue = requestedVsActual[string]{requested, actual}
+}
+
+func updatePriority(ctx context.Context, u *update) {
+	at, requested := path.Root("priority"), u.plan.Priority.ValueInt32()
+	actual, err := u.conn.SetPriority(ctx, u.app.ID, requested)
+	if err != nil {
+		u.diags.Append(changeFailed(u.app.ID, at, err))
+		return
+	}
+	if actual != requested {
+		u.diags.Append(u.conn.notAsRequested(ctx, u.app.ID, at, requested, actual))
+	}
+	u.private.Priority = requestedVsActual[int32]{requested, actual}
+}
+
+func updateGracePeriod(ctx context.Context, u *update) {
+	if err := u.conn.SetGrace(ctx, u.app.ID, u.plan.graceSeconds()); err != nil {
+		u.diags.Append(changeFailed(u.app.ID, path.Root("grace_period"), err))
+	}
+}
+
+// resumeWait waits within bounded for an application that an earlier apply
 // submitted, records its outcome in m, and reports whether wait_for is met.
-func (r *ApplicationResource) resumeWait(ctx, limited context.Context, m *Model, c redactor, diags *diag.Diagnostics) bool {
+func (r *applicationResource) resumeWait(ctx, bounded context.Context, m *resourceModel, c redactor, diags *diag.Diagnostics) bool {
 	id, g := m.ID.ValueString(), goal(m.WaitFor.ValueString())
 	if m.ended() && (g == goalAccepted || m.FinalStatus.ValueString() == string(api.StatusSucceeded)) {
 		return true // which holds even if the server has forgotten it since
 	}
-	app, err := r.Conn.awaitGoal(limited, id, g)
+	app, err := r.Conn.awaitGoal(bounded, id, g)
 	if app.ID != "" {
 		m.outcomeModel = outcomeOf(app)
 	}

@@ -1,17 +1,13 @@
 package application
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
 	"time"
-	"unicode"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 // goal is a value of wait_for.
@@ -38,34 +34,27 @@ func (g goal) metBy(app api.App) bool {
 	return app.State == api.AppAccepted && g == goalAccepted
 }
 
-// Polling starts fast, for short jobs, and slows down.
-const (
-	firstPoll   = 20 * time.Millisecond
-	slowestPoll = time.Second
-)
+// polling starts fast, for short jobs, and slows down.
+var polling = retry.Backoff{Min: 20 * time.Millisecond, Max: time.Second}
 
 // await reads an application until done says so, the server refuses or ctx
 // ends, and returns the last report that it had. It sits out an outage: giving
 // up would taint a job that is doing well, and so run it twice.
 func (c *Connection) await(ctx context.Context, id string, done func(api.App) bool) (api.App, error) {
 	var last api.App
-	for pause := firstPoll; ; pause = min(pause*3/2, slowestPoll) {
+	for range polling.Attempts(ctx) {
 		app, err := c.App(ctx, id)
-		if tfutil.IsRefusal(err) {
+		switch {
+		case tfutil.IsRefusal(err):
 			return last, err
+		case err != nil:
+			continue
+		case done(app):
+			return app, nil
 		}
-		if err == nil {
-			last = app
-			if done(app) {
-				return last, nil
-			}
-		}
-		select {
-		case <-ctx.Done():
-			return last, ctx.Err()
-		case <-time.After(pause):
-		}
+		last = app
 	}
+	return last, ctx.Err()
 }
 
 // noNodeTimeout gives a larger node, which may be restarting or made by the same apply, time to join.
@@ -107,97 +96,4 @@ func (c *Connection) killAndAwait(ctx context.Context, id string) error {
 		return err
 	}
 	return c.awaitEnd(ctx, id)
-}
-
-// How much of stderr an error shows, and how long the reads for it may take.
-const (
-	stderrBytes    = 4096
-	stderrLines    = 20
-	explainTimeout = 15 * time.Second
-)
-
-// explain says in paragraphs what became of an application, for the error of a
-// wait. It leaves out what it cannot read.
-func (c *Connection) explain(ctx context.Context, app api.App, censor redactor) []string {
-	ctx, cancel := context.WithTimeout(ctx, explainTimeout)
-	defer cancel()
-
-	var paragraphs []string
-	var diagnosis api.Diagnosis
-	if !app.State.Ended() {
-		diagnosis, _ = c.Diagnosis(ctx, app.ID)
-	}
-	// The diagnostics of a waiting application repeat its diagnosis.
-	if text := printable(censor.redact(app.Diagnostics, 0)); text != "" && (diagnosis.Reason == "" || !strings.Contains(text, diagnosis.Message)) {
-		paragraphs = append(paragraphs, "Diagnostics: "+text)
-	}
-	if diagnosis.Reason != "" {
-		paragraphs = append(paragraphs, describeDiagnosis(diagnosis))
-	}
-	if tail := c.stderrTail(ctx, app.ID, censor); tail != "" {
-		paragraphs = append(paragraphs, tail)
-	}
-	return paragraphs
-}
-
-func describeDiagnosis(d api.Diagnosis) string {
-	lines := []string{fmt.Sprintf("Why it waits: %s. %s %s", d.Reason, tfutil.Sentence(d.Message), tfutil.Sentence(d.Remedy)), "", "  queue:   " + d.Queue}
-	if s := d.Shortfall; s != nil && s.Used >= 0 {
-		lines = append(lines, fmt.Sprintf("  short:   %s (asked %d, used %d, limit %d)", s.Resource, s.Asked, s.Used, s.Limit))
-	}
-	if d.Setting != "" {
-		lines = append(lines, "  setting: "+d.Setting)
-	}
-	for _, b := range d.Blockers {
-		lines = append(lines, fmt.Sprintf("  held by: %s (%q of %s), %s, deadline %s",
-			b.ApplicationID, b.Name, b.User, b.Held, deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime})))
-	}
-	return printable(strings.Join(lines, "\n"))
-}
-
-// stderrTail returns the end of stderr of the last attempt's most telling
-// container, or "" if there is none.
-func (c *Connection) stderrTail(ctx context.Context, id string, censor redactor) string {
-	attempts, err := c.Attempts(ctx, id)
-	if err != nil || len(attempts) == 0 {
-		return ""
-	}
-	containers, err := c.Containers(ctx, id, attempts[len(attempts)-1].ID)
-	if err != nil || len(containers) == 0 {
-		return ""
-	}
-	// The lowest-numbered failure comes first, since it also gives the exit code.
-	rank := func(k api.Container) int {
-		if k.ExitStatus > 0 {
-			return 0
-		}
-		return 1
-	}
-	culprit := slices.MinFunc(containers, func(a, b api.Container) int {
-		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.ID, b.ID))
-	})
-	if censor.secretsUnknown {
-		return fmt.Sprintf("The stderr of %s is not shown: an earlier apply gave the application its secrets, so this one cannot tell what to hide.", culprit.ID)
-	}
-	size := int64(stderrBytes + censor.longest())
-	chunk, err := c.Log(ctx, culprit.ID, api.Stderr, -size, size)
-	text := printable(censor.redact(string(chunk.Data), max(len(chunk.Data)-stderrBytes, 0)))
-	if err != nil || text == "" {
-		return ""
-	}
-	lines := strings.Split(text, "\n")
-	lines = lines[max(len(lines)-stderrLines, 0):]
-	// Terraform does not re-wrap a line that is indented.
-	return fmt.Sprintf("The end of stderr of %s:\n\n  %s", culprit.ID, strings.Join(lines, "\n  "))
-}
-
-// printable makes a process's output fit for a diagnostic. The plugin protocol
-// carries only valid UTF-8, and a terminal would obey control characters.
-func printable(text string) string {
-	return strings.TrimSpace(strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
-			return -1
-		}
-		return r
-	}, strings.ToValidUTF8(text, "\uFFFD")))
 }

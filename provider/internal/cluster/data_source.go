@@ -170,7 +170,11 @@ func readCluster(ctx context.Context, c *conn.Connection, m *clusterModel) diag.
 		Nodes:        nodeCounts{metrics.TotalNodes, metrics.ActiveNodes, metrics.LostNodes, metrics.DecommissioningNodes, metrics.DecommissionedNodes},
 		Backlog:      tfutil.Int64OrNull(metrics.Backlog),
 	}
-	if !info.Has(api.FeatureHeartbeatControl) {
+	hasHeartbeatPolicy, err := c.Supports(ctx, api.FeatureHeartbeatControl)
+	if err != nil {
+		return tfutil.APIErrors(failure, err)
+	}
+	if !hasHeartbeatPolicy {
 		return nil
 	}
 	h, err := c.HeartbeatStatus(ctx)

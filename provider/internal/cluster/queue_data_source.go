@@ -51,11 +51,7 @@ func NewQueueDataSource() datasource.DataSource {
 
 func queueSchema() schema.Schema {
 	lifetime := func(what string) schema.Attribute {
-		return schema.StringAttribute{
-			MarkdownDescription: "The " + what + " in force, inheritance included: a duration or `unlimited`. Null for a parent.",
-			Computed:            true,
-			CustomType:          tfutil.DurationType{},
-		}
+		return tfutil.ComputedDuration("The " + what + " in force, inheritance included: a duration or `unlimited`. Null for a parent.")
 	}
 	return schema.Schema{
 		MarkdownDescription: "Reads what a queue is guaranteed, holds and could still get, as of the moment of the read. " +

@@ -4,14 +4,11 @@
 package conn
 
 import (
-	"context"
 	"fmt"
 	"strings"
-	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 )
 
@@ -24,8 +21,6 @@ type Connection struct {
 	*client.Client
 	// unknown names the provider's attributes that keep it from having a client.
 	unknown []string
-
-	info atomic.Pointer[api.ClusterInfo]
 }
 
 // New returns the connection of a provider block whose values are all known.
@@ -48,17 +43,4 @@ func (c *Connection) Ready(diags *diag.Diagnostics) bool {
 				"Otherwise apply that resource first, with -target.", strings.Join(c.unknown, " and ")))
 	}
 	return c.Known()
-}
-
-// ServerInfo is [client.Client.Info], cached after the first answer.
-func (c *Connection) ServerInfo(ctx context.Context) (api.ClusterInfo, error) {
-	if cached := c.info.Load(); cached != nil {
-		return *cached, nil
-	}
-	// Callers do not wait for each other, or each would sit out an outage in turn.
-	info, err := c.Info(ctx)
-	if err == nil {
-		c.info.Store(&info)
-	}
-	return info, err
 }

@@ -52,7 +52,7 @@ func statusSchema() schema.Schema {
 				Validators:          []validator.String{tfutil.CheckedBy(api.ValidateScheduleName)},
 			},
 			"user":   tfutil.ComputedString("The user who wrote the schedule last, and owns its runs."),
-			"paused": schema.BoolAttribute{MarkdownDescription: "Whether it is paused.", Computed: true},
+			"paused": tfutil.ComputedBool("Whether it is paused."),
 
 			"next_time":           tfutil.ComputedTimestamp("Its next instant, in RFC 3339. Null while it is paused."),
 			"last_time":           tfutil.ComputedTimestamp("The instant that its last run was for, in RFC 3339. Null before the first run."),

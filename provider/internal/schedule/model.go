@@ -20,16 +20,11 @@ type scheduleModel struct {
 	Overlap     types.String    `tfsdk:"overlap"`
 	MaxLateness tfutil.Duration `tfsdk:"max_lateness"`
 	Paused      types.Bool      `tfsdk:"paused"`
-	Application types.Object    `tfsdk:"application"` // of [runAttributes]
-}
-
-// work returns what each run is.
-func (m *scheduleModel) work(ctx context.Context, diags *diag.Diagnostics) *application.Model {
-	return asApplication(ctx, m.Application.Attributes(), diags)
+	Application types.Object    `tfsdk:"application"` // of [application.TemplateSchema]
 }
 
 // schedule builds the request, without the secrets.
-func (m *scheduleModel) schedule(ctx context.Context, diags *diag.Diagnostics) api.Schedule {
+func (m *scheduleModel) schedule(ctx context.Context) api.Schedule {
 	return api.Schedule{
 		Name:          m.Name.ValueString(),
 		Cron:          m.Cron.ValueString(),
@@ -38,7 +33,7 @@ func (m *scheduleModel) schedule(ctx context.Context, diags *diag.Diagnostics) a
 		Overlap:       api.Overlap(m.Overlap.ValueString()),
 		MaxLatenessMs: m.MaxLateness.Parsed().Milliseconds(),
 		Paused:        m.Paused.ValueBool(),
-		Application:   m.work(ctx, diags).Submission(""),
+		Application:   application.NewTemplate(ctx, m.Application).Submission(),
 	}
 }
 
@@ -53,16 +48,14 @@ func (m *scheduleModel) observe(ctx context.Context, s api.Schedule, diags *diag
 
 	// An attribute has drifted only if the server has something else than it asks
 	// for. The rest keep their spelling, such as an empty map or a tag's capitals.
-	run, asked := runOf(ctx, s.Application, diags), runOf(ctx, m.work(ctx, diags).Submission(""), diags)
-	if diags.HasError() {
-		return
-	}
+	actual := application.TemplateValues(ctx, s.Application)
+	requested := application.TemplateValues(ctx, application.NewTemplate(ctx, m.Application).Submission())
 	for name, prior := range m.Application.Attributes() {
-		if run[name].Equal(asked[name]) {
-			run[name] = prior
+		if actual[name].Equal(requested[name]) {
+			actual[name] = prior
 		}
 	}
 	var d diag.Diagnostics
-	m.Application, d = types.ObjectValue(m.Application.AttributeTypes(ctx), run)
+	m.Application, d = types.ObjectValue(m.Application.AttributeTypes(ctx), actual)
 	diags.Append(d...)
 }

@@ -45,7 +45,7 @@ func (r *scheduleResource) ValidateConfig(ctx context.Context, req resource.Vali
 	if diags.HasError() || !tfutil.IsSet(m.Application) {
 		return
 	}
-	if err := m.work(ctx, diags).Validate(); err != nil {
+	if err := application.NewTemplate(ctx, m.Application).Validate(); err != nil {
 		diags.Append(scheduleError("Invalid application", api.Within("application", err)))
 	}
 }
@@ -63,9 +63,10 @@ func (r *scheduleResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	var plan, prior scheduleModel
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
-	tags, was := plan.work(ctx, diags).Tags, prior.work(ctx, diags).Tags
-	if tfutil.IsSet(tags) && tfutil.IsSet(was) && tfutil.IsFullyKnown(ctx, tags) && application.SameTags(tags, was) {
-		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("application").AtName("tags"), was)...)
+	tags := application.NewTemplate(ctx, plan.Application).Tags()
+	priorTags := application.NewTemplate(ctx, prior.Application).Tags()
+	if tfutil.IsSet(tags) && tfutil.IsSet(priorTags) && tfutil.IsFullyKnown(ctx, tags) && application.SameTags(tags, priorTags) {
+		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("application").AtName("tags"), priorTags)...)
 	}
 	if !resp.Plan.Raw.Equal(req.State.Raw) {
 		r.warnOfLostSecrets(ctx, prior.Name.ValueString(), req.Config, diags)
@@ -75,11 +76,11 @@ func (r *scheduleResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 // warnOfLostSecrets speaks for the one attribute that no diff shows. An imported
 // schedule can have secrets that its configuration knows nothing of.
 func (r *scheduleResource) warnOfLostSecrets(ctx context.Context, name string, config tfsdk.Config, diags *diag.Diagnostics) {
-	at := path.Root("application").AtName(secretsAttribute)
-	var application types.Object
-	diags.Append(config.GetAttribute(ctx, at.ParentPath(), &application)...)
-	if !tfutil.IsSet(application) || !r.Conn.Known() ||
-		!application.Attributes()[secretsAttribute].IsNull() {
+	at := path.Root("application").AtName(application.SecretsAttribute)
+	var template types.Object
+	diags.Append(config.GetAttribute(ctx, at.ParentPath(), &template)...)
+	if !tfutil.IsSet(template) || !r.Conn.Known() ||
+		!template.Attributes()[application.SecretsAttribute].IsNull() {
 		return
 	}
 	if s, err := r.Conn.Schedule(ctx, name); err == nil && s.Status != nil && s.Status.HasSecrets {
@@ -191,8 +192,8 @@ func plannedSchedule(ctx context.Context, plan tfsdk.Plan, config tfsdk.Config, 
 	var m scheduleModel
 	var secrets types.Map
 	diags.Append(plan.Get(ctx, &m)...)
-	diags.Append(config.GetAttribute(ctx, path.Root("application").AtName(secretsAttribute), &secrets)...)
-	s := m.schedule(ctx, diags)
+	diags.Append(config.GetAttribute(ctx, path.Root("application").AtName(application.SecretsAttribute), &secrets)...)
+	s := m.schedule(ctx)
 	s.Application.Launch.Secrets = tfutil.MapEntries(secrets)
 	return s
 }

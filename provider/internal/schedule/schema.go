@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/resource/schema/stringplanmodifier"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/application"
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
@@ -74,7 +75,7 @@ func (r *scheduleResource) Schema(_ context.Context, _ resource.SchemaRequest, r
 			"application": schema.SingleNestedAttribute{
 				MarkdownDescription: "What each run is, under the names and with the defaults of `yarn_application`.",
 				Required:            true,
-				Attributes:          runAttributes(),
+				Attributes:          application.TemplateSchema(),
 			},
 		},
 	}

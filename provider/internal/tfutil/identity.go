@@ -37,7 +37,7 @@ func (i Identity) Set(ctx context.Context, to *tfsdk.ResourceIdentity, id attr.V
 // ImportID returns the id that an import asks for, by id or by identity.
 func (i Identity) ImportID(ctx context.Context, req resource.ImportStateRequest, diags *diag.Diagnostics) string {
 	id := req.ID
-	if id == "" && req.Identity != nil {
+	if id == "" && req.Identity != nil && !req.Identity.Raw.IsNull() {
 		diags.Append(req.Identity.GetAttribute(ctx, path.Root(i.Attribute), &id)...)
 	}
 	return id

@@ -1,0 +1,107 @@
+package application
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// How much of stderr an error shows, and how long the reads for it may take.
+const (
+	stderrBytes    = 4096
+	stderrLines    = 20
+	explainTimeout = 15 * time.Second
+)
+
+// explain says in paragraphs what became of an application, for the error of a
+// wait. It leaves out what it cannot read.
+func (c *Connection) explain(ctx context.Context, app api.App, censor redactor) []string {
+	ctx, cancel := context.WithTimeout(ctx, explainTimeout)
+	defer cancel()
+
+	var paragraphs []string
+	var diagnosis api.Diagnosis
+	if !app.State.Ended() {
+		diagnosis, _ = c.Diagnosis(ctx, app.ID)
+	}
+	// The diagnostics of a waiting application repeat its diagnosis.
+	if text := printable(censor.redact(app.Diagnostics, 0)); text != "" && (diagnosis.Reason == "" || !strings.Contains(text, diagnosis.Message)) {
+		paragraphs = append(paragraphs, "Diagnostics: "+text)
+	}
+	if diagnosis.Reason != "" {
+		paragraphs = append(paragraphs, describeDiagnosis(diagnosis))
+	}
+	if tail := c.stderrTail(ctx, app.ID, censor); tail != "" {
+		paragraphs = append(paragraphs, tail)
+	}
+	return paragraphs
+}
+
+func describeDiagnosis(d api.Diagnosis) string {
+	lines := []string{fmt.Sprintf("Why it waits: %s. %s %s", d.Reason, tfutil.Sentence(d.Message), tfutil.Sentence(d.Remedy)), "", "  queue:   " + d.Queue}
+	if s := d.Shortfall; s != nil && s.Used >= 0 {
+		lines = append(lines, fmt.Sprintf("  short:   %s (asked %d, used %d, limit %d)", s.Resource, s.Asked, s.Used, s.Limit))
+	}
+	if d.Setting != "" {
+		lines = append(lines, "  setting: "+d.Setting)
+	}
+	for _, b := range d.Blockers {
+		lines = append(lines, fmt.Sprintf("  held by: %s (%q of %s), %s, deadline %s",
+			b.ApplicationID, b.Name, b.User, b.Held, deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime})))
+	}
+	return printable(strings.Join(lines, "\n"))
+}
+
+// stderrTail returns the end of stderr of the last attempt's most telling
+// container, or "" if there is none.
+func (c *Connection) stderrTail(ctx context.Context, id string, censor redactor) string {
+	attempts, err := c.Attempts(ctx, id)
+	if err != nil || len(attempts) == 0 {
+		return ""
+	}
+	containers, err := c.Containers(ctx, id, attempts[len(attempts)-1].ID)
+	if err != nil || len(containers) == 0 {
+		return ""
+	}
+	// The lowest-numbered failure comes first, since it also gives the exit code.
+	rank := func(k api.Container) int {
+		if k.ExitStatus > 0 {
+			return 0
+		}
+		return 1
+	}
+	culprit := slices.MinFunc(containers, func(a, b api.Container) int {
+		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.ID, b.ID))
+	})
+	if censor.secretsUnknown {
+		return fmt.Sprintf("The stderr of %s is not shown: an earlier apply gave the application its secrets, so this one cannot tell what to hide.", culprit.ID)
+	}
+	size := int64(stderrBytes + censor.longest())
+	chunk, err := c.Log(ctx, culprit.ID, api.Stderr, -size, size)
+	text := printable(censor.redact(string(chunk.Data), max(len(chunk.Data)-stderrBytes, 0)))
+	if err != nil || text == "" {
+		return ""
+	}
+	lines := strings.Split(text, "\n")
+	lines = lines[max(len(lines)-stderrLines, 0):]
+	// Terraform does not re-wrap a line that is indented.
+	return fmt.Sprintf("The end of stderr of %s:\n\n  %s", culprit.ID, strings.Join(lines, "\n  "))
+}
+
+// printable makes a process's output fit for a diagnostic. The plugin protocol
+// carries only valid UTF-8, and a terminal would obey control characters.
+func printable(text string) string {
+	return strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return -1
+		}
+		return r
+	}, strings.ToValidUTF8(text, "\uFFFD")))
+}
