@@ -15,6 +15,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/providerserver"
 
 	"github.com/yarnform/terraform-provider-yarn/provider"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 // version is set by the linker.
@@ -31,7 +32,7 @@ func main() {
 		if err := provider.SilenceUnreadLogs(); err != nil {
 			log.Fatal(err)
 		}
-		go outliveSIGTERM()
+		go delaySIGTERM()
 	}
 
 	err := providerserver.Serve(context.Background(), provider.New(version), providerserver.ServeOpts{
@@ -44,15 +45,16 @@ func main() {
 	}
 }
 
-// outliveSIGTERM puts that signal off for as long as Terraform runs. A CI runner sends it
-// to the whole process group, and Terraform then needs the provider to stop in good order,
+// delaySIGTERM keeps that signal from ending the provider while Terraform runs. A CI runner sends it
+// to the whole process group, and Terraform then needs the provider to stop cleanly,
 // or the id of a submitted application would never reach the state.
-func outliveSIGTERM() {
+func delaySIGTERM() {
 	terraform, terminated := os.Getppid(), make(chan os.Signal, 1)
 	signal.Notify(terminated, syscall.SIGTERM)
 	<-terminated
-	for os.Getppid() == terraform {
-		time.Sleep(100 * time.Millisecond)
+	for range retry.Every(100 * time.Millisecond).Attempts(context.Background()) {
+		if os.Getppid() != terraform {
+			os.Exit(1)
+		}
 	}
-	os.Exit(1)
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 )
 
-// stringSetting is an attribute of the provider block that is a field of [client.Config] as it stands.
+// stringSetting is an attribute of the provider block that is copied unchanged to a field of [client.Config].
 type stringSetting struct {
 	name        string
 	field       *string
@@ -27,7 +27,8 @@ type stringSetting struct {
 var (
 	// credentialAttributes exclude each other.
 	credentialAttributes = []string{
-		"token", "token_file", "password", "password_file", "delegation_token", "delegation_token_file", "kerberos_keytab", "kerberos_ticket_cache",
+		"token", "token_file", "password", "password_file", "delegation_token", "delegation_token_file", "kerberos_keytab",
+		"kerberos_ticket_cache",
 	}
 	secretAttributes = []string{"token", "password", "delegation_token", "proxy"}
 )
@@ -38,7 +39,11 @@ func stringSettings(cfg *client.Config) []stringSetting {
 		{"base_path", &cfg.BasePath, "What a gateway serves in place of `/ws/v1`. For Knox, `/gateway/TOPOLOGY/resourcemanager/v1`."},
 		{"csrf_header", &cfg.CSRFHeader, "The header that Hadoop's CSRF filter asks for. Defaults to `X-XSRF-Header`."},
 
-		{"user", &cfg.User, "The user to act as, who owns the applications that are submitted. Defaults to the server's choice, which for a token or ticket is its owner."},
+		{
+			"user", &cfg.User,
+			"The user to act as, who owns the applications that are submitted. Defaults to the server's choice, which for a token " +
+				"or ticket is its owner.",
+		},
 		{"token", &cfg.Token, "A bearer token, for rmserver or a gateway."},
 		{"token_file", &cfg.TokenFile, "A file that holds the bearer token. rmserver writes one named `token` in its data directory."},
 		{"password", &cfg.Password, "The password of `user`, for a gateway with basic authentication."},
@@ -48,15 +53,24 @@ func stringSettings(cfg *client.Config) []stringSetting {
 
 		{"kerberos_keytab", &cfg.KerberosKeytab, "A keytab file to log in from."},
 		{"kerberos_principal", &cfg.KerberosPrincipal, "The principal to log in as. Needed only if the keytab holds several."},
-		{"kerberos_ticket_cache", &cfg.KerberosTicketCache, "A ticket cache file. With no other credential, defaults to the one that `kinit` writes."},
+		{
+			"kerberos_ticket_cache", &cfg.KerberosTicketCache,
+			"A ticket cache file. With no other credential, defaults to the one that `kinit` writes.",
+		},
 		{"kerberos_config", &cfg.KerberosConfig, "The path of `krb5.conf`. Defaults to `KRB5_CONFIG`, and then to `/etc/krb5.conf`."},
-		{"kerberos_service_principal", &cfg.KerberosServicePrincipal, "The principal of the endpoints. Defaults to `HTTP/_HOST`, where `_HOST` is an endpoint's host."},
+		{
+			"kerberos_service_principal", &cfg.KerberosServicePrincipal,
+			"The principal of the endpoints. Defaults to `HTTP/_HOST`, where `_HOST` is an endpoint's host.",
+		},
 
 		{"ca_file", &cfg.CAFile, "A PEM file with the certificate authorities to trust in place of the system's."},
 		{"client_cert_file", &cfg.ClientCertFile, "A PEM file with the certificate to show to a server that asks for one."},
 		{"client_key_file", &cfg.ClientKeyFile, "A PEM file with that certificate's key, unless `client_cert_file` holds it too."},
 		{"proxy", &cfg.Proxy, "The URL of an `http`, `https` or `socks5` proxy. Defaults to `HTTPS_PROXY` or `HTTP_PROXY`."},
-		{"no_proxy", &cfg.NoProxy, "The hosts, domains and networks to reach without the proxy, separated by commas, or `*` for all. Defaults to `NO_PROXY`."},
+		{
+			"no_proxy", &cfg.NoProxy,
+			"The hosts, domains and networks to reach without the proxy, separated by commas, or `*` for all. Defaults to `NO_PROXY`.",
+		},
 	}
 }
 
@@ -81,20 +95,25 @@ func providerAttributes() map[string]schema.Attribute {
 			Validators: []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
 		},
 		"kerberos_node_hosts": schema.ListAttribute{
-			MarkdownDescription: "The NodeManagers that may be shown a Kerberos ticket when logs are read, as host names or patterns such as `*.example.com`.",
-			ElementType:         types.StringType,
-			Optional:            true,
-			Validators:          []validator.List{listvalidator.NoNullValues()},
+			MarkdownDescription: "The NodeManagers that may be shown a Kerberos ticket when logs are read, as host names or " +
+				"patterns such as `*.example.com`.",
+			ElementType: types.StringType,
+			Optional:    true,
+			Validators:  []validator.List{listvalidator.NoNullValues()},
 		},
 	}
-	for _, text := range stringSettings(&client.Config{}) {
-		a := schema.StringAttribute{MarkdownDescription: text.description, Optional: true, Sensitive: slices.Contains(secretAttributes, text.name)}
-		if i := slices.Index(credentialAttributes, text.name); i >= 0 {
+	for _, setting := range stringSettings(&client.Config{}) {
+		a := schema.StringAttribute{
+			MarkdownDescription: setting.description,
+			Optional:            true,
+			Sensitive:           slices.Contains(secretAttributes, setting.name),
+		}
+		if i := slices.Index(credentialAttributes, setting.name); i >= 0 {
 			for _, other := range credentialAttributes[i+1:] {
 				a.Validators = append(a.Validators, stringvalidator.ConflictsWith(path.MatchRoot(other)))
 			}
 		}
-		attributes[text.name] = a
+		attributes[setting.name] = a
 	}
 	return attributes
 }
@@ -102,10 +121,10 @@ func providerAttributes() map[string]schema.Attribute {
 // clientConfig reads a provider block whose values are all known.
 func clientConfig(ctx context.Context, block tfsdk.Config, diags *diag.Diagnostics) (cfg client.Config) {
 	read := func(name string, into any) { diags.Append(block.GetAttribute(ctx, path.Root(name), into)...) }
-	for _, text := range stringSettings(&cfg) {
+	for _, setting := range stringSettings(&cfg) {
 		var value types.String
-		read(text.name, &value)
-		*text.field = value.ValueString()
+		read(setting.name, &value)
+		*setting.field = value.ValueString()
 	}
 	var timeout tfutil.Duration
 	read("failover_timeout", &timeout)

@@ -8,10 +8,10 @@ import (
 )
 
 // The environment belongs to the whole process, so this test is not parallel.
-func TestEveryTextOfTheProviderBlockHasItsVariable(t *testing.T) {
-	for i, text := range stringSettings(&client.Config{}) {
-		t.Run(text.name, func(t *testing.T) {
-			variable := strings.ToUpper(text.name)
+func TestEveryStringOfTheProviderBlockHasItsVariable(t *testing.T) {
+	for i, setting := range stringSettings(&client.Config{}) {
+		t.Run(setting.name, func(t *testing.T) {
+			variable := strings.ToUpper(setting.name)
 			if variable != "HADOOP_CONF_DIR" {
 				variable = "YARN_" + variable
 			}

@@ -18,7 +18,9 @@ func TestAdoptExampleImportsALiveClusterAndChangesNothing(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	w := h.ExampleWorkspace("adopt")
 	setup := exec.CommandContext(t.Context(), "sh", "by-hand.sh")
-	setup.Dir, setup.Env, setup.Stderr = w.Dir, append(os.Environ(), "YARN_ENDPOINTS="+h.URL, "YARN_TOKEN_FILE="+h.TokenFile), t.Output()
+	setup.Dir = w.Dir
+	setup.Env = append(os.Environ(), "YARN_ENDPOINTS="+h.URL, "YARN_TOKEN_FILE="+h.TokenFile)
+	setup.Stderr = t.Output()
 	id, err := setup.Output()
 	h.Must(err)
 	h.AwaitAppState("ingest", api.AppRunning)

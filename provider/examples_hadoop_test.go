@@ -52,7 +52,8 @@ func quickStartOnHadoop(h *acctest.Harness, c *acctest.HadoopCluster) {
 	rmtest.Eventually(h.T, "the master and the four parts run", func() bool { return h.OnlyApp("cdr-report").RunningContainers == 5 })
 	w.Write("logs.tf", `data "yarn_application_logs" "report" { application_id = yarn_application.report.id }
 output "said" { value = join("", data.yarn_application_logs.report.containers[*].stdout) }`)
-	rmtest.Eventually(h.T, "each part has started", func() bool { return strings.Count(w.Apply("-refresh-only"), "part 4: started") > 0 })
+	rmtest.Eventually(h.T, "each part has started",
+		func() bool { return strings.Count(w.Apply("-refresh-only"), "part 4: started") > 0 })
 	w.Run("destroy -auto-approve")
 	h.ExpectEnd("cdr-report", api.EndKilled)
 }

@@ -21,7 +21,9 @@ func TestQuickStart(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	theirs := h.SubmitOutside("theirs", acctest.LongSleep)
 	example := h.ExampleDir("quickstart")
-	variables := config.Variables{"work_seconds": config.IntegerVariable(3), "their_applications": config.ListVariable(config.StringVariable(theirs))}
+	variables := config.Variables{
+		"work_seconds": config.IntegerVariable(3), "their_applications": config.ListVariable(config.StringVariable(theirs)),
+	}
 	h.Run(
 		resource.TestStep{
 			ConfigDirectory: example, ConfigVariables: variables,

@@ -50,7 +50,9 @@ func issueCertificate(h *acctest.Harness, name string, issuer *tls.Certificate) 
 	h.Must(err)
 	key, err := x509.MarshalPKCS8PrivateKey(private)
 	h.Must(err)
-	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: key})...)
+	text := append(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: signed}), pem.EncodeToMemory(&pem.Block{
+		Type: "PRIVATE KEY", Bytes: key,
+	})...)
 	file = filepath.Join(h.T.TempDir(), name+".pem")
 	h.Must(os.WriteFile(file, text, 0o600))
 	cert, err = tls.X509KeyPair(text, text)
@@ -85,7 +87,9 @@ func behindGateway(h *acctest.Harness) string {
 	authority, authorityFile := issueCertificate(h, "authority.test", nil)
 	own, _ := issueCertificate(h, gatewayHost, &authority)
 	_, clientFile := issueCertificate(h, "ada.test", &authority)
-	gateway.TLS = &tls.Config{Certificates: []tls.Certificate{own}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool()}
+	gateway.TLS = &tls.Config{
+		Certificates: []tls.Certificate{own}, ClientAuth: tls.RequireAndVerifyClientCert, ClientCAs: x509.NewCertPool(),
+	}
 	gateway.TLS.ClientCAs.AddCert(authority.Leaf)
 	gateway.StartTLS()
 	h.T.Cleanup(gateway.Close)
@@ -118,17 +122,32 @@ func tunnelTo(address net.Addr) http.HandlerFunc {
 
 // liveThroughGateway creates, changes, imports and destroys an application.
 func liveThroughGateway(h *acctest.Harness, name string, lines ...string) {
-	gateway, base, password := behindGateway(h), fmt.Sprintf("base_path = %q", gatewayPath), fmt.Sprintf("password = %q", gatewayPassword)
+	gateway := behindGateway(h)
+	base := fmt.Sprintf("base_path = %q", gatewayPath)
+	password := fmt.Sprintf("password = %q", gatewayPassword)
 	work := func(lifetime string) string {
 		return acctest.Job(name, acctest.LongSleep, append(lines, acctest.Lifetime(lifetime))...)
 	}
 	good := acctest.ProviderBlock(gateway, base, password)
 	h.Run(
-		resource.TestStep{Config: acctest.ProviderBlock(gateway, password) + work("1h"), ExpectError: acctest.Phrases("answered 404 Not Found", "base_path")},
-		resource.TestStep{Config: acctest.ProviderBlock(gateway, base) + work("1h"), ExpectError: acctest.Phrases("answered 401 Unauthorized; set user and password")},
+		resource.TestStep{
+			Config:      acctest.ProviderBlock(gateway, password) + work("1h"),
+			ExpectError: acctest.Phrases("answered 404 Not Found", "base_path"),
+		},
+		resource.TestStep{
+			Config:      acctest.ProviderBlock(gateway, base) + work("1h"),
+			ExpectError: acctest.Phrases("answered 401 Unauthorized; set user and password"),
+		},
 		resource.TestStep{Config: good + work("1h")},
-		resource.TestStep{Config: good + work("2h"), ConfigPlanChecks: acctest.Planned(acctest.JobAction(name, plancheck.ResourceActionUpdate))},
-		resource.TestStep{PreConfig: func() { h.ExpectLifetime(name, 2*time.Hour) }, ResourceName: "yarn_application." + name, ImportState: true},
+		resource.TestStep{
+			Config:           good + work("2h"),
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction(name, plancheck.ResourceActionUpdate)),
+		},
+		resource.TestStep{
+			PreConfig:    func() { h.ExpectLifetime(name, 2*time.Hour) },
+			ResourceName: "yarn_application." + name,
+			ImportState:  true,
+		},
 	)
 	if app := h.OnlyApp(name); app.User != "ada" || !app.State.Ended() {
 		h.T.Errorf("the application is %s and belongs to %s, want it ended and ada's", app.State, app.User)

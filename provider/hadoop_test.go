@@ -22,6 +22,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -45,7 +46,9 @@ func TestHadoopApplicationLivesThroughAGateway(t *testing.T) {
 func TestHadoopPairFailsOverDuringAnApply(t *testing.T) {
 	t.Parallel()
 	const csrf = "yarn.resourcemanager.webapp.rest-csrf."
-	cluster := acctest.StartHadoop(t, acctest.HadoopOptions{HA: true, YarnSite: map[string]string{csrf + "enabled": "true", csrf + "browser-useragents-regex": ".*"}})
+	cluster := acctest.StartHadoop(t, acctest.HadoopOptions{
+		HA: true, YarnSite: map[string]string{csrf + "enabled": "true", csrf + "browser-useragents-regex": ".*"},
+	})
 	h := acctest.Attach(t, client.Config{Endpoints: cluster.URLs})
 	before, err := h.Client.Info(t.Context())
 	h.Must(err)
@@ -66,14 +69,15 @@ func TestHadoopPairFailsOverDuringAnApply(t *testing.T) {
 	var failover sync.WaitGroup
 	t.Cleanup(failover.Wait)
 	failover.Go(func() {
-		for _, err := os.Stat(runs); err != nil; _, err = os.Stat(runs) {
-			select {
-			case <-t.Context().Done():
-				return
-			case <-time.After(50 * time.Millisecond):
-			}
+		started := func() (bool, error) {
+			_, err := os.Stat(runs)
+			return err == nil, nil
 		}
-		if err := errors.Join(cluster.TryControl("kill", 0), cluster.TryControl("activate", 1), os.WriteFile(released, nil, 0o600)); err != nil {
+		if retry.Every(50*time.Millisecond).Until(t.Context(), started) != nil {
+			return
+		}
+		if err := errors.Join(cluster.TryControl("kill", 0), cluster.TryControl("activate", 1),
+			os.WriteFile(released, nil, 0o600)); err != nil {
 			t.Error(err)
 		}
 	})
@@ -104,8 +108,9 @@ func TestHadoopPairFailsOverDuringAnApply(t *testing.T) {
 			Config: fromSite + work(60, "2h"), ConfigPlanChecks: onlyEdits,
 		},
 		resource.TestStep{
-			PreConfig: func() { h.ExpectLifetime("before", 2*time.Hour) },
-			Config:    acctest.ProviderBlock(endpointsOf(oldStandby.URL, cluster.URLs[1]), user) + work(70, "3h"), ConfigPlanChecks: onlyEdits,
+			PreConfig:        func() { h.ExpectLifetime("before", 2*time.Hour) },
+			Config:           acctest.ProviderBlock(endpointsOf(oldStandby.URL, cluster.URLs[1]), user) + work(70, "3h"),
+			ConfigPlanChecks: onlyEdits,
 		},
 	)
 
@@ -143,7 +148,8 @@ func TestHadoopLauncherServesTheProviderTests(t *testing.T) {
 	if nodes := sharedHadoop(t).RunYarn(t, "node", "-list"); !strings.Contains(nodes, "Total Nodes:1") {
 		t.Errorf("Hadoop's own command does not list the one node:\n%s", nodes)
 	}
-	if _, err := acctest.LaunchHadoop(acctest.HadoopOptions{Version: "2.7.0"}); err == nil || !strings.Contains(err.Error(), "3.3.6, 3.4.2, 3.5.0") {
+	if _, err := acctest.LaunchHadoop(acctest.HadoopOptions{Version: "2.7.0"}); err == nil ||
+		!strings.Contains(err.Error(), "3.3.6, 3.4.2, 3.5.0") {
 		t.Errorf("got %v, want an error that lists the releases", err)
 	}
 }

@@ -65,7 +65,9 @@ func TestHadoopWithKerberos(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := realm{cluster: cluster, endpoints: []string{cluster.URLs[1], cluster.URLs[0]}}
-			r.Harness = acctest.Attach(t, client.Config{Endpoints: r.endpoints, KerberosConfig: cluster.Krb5Conf, KerberosKeytab: r.keytab("alice")})
+			r.Harness = acctest.Attach(t, client.Config{
+				Endpoints: r.endpoints, KerberosConfig: cluster.Krb5Conf, KerberosKeytab: r.keytab("alice"),
+			})
 			test(r)
 		})
 	}
@@ -74,12 +76,13 @@ func TestHadoopWithKerberos(t *testing.T) {
 func everyLoginReadsAndWrites(r realm) {
 	cache := filepath.Join(r.T.TempDir(), "cache")
 	login := func(attribute, value string) string {
-		return acctest.ProviderBlock(endpointsOf(r.endpoints...), fmt.Sprintf("kerberos_config = %q\n%s = %q", r.cluster.Krb5Conf, attribute, value))
+		return acctest.ProviderBlock(endpointsOf(r.endpoints...), fmt.Sprintf("kerberos_config = %q\n%s = %q",
+			r.cluster.Krb5Conf, attribute, value))
 	}
 	r.kinit(cache, "bob", "1h")
 	var delegation struct{ Token string }
-	r.Must(json.Unmarshal(r.command(cache, "curl", "--silent", "--noproxy", "*", "--negotiate", "--user", ":", "--header", "Content-Type: application/json",
-		"--data", `{"renewer":"bob"}`, r.cluster.URL+api.BasePath+"/delegation-token"), &delegation))
+	r.Must(json.Unmarshal(r.command(cache, "curl", "--silent", "--noproxy", "*", "--negotiate", "--user", ":", "--header",
+		"Content-Type: application/json", "--data", `{"renewer":"bob"}`, r.cluster.URL+api.BasePath+"/delegation-token"), &delegation))
 
 	byKeytab := acctest.Job("by-keytab", "echo let in", `wait_for = "finished"`)
 	byCache := func(lifetime string) string { return acctest.IdleMaster("by-cache", acctest.Lifetime(lifetime)) }
@@ -92,10 +95,14 @@ func everyLoginReadsAndWrites(r realm) {
 			Config: login("kerberos_keytab", r.keytab("alice")) + twoQueues(50) + byKeytab +
 				`data "yarn_application_logs" "said" { application_id = yarn_application.by-keytab.id }`,
 			// The node takes the ticket, or this would be a 401. To read a log under Kerberos it then needs a native library that Maven lacks.
-			Check: resource.TestMatchResourceAttr("data.yarn_application_logs.said", "containers.0.problem", acctest.Phrases("answered 500", "NoClassDefFoundError")),
+			Check: resource.TestMatchResourceAttr("data.yarn_application_logs.said", "containers.0.problem",
+				acctest.Phrases("answered 500", "NoClassDefFoundError")),
 		},
 		resource.TestStep{Config: login("kerberos_ticket_cache", cache) + twoQueues(60) + byCache("1h")},
-		resource.TestStep{Config: login("delegation_token", delegation.Token) + twoQueues(60) + byCache("2h") + acctest.IdleMaster("by-token", acctest.Lifetime("1h"))},
+		resource.TestStep{
+			Config: login("delegation_token", delegation.Token) + twoQueues(60) + byCache("2h") +
+				acctest.IdleMaster("by-token", acctest.Lifetime("1h")),
+		},
 	)
 	r.ExpectLifetime("by-cache", 2*time.Hour)
 	for name, owner := range map[string]string{"by-keytab": "alice", "by-cache": "bob", "by-token": "bob"} {
@@ -133,7 +140,8 @@ func faultsOfKerberosNameTheirRemedy(r realm) {
 		{client.Config{DelegationToken: "cut-short"}, "refused the delegation token"},
 	} {
 		_, err := r.client(c.cfg).Metrics(r.T.Context())
-		if (err == nil) != (c.want == "") || err != nil && (!strings.Contains(err.Error(), c.want) || strings.ContainsAny(err.Error(), "<\n")) {
+		if (err == nil) != (c.want == "") ||
+			err != nil && (!strings.Contains(err.Error(), c.want) || strings.ContainsAny(err.Error(), "<\n")) {
 			r.T.Errorf("%+v: got %v, want %q", c.cfg, err, c.want)
 		}
 	}
@@ -156,12 +164,15 @@ func renewedCacheIsRead(r realm) {
 func longBodyIsRepeatedWhole(r realm) {
 	gateway := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, req *http.Request) {
 		var sent api.LogReply
-		if err := json.NewDecoder(req.Body).Decode(&sent); err != nil || !strings.HasPrefix(req.Header.Get("Authorization"), "Negotiate ") {
+		if err := json.NewDecoder(req.Body).Decode(&sent); err != nil ||
+			!strings.HasPrefix(req.Header.Get("Authorization"), "Negotiate ") {
 			w.Header().Set("WWW-Authenticate", "Negotiate")
 			w.WriteHeader(http.StatusUnauthorized)
 		}
 	}))
 	defer gateway.Close()
-	c := r.client(client.Config{Endpoints: []string{gateway.URL}, KerberosKeytab: r.keytab("alice"), KerberosServicePrincipal: "HTTP/localhost", Retries: -1})
+	c := r.client(client.Config{
+		Endpoints: []string{gateway.URL}, KerberosKeytab: r.keytab("alice"), KerberosServicePrincipal: "HTTP/localhost", Retries: -1,
+	})
 	r.Must(c.SendLog(r.T.Context(), "node", "request", api.LogReply{Missing: strings.Repeat("x", 4<<20)}))
 }

@@ -28,7 +28,7 @@ func withLogging(network http.RoundTripper) http.RoundTripper { return loggingTr
 
 func (t loggingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
-	sent, err := drain(req.Body)
+	sent, err := readAndClose(req.Body)
 	if err != nil {
 		return nil, err
 	}
@@ -41,11 +41,11 @@ func (t loggingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	var received []byte
 	resp, err := t.next.RoundTrip(req)
 	if err == nil {
-		received, err = drain(resp.Body)
+		received, err = readAndClose(resp.Body)
 		resp.Body = io.NopCloser(bytes.NewReader(received))
 	}
 
-	secrets := secretsOf(req)
+	secrets := credentialsOf(req)
 	request := map[string]any{"method": req.Method, "host": req.URL.Host, "path": req.URL.RequestURI()}
 	took := time.Since(began).Milliseconds()
 	if err != nil {
@@ -59,7 +59,7 @@ func (t loggingTransport) RoundTrip(req *http.Request) (*http.Response, error) {
 	return resp, nil
 }
 
-func drain(body io.ReadCloser) ([]byte, error) {
+func readAndClose(body io.ReadCloser) ([]byte, error) {
 	if body == nil {
 		return nil, nil
 	}
@@ -115,8 +115,8 @@ func maskSecrets(tree any) {
 	}
 }
 
-// secretsOf returns the credentials that req carries, which a gateway may quote in its reply.
-func secretsOf(req *http.Request) []string {
+// credentialsOf returns the credentials that req carries, which a gateway may quote in its reply.
+func credentialsOf(req *http.Request) []string {
 	_, authorization, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	_, password, _ := req.BasicAuth()
 	quoted, _ := json.Marshal(password)

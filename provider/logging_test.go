@@ -31,7 +31,8 @@ func TestLogMasksEveryKindOfCredential(t *testing.T) {
 	req.SetBasicAuth("ada", password)
 	req.Header.Set("X-Hadoop-Delegation-Token", "delegated")
 	quoted := fmt.Sprintf(`[%q,%q,"delegated"]`, req.Header.Get("Authorization"), password)
-	if got := loggedBody(http.Header{"Content-Type": {"application/json"}}, []byte(quoted), secretsOf(req)...); got != `["Basic ***","***","***"]` {
+	if got := loggedBody(http.Header{"Content-Type": {"application/json"}}, []byte(quoted),
+		credentialsOf(req)...); got != `["Basic ***","***","***"]` {
 		t.Errorf("the log has %s", got)
 	}
 }

@@ -15,7 +15,9 @@ func TestPlanWarnsOfWhatADiffHides(t *testing.T) {
 		{Path: "root.tight", Params: api.Entries{"maximum-application-lifetime": "600"}},
 	}})
 	_, err := h.Client.PutSchedule(t.Context(), api.Schedule{Name: "nightly", Cron: "@daily", Application: api.Submission{
-		Size: api.Size{MemoryMB: 256, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: "true"}, Secrets: api.Entries{"KEY": "x"}},
+		Size: api.Size{MemoryMB: 256, VCores: 1}, Launch: api.Launch{
+			Commands: api.Commands{Command: "true"}, Secrets: api.Entries{"KEY": "x"},
+		},
 	}})
 	h.Must(err)
 	w := h.NewWorkspace("")
@@ -23,7 +25,8 @@ func TestPlanWarnsOfWhatADiffHides(t *testing.T) {
 	w.Apply()
 
 	id := h.SubmitOutside("theirs", acctest.LongSleep)
-	w.Configure(acctest.Job("mover", acctest.LongSleep, `queue = "root.tight"`) + acctest.Job("theirs", acctest.LongSleep, `triggers = { run = 2 }`) + `
+	w.Configure(acctest.Job("mover", acctest.LongSleep, `queue = "root.tight"`) +
+		acctest.Job("theirs", acctest.LongSleep, `triggers = { run = 2 }`) + `
 resource "yarn_schedule" "nightly" {
   name        = "nightly"
   cron        = "@hourly"

@@ -45,8 +45,9 @@ func (p *yarnProvider) Metadata(_ context.Context, _ provider.MetadataRequest, r
 
 func (p *yarnProvider) Schema(_ context.Context, _ provider.SchemaRequest, resp *provider.SchemaResponse) {
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Manages the queues, applications, deadlines and schedules of a YARN cluster, and reads why and for how long applications wait.",
-		Attributes:          providerAttributes(),
+		MarkdownDescription: "Manages the queues, applications, deadlines and schedules of a YARN cluster, and reads why and for " +
+			"how long applications wait.",
+		Attributes: providerAttributes(),
 	}
 }
 
@@ -94,7 +95,8 @@ func (p *yarnProvider) DataSources(context.Context) []func() datasource.DataSour
 	return []func() datasource.DataSource{
 		application.NewDataSource, application.NewWaitTimeDataSource, application.NewDiagnosisDataSource,
 		application.NewApplicationsDataSource, application.NewLogsDataSource, schedule.NewDataSource,
-		cluster.NewDataSource, cluster.NewNodesDataSource, cluster.NewQueueDataSource, cluster.NewQueueWaitTimeDataSource, cluster.NewActivitiesDataSource,
+		cluster.NewDataSource, cluster.NewNodesDataSource, cluster.NewQueueDataSource, cluster.NewQueueWaitTimeDataSource,
+		cluster.NewActivitiesDataSource,
 	}
 }
 

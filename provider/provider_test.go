@@ -42,7 +42,7 @@ resource "yarn_queue" "etl" {
 }
 ` + acctest.ScheduleBlock("yearly", `cron = "@yearly"`, acctest.TrueCommand, `queue = yarn_queue.etl.path`)
 	}
-	silent := acctest.BeforeApply(func(plancheck.CheckPlanRequest) {
+	noRequests := acctest.BeforeApply(func(plancheck.CheckPlanRequest) {
 		if n := requests.Load(); n > 0 {
 			t.Errorf("the plan sent %d requests", n)
 		}
@@ -52,12 +52,14 @@ resource "yarn_queue" "etl" {
 			Config:      config(1) + `data "yarn_cluster" "early" {}`,
 			ExpectError: acctest.Phrases("provider's endpoints will be known only after apply", "depends_on"),
 		},
-		resource.TestStep{Config: config(1), ConfigPlanChecks: acctest.Planned(silent), Check: resource.ComposeAggregateTestCheckFunc(
-			acctest.HasAttributes("data.yarn_application.first", "user", "ada"), acctest.HasAttributes("data.yarn_applications.adas", "ids.#", "1"))},
+		resource.TestStep{Config: config(1), ConfigPlanChecks: acctest.Planned(noRequests), Check: resource.ComposeAggregateTestCheckFunc(
+			acctest.HasAttributes("data.yarn_application.first", "user", "ada"),
+			acctest.HasAttributes("data.yarn_applications.adas", "ids.#", "1"))},
 		resource.TestStep{ // with a state to refresh
-			PreConfig:        func() { requests.Store(0) },
-			Config:           config(2),
-			ConfigPlanChecks: acctest.Planned(silent, acctest.JobAction("first", plancheck.ResourceActionNoop), acctest.ScheduleAction("yearly", plancheck.ResourceActionNoop)),
+			PreConfig: func() { requests.Store(0) },
+			Config:    config(2),
+			ConfigPlanChecks: acctest.Planned(noRequests, acctest.JobAction("first", plancheck.ResourceActionNoop),
+				acctest.ScheduleAction("yearly", plancheck.ResourceActionNoop)),
 		},
 	)
 }
@@ -102,8 +104,14 @@ func TestProviderSaysWhatItsConfigurationLacks(t *testing.T) {
 	theirs := h.SubmitOutside("theirs", acctest.LongSleep)
 	endpoints, work := fmt.Sprintf("endpoints = [%q]", h.URL), acctest.Job("anonymous", "true")
 	h.Run(
-		resource.TestStep{Config: acctest.ProviderBlock() + work, ExpectError: acctest.Phrases("No resource manager address", "YARN_ENDPOINTS")},
-		resource.TestStep{Config: acctest.ProviderBlock(`endpoints = ["127.0.0.1:8088"]`) + work, ExpectError: acctest.Phrases("is not an endpoint")},
+		resource.TestStep{
+			Config:      acctest.ProviderBlock() + work,
+			ExpectError: acctest.Phrases("No resource manager address", "YARN_ENDPOINTS"),
+		},
+		resource.TestStep{
+			Config:      acctest.ProviderBlock(`endpoints = ["127.0.0.1:8088"]`) + work,
+			ExpectError: acctest.Phrases("is not an endpoint"),
+		},
 		resource.TestStep{
 			Config:      acctest.ProviderBlock(endpoints, fmt.Sprintf("token_file = %q", h.TokenFile+".missing")) + work,
 			ExpectError: acctest.Phrases("Cannot read the token"),
@@ -149,8 +157,9 @@ func TestMissingFeatureIsRefusedAtPlan(t *testing.T) {
 			ExpectError: acctest.Phrases("Not supported by this resource manager"),
 		},
 		resource.TestStep{
-			PreConfig:   func() { info.Store(`{"clusterInfo":{"resourceManagerVersion":"0.0.1","features":["plain-commands"]}}`) },
-			Config:      acctest.Job("timed", "true", acctest.Lifetime("1h")) + acctest.Job("near", "true", `locality = { nodes = ["a"] }`) + acctest.Job("master", "true", `master {}`),
+			PreConfig: func() { info.Store(`{"clusterInfo":{"resourceManagerVersion":"0.0.1","features":["plain-commands"]}}`) },
+			Config: acctest.Job("timed", "true", acctest.Lifetime("1h")) +
+				acctest.Job("near", "true", `locality = { nodes = ["a"] }`) + acctest.Job("master", "true", `master {}`),
 			ExpectError: acctest.Phrases("Not supported by this resource manager"),
 		},
 	)

@@ -41,7 +41,7 @@ func TestWhatAReleaseStoredOpensWhole(t *testing.T) {
 			h := acctest.New(t, rmtest.Options{DataDir: unpack(t, filepath.Join(dir, "data.zip"))})
 			var saved map[string]any
 			h.Must(json.Unmarshal(contents(h, filepath.Join(dir, "replies.json")), &saved))
-			if diff := cmp.Diff(any(saved), shared(saved, replies(h))); diff != "" {
+			if diff := cmp.Diff(any(saved), commonFields(saved, replies(h))); diff != "" {
 				t.Errorf("the server no longer says what it said (-then +now):\n%s", diff)
 			}
 
@@ -80,7 +80,7 @@ func recordRelease(t *testing.T, dir string) {
 	h.Must(os.WriteFile(filepath.Join(dir, "data.zip"), packed.Bytes(), 0o600))
 	h.Must(os.WriteFile(filepath.Join(dir, "state.json"), contents(h, filepath.Join(w.Dir, "terraform.tfstate")), 0o600))
 
-	// What differs a little later, at another address, was not stored.
+	// A value that differs a little later, at another address, was not stored, and is left out of the fixture.
 	time.Sleep(2 * time.Second)
 	h.Server = rmtest.Start(t, rmtest.Options{DataDir: h.DataDir})
 	stable, err := json.MarshalIndent(unchanged(before, replies(h)), "", " ")
@@ -149,16 +149,18 @@ func replies(h *acctest.Harness) map[string]any {
 	return all
 }
 
-// shared returns now without the fields that then lacks, since a later version may add some.
-func shared(then, now any) any { return prune(then, now, func(_, _ any) bool { return true }) }
+// commonFields returns now without the fields that before lacks, since a later version may add some.
+func commonFields(before, now any) any {
+	return prune(before, now, func(_, _ any) bool { return true })
+}
 
-// unchanged returns now without the values that differ from then.
-func unchanged(then, now any) any { return prune(then, now, func(a, b any) bool { return a == b }) }
+// unchanged returns now without the values that differ from before.
+func unchanged(before, now any) any { return prune(before, now, func(a, b any) bool { return a == b }) }
 
-func prune(then, now any, keep func(then, now any) bool) any {
+func prune(before, now any, keep func(before, now any) bool) any {
 	switch now := now.(type) {
 	case map[string]any:
-		old, _ := then.(map[string]any)
+		old, _ := before.(map[string]any)
 		kept := map[string]any{}
 		for key, value := range now {
 			_, isObject := value.(map[string]any)
@@ -169,7 +171,7 @@ func prune(then, now any, keep func(then, now any) bool) any {
 		}
 		return kept
 	case []any:
-		old, _ := then.([]any)
+		old, _ := before.([]any)
 		for i := range min(len(old), len(now)) {
 			now[i] = prune(old[i], now[i], keep)
 		}

@@ -13,11 +13,11 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// knob is an attribute that the seeded test edits. Its first value is the one
+// attribute is one that the seeded test edits. Its first value is the one
 // that a new block has.
-type knob struct {
+type attribute struct {
 	name   string
-	values []knobValue
+	values []attributeValue
 	// replaces says that a new value, though not a new spelling, runs the job again.
 	replaces bool
 	// shown reads the value from a live application, and key from a queue's stored settings.
@@ -25,19 +25,21 @@ type knob struct {
 	key   string
 }
 
-// knobValue is one meaning, in all its spellings. An empty spelling leaves the attribute out.
+// attributeValue is one meaning, in all its spellings. An empty spelling leaves the attribute out.
 // $LABEL is the job's label, and $MARK the command that counts its runs.
-type knobValue struct {
+type attributeValue struct {
 	// onServer is how the server shows the value. Of an application, "" is the server's choice.
 	onServer  string
 	spellings []string
 }
 
-func spelled(onServer string, spellings ...string) knobValue { return knobValue{onServer, spellings} }
+func spelled(onServer string, spellings ...string) attributeValue {
+	return attributeValue{onServer, spellings}
+}
 
 var leftOut = spelled("", "")
 
-// The values of the command and wait_for knobs.
+// The values of the command and wait_for attributes.
 const (
 	commandSleeps, commandSucceeds, commandFails = 0, 1, 2
 	untilAccepted, untilRunning, untilFinished   = 0, 1, 2
@@ -45,7 +47,7 @@ const (
 
 // No value keeps a job from running, or ends it within the test.
 var (
-	lifetimeKnob = knob{name: "lifetime", shown: shownLifetime, values: []knobValue{
+	lifetimeAttribute = attribute{name: "lifetime", shown: shownLifetime, values: []attributeValue{
 		leftOut,
 		spelled("2h0m0s", `"2h"`, `"120m"`, `"PT2H"`),
 		spelled("1h30m0s", `"1.5h"`, `"1h30m"`, `"5400s"`),
@@ -53,56 +55,82 @@ var (
 		spelled(tfutil.Unlimited, `"unlimited"`),
 	}}
 
-	jobKnobs = []knob{
-		{name: "command", replaces: true, values: []knobValue{
+	jobAttributes = []attribute{
+		{name: "command", replaces: true, values: []attributeValue{
 			spelled("", `"$MARK; `+acctest.LongSleep+`"`), spelled("", `"$MARK"`), spelled("", `"$MARK; exit 3"`),
 		}},
-		{name: "name", replaces: true, values: []knobValue{spelled("", `"report"`), spelled("", `"another report"`)}},
-		{name: "type", replaces: true, values: []knobValue{spelled("", "", `"YARN"`), spelled("", `"ETL"`)}},
-		{name: "instances", replaces: true, values: []knobValue{spelled("", "", "1"), spelled("", "2", `"2"`)}},
-		{name: "memory_mb", replaces: true, values: []knobValue{spelled("", "", "256"), spelled("", "100")}},
-		{name: "environment", replaces: true, values: []knobValue{spelled("", "", "{}", "{ A = null }"), spelled("", `{ A = "1" }`, "{ A = 1, B = null }")}},
-		{name: "tags", replaces: true, values: []knobValue{spelled("", "", "[]"), spelled("", `["a", "b"]`, `["B", "a"]`)}},
-		{name: "triggers", replaces: true, values: []knobValue{spelled("", "", "{}"), spelled("", "{ day = 1 }"), spelled("", "{ day = 2 }")}},
+		{name: "name", replaces: true, values: []attributeValue{spelled("", `"report"`), spelled("", `"another report"`)}},
+		{name: "type", replaces: true, values: []attributeValue{spelled("", "", `"YARN"`), spelled("", `"ETL"`)}},
+		{name: "instances", replaces: true, values: []attributeValue{spelled("", "", "1"), spelled("", "2", `"2"`)}},
+		{name: "memory_mb", replaces: true, values: []attributeValue{spelled("", "", "256"), spelled("", "100")}},
+		{
+			name: "environment", replaces: true,
+			values: []attributeValue{spelled("", "", "{}", "{ A = null }"), spelled("", `{ A = "1" }`, "{ A = 1, B = null }")},
+		},
+		{name: "tags", replaces: true, values: []attributeValue{spelled("", "", "[]"), spelled("", `["a", "b"]`, `["B", "a"]`)}},
+		{
+			name: "triggers", replaces: true, values: []attributeValue{
+				spelled("", "", "{}"), spelled("", "{ day = 1 }"), spelled("", "{ day = 2 }"),
+			},
+		},
 
-		lifetimeKnob,
-		{name: "priority", shown: func(app api.App) string { return strconv.Itoa(int(app.Priority)) }, values: []knobValue{
+		lifetimeAttribute,
+		{name: "priority", shown: func(app api.App) string { return strconv.Itoa(int(app.Priority)) }, values: []attributeValue{
 			leftOut, spelled("0", "0"), spelled("3", "3", `"3"`), spelled("7", "7"),
 		}},
-		limitKnob("queue_timeout", api.QueueTime),
-		limitKnob("run_timeout", api.RunTime),
-		{name: "grace_period", shown: func(app api.App) string { return shownSeconds(app.GraceSeconds) }, values: []knobValue{
+		timeoutAttribute("queue_timeout", api.QueueTime),
+		timeoutAttribute("run_timeout", api.RunTime),
+		{name: "grace_period", shown: func(app api.App) string { return shownSeconds(app.GraceSeconds) }, values: []attributeValue{
 			leftOut, spelled("0", `"0s"`), spelled("2", `"2s"`, `"2000ms"`),
 		}},
-		{name: "adoption_key", values: []knobValue{leftOut, spelled("", `"test/$LABEL"`, `"TEST/$LABEL"`)}},
-		{name: "on_create_timeout", values: []knobValue{spelled("", "", `"kill"`), spelled("", `"keep"`)}},
-		{name: "wait_for", values: []knobValue{spelled("", "", `"accepted"`), spelled("", `"running"`), spelled("", `"finished"`)}},
-		{name: "timeouts", values: []knobValue{
-			spelled("", "", "{}"), spelled("", `{ create = "5m" }`, `{ create = "300s" }`), spelled("", `{ update = "4m" }`), spelled("", `{ delete = "unlimited" }`),
+		{name: "adoption_key", values: []attributeValue{leftOut, spelled("", `"test/$LABEL"`, `"TEST/$LABEL"`)}},
+		{name: "on_create_timeout", values: []attributeValue{spelled("", "", `"kill"`), spelled("", `"keep"`)}},
+		{name: "wait_for", values: []attributeValue{spelled("", "", `"accepted"`), spelled("", `"running"`), spelled("", `"finished"`)}},
+		{name: "timeouts", values: []attributeValue{
+			spelled("", "", "{}"), spelled("", `{ create = "5m" }`, `{ create = "300s" }`), spelled("", `{ update = "4m" }`),
+			spelled("", `{ delete = "unlimited" }`),
 		}},
 	}
 
-	queueKnobs = []knob{
-		{name: "capacity", key: "capacity", values: []knobValue{spelled("1w", `"1w"`, `"1.0w"`), spelled("2.5w", `"2.5w"`, `"2.50w"`), spelled("10", `"10%"`, `"10.0%"`)}},
-		{name: "max_capacity", key: "maximum-capacity", values: []knobValue{leftOut, spelled("80", `"80%"`, `"80.0%"`), spelled("100", `"100%"`)}},
-		{name: "state", key: "state", values: []knobValue{leftOut, spelled("RUNNING", `"RUNNING"`)}},
-		{name: "max_parallel_apps", key: "max-parallel-apps", values: []knobValue{leftOut, spelled("50", "50", `"50"`), spelled("60", "60")}},
-		{name: "max_am_fraction", key: "maximum-am-resource-percent", values: []knobValue{leftOut, spelled("0.3", "0.3", "0.30"), spelled("1", "1")}},
-		{name: "default_application_priority", key: "default-application-priority", values: []knobValue{leftOut, spelled("0", "0"), spelled("5", "5")}},
-		{name: "default_lifetime", key: "default-application-lifetime", values: []knobValue{
+	queueAttributes = []attribute{
+		{
+			name: "capacity", key: "capacity", values: []attributeValue{
+				spelled("1w", `"1w"`, `"1.0w"`), spelled("2.5w", `"2.5w"`, `"2.50w"`), spelled("10", `"10%"`, `"10.0%"`),
+			},
+		},
+		{
+			name: "max_capacity", key: "maximum-capacity",
+			values: []attributeValue{leftOut, spelled("80", `"80%"`, `"80.0%"`), spelled("100", `"100%"`)},
+		},
+		{name: "state", key: "state", values: []attributeValue{leftOut, spelled("RUNNING", `"RUNNING"`)}},
+		{
+			name: "max_parallel_apps", key: "max-parallel-apps",
+			values: []attributeValue{leftOut, spelled("50", "50", `"50"`), spelled("60", "60")},
+		},
+		{
+			name: "max_am_fraction", key: "maximum-am-resource-percent",
+			values: []attributeValue{leftOut, spelled("0.3", "0.3", "0.30"), spelled("1", "1")},
+		},
+		{
+			name: "default_application_priority", key: "default-application-priority",
+			values: []attributeValue{leftOut, spelled("0", "0"), spelled("5", "5")},
+		},
+		{name: "default_lifetime", key: "default-application-lifetime", values: []attributeValue{
 			leftOut, spelled("3600", `"1h"`, `"60m"`), spelled("86400", `"1d"`, `"PT24H"`), spelled("0", `"unlimited"`),
 		}},
 	}
 
-	// guardKnobs are those of a yarn_application_timeout, which must have a lifetime.
-	guardKnobs = []knob{{name: "lifetime", shown: shownLifetime, values: lifetimeKnob.values[1:]}}
+	// timeoutResourceAttributes are those of a yarn_application_timeout, which must have a lifetime.
+	timeoutResourceAttributes = []attribute{{name: "lifetime", shown: shownLifetime, values: lifetimeAttribute.values[1:]}}
 )
 
-func limitKnob(name string, clock api.TimeoutType) knob {
-	return knob{
-		name:   name,
-		shown:  func(app api.App) string { return shownSeconds(app.Timeouts.Of(clock).TotalSeconds) },
-		values: []knobValue{leftOut, spelled("3600", `"1h"`, `"PT60M"`), spelled("7200", `"2h"`), spelled(tfutil.Unlimited, `"unlimited"`)},
+func timeoutAttribute(name string, kind api.TimeoutType) attribute {
+	return attribute{
+		name:  name,
+		shown: func(app api.App) string { return shownSeconds(app.Timeouts.Of(kind).TotalSeconds) },
+		values: []attributeValue{
+			leftOut, spelled("3600", `"1h"`, `"PT60M"`), spelled("7200", `"2h"`), spelled(tfutil.Unlimited, `"unlimited"`),
+		},
 	}
 }
 
@@ -120,28 +148,28 @@ func shownLifetime(app api.App) string {
 	return tfutil.Unlimited
 }
 
-// knobSettings holds the position of each knob of one block, by the knob's name.
-type knobSettings map[string]knobPosition
+// choices holds the chosen value and spelling of each attribute of one block, by name.
+type choices map[string]choice
 
-type knobPosition struct{ value, spelling int }
+type choice struct{ value, spelling int }
 
-func (s knobSettings) of(k knob) knobValue { return k.values[s[k.name].value] }
+func (s choices) of(a attribute) attributeValue { return a.values[s[a.name].value] }
 
-func (s knobSettings) line(k knob) string {
-	switch text := s.of(k).spellings[s[k.name].spelling]; {
+func (s choices) line(a attribute) string {
+	switch text := s.of(a).spellings[s[a.name].spelling]; {
 	case text == "":
 		return ""
-	case k.name == "timeouts": // a block
+	case a.name == "timeouts": // a block
 		return "timeouts " + text
 	default:
-		return k.name + " = " + text
+		return a.name + " = " + text
 	}
 }
 
-func (s knobSettings) lines(knobs []knob) []string {
+func (s choices) lines(attributes []attribute) []string {
 	var lines []string
-	for _, k := range knobs {
-		if line := s.line(k); line != "" {
+	for _, a := range attributes {
+		if line := s.line(a); line != "" {
 			lines = append(lines, line)
 		}
 	}
@@ -152,22 +180,22 @@ func (s knobSettings) lines(knobs []knob) []string {
 type seededJob struct {
 	label string
 	// As configured. queue is a path, or "" for none.
-	settings   knobSettings
+	settings   choices
 	queue      string
 	byLeafName bool
 	removed    bool
 	// As of the last apply, before which applied is nil.
-	applied  knobSettings
+	applied  choices
 	id       string
-	livesIn  string // "" once it has ended
+	liveIn   string // "" once it has ended
 	marks    acctest.Marker
 	wantRuns int
 }
 
 // runsAgain reports whether the next apply must submit the job.
 func (j *seededJob) runsAgain() bool {
-	return j.applied == nil || slices.ContainsFunc(jobKnobs, func(k knob) bool {
-		return k.replaces && j.applied[k.name].value != j.settings[k.name].value
+	return j.applied == nil || slices.ContainsFunc(jobAttributes, func(a attribute) bool {
+		return a.replaces && j.applied[a.name].value != j.settings[a.name].value
 	})
 }
 
@@ -178,7 +206,7 @@ func (j *seededJob) meetsItsWait() bool {
 }
 
 func (j *seededJob) hcl() string {
-	lines := append(j.settings.lines(jobKnobs), "depends_on = [yarn_queue_tree.all]")
+	lines := append(j.settings.lines(jobAttributes), "depends_on = [yarn_queue_tree.all]")
 	if _, name := api.SplitQueuePath(j.queue); j.byLeafName && j.queue != "" {
 		lines = append(lines, fmt.Sprintf("queue = %q", name))
 	} else if j.queue != "" {
@@ -192,24 +220,25 @@ const defaultQueue = "root.default"
 
 // seededConfig is a configuration that Terraform must be able to apply.
 type seededConfig struct {
-	queues map[string]knobSettings // by path
-	jobs   []*seededJob            // the removed ones too
-	// guard is the yarn_application_timeout of someone else's application, or nil.
-	guard   knobSettings
-	guarded string
+	queues map[string]choices // by path
+	jobs   []*seededJob       // the removed ones too
+	// timeoutResource is the yarn_application_timeout of someone else's application, or nil.
+	timeoutResource choices
+	theirID         string
 }
 
 func (c *seededConfig) hcl() string {
 	var entries []string
 	for _, queue := range c.paths() {
-		entries = append(entries, fmt.Sprintf("  %q = { %s }", queue, strings.Join(c.queues[queue].lines(queueKnobs), ", ")))
+		entries = append(entries, fmt.Sprintf("  %q = { %s }", queue, strings.Join(c.queues[queue].lines(queueAttributes), ", ")))
 	}
 	hcl := acctest.TreeBlock("all", strings.Join(entries, "\n"), `timeouts { update = "2m" }`)
 	for _, j := range c.present() {
 		hcl += j.hcl()
 	}
-	if c.guard != nil {
-		hcl += fmt.Sprintf("resource \"yarn_application_timeout\" \"guard\" {\n  application_id = %q\n  %s\n}\n", c.guarded, c.guard.line(guardKnobs[0]))
+	if c.timeoutResource != nil {
+		hcl += fmt.Sprintf("resource \"yarn_application_timeout\" \"theirs\" {\n  application_id = %q\n  %s\n}\n",
+			c.theirID, c.timeoutResource.line(timeoutResourceAttributes[0]))
 	}
 	return hcl
 }
@@ -230,7 +259,7 @@ func (c *seededConfig) leaves() []string {
 // idle reports whether a queue can be removed or given children: no job lives in it or names it.
 func (c *seededConfig) idle(queue string) bool {
 	return queue != defaultQueue && !slices.ContainsFunc(c.jobs, func(j *seededJob) bool {
-		return j.livesIn == queue || (j.queue == queue && !j.removed)
+		return j.liveIn == queue || (j.queue == queue && !j.removed)
 	})
 }
 
@@ -239,5 +268,5 @@ func (c *seededConfig) present() []*seededJob {
 }
 
 func (c *seededConfig) live() []*seededJob {
-	return slices.DeleteFunc(slices.Clone(c.jobs), func(j *seededJob) bool { return j.livesIn == "" })
+	return slices.DeleteFunc(slices.Clone(c.jobs), func(j *seededJob) bool { return j.liveIn == "" })
 }

@@ -21,9 +21,9 @@ var (
 )
 
 // seededHistory is more than can end in one apply, so that no job is forgotten while Terraform waits for it.
-const seededHistory = 2*mostJobs + 1
+const seededHistory = 2*maxJobs + 1
 
-// seededNode has room for every job under any maximum that the queues get.
+// seededNode has the resources for every job under any maximum that the queues get.
 var seededNode = api.Size{MemoryMB: 1 << 16, VCores: 256}
 
 // TestRandomEditsSettleAndRunNoJobTwice edits a configuration and, behind
@@ -62,20 +62,21 @@ func newSeededRun(t *testing.T, seed uint64) *seededRun {
 	h := acctest.New(t, rmtest.Options{Binary: rmtest.Build(t), KeepFinished: seededHistory, NodeSize: seededNode})
 	r := &seededRun{
 		Harness:      h,
-		seededConfig: seededConfig{queues: map[string]knobSettings{defaultQueue: {}}, guarded: h.SubmitOutside("theirs", acctest.LongSleep)},
+		seededConfig: seededConfig{queues: map[string]choices{defaultQueue: {}}, theirID: h.SubmitOutside("theirs", acctest.LongSleep)},
 		terraform:    acctest.EmptyWorkspace(t),
 		rand:         rand.New(rand.NewPCG(seed, 0)),
 	}
 	t.Cleanup(func() {
 		if t.Failed() {
-			t.Logf("The history of seed %d:\n%s\n\nThe last configuration:\n%s\nTo repeat it: go test ./provider -run RandomEdits -seed %[1]d -seeds 1 -rounds %[4]d",
+			t.Logf("The history of seed %d:\n%s\n\nThe last configuration:\n%s\nTo repeat it: go test ./provider -run RandomEdits "+
+				"-seed %[1]d -seeds 1 -rounds %[4]d",
 				seed, strings.Join(r.history, "\n"), r.hcl(), *seedRounds)
 		}
 	})
 	return r
 }
 
-func (r *seededRun) note(format string, args ...any) {
+func (r *seededRun) record(format string, args ...any) {
 	r.history = append(r.history, "  "+fmt.Sprintf(format, args...))
 }
 
@@ -87,20 +88,20 @@ func (r *seededRun) round(n int) {
 			r.addJob()
 		}
 	} else {
-		r.play(outsideMoves, 4)
-		r.play(treeMoves, 1)
-		r.play(configMoves, 10)
+		r.mutate(outsideMutations, 4)
+		r.mutate(treeMutations, 1)
+		r.mutate(configMutations, 10)
 	}
 	r.terraform.Configure(r.hcl() + r.ProviderBlock() + acctest.RequiredProviders)
 
 	if r.rand.IntN(3) > 0 {
-		r.note("apply")
+		r.record("apply")
 		r.terraform.Run("apply -auto-approve")
 	} else {
-		r.note("plan")
+		r.record("plan")
 		r.terraform.Run("plan -out=saved")
-		r.play(lateMoves, 3)
-		r.note("apply the plan")
+		r.mutate(lateMutations, 3)
+		r.record("apply the plan")
 		r.terraform.Run("apply saved")
 	}
 	r.recordApply()
@@ -117,20 +118,20 @@ func (r *seededRun) recordApply() {
 		switch id := ids[j.label]; {
 		case j.removed:
 			r.expectEnded(j)
-			j.livesIn = ""
+			j.liveIn = ""
 		case j.runsAgain() != (id != j.id):
 			r.T.Fatalf("%s was %q and is %q; should it have run again: %v", j.label, j.id, id, j.runsAgain())
 		case j.runsAgain():
 			r.expectEnded(j)
-			j.id, j.livesIn = id, cmp.Or(j.queue, defaultQueue)
+			j.id, j.liveIn = id, cmp.Or(j.queue, defaultQueue)
 			j.wantRuns += 1 + j.settings["instances"].value
 			if j.settings["command"].value != commandSleeps {
 				r.awaitEnd(id)
-				j.livesIn = ""
+				j.liveIn = ""
 			}
 			rmtest.Eventually(r.T, j.label+" has run", func() bool { return j.marks.Count() >= j.wantRuns })
-		case j.livesIn != "":
-			j.livesIn = cmp.Or(j.queue, j.livesIn)
+		case j.liveIn != "":
+			j.liveIn = cmp.Or(j.queue, j.liveIn)
 		}
 		j.applied = maps.Clone(j.settings)
 	}
@@ -150,7 +151,7 @@ func (r *seededRun) awaitEnd(id string) {
 }
 
 func (r *seededRun) expectEnded(j *seededJob) {
-	if j.livesIn != "" && !r.hasEnded(j.id) {
+	if j.liveIn != "" && !r.hasEnded(j.id) {
 		r.T.Errorf("%s has left %s running", j.label, j.id)
 	}
 }
@@ -164,10 +165,10 @@ func (r *seededRun) expectRuns() {
 // expectServerAsConfigured asks the server itself, since a provider that saw no drift would also plan nothing.
 func (r *seededRun) expectServerAsConfigured() {
 	for _, j := range r.live() {
-		r.expectLive(j.label, j.id, j.livesIn, j.settings, jobKnobs)
+		r.expectLive(j.label, j.id, j.liveIn, j.settings, jobAttributes)
 	}
-	if r.guard != nil {
-		r.expectLive("the guarded job", r.guarded, defaultQueue, r.guard, guardKnobs)
+	if r.timeoutResource != nil {
+		r.expectLive("their job", r.theirID, defaultQueue, r.timeoutResource, timeoutResourceAttributes)
 	}
 
 	stored := r.Conf().Map()
@@ -178,23 +179,23 @@ func (r *seededRun) expectServerAsConfigured() {
 		}
 	}
 	for queue, settings := range r.queues {
-		for _, k := range queueKnobs {
-			if got, want := stored[acctest.QueueKey(queue, k.key)], settings.of(k).onServer; got != want {
-				r.T.Errorf("%s has %s = %q, want %q", queue, k.key, got, want)
+		for _, a := range queueAttributes {
+			if got, want := stored[acctest.QueueKey(queue, a.key)], settings.of(a).onServer; got != want {
+				r.T.Errorf("%s has %s = %q, want %q", queue, a.key, got, want)
 			}
 		}
 	}
 }
 
-func (r *seededRun) expectLive(label, id, queue string, settings knobSettings, knobs []knob) {
+func (r *seededRun) expectLive(label, id, queue string, settings choices, attributes []attribute) {
 	app, err := r.Client.App(r.T.Context(), id)
 	r.Must(err)
 	if app.State.Ended() || app.Queue != queue {
 		r.T.Errorf("%s is %s in %s, want it live in %s", label, app.State, app.Queue, queue)
 	}
-	for _, k := range knobs {
-		if want := settings.of(k).onServer; want != "" && k.shown(app) != want {
-			r.T.Errorf("%s has the %s %s, want %s", label, k.name, k.shown(app), want)
+	for _, a := range attributes {
+		if want := settings.of(a).onServer; want != "" && a.shown(app) != want {
+			r.T.Errorf("%s has the %s %s, want %s", label, a.name, a.shown(app), want)
 		}
 	}
 }
@@ -206,6 +207,6 @@ func (r *seededRun) destroy() {
 		r.expectEnded(j)
 	}
 	r.expectRuns()
-	r.expectLive("the guarded job", r.guarded, defaultQueue, nil, nil)
+	r.expectLive("their job", r.theirID, defaultQueue, nil, nil)
 	r.ExpectNewServersConf()
 }

@@ -15,7 +15,8 @@ func workspaceOfUser(h *acctest.Harness, user string, groups ...string) *acctest
 	secret, _, err := h.Client.CreateToken(h.T.Context(), api.Token{User: user, Groups: groups})
 	h.Must(err)
 	w := h.NewWorkspace("")
-	w.Write("provider.tf", acctest.RequiredProviders+fmt.Sprintf("provider \"yarn\" {\n  endpoints = [%q]\n  token = %q\n}\n", h.URL, secret))
+	w.Write("provider.tf", acctest.RequiredProviders+fmt.Sprintf("provider \"yarn\" {\n  endpoints = [%q]\n  token = %q\n}\n",
+		h.URL, secret))
 	return w
 }
 
@@ -41,6 +42,7 @@ func TestUsersOfOneClusterKeepToTheirOwn(t *testing.T) {
 	h.ExpectText(ana.Apply(), "nothing was submitted now")
 	h.ExpectRuns("report", 2)
 
-	ben.Configure(fmt.Sprintf("resource \"yarn_application_timeout\" \"hers\" {\n  application_id = %q\n  lifetime = \"1h\"\n}\n", h.OnlyApp("load").ID))
+	ben.Configure(fmt.Sprintf("resource \"yarn_application_timeout\" \"hers\" {\n  application_id = %q\n  lifetime = \"1h\"\n}\n",
+		h.OnlyApp("load").ID))
 	h.ExpectText(ben.Fail("apply -auto-approve"), "belongs to user ana")
 }

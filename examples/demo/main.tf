@@ -1,5 +1,5 @@
 # Three reports that are useless if they come late. run.sh applies this to a
-# cluster with room for two of them, and then gives one more time.
+# cluster that fits two of them, and then gives one more time.
 
 terraform {
   required_providers {

@@ -44,7 +44,7 @@ mkdir "$tmp/work"
 cp "$(dirname "$0")/main.tf" "$tmp/work"
 install_provider
 
-heading "A private rmserver, with room for two reports"
+heading "A private rmserver, large enough for two reports"
 start_server || fail "rmserver did not start: $(cat "$tmp/server.log")"
 echo "$endpoint" | indent
 quietly init

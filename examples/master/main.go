@@ -1,4 +1,4 @@
-// Command master is a small application master. It fans tasks out over
+// Command master is a small ApplicationMaster (AM). It fans tasks out over
 // containers of two sizes, and runs again what was preempted or lost.
 //
 // The workers are this same program, so it must have the same path on every node.
@@ -28,12 +28,12 @@ var (
 func main() {
 	flag.Parse()
 	if *task != "" {
-		say("worker started task=%s", *task)
+		logf("worker started task=%s", *task)
 		time.Sleep(*duration) // real work goes here
 		return
 	}
 
-	say("master started")
+	logf("master started")
 	ctx := context.Background()
 	m, err := am.Register(ctx)
 	if err != nil {
@@ -63,7 +63,7 @@ func fanOut(m *am.Master) error {
 		memoryMB int64
 		tasks    int
 	}{{"large", 512, *large}, {"small", 128, *small}} {
-		say("asked memory_mb=%d count=%d", kind.memoryMB, kind.tasks)
+		logf("asked memory_mb=%d count=%d", kind.memoryMB, kind.tasks)
 		size := api.Size{MemoryMB: kind.memoryMB, VCores: 1}
 		ask, err := m.Ask(am.Kind{Size: size, Priority: int32(priority)}, kind.tasks)
 		if err != nil {
@@ -87,19 +87,19 @@ func fanOut(m *am.Master) error {
 		case e.Kind == api.EventAllocated:
 			name, p.waiting = p.waiting[0], p.waiting[1:]
 			running[e.ContainerID] = name
-			say("allocated task=%s container=%s node=%s", name, e.ContainerID, e.NodeID)
+			logf("allocated task=%s container=%s node=%s", name, e.ContainerID, e.NodeID)
 			err = launch(m, e.ContainerID, name)
 		case e.Kind == api.EventPreempting:
-			say("warned task=%s preempt_in_ms=%d", name, e.PreemptInMs)
-		case e.Kind != api.EventCompleted: // news of a kind that a later server has added
+			logf("warned task=%s preempt_in_ms=%d", name, e.PreemptInMs)
+		case e.Kind != api.EventCompleted: // a kind of event that a later server has added
 		case e.ExitStatus == api.ExitPreempted || e.ExitStatus == api.ExitAborted:
 			p.waiting = append(p.waiting, name)
-			say("asked memory_mb=%d count=1 again=%s", p.memoryMB, name)
+			logf("asked memory_mb=%d count=1 again=%s", p.memoryMB, name)
 			err = p.ask.More(1)
 		case e.ExitStatus != 0:
 			err = fmt.Errorf("task %s exited with %d in %s", name, e.ExitStatus, e.ContainerID)
 		default:
-			say("finished task=%s", name)
+			logf("finished task=%s", name)
 			done++
 			m.SetProgress(float64(done) / float64(all))
 		}
@@ -122,6 +122,6 @@ func launch(m *am.Master, containerID, task string) error {
 	})
 }
 
-func say(format string, args ...any) {
+func logf(format string, args ...any) {
 	fmt.Println(time.Now().UnixMilli(), fmt.Sprintf(format, args...))
 }

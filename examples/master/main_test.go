@@ -20,6 +20,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -57,15 +58,15 @@ func (c *cluster) containers(id string) []api.Container {
 // times returns, sorted, the timestamps of the application's lines that start with prefix.
 func (c *cluster) times(id, prefix string) (times []int64) {
 	c.t.Helper()
-	for _, k := range c.containers(id) {
-		if k.LaunchTime == 0 {
+	for _, ctr := range c.containers(id) {
+		if ctr.LaunchTime == 0 {
 			continue
 		}
-		log, err := c.Client.Log(c.t.Context(), k.ID, api.Stdout, 0, 0)
+		log, err := c.Client.Log(c.t.Context(), ctr.ID, api.Stdout, 0, 0)
 		c.must(err)
 		for line := range strings.Lines(string(log.Data)) {
-			if stamp, text, _ := strings.Cut(line, " "); strings.HasPrefix(text, prefix) {
-				times = append(times, c.number(stamp))
+			if timestamp, text, _ := strings.Cut(line, " "); strings.HasPrefix(text, prefix) {
+				times = append(times, c.number(timestamp))
 			}
 		}
 	}
@@ -113,9 +114,9 @@ func (c *cluster) apply() map[string]any {
 	return outputs
 }
 
-// holdBack keeps the nodes drained until an application has waited for a while.
-// It gives the time just before they open.
-func (c *cluster) holdBack(nodes []string) <-chan int64 {
+// drainUntilSubmission keeps the nodes drained until an application has waited for a while.
+// The channel gives the time just before they return to service.
+func (c *cluster) drainUntilSubmission(nodes []string) <-chan int64 {
 	for _, name := range nodes {
 		_, err := c.Client.SetNodeState(c.t.Context(), name, api.NodeDraining)
 		c.must(err)
@@ -123,9 +124,12 @@ func (c *cluster) holdBack(nodes []string) <-chan int64 {
 	opened := make(chan int64, 1)
 	go func() {
 		ctx := c.t.Context()
-		for apps := []api.App{}; len(apps) == 0 && ctx.Err() == nil; time.Sleep(300 * time.Millisecond) {
-			apps, _ = c.Client.Apps(ctx, api.AppFilter{})
-		}
+		const pause = 300 * time.Millisecond
+		_ = retry.Every(pause).Until(ctx, func() (bool, error) {
+			apps, _ := c.Client.Apps(ctx, api.AppFilter{})
+			return len(apps) > 0, nil
+		})
+		_ = retry.Sleep(ctx, pause) // the wait that is measured
 		opened <- time.Now().UnixMilli()
 		for _, name := range nodes {
 			_, _ = c.Client.SetNodeState(ctx, name, api.NodeRunning)
@@ -136,12 +140,12 @@ func (c *cluster) holdBack(nodes []string) <-chan int64 {
 
 func TestWaitTimesMatchTheTimestampsOfTheProcesses(t *testing.T) {
 	c := start(t, rmtest.Options{NoNode: true, Binary: rmtest.Build(t)})
-	const slots = 3 // for workers, beside the master's
+	const slots = 3 // for workers, beside the AM's
 	nodes := []string{"n1", "n2", "n3"}
 	for i, vcores := range []int64{2, 1, 1} {
 		c.AddNode(rmtest.Node{Name: nodes[i], Size: api.Size{MemoryMB: 1024, VCores: vcores}})
 	}
-	opened := c.holdBack(nodes)
+	opened := c.drainUntilSubmission(nodes)
 	outputs := c.apply()
 
 	id := fmt.Sprint(outputs["application_id"])
@@ -149,8 +153,8 @@ func TestWaitTimesMatchTheTimestampsOfTheProcesses(t *testing.T) {
 	c.must(err)
 	master, asked, workers := c.times(id, "master started"), c.times(id, "asked"), c.times(id, "worker started")
 	used := map[string]bool{}
-	for _, k := range c.containers(id) {
-		used[k.NodeID] = true
+	for _, ctr := range c.containers(id) {
+		used[ctr.NodeID] = true
 	}
 	if len(master) != 1 || len(workers) != *small+*large || len(used) != len(nodes) {
 		t.Fatalf("%d masters and %d workers ran on %v", len(master), len(workers), used)
@@ -166,7 +170,7 @@ func TestWaitTimesMatchTheTimestampsOfTheProcesses(t *testing.T) {
 	between("am_wait_ms", <-opened-app.StartedTime, master[0]-app.StartedTime)
 
 	// A wait begins between the ask and the first worker's start. It ends before
-	// its own worker starts, and after an earlier one has made room.
+	// its own worker starts, and after an earlier one has freed its resources.
 	var least, most int64
 	for i, started := range workers {
 		most += started - asked[0]
@@ -191,20 +195,18 @@ func TestPreemptedTaskIsWarnedOfAndRunAgain(t *testing.T) {
 		},
 	}, 0))
 	submit := func(s api.Submission, command string) string {
-		fresh, err := c.Client.NewApplication(t.Context())
+		issued, err := c.Client.NewApplication(t.Context())
 		c.must(err)
-		s.ID, s.Launch = fresh.ID, api.Launch{Commands: api.Commands{Command: command}, Environment: api.Entries{"PROGRAM": c.program}}
+		s.ID, s.Launch = issued.ID, api.Launch{Commands: api.Commands{Command: command}, Environment: api.Entries{"PROGRAM": c.program}}
 		c.must(c.Client.Submit(t.Context(), s))
 		return s.ID
 	}
 	id := submit(api.Submission{Queue: "default", Master: true, Size: api.Size{MemoryMB: 128, VCores: 1}},
 		`exec "$PROGRAM" -large 1 -small 0 -duration 1h`)
 	await := func(prefix string, count int) {
-		for limit := time.Now().Add(time.Minute); len(c.times(id, prefix)) < count; time.Sleep(20 * time.Millisecond) {
-			if time.Now().After(limit) {
-				t.Fatalf("timed out waiting for %d lines of %q", count, prefix)
-			}
-		}
+		rmtest.Eventually(t, fmt.Sprintf("there are %d lines of %q", count, prefix), func() bool {
+			return len(c.times(id, prefix)) >= count
+		})
 	}
 
 	await("worker started task=large-1", 1)

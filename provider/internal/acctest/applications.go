@@ -28,9 +28,11 @@ func (h *Harness) OnlyApp(name string) api.App {
 // SubmitOutside runs a command as someone who does not use Terraform would.
 func (h *Harness) SubmitOutside(name, command string, edits ...func(*api.Submission)) string {
 	h.T.Helper()
-	fresh, err := h.Client.NewApplication(h.T.Context())
+	issued, err := h.Client.NewApplication(h.T.Context())
 	h.Must(err)
-	s := api.Submission{ID: fresh.ID, Name: name, Size: api.Size{MemoryMB: 256, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: command}}}
+	s := api.Submission{
+		ID: issued.ID, Name: name, Size: api.Size{MemoryMB: 256, VCores: 1}, Launch: api.Launch{Commands: api.Commands{Command: command}},
+	}
 	for _, edit := range edits {
 		edit(&s)
 	}
@@ -38,11 +40,13 @@ func (h *Harness) SubmitOutside(name, command string, edits ...func(*api.Submiss
 	return s.ID
 }
 
+// AwaitAppState waits until the application of a name is in a state.
 func (h *Harness) AwaitAppState(name string, state api.AppState) {
 	h.T.Helper()
 	rmtest.Eventually(h.T, name+" is "+string(state), func() bool { return h.OnlyApp(name).State == state })
 }
 
+// KillOutside kills an application outside Terraform, and waits for its end.
 func (h *Harness) KillOutside(name string) {
 	h.T.Helper()
 	_, err := h.Client.Kill(h.T.Context(), h.OnlyApp(name).ID)
@@ -53,9 +57,12 @@ func (h *Harness) KillOutside(name string) {
 	})
 }
 
+// SetLifetimeOutside changes an application's lifetime outside Terraform.
 func (h *Harness) SetLifetimeOutside(name string, lifetime time.Duration) {
 	h.T.Helper()
-	_, err := h.Client.SetTimeout(h.T.Context(), h.OnlyApp(name).ID, api.TimeoutSetting{Type: api.Lifetime, TotalSeconds: new(lifetime.Seconds())})
+	_, err := h.Client.SetTimeout(h.T.Context(), h.OnlyApp(name).ID, api.TimeoutSetting{
+		Type: api.Lifetime, TotalSeconds: new(lifetime.Seconds()),
+	})
 	h.Must(err)
 }
 
@@ -78,6 +85,7 @@ func (h *Harness) ExpiryAfter(name string, lifetime time.Duration) string {
 	return time.UnixMilli(h.OnlyApp(name).StartedTime).Add(lifetime).UTC().Format("2006-01-02T15:04:05.000Z07:00")
 }
 
+// ExpectEnd checks that an application has ended for a reason.
 func (h *Harness) ExpectEnd(name string, want api.EndReason) {
 	h.T.Helper()
 	if app := h.OnlyApp(name); !app.State.Ended() || app.EndReason != want {
@@ -85,6 +93,7 @@ func (h *Harness) ExpectEnd(name string, want api.EndReason) {
 	}
 }
 
+// ExpectRuns checks how many applications of a name were submitted.
 func (h *Harness) ExpectRuns(name string, want int) {
 	h.T.Helper()
 	if got := len(h.AppsNamed(name)); got != want {
@@ -92,13 +101,15 @@ func (h *Harness) ExpectRuns(name string, want int) {
 	}
 }
 
+// WithMemory is an edit for [Harness.SubmitOutside] that sets the memory.
 func WithMemory(mb int64) func(*api.Submission) {
 	return func(s *api.Submission) { s.Size.MemoryMB = mb }
 }
 
-// MasterIn makes a submission an idle master in a queue.
+// MasterIn is an edit for [Harness.SubmitOutside] that declares an ApplicationMaster and sets the queue.
 func MasterIn(queue string) func(*api.Submission) {
 	return func(s *api.Submission) { s.Master, s.Queue = true, queue }
 }
 
+// InQueue is an edit for [Harness.SubmitOutside] that sets the queue.
 func InQueue(queue string) func(*api.Submission) { return func(s *api.Submission) { s.Queue = queue } }

@@ -12,6 +12,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/terraform"
 )
 
+// JobAction expects an action on the [Job] of a name.
 func JobAction(name string, action plancheck.ResourceActionType) plancheck.PlanCheck {
 	return plancheck.ExpectResourceAction("yarn_application."+name, action)
 }
@@ -29,6 +30,7 @@ func HasAttributes(address string, pairs ...string) resource.TestCheckFunc {
 	return resource.ComposeAggregateTestCheckFunc(checks...)
 }
 
+// StateAttributes returns a resource's attributes, flattened.
 func StateAttributes(s *terraform.State, address string) map[string]string {
 	return s.RootModule().Resources[address].Primary.Attributes
 }
@@ -41,6 +43,7 @@ func (h *Harness) ExpectText(text string, parts ...string) {
 	}
 }
 
+// ExpectNoText fails if the text holds part. where names the text, as in "the state".
 func (h *Harness) ExpectNoText(where, text, part string) {
 	h.T.Helper()
 	if i := strings.Index(text, part); i >= 0 {
@@ -48,8 +51,15 @@ func (h *Harness) ExpectNoText(where, text, part string) {
 	}
 }
 
+// ImportStep imports id and compares the result with the state at address, except for the ignored attributes.
 func ImportStep(address, id string, ignore ...string) resource.TestStep {
-	return resource.TestStep{ResourceName: address, ImportState: true, ImportStateId: id, ImportStateVerify: true, ImportStateVerifyIgnore: ignore}
+	return resource.TestStep{
+		ResourceName:            address,
+		ImportState:             true,
+		ImportStateId:           id,
+		ImportStateVerify:       true,
+		ImportStateVerifyIgnore: ignore,
+	}
 }
 
 // OnServer is a step's Check that looks only at the server.
@@ -77,6 +87,7 @@ func AfterApply(check func(s *terraform.State)) resource.TestCheckFunc {
 // BeforeApply is a PreApply check that runs between the plan and its apply.
 type BeforeApply func(req plancheck.CheckPlanRequest)
 
+// CheckPlan implements [plancheck.PlanCheck].
 func (f BeforeApply) CheckPlan(_ context.Context, req plancheck.CheckPlanRequest, _ *plancheck.CheckPlanResponse) {
 	f(req)
 }
@@ -86,6 +97,7 @@ func Planned(checks ...plancheck.PlanCheck) resource.ConfigPlanChecks {
 	return resource.ConfigPlanChecks{PreApply: checks}
 }
 
+// ScheduleAction expects an action on the [ScheduleBlock] of a name.
 func ScheduleAction(name string, action plancheck.ResourceActionType) plancheck.PlanCheck {
 	return plancheck.ExpectResourceAction("yarn_schedule."+name, action)
 }

@@ -69,6 +69,7 @@ func StartHadoop(t *testing.T, o HadoopOptions) *HadoopCluster {
 	return c
 }
 
+// LaunchHadoop starts a cluster that lasts as long as the test binary, for tests to share.
 func LaunchHadoop(o HadoopOptions) (*HadoopCluster, error) {
 	program, err := buildLocalYarn()
 	if err != nil {
@@ -80,11 +81,11 @@ func LaunchHadoop(o HadoopOptions) (*HadoopCluster, error) {
 	if err != nil {
 		return nil, err
 	}
-	answers, err := c.launcher.StdoutPipe()
+	replies, err := c.launcher.StdoutPipe()
 	if err != nil {
 		return nil, err
 	}
-	c.replies = json.NewDecoder(answers)
+	c.replies = json.NewDecoder(replies)
 	if err := c.launcher.Start(); err != nil {
 		return nil, err
 	}
@@ -146,11 +147,11 @@ func (c *HadoopCluster) Control(t *testing.T, do string, manager int) {
 
 // TryControl is [HadoopCluster.Control] for a goroutine other than the test's.
 func (c *HadoopCluster) TryControl(do string, manager int) error {
-	var answer struct{ Error string }
-	if err := c.exchange(map[string]any{"Do": do, "Manager": manager}, &answer); err != nil || answer.Error == "" {
+	var reply struct{ Error string }
+	if err := c.exchange(map[string]any{"Do": do, "Manager": manager}, &reply); err != nil || reply.Error == "" {
 		return err
 	}
-	return errors.New(answer.Error)
+	return errors.New(reply.Error)
 }
 
 // RunYarn runs Hadoop's own command, as in "application", "-status", id, and returns what it prints.
@@ -163,6 +164,7 @@ func (c *HadoopCluster) RunYarn(t *testing.T, args ...string) string {
 	return string(out)
 }
 
+// LogIfFailed logs the end of Hadoop's own logs if the test has failed.
 func (c *HadoopCluster) LogIfFailed(t *testing.T) {
 	if !t.Failed() {
 		return

@@ -24,7 +24,7 @@ type Harness struct {
 	T *testing.T
 	// Endpoint is where the provider block points: the server, or a proxy before it.
 	Endpoint string
-	// hadoopUser, if set, means that the server is a Hadoop, on which the test acts as that user.
+	// HadoopUser, if set, means that the server is a Hadoop, on which the test acts as that user.
 	HadoopUser string
 
 	mu       sync.Mutex
@@ -32,20 +32,40 @@ type Harness struct {
 	recorded []string
 }
 
-// substitutes holds, by *testing.T, the harness on Hadoop of a test that is run there too.
-var substitutes sync.Map
-
 // New marks the test as parallel and starts its server.
 func New(t *testing.T, o rmtest.Options) *Harness {
 	t.Helper()
 	t.Parallel()
-	if lent, ok := substitutes.Load(t); ok {
-		return lent.(*Harness)
+	if h, ok := substitutes.Load(t); ok {
+		return h.(*Harness)
 	}
 	return NewSerial(t, o)
 }
 
-// Run takes the steps and destroys what is left. A Config gets the terraform
+// NewSerial starts a server for a test that cannot be parallel, such as one that sets the environment.
+func NewSerial(t *testing.T, o rmtest.Options) *Harness {
+	t.Helper()
+	server := rmtest.Start(t, o)
+	return &Harness{Server: server, T: t, Endpoint: server.URL}
+}
+
+// Attach returns a harness on a server that runs already, which it reaches with the given settings.
+func Attach(t *testing.T, cfg client.Config) *Harness {
+	t.Helper()
+	h := &Harness{Server: &rmtest.Server{URL: cfg.Endpoints[0]}, T: t}
+	var err error
+	h.Client, err = client.New(cfg)
+	h.Must(err)
+	return h
+}
+
+// substitutes holds, by *testing.T, the harness on Hadoop of a test that is run there too.
+var substitutes sync.Map
+
+// Substitute makes [New] return h to the test t, so that a test written for rmserver runs on Hadoop.
+func Substitute(t *testing.T, h *Harness) { substitutes.Store(t, h) }
+
+// Run runs the steps and destroys what is left. A Config gets the terraform
 // block, and a provider block unless it has one. After each apply the library
 // checks that the next plan is empty.
 func (h *Harness) Run(steps ...resource.TestStep) {
@@ -79,6 +99,7 @@ func (h *Harness) providerServer() (tfprotov6.ProviderServer, error) {
 	return recorder{h.provider, h}, nil
 }
 
+// ProviderBlock is a provider block that points at [Harness.Endpoint].
 func (h *Harness) ProviderBlock() string {
 	if h.HadoopUser != "" {
 		return fmt.Sprintf("\nprovider \"yarn\" {\n  endpoints = [%q]\n  user      = %q\n}\n", h.Endpoint, h.HadoopUser)
@@ -108,29 +129,10 @@ func (h *Harness) Interrupt() {
 	}
 }
 
+// Must ends the test if err is not nil.
 func (h *Harness) Must(err error) {
 	h.T.Helper()
 	if err != nil {
 		h.T.Fatal(err)
 	}
 }
-
-// Attach returns a harness on a server that runs already, which it reaches with the given settings.
-func Attach(t *testing.T, cfg client.Config) *Harness {
-	t.Helper()
-	h := &Harness{Server: &rmtest.Server{URL: cfg.Endpoints[0]}, T: t}
-	var err error
-	h.Client, err = client.New(cfg)
-	h.Must(err)
-	return h
-}
-
-// NewSerial starts a server for a test that cannot be parallel, such as one that sets the environment.
-func NewSerial(t *testing.T, o rmtest.Options) *Harness {
-	t.Helper()
-	server := rmtest.Start(t, o)
-	return &Harness{Server: server, T: t, Endpoint: server.URL}
-}
-
-// Substitute makes [New] return h to the test t, so that a test written for rmserver runs on Hadoop.
-func Substitute(t *testing.T, h *Harness) { substitutes.Store(t, h) }

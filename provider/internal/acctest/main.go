@@ -28,38 +28,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tfprotov6/tf6server"
 )
 
-// serveProvider runs the provider until the test ends, and returns the value of
-// TF_REATTACH_PROVIDERS with which Terraform needs no init to find it.
-func serveProvider(t *testing.T) string {
-	t.Helper()
-	ctx, stop := context.WithCancel(context.Background())
-	started, closed, failed := make(chan *plugin.ReattachConfig), make(chan struct{}), make(chan error, 1)
-	go func() {
-		failed <- tf6server.Serve("registry.terraform.io/yarnform/yarn", providerserver.NewProtocol6(newProvider()),
-			tf6server.WithDebug(ctx, started, closed), tf6server.WithGoPluginLogger(hclog.NewNullLogger()),
-			tf6server.WithLoggingSink(t), tf6server.WithoutLogStderrOverride())
-	}()
-	var served *plugin.ReattachConfig
-	select {
-	case served = <-started:
-		t.Cleanup(func() { stop(); <-closed })
-	case err := <-failed:
-		stop()
-		t.Fatalf("the provider did not start: %v", err)
-	}
-
-	process := map[string]any{
-		"Protocol": served.Protocol, "ProtocolVersion": served.ProtocolVersion, "Pid": served.Pid, "Test": true,
-		"Addr": map[string]string{"Network": served.Addr.Network(), "String": served.Addr.String()},
-	}
-	// A snippet for the docs has no required_providers, so Terraform takes its provider for HashiCorp's.
-	data, err := json.Marshal(map[string]any{"yarnform/yarn": process, "hashicorp/yarn": process})
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(data)
-}
-
 // gcPercent trades memory for time. A step is about ten short runs of the CLI,
 // each of which would spend a third of its time collecting garbage.
 const gcPercent = 800
@@ -107,6 +75,41 @@ func Main(m *testing.M, constructor func() provider.Provider) {
 		log.Fatal(err)
 	}
 	m.Run()
+}
+
+// serveProvider runs the provider until the test ends, and returns the value of
+// TF_REATTACH_PROVIDERS with which Terraform needs no init to find it.
+func serveProvider(t *testing.T) string {
+	t.Helper()
+	ctx, stop := context.WithCancel(context.Background())
+	started, closed, failed := make(chan *plugin.ReattachConfig), make(chan struct{}), make(chan error, 1)
+	go func() {
+		failed <- tf6server.Serve("registry.terraform.io/yarnform/yarn", providerserver.NewProtocol6(newProvider()),
+			tf6server.WithDebug(ctx, started, closed), tf6server.WithGoPluginLogger(hclog.NewNullLogger()),
+			tf6server.WithLoggingSink(t), tf6server.WithoutLogStderrOverride())
+	}()
+	var served *plugin.ReattachConfig
+	select {
+	case served = <-started:
+		t.Cleanup(func() {
+			stop()
+			<-closed
+		})
+	case err := <-failed:
+		stop()
+		t.Fatalf("the provider did not start: %v", err)
+	}
+
+	process := map[string]any{
+		"Protocol": served.Protocol, "ProtocolVersion": served.ProtocolVersion, "Pid": served.Pid, "Test": true,
+		"Addr": map[string]string{"Network": served.Addr.Network(), "String": served.Addr.String()},
+	}
+	// A snippet for the docs has no required_providers, so Terraform takes its provider for HashiCorp's.
+	data, err := json.Marshal(map[string]any{"yarnform/yarn": process, "hashicorp/yarn": process})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return string(data)
 }
 
 // OnOldestCLI reports whether the tests run on the oldest Terraform that the provider supports.

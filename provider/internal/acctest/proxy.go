@@ -14,6 +14,17 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
+// Intercept puts a proxy between the provider and the server. Call it before [Harness.Run].
+func (h *Harness) Intercept(handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) {
+	h.T.Helper()
+	target, err := url.Parse(h.URL)
+	h.Must(err)
+	server := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
+	h.T.Cleanup(proxy.Close)
+	h.Endpoint = proxy.URL
+}
+
 // RecordRequests returns a function that lists what the provider has sent, as "GET /apps?limit=1".
 func (h *Harness) RecordRequests() func() []string {
 	var mu sync.Mutex
@@ -43,17 +54,6 @@ func (h *Harness) EditReply(w http.ResponseWriter, r *http.Request, server http.
 	if err := json.NewEncoder(w).Encode(reply); err != nil {
 		h.T.Error(err)
 	}
-}
-
-// Intercept puts a proxy between the provider and the server. Call it before [Harness.Run].
-func (h *Harness) Intercept(handle func(w http.ResponseWriter, r *http.Request, server http.Handler)) {
-	h.T.Helper()
-	target, err := url.Parse(h.URL)
-	h.Must(err)
-	server := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
-	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
-	h.T.Cleanup(proxy.Close)
-	h.Endpoint = proxy.URL
 }
 
 // CountRequests counts what the provider sends.

@@ -9,6 +9,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
+// Conf returns the scheduler's stored configuration.
 func (h *Harness) Conf() api.SchedulerConf {
 	h.T.Helper()
 	conf, err := h.Client.Conf(h.T.Context())
@@ -22,19 +23,24 @@ func (h *Harness) EditConf(u api.ConfUpdate) {
 	h.Must(h.Client.UpdateConf(h.T.Context(), u, 0))
 }
 
+// EditQueue is [Harness.EditConf] for keys of one queue.
 func (h *Harness) EditQueue(queue string, params api.Entries) {
 	h.T.Helper()
 	h.EditConf(api.ConfUpdate{Update: []api.QueueUpdate{{Path: queue, Params: params}}})
 }
 
+// AddQueue is [Harness.EditConf] for a new queue.
 func (h *Harness) AddQueue(queue string, params api.Entries) {
 	h.T.Helper()
 	h.EditConf(api.ConfUpdate{Add: []api.QueueUpdate{{Path: queue, Params: params}}})
 }
 
+// RemoveQueue stops a queue and removes it, outside Terraform.
 func (h *Harness) RemoveQueue(queue string) {
 	h.T.Helper()
-	h.EditConf(api.ConfUpdate{Remove: []string{queue}, Update: []api.QueueUpdate{{Path: queue, Params: api.Entries{"state": "STOPPED"}}}})
+	h.EditConf(api.ConfUpdate{
+		Remove: []string{queue}, Update: []api.QueueUpdate{{Path: queue, Params: api.Entries{"state": "STOPPED"}}},
+	})
 }
 
 // ExpectStored checks every stored key that starts with prefix, named without it.
@@ -59,11 +65,13 @@ func (h *Harness) ExpectQueues(want map[string]string) {
 	h.ExpectStored(api.ConfPrefix+"root.", want)
 }
 
+// ExpectNewServersConf checks that the configuration is again that of a new server.
 func (h *Harness) ExpectNewServersConf() {
 	h.T.Helper()
 	h.ExpectStored("", map[string]string{api.ConfPrefix + "root.queues": "default", api.ConfPrefix + "root.default.capacity": "1w"})
 }
 
+// IsConfWrite reports whether r changes the scheduler's configuration.
 func IsConfWrite(r *http.Request) bool {
 	return r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/scheduler-conf")
 }
@@ -72,14 +80,17 @@ func IsConfWrite(r *http.Request) bool {
 func (h *Harness) AddQueues(global api.Entries) {
 	h.T.Helper()
 	if h.HadoopUser != "" && global == nil {
-		return // the cluster that those tests share has both
+		return // the shared Hadoop cluster has both
 	}
 	h.EditConf(api.ConfUpdate{
-		Add:    []api.QueueUpdate{{Path: "root.a", Params: api.Entries{"capacity": "1w"}}, {Path: "root.b", Params: api.Entries{"capacity": "1w"}}},
+		Add: []api.QueueUpdate{
+			{Path: "root.a", Params: api.Entries{"capacity": "1w"}}, {Path: "root.b", Params: api.Entries{"capacity": "1w"}},
+		},
 		Global: global,
 	})
 }
 
+// RunQueueImport runs `rmserver queue import` from the given binary, and returns what it prints.
 func RunQueueImport(t *testing.T, binary string, args ...string) string {
 	t.Helper()
 	var stderr strings.Builder

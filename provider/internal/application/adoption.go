@@ -87,8 +87,8 @@ func (r *applicationResource) findOrphan(ctx context.Context, m *resourceModel, 
 	return api.App{}, false
 }
 
-// takeOver gives an orphan the settings that can change in place, which may have been edited since its submission.
-func (r *applicationResource) takeOver(ctx context.Context, m *resourceModel, app api.App, diags *diag.Diagnostics) privateState {
+// adopt gives an orphan the settings that can change in place, which may have been edited since its submission.
+func (r *applicationResource) adopt(ctx context.Context, m *resourceModel, app api.App, diags *diag.Diagnostics) privateState {
 	// The id is in the summary, because Terraform shows only one of the warnings that share theirs.
 	diags.AddAttributeWarning(path.Root("adoption_key"), "Adopted "+app.ID,
 		fmt.Sprintf("%s was submitted at %s with the key %s and is %s, so nothing was submitted now.\n\n"+
@@ -111,7 +111,7 @@ func (r *applicationResource) takeOver(ctx context.Context, m *resourceModel, ap
 	return private
 }
 
-func adoptedAgain(id string) diag.Diagnostic {
+func adoptedBeforeDestroy(id string) diag.Diagnostic {
 	return diag.NewWarningDiagnostic("The job of "+id+" was not run anew",
 		fmt.Sprintf("This apply adopted %s by its key before it came to destroy the resource that held it, as happens under "+
 			"create_before_destroy. The application is left as it is.\n\nTo run the job anew, change triggers.", id))

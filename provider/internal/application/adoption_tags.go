@@ -44,7 +44,8 @@ func validateAdoptionKey(key string) error {
 
 func validateOwnTag(tag string) error {
 	if isAdoptionTag(tag) {
-		return errors.New("tags that start with " + keyTagPrefix + " or " + jobTagPrefix + " belong to adoption_key; set that, or choose another tag")
+		return errors.New("tags that start with " + keyTagPrefix + " or " + jobTagPrefix +
+			" belong to adoption_key; set that, or choose another tag")
 	}
 	return nil
 }

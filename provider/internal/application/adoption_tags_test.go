@@ -9,7 +9,9 @@ import (
 
 // A provider that hashed otherwise would not adopt what its predecessor submitted.
 func TestJobTagNeverChanges(t *testing.T) {
-	m := resourceModel{Name: tfutil.StringOrNull("report"), Command: tfutil.StringOrNull("true"), Tags: tfutil.SetOrNull([]string{"a", "B", "b"})}
+	m := resourceModel{
+		Name: tfutil.StringOrNull("report"), Command: tfutil.StringOrNull("true"), Tags: tfutil.SetOrNull([]string{"a", "B", "b"}),
+	}
 	const want = "terraform-job:068b02855871b29211c55c65"
 	if got := m.jobTag(); got != want {
 		t.Errorf("the tag is %s, want %s", got, want)

@@ -17,7 +17,8 @@ func TestApplyAfterAKilledTerraformAdoptsAndAReplacementRunsAnew(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	w, release := h.NewWorkspace(""), h.NewMarker()
 	const untilFinished = `wait_for = "finished"`
-	w.Configure(acctest.JobWithKey("live", acctest.LongSleep, untilFinished, acctest.Lifetime("1h")) + acctest.JobWithKey("done", release.Await(), untilFinished) +
+	w.Configure(acctest.JobWithKey("live", acctest.LongSleep, untilFinished, acctest.Lifetime("1h")) +
+		acctest.JobWithKey("done", release.Await(), untilFinished) +
 		acctest.JobWithKey("edited", acctest.LongSleep, untilFinished) + acctest.JobWithKey("killed", acctest.LongSleep, untilFinished))
 	apply, _ := w.Start("apply -auto-approve")
 	rmtest.Eventually(t, "all are submitted", func() bool { return len(h.AppsNamed("")) == 4 })
@@ -31,8 +32,10 @@ func TestApplyAfterAKilledTerraformAdoptsAndAReplacementRunsAnew(t *testing.T) {
 
 	config := func(day string) string {
 		const createFirst = `lifecycle { create_before_destroy = true }`
-		return acctest.JobWithKey("live", acctest.LongSleep, acctest.Lifetime("2h")) + acctest.JobWithKey("done", release.Await(), untilFinished) +
-			acctest.JobWithKey("edited", acctest.LongSleep, createFirst, fmt.Sprintf("triggers = { day = %q }", day)) + acctest.JobWithKey("killed", acctest.LongSleep, createFirst)
+		return acctest.JobWithKey("live", acctest.LongSleep, acctest.Lifetime("2h")) +
+			acctest.JobWithKey("done", release.Await(), untilFinished) +
+			acctest.JobWithKey("edited", acctest.LongSleep, createFirst, fmt.Sprintf("triggers = { day = %q }", day)) +
+			acctest.JobWithKey("killed", acctest.LongSleep, createFirst)
 	}
 	w.Configure(config("monday"))
 	out := w.Apply()
@@ -87,6 +90,9 @@ func TestSignalDuringTheWaitLeavesTheIDInTheState(t *testing.T) {
 
 func TestTwoResourcesCannotShareAnAdoptionKey(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
-	h.Run(resource.TestStep{Config: acctest.JobWithKey("twin", acctest.LongSleep, "count = 2"), ExpectError: acctest.Phrases("used twice", "count.index")})
+	h.Run(resource.TestStep{
+		Config:      acctest.JobWithKey("twin", acctest.LongSleep, "count = 2"),
+		ExpectError: acctest.Phrases("used twice", "count.index"),
+	})
 	h.ExpectRuns("twin", 1)
 }

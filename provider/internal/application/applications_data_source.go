@@ -86,7 +86,8 @@ func applicationsSchema() schema.Schema {
 	}
 	age := func(description string) schema.Attribute {
 		return schema.StringAttribute{
-			MarkdownDescription: description, Optional: true, CustomType: tfutil.DurationType{}, Validators: []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
+			MarkdownDescription: description, Optional: true, CustomType: tfutil.DurationType{},
+			Validators: []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
 		}
 	}
 
@@ -95,14 +96,15 @@ func applicationsSchema() schema.Schema {
 			"rmserver sends no more than `limit` needs. On Hadoop the provider applies `queue` and `limit` itself.",
 		Attributes: map[string]schema.Attribute{
 			"states": anyOf("Only those in one of these states: `ACCEPTED`, `RUNNING`, `FINISHED`, `FAILED` or `KILLED`, "+
-				"and on Hadoop `NEW`, `NEW_SAVING` or `SUBMITTED`.", anAppState()),
+				"and on Hadoop `NEW`, `NEW_SAVING` or `SUBMITTED`.", validAppState()),
 			"name": text("Only those of exactly this name.", stringvalidator.LengthAtLeast(1)),
 			"user": text("Only those of this user.", stringvalidator.LengthAtLeast(1)),
 			"queue": text("Only those in this queue, given by its path or a leaf's name. A path includes the queues below it.",
 				tfutil.CheckedBy(tfutil.ValidateQueueReference)),
 			"types": anyOf("Only those of one of these types. Letter case is ignored.", tfutil.CheckedBy(validateTypeFilter)),
 			"tags":  anyOf("Only those with at least one of these tags. Letter case is ignored.", tfutil.CheckedBy(api.ValidateTag)),
-			"schedule": text("Only the runs of the `yarn_schedule` of this name, which are found by their tag. It cannot be combined with `tags`.",
+			"schedule": text("Only the runs of the `yarn_schedule` of this name, which are found by their tag. "+
+				"It cannot be combined with `tags`.",
 				tfutil.CheckedBy(api.ValidateScheduleName), stringvalidator.ConflictsWith(path.MatchRoot("tags"))),
 			"older_than": age("Only those submitted at least this long ago, such as `6h`."),
 			"newer_than": age("Only those submitted at most this long ago, such as `2d`."),
@@ -115,16 +117,24 @@ func applicationsSchema() schema.Schema {
 
 			"truncated": tfutil.ComputedBool("Whether more applications match than `limit` let through."),
 			"ids": schema.SetAttribute{
-				MarkdownDescription: "The ids of `applications`, as a set that `for_each` takes.", ElementType: types.StringType, Computed: true,
+				MarkdownDescription: "The ids of `applications`, as a set that `for_each` takes.", ElementType: types.StringType,
+				Computed: true,
 			},
 			"applications": tfutil.ComputedObjects("The applications, the newest first.", map[string]schema.Attribute{
-				"id":           tfutil.ComputedString("The application's id."),
-				"name":         tfutil.ComputedString("Its name."),
-				"type":         tfutil.ComputedString("Its type."),
-				"user":         tfutil.ComputedString("The user who owns it."),
-				"queue":        tfutil.ComputedString("The path of the queue that it is in."),
-				"priority":     schema.Int32Attribute{MarkdownDescription: "Its priority. Higher goes first within the queue.", Computed: true},
-				"tags":         schema.SetAttribute{MarkdownDescription: "Its tags, in lower case.", ElementType: types.StringType, Computed: true},
+				"id":    tfutil.ComputedString("The application's id."),
+				"name":  tfutil.ComputedString("Its name."),
+				"type":  tfutil.ComputedString("Its type."),
+				"user":  tfutil.ComputedString("The user who owns it."),
+				"queue": tfutil.ComputedString("The path of the queue that it is in."),
+				"priority": schema.Int32Attribute{
+					MarkdownDescription: "Its priority. Higher goes first within the queue.",
+					Computed:            true,
+				},
+				"tags": schema.SetAttribute{
+					MarkdownDescription: "Its tags, in lower case.",
+					ElementType:         types.StringType,
+					Computed:            true,
+				},
 				"state":        tfutil.ComputedString(stateDescription),
 				"final_status": tfutil.ComputedString(finalStatusDescription),
 				"end_reason":   tfutil.ComputedString(endReasonDescription),
@@ -149,7 +159,8 @@ func validateTypeFilter(name string) error {
 func validateAges(m *applicationsModel) (diags diag.Diagnostics) {
 	if most := m.NewerThan.Parsed(); most > 0 && m.OlderThan.Parsed() > most {
 		diags.AddAttributeError(path.Root("older_than"), "No application can match",
-			fmt.Sprintf("Nothing is both older than %s and newer than %s. Swap the two, or remove one.", m.OlderThan.ValueString(), m.NewerThan.ValueString()))
+			fmt.Sprintf("Nothing is both older than %s and newer than %s. Swap the two, or remove one.",
+				m.OlderThan.ValueString(), m.NewerThan.ValueString()))
 	}
 	return diags
 }
@@ -188,7 +199,8 @@ func (m *applicationsModel) filter(now time.Time) api.AppFilter {
 	}
 	f := api.AppFilter{
 		States: tfutil.MapEach(tfutil.SetMembers(m.States), func(s string) api.AppState { return api.AppState(s) }),
-		Name:   m.Name.ValueString(), User: m.User.ValueString(), Queue: m.Queue.ValueString(), Types: tfutil.SetMembers(m.Types), Tags: tfutil.SetMembers(m.Tags),
+		Name:   m.Name.ValueString(), User: m.User.ValueString(), Queue: m.Queue.ValueString(), Types: tfutil.SetMembers(m.Types),
+		Tags:        tfutil.SetMembers(m.Tags),
 		StartedFrom: ago(m.NewerThan), StartedUntil: ago(m.OlderThan),
 	}
 	if tfutil.IsSet(m.Schedule) {
@@ -209,7 +221,7 @@ func rowOf(app api.App) applicationRow {
 	}
 }
 
-func anAppState() validator.String {
+func validAppState() validator.String {
 	return stringvalidator.OneOf(tfutil.MapEach([]api.AppState{
 		api.AppNew, api.AppNewSaving, api.AppSubmitted, api.AppAccepted, api.AppRunning, api.AppFinished, api.AppFailed, api.AppKilled,
 	}, func(s api.AppState) string { return string(s) })...)

@@ -23,7 +23,10 @@ func TestApplicationsAreFoundByEachFilter(t *testing.T) {
 	h.AddQueues(nil)
 	const oddUser = "a&b=c"
 	done := h.SubmitOutside("done", "exit 3", func(s *api.Submission) { s.Queue, s.Type, s.Tags.Tag = "a", "Spark", []string{"red"} })
-	live := h.SubmitOutside("live", acctest.LongSleep, func(s *api.Submission) { s.Queue, s.Tags.Tag = "b", []string{"blue", api.ScheduleTag("nightly")} })
+	live := h.SubmitOutside("live", acctest.LongSleep, func(s *api.Submission) {
+		s.Queue = "b"
+		s.Tags.Tag = []string{"blue", api.ScheduleTag("nightly")}
+	})
 	own := h.Client
 	var err error
 	h.Client, err = client.New(client.Config{Endpoints: []string{h.URL}, Token: h.Token, User: oddUser})
@@ -63,14 +66,16 @@ func TestApplicationsAreFoundByEachFilter(t *testing.T) {
 		}
 		checks = append(checks, acctest.HasAttributes("data.yarn_applications."+name, pairs...))
 	}
-	checks = append(checks, acctest.HasAttributes("data.yarn_applications.case3", "applications.0.name", "done", "applications.0.queue", "root.a",
-		"applications.0.tags.0", "red", "applications.0.end_reason", "FAILED", "applications.0.exit_code", "3", "applications.0.expiry_time", ""))
+	checks = append(checks, acctest.HasAttributes("data.yarn_applications.case3", "applications.0.name", "done",
+		"applications.0.queue", "root.a", "applications.0.tags.0", "red", "applications.0.end_reason", "FAILED",
+		"applications.0.exit_code", "3", "applications.0.expiry_time", ""))
 	h.Run(resource.TestStep{Config: config, Check: resource.ComposeAggregateTestCheckFunc(checks...)})
 	h.ExpectNoDiagnostics()
 
 	// The CLI is run directly, because the library cannot read a state with for_each in it.
 	w := acctest.EmptyWorkspace(t)
-	w.Configure(acctest.RequiredProviders + h.ProviderBlock() + acctest.ApplicationsBlock("live", `states = ["ACCEPTED", "RUNNING"]`) + `
+	w.Configure(acctest.RequiredProviders + h.ProviderBlock() +
+		acctest.ApplicationsBlock("live", `states = ["ACCEPTED", "RUNNING"]`) + `
 resource "yarn_application_timeout" "policy" {
   for_each       = data.yarn_applications.live.ids
   application_id = each.key
@@ -126,13 +131,16 @@ func TestRefreshDoesNotListACrowdedCluster(t *testing.T) {
 		}
 		apps := make([]api.App, cmp.Or(limit, foreign))
 		for i := range apps {
-			apps[i] = api.App{ID: fmt.Sprintf("application_1_%04d", foreign-i), User: "crowd", Queue: "root.default", State: api.AppFinished}
+			apps[i] = api.App{
+				ID: fmt.Sprintf("application_1_%04d", foreign-i), User: "crowd", Queue: "root.default", State: api.AppFinished,
+			}
 		}
 		w.Header().Set("Content-Type", "application/json")
 		_ = json.NewEncoder(w).Encode(map[string]any{"apps": map[string]any{"app": apps}})
 	})
 	h.Run(resource.TestStep{ // with the refresh and the plan that follow every apply
-		Config: acctest.Job("mine", acctest.LongSleep, `queue = yarn_queue.etl.path`) + acctest.ApplicationsBlock("crowd", `user = "crowd"`) + `
+		Config: acctest.Job("mine", acctest.LongSleep, `queue = yarn_queue.etl.path`) +
+			acctest.ApplicationsBlock("crowd", `user = "crowd"`) + `
 resource "yarn_queue" "etl" {
   name     = "etl"
   capacity = "1w"

@@ -11,12 +11,12 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// This file words what can come of a change to an application. One that has
+// This file has the diagnostics of a change to an application. One that has
 // ended cannot be changed and needs no change, so that is never an error.
 
-// liveApp reads an application that is about to be changed. If it has ended or
-// cannot be read, liveApp reports that and returns false.
-func (c *Connection) liveApp(ctx context.Context, id string, diags *diag.Diagnostics) (api.App, bool) {
+// readLiveApp reads an application that is about to be changed. If it has ended or
+// cannot be read, readLiveApp reports that and returns false.
+func (c *Connection) readLiveApp(ctx context.Context, id string, diags *diag.Diagnostics) (api.App, bool) {
 	app, err := c.App(ctx, id)
 	switch {
 	case err != nil:
@@ -31,25 +31,26 @@ func (c *Connection) liveApp(ctx context.Context, id string, diags *diag.Diagnos
 
 func alreadyEnded(id string) diag.Diagnostic {
 	return diag.NewWarningDiagnostic("The application has already ended",
-		fmt.Sprintf("%s has ended, so the change is recorded in the state and has no other effect. The application does not run again.", id))
+		fmt.Sprintf("%s has ended, so the change is recorded in the state and has no other effect. "+
+			"The application does not run again.", id))
 }
 
 func changeFailed(id string, at path.Path, err error) diag.Diagnostic {
 	if api.CodeOf(err) == api.CodeNotFound {
-		return alreadyEnded(id) // and has been forgotten
+		return alreadyEnded(id) // the server forgets only applications that have ended
 	}
 	return tfutil.APIErrorAt(at, "Cannot change "+id, tfutil.WithoutField(err))
 }
 
 // notAsRequested explains a change that the server accepted and did not make in full.
-func (c *Connection) notAsRequested(ctx context.Context, id string, at path.Path, asked, got any) diag.Diagnostic {
+func (c *Connection) notAsRequested(ctx context.Context, id string, at path.Path, requested, actual any) diag.Diagnostic {
 	if app, err := c.App(ctx, id); api.CodeOf(err) == api.CodeNotFound || app.State.Ended() {
 		return alreadyEnded(id)
 	}
-	return adjusted(id, at, asked, got)
+	return adjusted(id, at, requested, actual)
 }
 
-func adjusted(id string, at path.Path, asked, got any) diag.Diagnostic {
+func adjusted(id string, at path.Path, requested, actual any) diag.Diagnostic {
 	return diag.NewAttributeWarningDiagnostic(at, "The resource manager adjusted "+at.String(),
-		fmt.Sprintf("%s asked for %v and was given %v. Later plans do not count the difference as drift.", id, asked, got))
+		fmt.Sprintf("%s asked for %v and was given %v. Later plans do not count the difference as drift.", id, requested, actual))
 }

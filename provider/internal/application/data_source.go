@@ -57,18 +57,25 @@ func NewDataSource() datasource.DataSource {
 
 func reportSchema() schema.Schema {
 	s := schema.Schema{
-		MarkdownDescription: "Reads any application as it is now, with the figures that change by themselves and so are not part of the resource. " +
-			"An application that the server has forgotten is an error.",
+		MarkdownDescription: "Reads any application as it is now, with the figures that change by themselves and so are not part " +
+			"of the resource. An application that the server has forgotten is an error.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
 			"name":           tfutil.ComputedString("The application's name."),
 			"type":           tfutil.ComputedString("The application's type."),
 			"user":           tfutil.ComputedString("The user who owns it."),
 			"queue":          tfutil.ComputedString("The path of the queue that it is in."),
-			"priority":       schema.Int32Attribute{MarkdownDescription: "Its priority. Higher goes first within the queue.", Computed: true},
-			"tags":           schema.SetAttribute{MarkdownDescription: "Its tags, in lower case.", ElementType: types.StringType, Computed: true},
-			"node_label":     tfutil.ComputedString("The label of the nodes that it runs on. Null for nodes without a label."),
-			"adoption_key":   tfutil.ComputedString("The `adoption_key` that it was submitted with, in lower case. Null if it has none."),
+			"priority": schema.Int32Attribute{
+				MarkdownDescription: "Its priority. Higher goes first within the queue.",
+				Computed:            true,
+			},
+			"tags": schema.SetAttribute{
+				MarkdownDescription: "Its tags, in lower case.",
+				ElementType:         types.StringType,
+				Computed:            true,
+			},
+			"node_label":   tfutil.ComputedString("The label of the nodes that it runs on. Null for nodes without a label."),
+			"adoption_key": tfutil.ComputedString("The `adoption_key` that it was submitted with, in lower case. Null if it has none."),
 
 			"state":        tfutil.ComputedString(stateDescription),
 			"final_status": tfutil.ComputedString(finalStatusDescription),

@@ -29,19 +29,26 @@ func TestApplicationDataSourceShowsUnknownAsNull(t *testing.T) {
 	h.AwaitAppState("live", api.AppRunning)
 	h.AwaitAppState("failed", api.AppFinished)
 	h.Run(
-		resource.TestStep{Config: dataBlock("yarn_application", "gone", "application_1_0001"), ExpectError: acctest.Phrases("Cannot read application_1_0001")},
 		resource.TestStep{
-			Config: dataBlock("yarn_application", "live", live) + dataBlock("yarn_application", "failed", failed) + dataBlock("yarn_application", "waiting", waiting),
+			Config:      dataBlock("yarn_application", "gone", "application_1_0001"),
+			ExpectError: acctest.Phrases("Cannot read application_1_0001"),
+		},
+		resource.TestStep{
+			Config: dataBlock("yarn_application", "live", live) + dataBlock("yarn_application", "failed", failed) +
+				dataBlock("yarn_application", "waiting", waiting),
 			Check: resource.ComposeAggregateTestCheckFunc(
-				acctest.HasAttributes("data.yarn_application.live", "name", "live", "type", "ETL", "user", h.OnlyApp("live").User, "queue", "root.default",
-					"priority", "3", "tags.#", "2", "tags.1", "b", "state", "RUNNING", "final_status", "", "end_reason", "", "exit_code", "", "finish_time", "",
-					"submit_time", h.ExpiryAfter("live", 0), "expiry_time", h.ExpiryAfter("live", time.Hour),
-					"allocated_memory_mb", "256", "allocated_vcores", "1", "running_containers", "1",
-					"run_timeout", "1h30m", "queue_timeout", "", "grace_period", "500ms", "lifetime_source", "", "adoption_key", ""),
+				acctest.HasAttributes("data.yarn_application.live", "name", "live", "type", "ETL", "user", h.OnlyApp("live").User,
+					"queue", "root.default", "priority", "3", "tags.#", "2", "tags.1", "b", "state", "RUNNING", "final_status", "",
+					"end_reason", "", "exit_code", "", "finish_time", "", "submit_time", h.ExpiryAfter("live", 0),
+					"expiry_time", h.ExpiryAfter("live", time.Hour), "allocated_memory_mb", "256", "allocated_vcores", "1",
+					"running_containers", "1", "run_timeout", "1h30m", "queue_timeout", "", "grace_period", "500ms",
+					"lifetime_source", "", "adoption_key", ""),
 				resource.TestCheckResourceAttrSet("data.yarn_application.live", "remaining_seconds"),
-				acctest.HasAttributes("data.yarn_application.failed", "state", "FINISHED", "final_status", "FAILED", "end_reason", "FAILED", "exit_code", "4",
-					"diagnostics", h.OnlyApp("failed").Diagnostics, "tags.#", "0", "allocated_memory_mb", "", "running_containers", "", "remaining_seconds", ""),
-				acctest.HasAttributes("data.yarn_application.waiting", "state", "ACCEPTED", "launch_time", "", "expiry_time", "", "remaining_seconds", "", "node_label", "")),
+				acctest.HasAttributes("data.yarn_application.failed", "state", "FINISHED", "final_status", "FAILED",
+					"end_reason", "FAILED", "exit_code", "4", "diagnostics", h.OnlyApp("failed").Diagnostics, "tags.#", "0",
+					"allocated_memory_mb", "", "running_containers", "", "remaining_seconds", ""),
+				acctest.HasAttributes("data.yarn_application.waiting", "state", "ACCEPTED", "launch_time", "", "expiry_time", "",
+					"remaining_seconds", "", "node_label", "")),
 		},
 	)
 }
@@ -57,13 +64,16 @@ func TestDiagnosisNamesTheShortResourceAndItsHolder(t *testing.T) {
 	h.Run(resource.TestStep{
 		Config: dataBlock(kind, "last", last) + dataBlock(kind, "huge", huge) + dataBlock(kind, "holder", holder),
 		Check: resource.ComposeAggregateTestCheckFunc(
-			acctest.HasAttributes("data."+kind+".last", "reason", "CLUSTER_FULL", "resource", "memory_mb", "asked", "256", "used", "1024", "limit", "1024",
-				"waiting_helps", "true", "position", "2", "blockers.#", "1", "blockers.0.application_id", holder, "blockers.0.name", "holder",
-				"blockers.0.user", h.OnlyApp("holder").User, "blockers.0.queue", "root.default", "blockers.0.memory_mb", "1024", "blockers.0.vcores", "1",
+			acctest.HasAttributes("data."+kind+".last", "reason", "CLUSTER_FULL", "resource", "memory_mb", "asked", "256",
+				"used", "1024", "limit", "1024", "waiting_helps", "true", "position", "2", "blockers.#", "1",
+				"blockers.0.application_id", holder, "blockers.0.name", "holder", "blockers.0.user", h.OnlyApp("holder").User,
+				"blockers.0.queue", "root.default", "blockers.0.memory_mb", "1024", "blockers.0.vcores", "1",
 				"blockers.0.expiry_time", h.ExpiryAfter("holder", time.Hour)),
-			acctest.HasAttributes("data."+kind+".huge", "reason", "TOO_LARGE_FOR_ANY_NODE", "resource", "memory_mb", "asked", "4096", "waiting_helps", "false"),
+			acctest.HasAttributes("data."+kind+".huge", "reason", "TOO_LARGE_FOR_ANY_NODE", "resource", "memory_mb", "asked", "4096",
+				"waiting_helps", "false"),
 			resource.TestCheckResourceAttrSet("data."+kind+".huge", "remedy"),
-			acctest.HasAttributes("data."+kind+".holder", "queue", "root.default", "reason", "", "asked", "", "position", "", "waiting_helps", "", "blockers.#", "0")),
+			acctest.HasAttributes("data."+kind+".holder", "queue", "root.default", "reason", "", "asked", "", "position", "",
+				"waiting_helps", "", "blockers.#", "0")),
 	})
 }
 
@@ -75,16 +85,17 @@ func TestFullAMShareIsExplainedByTheWaitAndTheDataSource(t *testing.T) {
 	const setting = "yarn.scheduler.capacity.root.default.maximum-am-resource-percent"
 	h.Run(
 		resource.TestStep{
-			Config:      acctest.Job("impatient", acctest.LongSleep, `master {}`, `wait_for = "running"`, `timeouts { create = "2s" }`),
+			Config:      acctest.Job("short_timeout", acctest.LongSleep, `master {}`, `wait_for = "running"`, `timeouts { create = "2s" }`),
 			ExpectError: acctest.Phrases("Timed out waiting"),
 		},
 		resource.TestStep{
 			PreConfig: func() {
-				h.ExpectDiagnostic("apply error", h.OnlyApp("impatient").ID, "was not running within 2s", "AM_LIMIT", "queue: root.default",
-					"memory_mb (asked 256, used 1024, limit 1024)", setting, "has killed the application")
-				h.ExpectEnd("impatient", api.EndKilled)
+				h.ExpectDiagnostic("apply error", h.OnlyApp("short_timeout").ID, "was not running within 2s", "AM_LIMIT",
+					"queue: root.default", "memory_mb (asked 256, used 1024, limit 1024)", setting, "has killed the application")
+				h.ExpectEnd("short_timeout", api.EndKilled)
 			},
-			Config: acctest.Job("patient", acctest.LongSleep, `master {}`) + `data "yarn_application_diagnosis" "why" { application_id = yarn_application.patient.id }`,
+			Config: acctest.Job("waiting", acctest.LongSleep, `master {}`) +
+				`data "yarn_application_diagnosis" "why" { application_id = yarn_application.waiting.id }`,
 			Check: acctest.HasAttributes("data.yarn_application_diagnosis.why", "reason", "AM_LIMIT", "queue", "root.default",
 				"asked", "256", "used", "1024", "limit", "1024", "setting", setting),
 		},
@@ -113,13 +124,17 @@ func TestWaitTimeCountsWhatStillWaits(t *testing.T) {
 	h.Run(resource.TestStep{
 		Config: dataBlock(kind, "wide", wide) + dataBlock(kind, "stuck", stuck),
 		Check: resource.ComposeAggregateTestCheckFunc(
-			acctest.HasAttributes("data."+kind+".stuck", "container_wait_ms", "0", "attempts.#", "1", "by_size.#", "1", "by_size.0.memory_mb", "256", "by_size.0.vcores", "1"),
+			acctest.HasAttributes("data."+kind+".stuck", "container_wait_ms", "0", "attempts.#", "1", "by_size.#", "1",
+				"by_size.0.memory_mb", "256", "by_size.0.vcores", "1"),
 			acctest.AfterApply(func(s *terraform.State) {
 				// The read came between earliest and now, and the wait began between submission and launch.
-				expect := func(name, figure string, containers int64) {
+				expect := func(name, attribute string, containers int64) {
 					app, attributes := h.OnlyApp(name), acctest.StateAttributes(s, "data."+kind+"."+name)
-					least, most := containers*(earliest-max(app.StartedTime, app.LaunchTime)-1), containers*(time.Now().UnixMilli()-app.StartedTime+1)
-					for _, key := range []string{figure, "attempts.0." + figure, "by_size.0." + figure, "attempts.0.by_size.0." + figure} {
+					least := containers * (earliest - max(app.StartedTime, app.LaunchTime) - 1)
+					most := containers * (time.Now().UnixMilli() - app.StartedTime + 1)
+					for _, key := range []string{
+						attribute, "attempts.0." + attribute, "by_size.0." + attribute, "attempts.0.by_size.0." + attribute,
+					} {
 						if got, err := strconv.ParseInt(attributes[key], 10, 64); err != nil || got < least || got > most {
 							t.Errorf("%s of %s is %q, want %d to %d", key, name, attributes[key], least, most)
 						}

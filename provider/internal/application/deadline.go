@@ -67,40 +67,43 @@ func (d deadline) warnIfPassed(id string, at path.Path, diags *diag.Diagnostics)
 	if ago := time.Since(time.UnixMilli(int64(d))); d != noDeadline && ago >= 0 {
 		diags.AddAttributeWarning(at, "The new deadline has already passed",
 			fmt.Sprintf("The deadline of %s would be %s, which was %s ago. Applying this plan ends the application, "+
-				"or is refused if that is before its submission.\n\nA lifetime counts from submission, not from now.", id, d, api.FormatDuration(ago.Round(time.Second))))
+				"or is refused if that is before its submission.\n\nA lifetime counts from submission, not from now.", id, d,
+				api.FormatDuration(ago.Round(time.Second))))
 	}
 }
 
 // setDeadline moves the deadline of app, which was live when it was read, and
 // returns the deadline in force. If that has passed, it returns once the
 // application has ended. at is the attribute that asks for it.
-func (c *Connection) setDeadline(ctx context.Context, app api.App, want deadline, at path.Path, diags *diag.Diagnostics) deadline {
+func (c *Connection) setDeadline(
+	ctx context.Context, app api.App, requested deadline, at path.Path, diags *diag.Diagnostics,
+) deadline {
 	setting := api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: api.Unlimited}
-	if want != noDeadline {
-		setting.ExpiryTime = api.FormatInstant(time.UnixMilli(int64(want)))
+	if requested != noDeadline {
+		setting.ExpiryTime = api.FormatInstant(time.UnixMilli(int64(requested)))
 	}
 	reply, err := c.SetTimeout(ctx, app.ID, setting)
 	if err != nil {
 		diags.Append(changeFailed(app.ID, at, err))
 		return deadlineOf(app)
 	}
-	got := deadlineIn(reply)
-	if got != want {
-		diags.Append(c.notAsRequested(ctx, app.ID, at, want, got))
-		reply.RemainingSeconds = -1 // whatever has ended it, this change has not
+	actual := deadlineIn(reply)
+	if actual != requested {
+		diags.Append(c.notAsRequested(ctx, app.ID, at, requested, actual))
+		reply.RemainingSeconds = -1 // if the application has ended, this change is not the cause
 	}
-	c.followTimeout(ctx, app.ID, reply, at, diags)
-	return got
+	c.reportTimeout(ctx, app.ID, reply, at, diags)
+	return actual
 }
 
-// followTimeout reports what came of a new timeout. If that has passed, by the
+// reportTimeout reports what came of a new timeout. If that has passed, by the
 // server's clock, it returns once the application has ended.
-func (c *Connection) followTimeout(ctx context.Context, id string, reply api.Timeout, at path.Path, diags *diag.Diagnostics) {
+func (c *Connection) reportTimeout(ctx context.Context, id string, reply api.Timeout, at path.Path, diags *diag.Diagnostics) {
 	if reply.Warning != "" {
 		diags.AddAttributeWarning(at, "The new deadline is not confirmed everywhere", id+": "+reply.Warning)
 	}
-	got := deadlineIn(reply)
-	if got == noDeadline || reply.RemainingSeconds != 0 {
+	actual := deadlineIn(reply)
+	if actual == noDeadline || reply.RemainingSeconds != 0 {
 		return
 	}
 	detail := "has been ended"
@@ -108,5 +111,5 @@ func (c *Connection) followTimeout(ctx context.Context, id string, reply api.Tim
 		detail = "is being ended"
 	}
 	diags.AddAttributeWarning(at, "The new deadline ended the application",
-		fmt.Sprintf("The deadline %s has passed, so %s %s. The next refresh records its outcome.", got, id, detail))
+		fmt.Sprintf("The deadline %s has passed, so %s %s. The next refresh records its outcome.", actual, id, detail))
 }

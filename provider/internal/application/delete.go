@@ -18,9 +18,10 @@ func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteReq
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
-	id, action, limit := m.ID.ValueString(), m.OnDestroy.ValueString(), m.operationTimeout("delete")
+	id := m.ID.ValueString()
+	action, limit := m.OnDestroy.ValueString(), m.operationTimeout("delete")
 	if !r.Conn.adoptions.release(m.keyTag(), parsedAppID(id)) {
-		diags.Append(adoptedAgain(id))
+		diags.Append(adoptedBeforeDestroy(id))
 		return
 	}
 	if api.AppState(m.State.ValueString()).Ended() {
@@ -31,7 +32,9 @@ func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteReq
 		return
 	}
 
-	end, failure, remedy := r.Conn.killAndAwait, "Cannot kill ", "Destroy it again to go on waiting, and check that its nodes are reachable."
+	end := r.Conn.killAndAwait
+	failure := "Cannot kill "
+	remedy := "Destroy it again to go on waiting, and check that its nodes are reachable."
 	if action == actionWait {
 		end, failure = r.Conn.awaitEnd, "Cannot wait for "
 		remedy = `It has not been killed, because on_destroy is "wait". Destroy it again to go on waiting. Or first apply a longer ` +
@@ -42,9 +45,11 @@ func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteReq
 	switch err := end(bounded, id); {
 	case errors.Is(err, context.DeadlineExceeded):
 		diags.AddError("Timed out waiting for the application to end",
-			fmt.Sprintf("%s had not ended within %s, the limit of timeouts.delete. It stays in the state.\n\n%s", id, api.FormatDuration(limit), remedy))
+			fmt.Sprintf("%s had not ended within %s, the limit of timeouts.delete. It stays in the state.\n\n%s",
+				id, api.FormatDuration(limit), remedy))
 	case errors.Is(err, context.Canceled):
-		diags.AddError("The wait was interrupted", fmt.Sprintf("%s was not seen to end, so it stays in the state. Destroy it again to go on.", id))
+		diags.AddError("The wait was interrupted",
+			fmt.Sprintf("%s was not seen to end, so it stays in the state. Destroy it again to go on.", id))
 	case err != nil:
 		diags.Append(tfutil.APIError(failure+id, err))
 	}

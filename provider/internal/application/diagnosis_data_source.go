@@ -58,17 +58,19 @@ func diagnosisSchema() schema.Schema {
 			"application_id": applicationIDInput(),
 			"queue":          tfutil.ComputedString("The path of the application's queue."),
 			"message":        tfutil.ComputedString("One sentence with the cause and its numbers."),
-			"reason": tfutil.ComputedString("The first that applies of `NO_NODES`, `NO_MATCHING_LABEL`, `TOO_LARGE_FOR_ANY_NODE`, `MAX_PARALLEL_APPS`, `AM_LIMIT`, " +
-				"`QUEUE_MAX_CAPACITY`, `USER_LIMIT`, `CLUSTER_FULL` and `LOCALITY_DELAY`. Later releases may add reasons. Null when nothing waits."),
-			"resource": tfutil.ComputedString("What is short, and the unit of `asked`, `used` and `limit`: `memory_mb`, `vcores`, `applications` or `nodes`. " +
-				"Null if the reason has no numbers."),
+			"reason": tfutil.ComputedString("The first that applies of `NO_NODES`, `NO_MATCHING_LABEL`, `TOO_LARGE_FOR_ANY_NODE`, " +
+				"`MAX_PARALLEL_APPS`, `AM_LIMIT`, `QUEUE_MAX_CAPACITY`, `USER_LIMIT`, `CLUSTER_FULL` and `LOCALITY_DELAY`. " +
+				"Later releases may add reasons. Null when nothing waits."),
+			"resource": tfutil.ComputedString("What is short, and the unit of `asked`, `used` and `limit`: `memory_mb`, `vcores`, " +
+				"`applications` or `nodes`. Null if the reason has no numbers."),
 			"asked":         tfutil.ComputedInt64("How much the application asks for."),
 			"used":          tfutil.ComputedInt64("How much of the limit is in use. Null if Hadoop does not say."),
 			"limit":         tfutil.ComputedInt64("The limit that holds the application back."),
 			"setting":       tfutil.ComputedString("The full key of the scheduler setting that would help. Null if no setting would."),
 			"remedy":        tfutil.ComputedString("One sentence on what to change."),
 			"waiting_helps": tfutil.ComputedBool("False if the application would still wait with every other application gone."),
-			"position":      tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. On Hadoop, null in a queue with the fair ordering policy."),
+			"position": tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. " +
+				"On Hadoop, null in a queue with the fair ordering policy."),
 			"blockers": schema.ListNestedAttribute{
 				MarkdownDescription: "The applications that hold what it needs: at most ten, the largest first.",
 				Computed:            true,
@@ -79,7 +81,8 @@ func diagnosisSchema() schema.Schema {
 					"queue":          tfutil.ComputedString("The path of its queue."),
 					"memory_mb":      tfutil.ComputedInt64("The memory that it holds or has reserved, in megabytes."),
 					"vcores":         tfutil.ComputedInt64("The virtual cores that it holds or has reserved."),
-					"expiry_time":    tfutil.ComputedTimestamp("Its deadline in RFC 3339, by which it gives all that back. Null if it has none."),
+					"expiry_time": tfutil.ComputedTimestamp("Its deadline in RFC 3339, by which it gives all that back. " +
+						"Null if it has none."),
 				}},
 			},
 		},
@@ -87,25 +90,29 @@ func diagnosisSchema() schema.Schema {
 }
 
 func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) diag.Diagnostics {
-	found, err := c.Diagnosis(ctx, m.ApplicationID)
+	diagnosis, err := c.Diagnosis(ctx, m.ApplicationID)
 	if err != nil {
 		return readFailed(m.ApplicationID, err)
 	}
 	*m = diagnosisModel{
-		ApplicationID: m.ApplicationID, Queue: found.Queue, Message: found.Message,
-		Reason: tfutil.StringOrNull(found.Reason), Setting: tfutil.StringOrNull(found.Setting), Remedy: tfutil.StringOrNull(found.Remedy),
-		Blockers: make([]blockerModel, len(found.Blockers)),
+		ApplicationID: m.ApplicationID, Queue: diagnosis.Queue, Message: diagnosis.Message,
+		Reason: tfutil.StringOrNull(diagnosis.Reason), Setting: tfutil.StringOrNull(diagnosis.Setting),
+		Remedy:   tfutil.StringOrNull(diagnosis.Remedy),
+		Blockers: make([]blockerModel, len(diagnosis.Blockers)),
 	}
-	if found.Reason != "" {
-		m.WaitingHelps = types.BoolValue(found.WaitingHelps)
+	if diagnosis.Reason != "" {
+		m.WaitingHelps = types.BoolValue(diagnosis.WaitingHelps)
 	}
-	if found.Position > 0 {
-		m.Position = types.Int64Value(int64(found.Position))
+	if diagnosis.Position > 0 {
+		m.Position = types.Int64Value(int64(diagnosis.Position))
 	}
-	if s := found.Shortfall; s != nil {
-		m.Resource, m.Asked, m.Used, m.Limit = tfutil.StringOrNull(s.Resource), tfutil.Int64OrNull(s.Asked), tfutil.Int64OrNull(s.Used), tfutil.Int64OrNull(s.Limit)
+	if s := diagnosis.Shortfall; s != nil {
+		m.Resource = tfutil.StringOrNull(s.Resource)
+		m.Asked = tfutil.Int64OrNull(s.Asked)
+		m.Used = tfutil.Int64OrNull(s.Used)
+		m.Limit = tfutil.Int64OrNull(s.Limit)
 	}
-	for i, b := range found.Blockers {
+	for i, b := range diagnosis.Blockers {
 		expiry := deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime}).timestamp()
 		m.Blockers[i] = blockerModel{b.ApplicationID, b.Name, b.User, b.Queue, b.Held.MemoryMB, b.Held.VCores, expiry}
 	}

@@ -20,9 +20,9 @@ const (
 	explainTimeout = 15 * time.Second
 )
 
-// explain says in paragraphs what became of an application, for the error of a
+// explain returns paragraphs on what became of an application, for the error of a
 // wait. It leaves out what it cannot read.
-func (c *Connection) explain(ctx context.Context, app api.App, censor redactor) []string {
+func (c *Connection) explain(ctx context.Context, app api.App, secrets redactor) []string {
 	ctx, cancel := context.WithTimeout(ctx, explainTimeout)
 	defer cancel()
 
@@ -32,20 +32,24 @@ func (c *Connection) explain(ctx context.Context, app api.App, censor redactor) 
 		diagnosis, _ = c.Diagnosis(ctx, app.ID)
 	}
 	// The diagnostics of a waiting application repeat its diagnosis.
-	if text := printable(censor.redact(app.Diagnostics, 0)); text != "" && (diagnosis.Reason == "" || !strings.Contains(text, diagnosis.Message)) {
+	if text := printable(secrets.redact(app.Diagnostics, 0)); text != "" &&
+		(diagnosis.Reason == "" || !strings.Contains(text, diagnosis.Message)) {
 		paragraphs = append(paragraphs, "Diagnostics: "+text)
 	}
 	if diagnosis.Reason != "" {
 		paragraphs = append(paragraphs, describeDiagnosis(diagnosis))
 	}
-	if tail := c.stderrTail(ctx, app.ID, censor); tail != "" {
+	if tail := c.stderrTail(ctx, app.ID, secrets); tail != "" {
 		paragraphs = append(paragraphs, tail)
 	}
 	return paragraphs
 }
 
 func describeDiagnosis(d api.Diagnosis) string {
-	lines := []string{fmt.Sprintf("Why it waits: %s. %s %s", d.Reason, tfutil.Sentence(d.Message), tfutil.Sentence(d.Remedy)), "", "  queue:   " + d.Queue}
+	lines := []string{
+		fmt.Sprintf("Why it waits: %s. %s %s", d.Reason, tfutil.Sentence(d.Message), tfutil.Sentence(d.Remedy)), "",
+		"  queue:   " + d.Queue,
+	}
 	if s := d.Shortfall; s != nil && s.Used >= 0 {
 		lines = append(lines, fmt.Sprintf("  short:   %s (asked %d, used %d, limit %d)", s.Resource, s.Asked, s.Used, s.Limit))
 	}
@@ -59,9 +63,9 @@ func describeDiagnosis(d api.Diagnosis) string {
 	return printable(strings.Join(lines, "\n"))
 }
 
-// stderrTail returns the end of stderr of the last attempt's most telling
-// container, or "" if there is none.
-func (c *Connection) stderrTail(ctx context.Context, id string, censor redactor) string {
+// stderrTail returns the end of stderr of the last attempt's first failed container,
+// or else of its first one. It returns "" if there is none.
+func (c *Connection) stderrTail(ctx context.Context, id string, secrets redactor) string {
 	attempts, err := c.Attempts(ctx, id)
 	if err != nil || len(attempts) == 0 {
 		return ""
@@ -70,29 +74,30 @@ func (c *Connection) stderrTail(ctx context.Context, id string, censor redactor)
 	if err != nil || len(containers) == 0 {
 		return ""
 	}
-	// The lowest-numbered failure comes first, since it also gives the exit code.
-	rank := func(k api.Container) int {
-		if k.ExitStatus > 0 {
+	// The lowest-numbered instance that failed is the one that gives the application its exit code.
+	rank := func(ctr api.Container) int {
+		if ctr.ExitStatus > 0 {
 			return 0
 		}
 		return 1
 	}
-	culprit := slices.MinFunc(containers, func(a, b api.Container) int {
+	ctr := slices.MinFunc(containers, func(a, b api.Container) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.ID, b.ID))
 	})
-	if censor.secretsUnknown {
-		return fmt.Sprintf("The stderr of %s is not shown: an earlier apply gave the application its secrets, so this one cannot tell what to hide.", culprit.ID)
+	if secrets.secretsUnknown {
+		return fmt.Sprintf("The stderr of %s is not shown: an earlier apply gave the application its secrets, so this one cannot "+
+			"tell what to hide.", ctr.ID)
 	}
-	size := int64(stderrBytes + censor.longest())
-	chunk, err := c.Log(ctx, culprit.ID, api.Stderr, -size, size)
-	text := printable(censor.redact(string(chunk.Data), max(len(chunk.Data)-stderrBytes, 0)))
+	size := int64(stderrBytes + secrets.longest())
+	chunk, err := c.Log(ctx, ctr.ID, api.Stderr, -size, size)
+	text := printable(secrets.redact(string(chunk.Data), max(len(chunk.Data)-stderrBytes, 0)))
 	if err != nil || text == "" {
 		return ""
 	}
 	lines := strings.Split(text, "\n")
 	lines = lines[max(len(lines)-stderrLines, 0):]
 	// Terraform does not re-wrap a line that is indented.
-	return fmt.Sprintf("The end of stderr of %s:\n\n  %s", culprit.ID, strings.Join(lines, "\n  "))
+	return fmt.Sprintf("The end of stderr of %s:\n\n  %s", ctr.ID, strings.Join(lines, "\n  "))
 }
 
 // printable makes a process's output fit for a diagnostic. The plugin protocol

@@ -66,7 +66,8 @@ func TestJobRemovedDuringTheWaitFailsTheApply(t *testing.T) {
 				server.ServeHTTP(w, r)
 			})
 			w := h.NewWorkspace("")
-			w.Configure(acctest.Job("first", acctest.LongSleep, `wait_for = "finished"`) + acctest.Job("second", "true", `depends_on = [yarn_application.first]`))
+			w.Configure(acctest.Job("first", acctest.LongSleep, `wait_for = "finished"`) +
+				acctest.Job("second", "true", `depends_on = [yarn_application.first]`))
 			apply, out := w.Start("apply -auto-approve")
 			rmtest.Eventually(t, "the apply waits", func() bool { return polls.Load() >= 2 })
 			id := h.OnlyApp("first").ID
@@ -136,17 +137,20 @@ func TestOnDestroyKillsWaitsOrAbandons(t *testing.T) {
 		server.ServeHTTP(w, r)
 	})
 	w := h.NewWorkspace("")
-	patient := func(timeout string) string {
+	waitOnDestroy := func(timeout string) string {
 		return acctest.Job("wait", release.Await(), `on_destroy = "wait"`, fmt.Sprintf("timeouts { delete = %q }", timeout))
 	}
-	w.Configure(acctest.Job("kill", acctest.LongSleep, `wait_for = "running"`) + acctest.Job("abandon", acctest.LongSleep, `on_destroy = "abandon"`) + patient("200ms"))
+	w.Configure(acctest.Job("kill", acctest.LongSleep, `wait_for = "running"`) +
+		acctest.Job("abandon", acctest.LongSleep, `on_destroy = "abandon"`) + waitOnDestroy("200ms"))
 	w.Apply()
-	h.ExpectText(w.Fail("destroy -auto-approve"), h.OnlyApp("wait").ID, "had not ended within 200ms", `on_destroy = "kill"`, `on_destroy = "abandon"`)
+	h.ExpectText(w.Fail("destroy -auto-approve"), h.OnlyApp("wait").ID, "had not ended within 200ms", `on_destroy = "kill"`,
+		`on_destroy = "abandon"`)
 	h.ExpectEnd("kill", api.EndKilled)
 
-	w.Configure(patient("10m"))
+	w.Configure(waitOnDestroy("10m"))
 	w.Apply()
-	w.Configure(fmt.Sprintf("resource \"terraform_data\" \"release\" {\nprovisioner \"local-exec\" { command = %q }\n}\n", release.Add()))
+	w.Configure(fmt.Sprintf("resource \"terraform_data\" \"release\" {\nprovisioner \"local-exec\" { command = %q }\n}\n",
+		release.Add()))
 	w.Apply()
 	h.ExpectEnd("wait", api.EndSucceeded)
 	h.AwaitAppState("abandon", api.AppRunning)
@@ -163,9 +167,9 @@ func TestCreateTimeoutKillsOrKeepsAndSaysWhich(t *testing.T) {
 	h.SubmitOutside("holder", acctest.LongSleep, acctest.WithMemory(1024))
 	h.AwaitAppState("holder", api.AppRunning)
 	w, unwanted := h.NewWorkspace(""), h.NewMarker()
-	const impatient = "wait_for = \"finished\"\ntimeouts { create = \"500ms\" }"
-	kept := acctest.Job("kept", "true", impatient, `on_create_timeout = "keep"`)
-	w.Configure(acctest.Job("killed", unwanted.Add(), impatient) + kept)
+	const shortTimeout = "wait_for = \"finished\"\ntimeouts { create = \"500ms\" }"
+	kept := acctest.Job("kept", "true", shortTimeout, `on_create_timeout = "keep"`)
+	w.Configure(acctest.Job("killed", unwanted.Add(), shortTimeout) + kept)
 	out := w.Fail("apply -auto-approve")
 	h.ExpectText(out, h.OnlyApp("killed").ID, "CLUSTER_FULL", "has killed the application")
 	h.ExpectText(out, h.OnlyApp("kept").ID, "CLUSTER_FULL", "has kept the application", "terraform untaint")
@@ -207,12 +211,12 @@ func TestEveryEndStopsTheWaitAndOnlySucceededIsSuccess(t *testing.T) {
 
 func TestPlansSettleWhateverTheServerReordersOrLeavesOut(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
-	var turn atomic.Int32
+	var replies atomic.Int32
 	editReplies(h, map[string]func(map[string]any){
 		"submission": func(s map[string]any) { s["am-container-spec"] = map[string]any{} },
 		"app": func(app map[string]any) {
 			tags := strings.Split(fmt.Sprint(app["applicationTags"]), ",")
-			n := int(turn.Add(1)) % len(tags)
+			n := int(replies.Add(1)) % len(tags)
 			app["applicationTags"] = strings.Join(slices.Concat(tags[n:], tags[:n]), ",")
 			if timeouts, ok := app["timeouts"].(map[string]any)["timeout"].([]any); ok && n%2 == 1 {
 				slices.Reverse(timeouts)
@@ -225,7 +229,8 @@ func TestPlansSettleWhateverTheServerReordersOrLeavesOut(t *testing.T) {
 		},
 	})
 	w := h.NewWorkspace("")
-	w.Configure(acctest.Job("full", acctest.LongSleep, `tags = ["C", "a", "b"]`, `environment = { A = "1", EMPTY = "" }`, `priority = 0`, `queue = "default"`,
+	w.Configure(acctest.Job("full", acctest.LongSleep, `tags = ["C", "a", "b"]`, `environment = { A = "1", EMPTY = "" }`,
+		`priority = 0`, `queue = "default"`,
 		acctest.Lifetime("60m"), `queue_timeout = "3600s"`, `run_timeout = "PT2H"`, `grace_period = "1000ms"`, `adoption_key = "Full"`) +
 		acctest.Job("bare", acctest.LongSleep, `tags = []`, `environment = {}`, `node_label = ""`))
 	w.Apply()
@@ -249,8 +254,9 @@ func TestForgottenJobRunsAgainOnlyIfAskedTo(t *testing.T) {
 				forgetEnded(h, "again")
 				rmtest.Eventually(t, "both are forgotten", func() bool { return len(h.AppsNamed("withdrawn")) == 0 })
 			},
-			Config:           config("never"),
-			ConfigPlanChecks: acctest.Planned(acctest.JobAction("again", plancheck.ResourceActionReplace), acctest.JobAction("withdrawn", plancheck.ResourceActionUpdate)),
+			Config: config("never"),
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction("again", plancheck.ResourceActionReplace),
+				acctest.JobAction("withdrawn", plancheck.ResourceActionUpdate)),
 		},
 	)
 	again.Expect("the job ran", 2)

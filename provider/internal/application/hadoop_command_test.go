@@ -28,10 +28,13 @@ func TestHadoopRunsAPlainCommandOnceWithItsTrueOutcome(t *testing.T) {
 	})
 	good, bad, third := h.NewMarker(), h.NewMarker(), h.NewMarker()
 	const text = `{{HOME}} <LOG_DIR> <CPS> 'a' "b" $c`
-	script := fmt.Sprintf("cat # its input is empty\n%s\nprintf '%%s|%%s|%%s|%%s' $YARN_SHELL_ID $YARN_APPLICATION_ID \"$(./-bin/say)\" \"$(wc -c <nul)\"\ncat >&2 <<'END'\n%s\nEND", good.Add(), text)
+	script := fmt.Sprintf("cat # its input is empty\n%s\nprintf '%%s|%%s|%%s|%%s' $YARN_SHELL_ID $YARN_APPLICATION_ID "+
+		"\"$(./-bin/say)\" \"$(wc -c <nul)\"\ncat >&2 <<'END'\n%s\nEND", good.Add(), text)
 	// The third fails first, and the second dies by a signal.
-	failing := fmt.Sprintf("%s; case $YARN_SHELL_ID in 2) %s; sleep 1; echo no such table >&2; kill -9 $$;; 3) %s; exit 3;; esac", bad.Add(), third.Await(), third.Add())
-	config := acctest.Job("good", script, `instances = 2`, `wait_for = "finished"`, `tags = ["mine"]`, `files = { "-bin/say" = "echo 'hi'", nul = "a\u0000b" }`) +
+	failing := fmt.Sprintf("%s; case $YARN_SHELL_ID in 2) %s; sleep 1; echo no such table >&2; kill -9 $$;; 3) %s; exit 3;; esac",
+		bad.Add(), third.Await(), third.Add())
+	config := acctest.Job("good", script, `instances = 2`, `wait_for = "finished"`, `tags = ["mine"]`,
+		`files = { "-bin/say" = "echo 'hi'", nul = "a\u0000b" }`) +
 		`data "yarn_application_logs" "good" { application_id = yarn_application.good.id }
 		data "yarn_application" "good" { application_id = yarn_application.good.id }
 		data "yarn_application_logs" "tail" {
@@ -44,13 +47,16 @@ func TestHadoopRunsAPlainCommandOnceWithItsTrueOutcome(t *testing.T) {
 			return resource.ComposeAggregateTestCheckFunc(
 				acctest.HasAttributes("yarn_application.good", "state", "FINISHED", "end_reason", "SUCCEEDED", "exit_code", "0"),
 				acctest.HasAttributes("data.yarn_application.good", "tags.#", "1", "tags.0", "mine", "priority", "0"),
-				acctest.HasAttributes("data.yarn_application_logs.good", "containers.#", "2", "containers.1.instance", "2", "containers.1.exit_code", "0",
-					"containers.1.stdout", "2|"+h.OnlyApp("good").ID+"|hi|3", "containers.0.stderr", text+"\n", "truncated", "false"),
-				acctest.HasAttributes("data.yarn_application_logs.tail", "containers.0.stdout", "hi|3", "containers.0.stdout_truncated", "true"))(s)
+				acctest.HasAttributes("data.yarn_application_logs.good", "containers.#", "2", "containers.1.instance", "2",
+					"containers.1.exit_code", "0", "containers.1.stdout", "2|"+h.OnlyApp("good").ID+"|hi|3", "containers.0.stderr", text+
+						"\n", "truncated", "false"),
+				acctest.HasAttributes("data.yarn_application_logs.tail", "containers.0.stdout", "hi|3",
+					"containers.0.stdout_truncated", "true"))(s)
 		}},
 		resource.TestStep{
-			Config:      config + acctest.Job("bad", failing, `instances = 3`, `wait_for = "finished"`),
-			ExpectError: acctest.Phrases("ended as FAILED, with exit code 137", "Instance 2 exited with code 137", "The end of stderr", "no such table Terraform"),
+			Config: config + acctest.Job("bad", failing, `instances = 3`, `wait_for = "finished"`),
+			ExpectError: acctest.Phrases("ended as FAILED, with exit code 137", "Instance 2 exited with code 137",
+				"The end of stderr", "no such table Terraform"),
 		},
 	)
 	id := h.OnlyApp("good").ID

@@ -18,7 +18,9 @@ import (
 func jobsHadoopOptions(version string) acctest.HadoopOptions {
 	queues := map[string]map[string]string{
 		"default": {"capacity": "29"}, "a": {"capacity": "20"}, "b": {"capacity": "20"},
-		"capped":   {"capacity": "10", "maximum-application-lifetime": "7200", "default-application-priority": "7", "maximum-allocation-mb": "1024"},
+		"capped": {
+			"capacity": "10", "maximum-application-lifetime": "7200", "default-application-priority": "7", "maximum-allocation-mb": "1024",
+		},
 		"stopped":  {"capacity": "0", "state": "STOPPED"},
 		"narrow":   {"capacity": "5", "maximum-capacity": "5"},
 		"cramped":  {"capacity": "1", "maximum-capacity": "1"},

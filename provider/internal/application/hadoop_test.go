@@ -16,7 +16,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// These are rmserver's tests, word for word.
+// These are rmserver's tests, unchanged.
 func TestHadoopPassesTheTestsOfApplications(t *testing.T) {
 	t.Parallel()
 	for name, test := range map[string]func(*testing.T){
@@ -53,10 +53,11 @@ func TestHadoopReleasesManageAnApplicationAlike(t *testing.T) {
 			h := acctest.OnHadoop(t, acctest.StartHadoop(t, jobsHadoopOptions(version)))
 			manageAnApplication(h)
 			explainEachWait(h)
-			// The jars of these releases come without the master of plain commands.
+			// The jars of these releases come without the DistributedShell ApplicationMaster, which runs plain commands.
 			h.Run(resource.TestStep{
-				Config:      acctest.Job("plain", "true", `wait_for = "finished"`),
-				ExpectError: acctest.Phrases("ended as FAILED", "DistributedShell master, which the node did not find", "yarn.application.classpath"),
+				Config: acctest.Job("plain", "true", `wait_for = "finished"`),
+				ExpectError: acctest.Phrases("ended as FAILED", "DistributedShell master, which the node did not find",
+					"yarn.application.classpath"),
 			})
 		})
 	}
@@ -65,7 +66,8 @@ func TestHadoopReleasesManageAnApplicationAlike(t *testing.T) {
 func manageAnApplication(h *acctest.Harness) {
 	const address = "yarn_application.job"
 	config := func(queue string, priority int, lifetime string) string {
-		return acctest.IdleMaster("job", fmt.Sprintf("queue = %q\npriority = %d", queue, priority), acctest.Lifetime(lifetime), `tags = ["Nightly"]`)
+		return acctest.IdleMaster("job", fmt.Sprintf("queue = %q\npriority = %d", queue, priority), acctest.Lifetime(lifetime),
+			`tags = ["Nightly"]`)
 	}
 	is := func(queue string, priority int32, lifetime time.Duration) resource.TestCheckFunc {
 		return func(s *terraform.State) error {
@@ -83,17 +85,24 @@ func manageAnApplication(h *acctest.Harness) {
 		},
 		resource.TestStep{Config: config("a", 1, "1h"), Check: is("root.a", 1, time.Hour)},
 		resource.TestStep{Config: config("b", 5, "2h"), Check: is("root.b", 5, 2*time.Hour)},
-		resource.TestStep{Config: config("root.nowhere", 5, "2h"), ExpectError: acctest.Phrases("Cannot change", `"root.nowhere" is neither`)},
+		resource.TestStep{
+			Config:      config("root.nowhere", 5, "2h"),
+			ExpectError: acctest.Phrases("Cannot change", `"root.nowhere" is neither`),
+		},
 		resource.TestStep{Config: config("stopped", 5, "2h"), ExpectError: acctest.Phrases("Cannot change", "root.stopped is stopped")},
 		resource.TestStep{
 			PreConfig: func() { h.SetLifetimeOutside("job", 9*time.Hour) },
 			Config:    config("b", 5, "2h") + acctest.ApplicationsBlock("b", `queue = "root.b"`, fmt.Sprintf("user = %q", h.HadoopUser)),
-			Check:     resource.ComposeTestCheckFunc(is("root.b", 5, 2*time.Hour), acctest.HasAttributes("data.yarn_applications.b", "ids.#", "1")),
+			Check: resource.ComposeTestCheckFunc(
+				is("root.b", 5, 2*time.Hour),
+				acctest.HasAttributes("data.yarn_applications.b", "ids.#", "1")),
 		},
 		resource.TestStep{Config: config("b", 5, "1ms")},
 		resource.TestStep{
 			RefreshState: true,
-			Check:        resource.ComposeTestCheckFunc(is("root.b", 5, time.Millisecond), acctest.HasAttributes(address, "state", "KILLED", "end_reason", "LIFETIME")),
+			Check: resource.ComposeTestCheckFunc(
+				is("root.b", 5, time.Millisecond),
+				acctest.HasAttributes(address, "state", "KILLED", "end_reason", "LIFETIME")),
 		},
 	)
 	h.ExpectDiagnostic("apply error", "was refused", `"nowhere" is neither`)
@@ -105,7 +114,10 @@ func TestHadoopEndsAJobAfterTerraformHasExited(t *testing.T) {
 	t.Parallel()
 	h := onJobsHadoop(t)
 	h.Run(
-		resource.TestStep{Config: acctest.Job("running", acctest.LongSleep, acctest.Lifetime("5s")) + acctest.IdleMaster("queued", acctest.Lifetime("5s"), `queue = "cramped"`, `memory_mb = 4096`)},
+		resource.TestStep{
+			Config: acctest.Job("running", acctest.LongSleep, acctest.Lifetime("5s")) +
+				acctest.IdleMaster("queued", acctest.Lifetime("5s"), `queue = "cramped"`, `memory_mb = 4096`),
+		},
 		resource.TestStep{
 			PreConfig: func() {
 				h.AwaitAppState("running", api.AppKilled)
@@ -120,7 +132,7 @@ func TestHadoopEndsAJobAfterTerraformHasExited(t *testing.T) {
 	h.ExpectLifetime("running", 5*time.Second)
 }
 
-func TestHadoopIsLeftNoApplicationWithoutItsLifetime(t *testing.T) {
+func TestHadoopNeverRunsAnApplicationWithoutItsLifetime(t *testing.T) {
 	t.Parallel()
 	h := onJobsHadoop(t)
 	refusePuts(h, "/timeout")
@@ -134,7 +146,8 @@ func TestHadoopIsLeftNoApplicationWithoutItsLifetime(t *testing.T) {
 	refusePuts(h, "/timeout", "/state")
 	w.Write("provider.tf", acctest.RequiredProviders+h.ProviderBlock())
 	w.Configure(acctest.IdleMaster("loose", acctest.Lifetime("1h")))
-	h.ExpectText(w.Fail("apply -auto-approve"), "may run without its limits", "yarn application -kill "+h.OnlyApp("loose").ID, "tainted")
+	h.ExpectText(w.Fail("apply -auto-approve"), "may run without its limits", "yarn application -kill "+h.OnlyApp("loose").ID,
+		"tainted")
 	h.Endpoint = h.URL
 	w.Write("provider.tf", acctest.RequiredProviders+h.ProviderBlock())
 	w.Run("destroy -auto-approve")
@@ -145,11 +158,18 @@ func TestHadoopsClampsAreWarnedOfAndAreNotDrift(t *testing.T) {
 	t.Parallel()
 	h := onJobsHadoop(t)
 	config := func(lifetime string) string {
-		return acctest.IdleMaster("greedy", `queue = "capped"`, acctest.Lifetime("9h"), `priority = 500`) + acctest.IdleMaster("edited", `queue = "capped"`, acctest.Lifetime(lifetime))
+		return acctest.IdleMaster("greedy", `queue = "capped"`, acctest.Lifetime("9h"), `priority = 500`) +
+			acctest.IdleMaster("edited", `queue = "capped"`, acctest.Lifetime(lifetime))
 	}
 	h.Run(
-		resource.TestStep{Config: acctest.Job("fat", "true", `queue = "capped"`, `memory_mb = 2048`), ExpectError: acctest.Phrases("2048 MB is larger than the 1024 that queue root.capped")},
-		resource.TestStep{Config: acctest.Job("wide", "true", `vcores = 5`), ExpectError: acctest.Phrases("5 vcores is larger than the 4 that the cluster")},
+		resource.TestStep{
+			Config:      acctest.Job("fat", "true", `queue = "capped"`, `memory_mb = 2048`),
+			ExpectError: acctest.Phrases("2048 MB is larger than the 1024 that queue root.capped"),
+		},
+		resource.TestStep{
+			Config:      acctest.Job("wide", "true", `vcores = 5`),
+			ExpectError: acctest.Phrases("5 vcores is larger than the 4 that the cluster"),
+		},
 		resource.TestStep{Config: config("1h")},
 		resource.TestStep{Config: config("8h")},
 	)
@@ -171,7 +191,7 @@ func TestHadoopsClampsAreWarnedOfAndAreNotDrift(t *testing.T) {
 	}
 }
 
-func TestHadoopIsSparedAtPlanWhatItCannotDo(t *testing.T) {
+func TestWhatHadoopCannotDoIsRefusedAtPlan(t *testing.T) {
 	t.Parallel()
 	h := onJobsHadoop(t)
 	w := h.NewWorkspace("")
@@ -200,17 +220,22 @@ func TestHadoopIsSparedAtPlanWhatItCannotDo(t *testing.T) {
 func TestHadoopImportRecordsTheLaunchAndRunsNothing(t *testing.T) {
 	t.Parallel()
 	h := onJobsHadoop(t)
-	id := h.SubmitOutside("theirs", acctest.LongSleep, acctest.MasterIn("a"), func(s *api.Submission) { s.Tags.Tag, s.Type = []string{"Nightly"}, "ETL" })
+	id := h.SubmitOutside("theirs", acctest.LongSleep, acctest.MasterIn("a"), func(s *api.Submission) {
+		s.Tags.Tag = []string{"Nightly"}
+		s.Type = "ETL"
+	})
 	h.SetLifetimeOutside("theirs", time.Hour)
 	config := func(command string) string {
 		return acctest.ImportBlock("yarn_application.theirs", id) +
-			acctest.Job("theirs", command, `master {}`, `queue = "root.a"`, `type = "ETL"`, `tags = ["Nightly"]`, `memory_mb = 512`, acctest.Lifetime("1h"))
+			acctest.Job("theirs", command, `master {}`, `queue = "root.a"`, `type = "ETL"`, `tags = ["Nightly"]`, `memory_mb = 512`,
+				acctest.Lifetime("1h"))
 	}
 	h.Run(
 		resource.TestStep{
 			Config:           config(acctest.LongSleep),
 			ConfigPlanChecks: acctest.Planned(acctest.JobAction("theirs", plancheck.ResourceActionUpdate)),
-			Check:            acctest.HasAttributes("yarn_application.theirs", "id", id, "command", acctest.LongSleep, "expiry_time", h.ExpiryAfter("theirs", time.Hour)),
+			Check: acctest.HasAttributes("yarn_application.theirs", "id", id, "command", acctest.LongSleep,
+				"expiry_time", h.ExpiryAfter("theirs", time.Hour)),
 		},
 		resource.TestStep{
 			PreConfig:        func() { h.ExpectRuns("theirs", 1) },

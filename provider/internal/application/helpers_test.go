@@ -50,9 +50,9 @@ func expectExpiryDiff(h *acctest.Harness, address, name string, from, to time.Du
 	})
 }
 
-// lateMasters is a dynamic master block over an unknown value. The oldest Terraform gives such
+// unknownMasterBlock is a dynamic master block over an unknown value. The oldest Terraform gives such
 // a block a type that no provider can answer with, because local_resources has optional attributes.
-func lateMasters(t *testing.T, forEach string) string {
+func unknownMasterBlock(t *testing.T, forEach string) string {
 	if acctest.OnOldestCLI(t) {
 		return ""
 	}

@@ -16,7 +16,9 @@ const identityDescription = "the application's id, such as `application_17672256
 
 var resourceIdentity = tfutil.Identity{Attribute: "id", Description: identityDescription}
 
-func (r *applicationResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+func (r *applicationResource) IdentitySchema(
+	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
+) {
 	resp.IdentitySchema = resourceIdentity.Schema()
 }
 
@@ -60,7 +62,9 @@ func setImported(ctx context.Context, state *tfsdk.State, s api.Submission, app 
 }
 
 // importedApp reads the application that an import names, by id or by identity.
-func (c *Connection) importedApp(ctx context.Context, req resource.ImportStateRequest, identity tfutil.Identity, diags *diag.Diagnostics) (api.App, bool) {
+func (c *Connection) importedApp(
+	ctx context.Context, req resource.ImportStateRequest, identity tfutil.Identity, diags *diag.Diagnostics,
+) (api.App, bool) {
 	id := identity.ImportID(ctx, req, diags)
 	if diags.HasError() {
 		return api.App{}, false

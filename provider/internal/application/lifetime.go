@@ -69,12 +69,12 @@ func (c *Connection) planDeadline(ctx context.Context, plan, prior *resourceMode
 	case plan.Lifetime.IsUnknown() || prior.SubmitTime.IsNull():
 		plan.ExpiryTime, plan.LifetimeSource = tfutil.UnknownTimestamp(), types.StringUnknown()
 	default:
-		want := deadlineAfter(prior.SubmitTime.Parsed(), plan.Lifetime)
-		if want == noDeadline {
+		requested := deadlineAfter(prior.SubmitTime.Parsed(), plan.Lifetime)
+		if requested == noDeadline {
 			diags.Append(c.Require(ctx, api.FeatureRemoveTimeout, at, "Removing a deadline")...)
 		}
-		want.warnIfPassed(id, at, diags)
-		plan.ExpiryTime, plan.LifetimeSource = want.timestamp(), types.StringNull()
+		requested.warnIfPassed(id, at, diags)
+		plan.ExpiryTime, plan.LifetimeSource = requested.timestamp(), types.StringNull()
 	}
 }
 

@@ -29,7 +29,7 @@ var _ list.ListResourceWithConfigure = (*applicationList)(nil)
 // NewList returns the list resource yarn_application.
 func NewList() list.ListResource { return &applicationList{} }
 
-// applicationQueryModel has lists where yarn_applications has sets, which a list resource's schema lacks.
+// applicationQueryModel has lists where yarn_applications has sets, because a list resource's schema cannot have a set.
 type applicationQueryModel struct {
 	States    []api.AppState  `tfsdk:"states"`
 	Name      types.String    `tfsdk:"name"`
@@ -46,7 +46,9 @@ func (l *applicationList) Metadata(_ context.Context, req resource.MetadataReque
 }
 
 // ListResourceConfigSchema refuses an empty filter, which the server would read as no filter.
-func (l *applicationList) ListResourceConfigSchema(_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse) {
+func (l *applicationList) ListResourceConfigSchema(
+	_ context.Context, _ list.ListResourceSchemaRequest, resp *list.ListResourceSchemaResponse,
+) {
 	text := func(description string, check validator.String) schema.Attribute {
 		return schema.StringAttribute{MarkdownDescription: description, Optional: true, Validators: []validator.String{check}}
 	}
@@ -58,16 +60,19 @@ func (l *applicationList) ListResourceConfigSchema(_ context.Context, _ list.Lis
 	}
 	age := func(description string) schema.Attribute {
 		return schema.StringAttribute{
-			MarkdownDescription: description, Optional: true, CustomType: tfutil.DurationType{}, Validators: []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
+			MarkdownDescription: description, Optional: true, CustomType: tfutil.DurationType{},
+			Validators: []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
 		}
 	}
 
 	resp.Schema = schema.Schema{
-		MarkdownDescription: "Finds applications to import: those that pass all the given filters, live or ended, up to the block's `limit`, the newest first.",
+		MarkdownDescription: "Finds applications to import: those that pass all the given filters, live or ended, up to the " +
+			"block's `limit`, the newest first.",
 		Attributes: map[string]schema.Attribute{
-			"states": anyOf("Only those in one of these states, such as `ACCEPTED`, `RUNNING`, `FINISHED`, `FAILED` or `KILLED`.", anAppState()),
-			"name":   text("Only those of exactly this name.", stringvalidator.LengthAtLeast(1)),
-			"user":   text("Only those of this user.", stringvalidator.LengthAtLeast(1)),
+			"states": anyOf("Only those in one of these states, such as `ACCEPTED`, `RUNNING`, `FINISHED`, `FAILED` or `KILLED`.",
+				validAppState()),
+			"name": text("Only those of exactly this name.", stringvalidator.LengthAtLeast(1)),
+			"user": text("Only those of this user.", stringvalidator.LengthAtLeast(1)),
 			"queue": text("Only those in this queue, given by its path or a leaf's name. A path includes the queues below it.",
 				tfutil.CheckedBy(tfutil.ValidateQueueReference)),
 			"types":      anyOf("Only those of one of these types. Letter case is ignored.", tfutil.CheckedBy(validateTypeFilter)),
@@ -108,8 +113,10 @@ func (l *applicationList) find(ctx context.Context, req list.ListRequest) ([]api
 			return nil, diags
 		}
 	}
-	filter := (&applicationsModel{User: m.User, Queue: m.Queue, OlderThan: m.OlderThan, NewerThan: m.NewerThan}).filter(time.Now())
-	filter.States, filter.Name, filter.Types, filter.Tags, filter.Limit = m.States, m.Name.ValueString(), m.Types, m.Tags, int(req.Limit)
+	common := applicationsModel{User: m.User, Queue: m.Queue, OlderThan: m.OlderThan, NewerThan: m.NewerThan}
+	filter := common.filter(time.Now())
+	filter.Name, filter.Limit = m.Name.ValueString(), int(req.Limit)
+	filter.States, filter.Types, filter.Tags = m.States, m.Types, m.Tags
 	apps, err := l.Conn.Apps(ctx, filter)
 	if err != nil {
 		diags.Append(tfutil.APIError("Cannot list the applications", err))

@@ -27,7 +27,7 @@ const (
 	maxTailBytes         = 1 << 20
 	defaultLogContainers = 20
 	maxLogContainers     = 1000
-	maxLogBytesInAll     = 16 << 20
+	maxTotalLogBytes     = 16 << 20
 )
 
 type logsModel struct {
@@ -72,7 +72,8 @@ func logsSchema() schema.Schema {
 		"instance":  tfutil.ComputedInt64("Which instance of a plain command it runs, from 1. Null for a master and its containers."),
 		"node":      tfutil.ComputedString("The node that it runs or ran on."),
 		"exit_code": tfutil.ComputedInt64("Its exit code. Null while it runs, and if its process gave none."),
-		"problem":   tfutil.ComputedString("Why its logs could not be read, such as a lost node. They are then null, and the read warns. Null otherwise."),
+		"problem": tfutil.ComputedString("Why its logs could not be read, such as a lost node. " +
+			"They are then null, and the read warns. Null otherwise."),
 	}
 	for _, name := range []string{api.Stdout, api.Stderr} {
 		container[name] = tfutil.ComputedString("The end of its " + name + ". Bytes that are not UTF-8 are replaced with U+FFFD.")
@@ -81,14 +82,17 @@ func logsSchema() schema.Schema {
 	}
 	return schema.Schema{
 		MarkdownDescription: "Reads the end of stdout and stderr of an application's containers, while it runs or after it has ended. " +
-			"The text is stored in the state, with any secret that the job has printed. On Hadoop the logs come from the NodeManagers' web ports.",
+			"The text is stored in the state, with any secret that the job has printed. " +
+			"On Hadoop the logs come from the NodeManagers' web ports.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
 			"attempt": schema.Int64Attribute{
 				MarkdownDescription: "Which attempt to read, from 1. Defaults to the latest.",
 				Optional:            true,
 				Computed:            true,
-				Validators:          []validator.Int64{int64validator.AtLeast(1), int64validator.ConflictsWith(path.MatchRoot("container_id"))},
+				Validators: []validator.Int64{
+					int64validator.AtLeast(1), int64validator.ConflictsWith(path.MatchRoot("container_id")),
+				},
 			},
 			"container_id": schema.StringAttribute{
 				MarkdownDescription: "Read only this container, of whichever attempt.",
@@ -100,18 +104,20 @@ func logsSchema() schema.Schema {
 			},
 			"tail_bytes": schema.Int64Attribute{
 				MarkdownDescription: fmt.Sprintf("How much of the end of each log to read, up to %d. Defaults to %d. "+
-					"It is lowered where the logs together could exceed %d MiB.", maxTailBytes, defaultTailBytes, maxLogBytesInAll>>20),
+					"It is lowered where the logs together could exceed %d MiB.", maxTailBytes, defaultTailBytes, maxTotalLogBytes>>20),
 				Optional:   true,
 				Validators: []validator.Int64{int64validator.Between(1, maxTailBytes)},
 			},
 			"limit": schema.Int64Attribute{
-				MarkdownDescription: fmt.Sprintf("The most containers to read, up to %d. Defaults to %d.", maxLogContainers, defaultLogContainers),
-				Optional:            true,
-				Validators:          []validator.Int64{int64validator.Between(1, maxLogContainers)},
+				MarkdownDescription: fmt.Sprintf("The most containers to read, up to %d. Defaults to %d.",
+					maxLogContainers, defaultLogContainers),
+				Optional:   true,
+				Validators: []validator.Int64{int64validator.Between(1, maxLogContainers)},
 			},
 
-			"containers": tfutil.ComputedObjects("The attempt's containers, in the order in which they were allocated. Empty while it waits for its first.", container),
-			"truncated":  tfutil.ComputedBool("Whether anything was cut: the start of a log by `tail_bytes`, or a container by `limit`."),
+			"containers": tfutil.ComputedObjects("The attempt's containers, in the order in which they were allocated. "+
+				"Empty while it waits for its first.", container),
+			"truncated": tfutil.ComputedBool("Whether anything was cut: the start of a log by `tail_bytes`, or a container by `limit`."),
 		},
 	}
 }
@@ -126,8 +132,9 @@ func readLogs(ctx context.Context, c *conn.Connection, m *logsModel) diag.Diagno
 	}
 	var diags diag.Diagnostics
 	if i := slices.IndexFunc(m.Containers, func(ctr containerLogsModel) bool { return tfutil.IsSet(ctr.Problem) }); i >= 0 {
-		diags.AddWarning("Some logs cannot be read", fmt.Sprintf("%s: %s\n\nEach container without logs has the cause in its attribute problem.",
-			m.Containers[i].ID, m.Containers[i].Problem.ValueString()))
+		diags.AddWarning("Some logs cannot be read",
+			fmt.Sprintf("%s: %s\n\nEach container without logs has the cause in its attribute problem.",
+				m.Containers[i].ID, m.Containers[i].Problem.ValueString()))
 	}
 	return diags
 }
@@ -162,7 +169,7 @@ func (m *logsModel) findContainers(ctx context.Context, c *conn.Connection) ([]a
 // fetchLogs fills in m. A log that is gone is no error, or one lost node would fail every plan.
 func (m *logsModel) fetchLogs(ctx context.Context, c *conn.Connection, containers []api.Container) error {
 	count := min(len(containers), cmp.Or(int(m.Limit.ValueInt64()), defaultLogContainers))
-	tail := min(cmp.Or(m.TailBytes.ValueInt64(), defaultTailBytes), maxLogBytesInAll/int64(max(2*count, 1)))
+	tail := min(cmp.Or(m.TailBytes.ValueInt64(), defaultTailBytes), maxTotalLogBytes/int64(max(2*count, 1)))
 	truncated := count < len(containers)
 
 	unreachable := map[string]error{} // by node, so that each is waited for only once

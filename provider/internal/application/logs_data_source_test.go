@@ -39,11 +39,13 @@ func TestLogsAreBoundedAndAlwaysText(t *testing.T) {
 		},
 		resource.TestStep{
 			Config: logsBlock("whole", id) + logsBlock("tail", id, "tail_bytes = 5") + logsBlock("few", id, "limit = 1") +
-				logsBlock("one", id, fmt.Sprintf("container_id = %q", firstContainerOf(id))) + logsBlock("flood", flood) + logsBlock("stuck", stuck),
+				logsBlock("one", id, fmt.Sprintf("container_id = %q", firstContainerOf(id))) + logsBlock("flood", flood) +
+				logsBlock("stuck", stuck),
 			Check: resource.ComposeAggregateTestCheckFunc(
-				acctest.HasAttributes(logs+"whole", "attempt", "1", "truncated", "false", "containers.#", "2", "containers.0.stdout", "part 1 €uro",
-					"containers.1.stdout", "part 2 €uro", "containers.1.stderr", "a\uFFFDb\x00", "containers.1.stderr_bytes", "5",
-					"containers.1.instance", "2", "containers.1.exit_code", "1", "containers.1.node", "local", "containers.1.problem", ""),
+				acctest.HasAttributes(logs+"whole", "attempt", "1", "truncated", "false", "containers.#", "2",
+					"containers.0.stdout", "part 1 €uro", "containers.1.stdout", "part 2 €uro", "containers.1.stderr", "a\uFFFDb\x00",
+					"containers.1.stderr_bytes", "5", "containers.1.instance", "2", "containers.1.exit_code", "1",
+					"containers.1.node", "local", "containers.1.problem", ""),
 				// The cut falls inside the euro sign.
 				acctest.HasAttributes(logs+"tail", "truncated", "true", "containers.0.stdout", "uro", "containers.0.stdout_bytes", "13",
 					"containers.0.stdout_truncated", "true", "containers.0.stderr_truncated", "false"),
@@ -72,7 +74,8 @@ func TestLogsOnALostNodeWarnAndFailNoPlan(t *testing.T) {
 	})
 	h.Run(resource.TestStep{Config: logsBlock("job", id), Check: resource.ComposeAggregateTestCheckFunc(
 		acctest.HasAttributes("data.yarn_application_logs.job", "containers.0.stdout", "", "containers.0.stderr_bytes", ""),
-		resource.TestMatchResourceAttr("data.yarn_application_logs.job", "containers.0.problem", acctest.Phrases("node far, which is lost")),
+		resource.TestMatchResourceAttr("data.yarn_application_logs.job", "containers.0.problem",
+			acctest.Phrases("node far, which is lost")),
 	)})
 	h.ExpectDiagnostic("read warning", "Some logs cannot be read", "node far")
 }

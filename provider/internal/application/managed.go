@@ -29,7 +29,7 @@ func managedByTimeout(exists bool) api.Managed {
 }
 
 // reportManaged tells rmserver what the next apply would put back, so that its web UI
-// can warn whoever changes that. No apply fails or waits long for the sake of a warning.
+// can warn whoever changes that. A failure is ignored and the wait is short, since only that warning depends on it.
 func (c *Connection) reportManaged(ctx context.Context, id string, m api.Managed) {
 	if !c.Known() {
 		return

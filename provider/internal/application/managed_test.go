@@ -12,7 +12,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// The web UI and the CLI warn from this note that the next apply will undo a change.
+// The web UI and the CLI warn from this record that the next apply will undo a change.
 func TestTheServerIsToldWhatTerraformManages(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	h.AddQueues(nil)
@@ -25,12 +25,14 @@ func TestTheServerIsToldWhatTerraformManages(t *testing.T) {
 	step := func(config string, want map[string][]string) resource.TestStep {
 		return resource.TestStep{Config: config, Check: acctest.AfterApply(func(*terraform.State) {
 			if diff := cmp.Diff(want, h.OnlyApp("report").ManagedBy, cmpopts.EquateEmpty()); diff != "" {
-				t.Errorf("after applying\n%s\nthe note differs (-want +got):\n%s", config, diff)
+				t.Errorf("after applying\n%s\nthe record differs (-want +got):\n%s", config, diff)
 			}
 		})}
 	}
 	h.Run(
-		step(acctest.Job("report", acctest.LongSleep, abandon, acctest.Lifetime("1h")), map[string][]string{"yarn_application": {"LIFETIME"}}),
+		step(acctest.Job("report", acctest.LongSleep, abandon, acctest.Lifetime("1h")), map[string][]string{
+			"yarn_application": {"LIFETIME"},
+		}),
 		step(acctest.Job("report", acctest.LongSleep, abandon, `priority = 1`)+timeout,
 			map[string][]string{"yarn_application": {"priority"}, "yarn_application_timeout": {"LIFETIME"}}),
 		step(acctest.Job("report", acctest.LongSleep, abandon, `priority = 1`), map[string][]string{"yarn_application": {"priority"}}),

@@ -36,28 +36,42 @@ type localResourceModel struct {
 
 func masterAttributes() map[string]schema.Attribute {
 	choice := func(description string, values ...string) schema.Attribute {
-		return schema.StringAttribute{MarkdownDescription: description, Optional: true, Validators: []validator.String{stringvalidator.OneOf(values...)}}
+		return schema.StringAttribute{
+			MarkdownDescription: description,
+			Optional:            true,
+			Validators:          []validator.String{stringvalidator.OneOf(values...)},
+		}
 	}
 	number := func(description string) schema.Attribute {
-		return schema.Int64Attribute{MarkdownDescription: description, Optional: true, Validators: []validator.Int64{int64validator.AtLeast(0)}}
+		return schema.Int64Attribute{
+			MarkdownDescription: description,
+			Optional:            true,
+			Validators:          []validator.Int64{int64validator.AtLeast(0)},
+		}
 	}
 	return map[string]schema.Attribute{"local_resources": schema.MapNestedAttribute{
-		MarkdownDescription: "Files and archives that the node fetches before it starts the master, by their path in its working directory.",
-		Optional:            true,
-		Validators:          []validator.Map{mapvalidator.NoNullValues()},
+		MarkdownDescription: "Files and archives that the node fetches before it starts the master, by their path in its " +
+			"working directory.",
+		Optional:   true,
+		Validators: []validator.Map{mapvalidator.NoNullValues()},
 		NestedObject: schema.NestedAttributeObject{Attributes: map[string]schema.Attribute{
 			"url": schema.StringAttribute{
-				MarkdownDescription: "Where the node fetches it from: `file:///`, `http://` or `https://`, and on Hadoop any of its file systems, such as `hdfs:///`.",
-				Required:            true,
+				MarkdownDescription: "Where the node fetches it from: `file:///`, `http://` or `https://`, and on Hadoop any of its " +
+					"file systems, such as `hdfs:///`.",
+				Required: true,
 			},
 			"type": choice("`FILE` (the default), `ARCHIVE`, which is unpacked into a directory, or on Hadoop `PATTERN`.",
 				string(api.ResourceFile), string(api.ResourceArchive), string(api.ResourcePattern)),
-			"visibility": choice("Who may share a node's copy: `APPLICATION` (the default), `PRIVATE` for the user's applications, or `PUBLIC`.",
+			"visibility": choice("Who may share a node's copy: `APPLICATION` (the default), `PRIVATE` for the user's applications, "+
+				"or `PUBLIC`.",
 				string(api.VisibilityApplication), string(api.VisibilityPrivate), string(api.VisibilityPublic)),
 			"size": number("Its size in bytes, which Hadoop uses to keep its cache small."),
 			"timestamp": number("Its modification time in milliseconds since 1970, as `hdfs dfs -stat %Y` prints it. " +
 				"A file that has another is not used. Hadoop requires it."),
-			"pattern": schema.StringAttribute{MarkdownDescription: "For `PATTERN`, a regular expression for the entries of the jar to unpack.", Optional: true},
+			"pattern": schema.StringAttribute{
+				MarkdownDescription: "For `PATTERN`, a regular expression for the entries of the jar to unpack.",
+				Optional:            true,
+			},
 		}},
 	}}
 }

@@ -33,7 +33,11 @@ func TestMasterGetsItsLocalResourcesAndRunsAnewForOthers(t *testing.T) {
 		},
 		resource.TestStep{Config: config(first), Check: ran(first)},
 		resource.TestStep{ResourceName: "yarn_application.own", ImportState: true, ImportStateVerify: true},
-		resource.TestStep{Config: config(second), ConfigPlanChecks: acctest.Planned(acctest.JobAction("own", plancheck.ResourceActionReplace)), Check: ran(second)},
+		resource.TestStep{
+			Config:           config(second),
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction("own", plancheck.ResourceActionReplace)),
+			Check:            ran(second),
+		},
 	)
 }
 

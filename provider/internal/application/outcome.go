@@ -38,9 +38,9 @@ func endReason(app api.App) api.EndReason {
 
 func (o *outcomeModel) ended() bool { return tfutil.IsSet(o.EndReason) }
 
-// forget records that the server no longer knows the application, which has
+// markForgotten records that the server no longer knows the application, which has
 // therefore ended. An outcome that was seen before stays.
-func (o *outcomeModel) forget() {
+func (o *outcomeModel) markForgotten() {
 	if !o.ended() {
 		*o = outcomeModel{EndReason: tfutil.StringOrNull(api.EndUnknown)}
 	}

@@ -16,26 +16,27 @@ type privateState struct {
 	HasSecrets bool `json:"has_secrets,omitempty"`
 }
 
-// requestedVsActual pairs what an apply asked for with what the server made of it, so that
+// requestedVsActual pairs what an apply asked for with what the server applied, so that
 // a mapping's choice of queue or a clamped limit is not mistaken for drift. The
-// zero grant changes nothing.
+// zero value changes nothing.
 type requestedVsActual[T comparable] struct {
 	Requested T `json:"asked"`
 	Actual    T `json:"got"`
 }
 
-// asRequested returns the value to hold against the configuration when the server has actual.
-func (g requestedVsActual[T]) asRequested(actual T) T {
-	if actual == g.Actual {
-		return g.Requested
+// asRequested returns the value to compare with the configuration when the server has actual:
+// the requested one, unless someone has changed the server's since.
+func (r requestedVsActual[T]) asRequested(actual T) T {
+	if actual == r.Actual {
+		return r.Requested
 	}
 	return actual
 }
 
-// asActual returns what the server had when it last agreed with wanted.
-func (g requestedVsActual[T]) asActual(wanted T) T {
-	if wanted == g.Requested {
-		return g.Actual
+// asActual is the reverse: if wanted is what was requested before, it returns what the server applied then.
+func (r requestedVsActual[T]) asActual(wanted T) T {
+	if wanted == r.Requested {
+		return r.Actual
 	}
 	return wanted
 }

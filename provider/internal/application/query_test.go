@@ -34,11 +34,14 @@ import {
 }
 `, id)
 	config := func(lines ...string) string {
-		return imports + acctest.Job("theirs", acctest.LongSleep) + acctest.TimeoutBlock("theirs", id, "lifetime", "2h") + acctest.Job("ours", acctest.LongSleep, lines...)
+		return imports + acctest.Job("theirs", acctest.LongSleep) + acctest.TimeoutBlock("theirs", id, "lifetime", "2h") +
+			acctest.Job("ours", acctest.LongSleep, lines...)
 	}
 	identities := []statecheck.StateCheck{
 		statecheck.ExpectIdentity("yarn_application.theirs", map[string]knownvalue.Check{"id": knownvalue.StringExact(id)}),
-		statecheck.ExpectIdentity("yarn_application_timeout.theirs", map[string]knownvalue.Check{"application_id": knownvalue.StringExact(id)}),
+		statecheck.ExpectIdentity("yarn_application_timeout.theirs", map[string]knownvalue.Check{
+			"application_id": knownvalue.StringExact(id),
+		}),
 		statecheck.ExpectIdentityValueMatchesState("yarn_application.ours", tfjsonpath.New("id")),
 	}
 	h.Run(

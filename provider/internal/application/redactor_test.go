@@ -18,8 +18,10 @@ func TestStderrIsNotQuotedIfTheSecretsMayHaveBeenRotated(t *testing.T) {
 	h.ExpectNoText("the error", text, "old-password")
 }
 
-func TestCensorLeavesNoPartOfASecret(t *testing.T) {
-	c := redactor{secrets: map[string]string{"A": "abcd", "B": "cdef", "EMPTY": "", "KEY": "{\nfirst line\nsecond line\n}\n", "TWICE": "xyx"}}
+func TestRedactorLeavesNoPartOfASecret(t *testing.T) {
+	r := redactor{
+		secrets: map[string]string{"A": "abcd", "B": "cdef", "EMPTY": "", "KEY": "{\nfirst line\nsecond line\n}\n", "TWICE": "xyx"},
+	}
 	for _, test := range []struct {
 		text string
 		from int
@@ -32,7 +34,7 @@ func TestCensorLeavesNoPartOfASecret(t *testing.T) {
 		{"key: {\nfirst line\nsecond line\n}", 0, "key: (secret)"},
 		{"> first line\r\n> second line", 0, "> (secret)\r\n> (secret)"},
 	} {
-		if got := c.redact(test.text, test.from); got != test.want {
+		if got := r.redact(test.text, test.from); got != test.want {
 			t.Errorf("%q from %d gives %q, want %q", test.text, test.from, got, test.want)
 		}
 	}

@@ -52,7 +52,7 @@ func (r *applicationResource) Read(ctx context.Context, req resource.ReadRequest
 				fmt.Sprintf("The resource manager no longer knows %s (%q), and Terraform did not see it end. It stays in the state.\n\n"+
 					"To run the job again, change triggers or apply with -replace.", id, m.Name.ValueString()))
 		}
-		m.forget()
+		m.markForgotten()
 	case err != nil:
 		diags.Append(tfutil.APIError("Cannot read "+id, err))
 		return

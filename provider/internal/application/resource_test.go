@@ -68,7 +68,8 @@ func TestJobForgottenBeforeItsEndWasSeenHasAnUnknownOutcome(t *testing.T) {
 	h.Run(
 		resource.TestStep{
 			Config: acctest.Job("lost", acctest.LongSleep, `wait_for = "running"`),
-			Check:  acctest.HasAttributes("yarn_application.lost", "state", "RUNNING", "final_status", "", "end_reason", "", "exit_code", ""),
+			Check: acctest.HasAttributes("yarn_application.lost", "state", "RUNNING", "final_status", "", "end_reason", "",
+				"exit_code", ""),
 		},
 		resource.TestStep{
 			PreConfig: func() {
@@ -77,7 +78,8 @@ func TestJobForgottenBeforeItsEndWasSeenHasAnUnknownOutcome(t *testing.T) {
 			},
 			Config:           acctest.Job("lost", acctest.LongSleep, `wait_for = "running"`),
 			ConfigPlanChecks: acctest.Planned(plancheck.ExpectEmptyPlan()),
-			Check:            acctest.HasAttributes("yarn_application.lost", "state", "", "final_status", "", "end_reason", "UNKNOWN", "exit_code", ""),
+			Check: acctest.HasAttributes("yarn_application.lost", "state", "", "final_status", "", "end_reason", "UNKNOWN",
+				"exit_code", ""),
 		},
 	)
 	h.ExpectDiagnostic("refresh warning", "outcome is unknown", "triggers")
@@ -86,7 +88,8 @@ func TestJobForgottenBeforeItsEndWasSeenHasAnUnknownOutcome(t *testing.T) {
 func TestDestroySucceedsWhateverBecameOfTheJob(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{KeepFinished: 4})
 	trapped := h.NewMarker()
-	config := acctest.Job("forgotten", acctest.LongSleep) + acctest.Job("finished", "true", `wait_for = "finished"`) + acctest.Job("killed", acctest.LongSleep) + acctest.Job("late", acctest.LongSleep) +
+	config := acctest.Job("forgotten", acctest.LongSleep) + acctest.Job("finished", "true", `wait_for = "finished"`) +
+		acctest.Job("killed", acctest.LongSleep) + acctest.Job("late", acctest.LongSleep) +
 		acctest.Job("stubborn", "trap '' TERM; "+trapped.Add()+"; "+acctest.LongSleep)
 	h.Run(
 		resource.TestStep{Config: config},
@@ -111,7 +114,9 @@ func TestDestroyWaitsForTheEndUntilItsTimeout(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{Grace: 10 * time.Minute})
 	trapped, release := h.NewMarker(), h.NewMarker()
 	h.Run(
-		resource.TestStep{Config: acctest.Job("saving", "trap '' TERM; "+trapped.Add()+"; "+release.Await(), `timeouts { delete = "1s" }`)},
+		resource.TestStep{
+			Config: acctest.Job("saving", "trap '' TERM; "+trapped.Add()+"; "+release.Await(), `timeouts { delete = "1s" }`),
+		},
 		resource.TestStep{
 			PreConfig:   func() { rmtest.Eventually(t, "the job ignores SIGTERM", func() bool { return trapped.Count() == 1 }) },
 			Config:      "# nothing",
@@ -168,9 +173,10 @@ func TestOnlyWaitForDecidesWhetherAFailedJobFailsTheApply(t *testing.T) {
 	h.Run(
 		resource.TestStep{Config: config("accepted")},
 		resource.TestStep{
-			Config:           config("finished"),
-			ConfigPlanChecks: acctest.Planned(acctest.JobAction("flaky", plancheck.ResourceActionUpdate), acctest.BeforeApply(func(plancheck.CheckPlanRequest) { release.Set() })),
-			ExpectError:      acctest.Phrases("ended as FAILED, with exit code 7", "-replace"),
+			Config: config("finished"),
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction("flaky", plancheck.ResourceActionUpdate),
+				acctest.BeforeApply(func(plancheck.CheckPlanRequest) { release.Set() })),
+			ExpectError: acctest.Phrases("ended as FAILED, with exit code 7", "-replace"),
 		},
 		resource.TestStep{Config: config("finished"), ExpectError: acctest.Phrases("ended as FAILED, with exit code 7")},
 		resource.TestStep{
@@ -203,9 +209,10 @@ func TestInterruptedWaitIsResumedByTheNextApply(t *testing.T) {
 			},
 		},
 		resource.TestStep{
-			Config:           config,
-			ConfigPlanChecks: acctest.Planned(acctest.JobAction("slow", plancheck.ResourceActionUpdate), acctest.BeforeApply(func(plancheck.CheckPlanRequest) { release.Set() })),
-			Check:            acctest.HasAttributes("yarn_application.slow", "end_reason", "SUCCEEDED"),
+			Config: config,
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction("slow", plancheck.ResourceActionUpdate),
+				acctest.BeforeApply(func(plancheck.CheckPlanRequest) { release.Set() })),
+			Check: acctest.HasAttributes("yarn_application.slow", "end_reason", "SUCCEEDED"),
 		},
 	)
 	h.ExpectEnd("slow", api.EndSucceeded)
@@ -221,7 +228,10 @@ func TestUnconfirmedSubmissionLeavesItsIDInTheState(t *testing.T) {
 		server.ServeHTTP(httptest.NewRecorder(), r)
 		http.Error(w, "the gateway lost the reply", http.StatusInternalServerError)
 	})
-	h.Run(resource.TestStep{Config: acctest.Job("limbo", acctest.LongSleep), ExpectError: acctest.Phrases("lost the reply", "may or may not have been submitted", "untaint")})
+	h.Run(resource.TestStep{
+		Config:      acctest.Job("limbo", acctest.LongSleep),
+		ExpectError: acctest.Phrases("lost the reply", "may or may not have been submitted", "untaint"),
+	})
 	h.ExpectEnd("limbo", api.EndKilled) // by the destroy, which had to know the id
 }
 
@@ -263,7 +273,10 @@ func TestRefusedSubmissionLeavesNothingBehind(t *testing.T) {
 			Config:      acctest.Job("astray", "true", `queue = "root.nowhere"`),
 			ExpectError: acctest.Phrases("The application was refused", `queue = "root.nowhere"`, "root.nowhere"),
 		},
-		resource.TestStep{Config: acctest.Job("astray", "true"), ConfigPlanChecks: acctest.Planned(acctest.JobAction("astray", plancheck.ResourceActionCreate))},
+		resource.TestStep{
+			Config:           acctest.Job("astray", "true"),
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction("astray", plancheck.ResourceActionCreate)),
+		},
 	)
 }
 

@@ -39,7 +39,8 @@ func TestWriteOnlySecretsReachTheJobAndNothingElse(t *testing.T) {
 	config := func(version int, extra ...string) string {
 		const secrets = "secret_environment_wo = { PASSWORD = var.password }"
 		return "variable \"password\" { ephemeral = true }\n" +
-			acctest.Job("login", `printenv PASSWORD > "$SEEN"`, secrets, fmt.Sprintf("environment = { SEEN = %q }", filepath.Join(w.Dir, "seen")),
+			acctest.Job("login", `printenv PASSWORD > "$SEEN"`, secrets, fmt.Sprintf("environment = { SEEN = %q }",
+				filepath.Join(w.Dir, "seen")),
 				fmt.Sprint("secret_environment_wo_version = ", version), `wait_for = "finished"`, `adoption_key = "login"`) +
 			acctest.Job("late", release.Await()+`; echo "$PASSWORD" >&2; exit 1`, append(extra, secrets)...)
 	}
@@ -51,7 +52,8 @@ func TestWriteOnlySecretsReachTheJobAndNothingElse(t *testing.T) {
 
 	release.Set()
 	w.Configure(config(2, `wait_for = "finished"`) +
-		acctest.Job("chatty", `echo "cannot log in with $PASSWORD." >&2; exit 1`, "secret_environment_wo = { PASSWORD = var.password }", `wait_for = "finished"`))
+		acctest.Job("chatty", `echo "cannot log in with $PASSWORD." >&2; exit 1`,
+			"secret_environment_wo = { PASSWORD = var.password }", `wait_for = "finished"`))
 	output += w.Fail("apply -auto-approve")
 	h.ExpectText(output, "cannot log in with (secret).")
 	h.ExpectRuns("login", 2)
@@ -89,7 +91,8 @@ func TestWriteOnlySecretsAreRefusedWithoutTheirFeatureEvenIfUnknownAtFirst(t *te
 		info["features"] = []api.Feature{api.FeaturePlainCommands}
 	}})
 	w := h.NewWorkspace("")
-	w.Configure(`resource "terraform_data" "vault" { input = { A = "b" } }` + "\n" + acctest.Job("login", "true", "secret_environment_wo = terraform_data.vault.output"))
+	w.Configure(`resource "terraform_data" "vault" { input = { A = "b" } }` + "\n" +
+		acctest.Job("login", "true", "secret_environment_wo = terraform_data.vault.output"))
 	h.ExpectText(w.Fail("apply -auto-approve"), "terraform_data.vault: Creation complete", `needs the server feature "secrets"`)
 	h.ExpectRuns("login", 0)
 }

@@ -63,10 +63,11 @@ func (r *timeoutResource) Metadata(_ context.Context, req resource.MetadataReque
 func (r *timeoutResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	resp.Schema = schema.Schema{
 		Version: 1,
-		MarkdownDescription: "Sets the deadline of an application that something else submitted. Give exactly one of `lifetime`, `expires_at` and " +
-			"`expires_in`. A deadline that has passed ends the application, and the plan warns of that. While the application lives, " +
-			"a deadline that was moved outside Terraform is moved back. Destroying this resource leaves the deadline as it is.\n\n" +
-			"Do not use it on a `yarn_application` that sets `lifetime`: each would undo the other.",
+		MarkdownDescription: "Sets the deadline of an application that something else submitted. " +
+			"Give exactly one of `lifetime`, `expires_at` and `expires_in`. A deadline that has passed ends the application, and " +
+			"the plan warns of that. While the application lives, a deadline that was moved outside Terraform is moved back. " +
+			"Destroying this resource leaves the deadline as it is.\n\nDo not use it on a `yarn_application` that sets `lifetime`: " +
+			"each would undo the other.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": schema.StringAttribute{
 				MarkdownDescription: "The application, such as `application_1767225600000_0042`.",
@@ -74,7 +75,8 @@ func (r *timeoutResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				Validators:          []validator.String{tfutil.CheckedBy(tfutil.ValidateApplicationID)},
 				PlanModifiers:       []planmodifier.String{stringplanmodifier.RequiresReplace()},
 			},
-			lifetimeTimeout.name: optionalDuration("The deadline as a duration from the application's submission, such as `6h`. `unlimited` removes the deadline."),
+			lifetimeTimeout.name: optionalDuration("The deadline as a duration from the application's submission, such as `6h`. " +
+				"`unlimited` removes the deadline."),
 			"expires_at": schema.StringAttribute{
 				MarkdownDescription: "The deadline as an instant after the submission, such as `2030-01-31T18:00:00Z`. It needs a time zone.",
 				CustomType:          tfutil.TimestampType{},
@@ -83,16 +85,16 @@ func (r *timeoutResource) Schema(_ context.Context, _ resource.SchemaRequest, re
 				PlanModifiers:       []planmodifier.String{tfutil.KeepSpelling(tfutil.SameTimestamp)},
 			},
 			"expires_in": schema.StringAttribute{
-				MarkdownDescription: "The deadline as a duration from the apply that sets or changes this attribute, by the server's clock. " +
-					"Later applies do not extend it.",
+				MarkdownDescription: "The deadline as a duration from the apply that sets or changes this attribute, by the " +
+					"server's clock. Later applies do not extend it.",
 				CustomType:    tfutil.DurationType{},
 				Optional:      true,
 				Validators:    []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
 				PlanModifiers: []planmodifier.String{tfutil.KeepSpelling(tfutil.SameDuration)},
 			},
 			"only_shorten": schema.BoolAttribute{
-				MarkdownDescription: "Makes the deadline a ceiling, so that a policy never extends someone's own tighter limit. An earlier deadline " +
-					"is left alone, whoever set it, and is not drift. Defaults to `false`.",
+				MarkdownDescription: "Makes the deadline a ceiling, so that a policy never extends someone's own tighter limit. " +
+					"An earlier deadline is left alone, whoever set it, and is not drift. Defaults to `false`.",
 				Optional: true,
 				Computed: true,
 				Default:  booldefault.StaticBool(false),
@@ -108,10 +110,10 @@ func (r *timeoutResource) IdentitySchema(_ context.Context, _ resource.IdentityS
 	resp.IdentitySchema = timeoutIdentity.Schema()
 }
 
-// validateExpiry refuses the instants that could be read as [noDeadline]. Their form is the type's concern.
+// validateExpiry refuses the timestamps that would be mistaken for [noDeadline]. [tfutil.Timestamp] checks their form.
 func validateExpiry(s string) error {
 	if at, err := api.ParseInstant(s); err == nil && at.UnixMilli() <= 0 {
-		return fmt.Errorf("%q is before any application's submission; give a later instant", s)
+		return fmt.Errorf("%q is before any application's submission; give a later timestamp", s)
 	}
 	return nil
 }
@@ -122,8 +124,8 @@ func (r *timeoutResource) ConfigValidators(context.Context) []resource.ConfigVal
 	}
 }
 
-// attribute returns the one that gives the deadline.
-func (m *timeoutModel) attribute() path.Path {
+// deadlinePath returns the attribute that gives the deadline.
+func (m *timeoutModel) deadlinePath() path.Path {
 	switch {
 	case !m.Lifetime.IsNull():
 		return lifetimeTimeout.path()
@@ -141,9 +143,9 @@ func (m *timeoutModel) fixedDeadline(submitted time.Time) (deadline, bool) {
 	return deadlineAt(m.ExpiresAt.Parsed()), tfutil.IsSet(m.ExpiresAt)
 }
 
-// settlesFor reports whether only_shorten leaves the actual deadline alone, although m asks for want.
-func (m *timeoutModel) settlesFor(actual, want deadline) bool {
-	return m.OnlyShorten.ValueBool() && actual.within(want)
+// keepsEarlier reports whether only_shorten leaves the actual deadline alone, although m asks for another.
+func (m *timeoutModel) keepsEarlier(actual, requested deadline) bool {
+	return m.OnlyShorten.ValueBool() && actual.within(requested)
 }
 
 func (r *timeoutResource) ModifyPlan(ctx context.Context, req resource.ModifyPlanRequest, resp *resource.ModifyPlanResponse) {
@@ -171,12 +173,12 @@ func (r *timeoutResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 	id := prior.ID.ValueString()
 	edited := !plan.Lifetime.Equal(prior.Lifetime) || !plan.ExpiresAt.Equal(prior.ExpiresAt) || !plan.ExpiresIn.Equal(prior.ExpiresIn)
 	actual := deadlineAt(prior.ExpiryTime.Parsed())
-	want, known := plan.fixedDeadline(prior.SubmitTime.Parsed())
+	requested, known := plan.fixedDeadline(prior.SubmitTime.Parsed())
 	if !edited {
-		// This is also how the drift of expires_in shows, which no value of its own could.
-		want, known = private.Deadline.asActual(want), true
+		// expires_in cannot show drift itself, so its drift shows as a change of expiry_time.
+		requested, known = private.Deadline.asActual(requested), true
 		if tfutil.IsSet(plan.ExpiresIn) {
-			want = private.Deadline.Actual
+			requested = private.Deadline.Actual
 		}
 	}
 	switch {
@@ -186,10 +188,10 @@ func (r *timeoutResource) ModifyPlan(ctx context.Context, req resource.ModifyPla
 		}
 	case !known || plan.OnlyShorten.IsUnknown():
 		plan.ExpiryTime = tfutil.UnknownTimestamp()
-	case want != actual && !plan.settlesFor(actual, want):
+	case requested != actual && !plan.keepsEarlier(actual, requested):
 		r.requireFeatures(ctx, &plan, diags)
-		want.warnIfPassed(id, plan.attribute(), diags)
-		plan.ExpiryTime = want.timestamp()
+		requested.warnIfPassed(id, plan.deadlinePath(), diags)
+		plan.ExpiryTime = requested.timestamp()
 	}
 	diags.Append(resp.Plan.Set(ctx, &plan)...)
 }
@@ -207,16 +209,18 @@ func (r *timeoutResource) preview(ctx context.Context, m *timeoutModel, diags *d
 	}
 	id := m.ApplicationID.ValueString()
 	app, err := r.Conn.App(ctx, id)
-	switch want, fixed := m.fixedDeadline(time.UnixMilli(app.StartedTime)); {
+	switch requested, fixed := m.fixedDeadline(time.UnixMilli(app.StartedTime)); {
 	case err != nil:
-		diags.AddAttributeWarning(path.Root("application_id"), "Cannot read "+id, tfutil.APIError("", err).Detail()+"\n\nThe apply fails unless that changes.")
+		diags.AddAttributeWarning(path.Root("application_id"), "Cannot read "+id, tfutil.APIError("", err).Detail()+
+			"\n\nThe apply fails unless that changes.")
 	case app.State.Ended():
 		diags.Append(alreadyEnded(id))
-	case fixed && want != noDeadline && int64(want) <= app.StartedTime:
-		diags.AddAttributeWarning(m.attribute(), "The deadline is before the submission",
-			fmt.Sprintf("%s was submitted at %s, so the apply will be refused. Give a later instant.", id, tfutil.TimestampOfMillis(app.StartedTime).ValueString()))
+	case fixed && requested != noDeadline && int64(requested) <= app.StartedTime:
+		diags.AddAttributeWarning(m.deadlinePath(), "The deadline is before the submission",
+			fmt.Sprintf("%s was submitted at %s, so the apply will be refused. Give a later timestamp.",
+				id, tfutil.TimestampOfMillis(app.StartedTime).ValueString()))
 	case fixed:
-		want.warnIfPassed(id, m.attribute(), diags)
+		requested.warnIfPassed(id, m.deadlinePath(), diags)
 	}
 }
 
@@ -229,7 +233,8 @@ func (r *timeoutResource) Create(ctx context.Context, req resource.CreateRequest
 	}
 	app, err := r.Conn.App(ctx, m.ApplicationID.ValueString())
 	if err != nil {
-		diags.Append(tfutil.APIErrorAt(path.Root("application_id"), "Cannot read "+m.ApplicationID.ValueString(), tfutil.WithoutField(err)))
+		diags.Append(tfutil.APIErrorAt(path.Root("application_id"), "Cannot read "+m.ApplicationID.ValueString(),
+			tfutil.WithoutField(err)))
 		return
 	}
 	private := timeoutPrivateState{Ended: app.State.Ended()}
@@ -249,29 +254,31 @@ func (r *timeoutResource) Create(ctx context.Context, req resource.CreateRequest
 	diags.Append(tfutil.SavePrivate(ctx, resp.Private, private)...)
 }
 
-// apply sets the planned deadline on a live application, and works it out if the plan could not.
-// resolved is what an earlier apply made of the same expires_in, or [noDeadline].
-func (r *timeoutResource) apply(ctx context.Context, m *timeoutModel, app api.App, resolved deadline, diags *diag.Diagnostics) requestedVsActual[deadline] {
-	want, fixed := m.fixedDeadline(time.UnixMilli(app.StartedTime))
+// apply sets the planned deadline on a live application, and computes it if the plan could not.
+// resolved is the deadline that an earlier apply computed from the same expires_in, or [noDeadline].
+func (r *timeoutResource) apply(
+	ctx context.Context, m *timeoutModel, app api.App, resolved deadline, diags *diag.Diagnostics,
+) requestedVsActual[deadline] {
+	requested, fixed := m.fixedDeadline(time.UnixMilli(app.StartedTime))
 	switch {
 	case fixed:
 	case resolved != noDeadline:
-		want = resolved
+		requested = resolved
 	default:
 		serverNow := time.UnixMilli(app.StartedTime + app.ElapsedMs)
-		want = deadlineAt(serverNow.Add(m.ExpiresIn.Parsed()))
+		requested = deadlineAt(serverNow.Add(m.ExpiresIn.Parsed()))
 	}
-	granted, inForce := requestedVsActual[deadline]{want, want}, deadlineOf(app)
-	if !m.settlesFor(inForce, want) {
-		ctx, cancel := context.WithTimeout(ctx, defaultDeleteTimeout) // a passed deadline is a kill
+	result, actual := requestedVsActual[deadline]{requested, requested}, deadlineOf(app)
+	if !m.keepsEarlier(actual, requested) {
+		ctx, cancel := context.WithTimeout(ctx, defaultDeleteTimeout) // if the deadline has passed, this waits for the application to end
 		defer cancel()
-		inForce = r.Conn.setDeadline(ctx, app, want, m.attribute(), diags)
-		granted.Actual = inForce
+		actual = r.Conn.setDeadline(ctx, app, requested, m.deadlinePath(), diags)
+		result.Actual = actual
 	}
 	if m.ExpiryTime.IsUnknown() {
-		m.ExpiryTime = inForce.timestamp()
+		m.ExpiryTime = actual.timestamp()
 	}
-	return granted
+	return result
 }
 
 // Read keeps the resource of a forgotten application, which could not be created again.
@@ -296,11 +303,11 @@ func (r *timeoutResource) Read(ctx context.Context, req resource.ReadRequest, re
 	default:
 		private.Ended, m.ExpiryTime = app.State.Ended(), deadlineOf(app).timestamp()
 		reported := private.Deadline.asRequested(deadlineOf(app))
-		if m.settlesFor(reported, private.Deadline.Requested) {
+		if m.keepsEarlier(reported, private.Deadline.Requested) {
 			reported = private.Deadline.Requested
 		}
 		switch {
-		case private.Ended: // nothing could repair it, so nothing is drift
+		case private.Ended: // an ended application cannot be changed, so it has no drift
 		case tfutil.IsSet(m.Lifetime):
 			m.Lifetime = reported.lifetime(m.SubmitTime.Parsed())
 		case m.ExpiresIn.IsNull():
@@ -321,13 +328,13 @@ func (r *timeoutResource) Update(ctx context.Context, req resource.UpdateRequest
 		return
 	}
 	if !private.Ended {
-		if app, live := r.Conn.liveApp(ctx, prior.ID.ValueString(), diags); live {
+		if app, live := r.Conn.readLiveApp(ctx, prior.ID.ValueString(), diags); live {
 			resolved := noDeadline
 			if plan.ExpiresIn.Equal(prior.ExpiresIn) {
 				resolved = private.Deadline.Actual
 			}
 			private.Deadline = r.apply(ctx, &plan, app, resolved, diags)
-			r.Conn.reportManaged(ctx, app.ID, managedByTimeout(true)) // an import has not
+			r.Conn.reportManaged(ctx, app.ID, managedByTimeout(true)) // in case the resource was imported, which does not report it
 		} else {
 			private.Ended = true
 		}

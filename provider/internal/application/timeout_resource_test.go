@@ -17,12 +17,15 @@ import (
 
 func TestTimeoutHoldsTheDeadlineOfSomeoneElsesApplication(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
-	total, at, in := h.SubmitOutside("total", acctest.LongSleep), h.SubmitOutside("at", acctest.LongSleep), h.SubmitOutside("in", acctest.LongSleep)
+	total := h.SubmitOutside("total", acctest.LongSleep)
+	at := h.SubmitOutside("at", acctest.LongSleep)
+	in := h.SubmitOutside("in", acctest.LongSleep)
 	config := func(lifetime, expiresAt, expiresIn string) string {
-		return acctest.TimeoutBlock("total", total, "lifetime", lifetime) + acctest.TimeoutBlock("at", at, "expires_at", expiresAt) + acctest.TimeoutBlock("in", in, "expires_in", expiresIn)
+		return acctest.TimeoutBlock("total", total, "lifetime", lifetime) +
+			acctest.TimeoutBlock("at", at, "expires_at", expiresAt) + acctest.TimeoutBlock("in", in, "expires_in", expiresIn)
 	}
-	instant := time.UnixMilli(h.OnlyApp("at").StartedTime).Add(3 * time.Hour)
-	inZone := instant.In(time.FixedZone("", 2*3600)).Format(time.RFC3339Nano)
+	expiresAt := time.UnixMilli(h.OnlyApp("at").StartedTime).Add(3 * time.Hour)
+	inZone := expiresAt.In(time.FixedZone("", 2*3600)).Format(time.RFC3339Nano)
 
 	var notBefore time.Time
 	var resolved time.Duration // the lifetime that expires_in came to
@@ -41,11 +44,19 @@ func TestTimeoutHoldsTheDeadlineOfSomeoneElsesApplication(t *testing.T) {
 		h.ExpectLifetime("at", 3*time.Hour)
 		h.ExpectLifetime("in", resolved)
 	})
-	noteTime := acctest.BeforeApply(func(plancheck.CheckPlanRequest) { notBefore = time.Now().Truncate(time.Millisecond) })
+	recordTime := acctest.BeforeApply(func(plancheck.CheckPlanRequest) { notBefore = time.Now().Truncate(time.Millisecond) })
 	h.Run(
-		resource.TestStep{Config: config("6h", inZone, "1h"), ConfigPlanChecks: acctest.Planned(noteTime), Check: resource.ComposeTestCheckFunc(resolves(time.Hour), holds)},
+		resource.TestStep{
+			Config:           config("6h", inZone, "1h"),
+			ConfigPlanChecks: acctest.Planned(recordTime),
+			Check:            resource.ComposeTestCheckFunc(resolves(time.Hour), holds),
+		},
 		resource.TestStep{ResourceName: "yarn_application_timeout.total", ImportState: true, ImportStateVerify: true},
-		resource.TestStep{Config: config("360m", api.FormatInstant(instant), "60m"), ConfigPlanChecks: acctest.Planned(plancheck.ExpectEmptyPlan()), Check: holds},
+		resource.TestStep{
+			Config:           config("360m", api.FormatInstant(expiresAt), "60m"),
+			ConfigPlanChecks: acctest.Planned(plancheck.ExpectEmptyPlan()),
+			Check:            holds,
+		},
 		resource.TestStep{
 			PreConfig: func() {
 				h.SetLifetimeOutside("total", 9*time.Hour)
@@ -53,11 +64,16 @@ func TestTimeoutHoldsTheDeadlineOfSomeoneElsesApplication(t *testing.T) {
 				_, err := h.Client.SetTimeout(t.Context(), at, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: api.Unlimited})
 				h.Must(err)
 			},
-			Config:           config("6h", inZone, "1h"),
-			ConfigPlanChecks: acctest.Planned(expectExpiryDiff(h, "yarn_application_timeout.total", "total", 9*time.Hour, 6*time.Hour, "lifetime")),
-			Check:            holds,
+			Config: config("6h", inZone, "1h"),
+			ConfigPlanChecks: acctest.Planned(expectExpiryDiff(h, "yarn_application_timeout.total", "total", 9*time.Hour, 6*time.Hour,
+				"lifetime")),
+			Check: holds,
 		},
-		resource.TestStep{Config: config("unlimited", inZone, "2h"), ConfigPlanChecks: acctest.Planned(noteTime), Check: resolves(2 * time.Hour)},
+		resource.TestStep{
+			Config:           config("unlimited", inZone, "2h"),
+			ConfigPlanChecks: acctest.Planned(recordTime),
+			Check:            resolves(2 * time.Hour),
+		},
 	)
 	h.ExpectNoDiagnostics()
 	h.ExpectLifetime("total", 0)
@@ -70,20 +86,25 @@ func TestTimeoutOutlivesItsApplication(t *testing.T) {
 	old, late := h.SubmitOutside("old", acctest.LongSleep), h.SubmitOutside("late", acctest.LongSleep)
 	h.Run(
 		resource.TestStep{
-			Config: acctest.TimeoutBlock("old", old, "lifetime", "1ms") + acctest.ImportBlock("yarn_application_timeout.late", late) + acctest.TimeoutBlock("late", late, "expires_in", "1h"),
+			Config: acctest.TimeoutBlock("old", old, "lifetime", "1ms") +
+				acctest.ImportBlock("yarn_application_timeout.late", late) + acctest.TimeoutBlock("late", late, "expires_in", "1h"),
 			ConfigPlanChecks: acctest.Planned(acctest.BeforeApply(func(plancheck.CheckPlanRequest) {
 				h.ExpectDiagnostic("plan warning", "already passed", old)
 			})),
 			Check: acctest.AfterApply(func(*terraform.State) { h.ExpectEnd("old", api.EndLifetime) }),
 		},
 		resource.TestStep{ // one ends between plan and apply, which makes the server forget the other
-			Config: acctest.TimeoutBlock("old", old, "lifetime", "1h") + acctest.TimeoutBlock("late", late, "lifetime", "2h") + acctest.TimeoutBlock("new", late, "expires_in", "1h"),
+			Config: acctest.TimeoutBlock("old", old, "lifetime", "1h") + acctest.TimeoutBlock("late", late, "lifetime", "2h") +
+				acctest.TimeoutBlock("new", late, "expires_in", "1h"),
 			ConfigPlanChecks: acctest.Planned(acctest.BeforeApply(func(plancheck.CheckPlanRequest) {
 				h.KillOutside("late")
 				rmtest.Eventually(t, "old is forgotten", func() bool { return len(h.AppsNamed("old")) == 0 })
 			})),
 		},
-		resource.TestStep{Config: acctest.TimeoutBlock("again", old, "lifetime", "1h"), ExpectError: acctest.Phrases("Cannot read " + old)},
+		resource.TestStep{
+			Config:      acctest.TimeoutBlock("again", old, "lifetime", "1h"),
+			ExpectError: acctest.Phrases("Cannot read " + old),
+		},
 	)
 	h.ExpectDiagnostic("apply warning", late+" has ended")
 	h.ExpectDiagnostic("plan warning", "Cannot read "+old, "The apply fails")

@@ -100,7 +100,7 @@ func (t timeout) path() path.Path { return path.Root(t.name) }
 func (t timeout) attribute() attribute {
 	a := attribute{name: t.name, doc: t.doc, scheduleDoc: t.scheduleDoc, schema: optionalDuration, managedAs: string(t.kind)}
 	if t.kind == api.Lifetime {
-		a.wireField = "timeouts" // only a lifetime can be refused, for a queue's maximum
+		a.wireField = "timeouts" // a refusal of any timeout is shown at the lifetime, the only one that a queue limits
 		a.submit, a.readBack, a.needs = submitLifetime, readBackLifetime, lifetimeNeeds
 		a.observeDrift, a.update = observeLifetimeDrift, updateLifetime
 		return a
@@ -148,7 +148,7 @@ func (t timeout) update(ctx context.Context, u *update) {
 			tfutil.DurationOf(requested).ValueString(), tfutil.DurationOf(actual).ValueString()))
 		return
 	}
-	u.conn.followTimeout(ctx, u.app.ID, reply, t.path(), u.diags)
+	u.conn.reportTimeout(ctx, u.app.ID, reply, t.path(), u.diags)
 }
 
 // lengthOf returns the limit of a phase timeout, and null if it has none.

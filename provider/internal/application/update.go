@@ -14,7 +14,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-const resumedRemedy = "The next apply waits for this application again. To run the job anew, apply with -replace and the resource's address. " +
+const resumedRemedy = "The next apply waits for this application again. To run the job anew, apply with -replace and the " +
+	"resource's address. " +
 	`To go on without it, set wait_for = "accepted".`
 
 // Update stores what was planned, as Terraform demands, and warns of what
@@ -34,7 +35,7 @@ func (r *applicationResource) Update(ctx context.Context, req resource.UpdateReq
 	id := prior.ID.ValueString()
 	queue, expiry := prior.EffectiveQueue, prior.ExpiryTime
 	if !prior.ended() && plan.changesServer(&prior) {
-		if app, live := r.Conn.liveApp(bounded, id, diags); live {
+		if app, live := r.Conn.readLiveApp(bounded, id, diags); live {
 			queue, expiry = r.Conn.updateInPlace(bounded, app, &plan, &prior, &private, diags)
 		}
 		if diags.HasError() {
@@ -54,7 +55,8 @@ func (r *applicationResource) Update(ctx context.Context, req resource.UpdateReq
 	if plan.State.IsUnknown() {
 		plan.outcomeModel = prior.outcomeModel
 		secrets := configuredSecrets(ctx, req.Config, diags)
-		private.Waiting = !r.resumeWait(ctx, bounded, &plan, redactor{secrets, private.HasSecrets || len(secrets) > 0}, diags)
+		hidden := redactor{secrets: secrets, secretsUnknown: private.HasSecrets || len(secrets) > 0}
+		private.Waiting = !r.resumeWait(ctx, bounded, &plan, hidden, diags)
 	}
 	private.Imported = false
 	diags.Append(resp.State.Set(ctx, &plan)...)
@@ -123,12 +125,14 @@ func updateGracePeriod(ctx context.Context, u *update) {
 	}
 }
 
-// resumeWait waits within bounded for an application that an earlier apply
-// submitted, records its outcome in m, and reports whether wait_for is met.
-func (r *applicationResource) resumeWait(ctx, bounded context.Context, m *resourceModel, c redactor, diags *diag.Diagnostics) bool {
+// resumeWait waits for an application that an earlier apply submitted, records its outcome in m,
+// and reports whether wait_for is met. bounded is ctx with the update's timeout.
+func (r *applicationResource) resumeWait(
+	ctx, bounded context.Context, m *resourceModel, secrets redactor, diags *diag.Diagnostics,
+) bool {
 	id, g := m.ID.ValueString(), goal(m.WaitFor.ValueString())
 	if m.ended() && (g == goalAccepted || m.FinalStatus.ValueString() == string(api.StatusSucceeded)) {
-		return true // which holds even if the server has forgotten it since
+		return true // without asking the server, which may have forgotten the application
 	}
 	app, err := r.Conn.awaitGoal(bounded, id, g)
 	if app.ID != "" {
@@ -140,7 +144,7 @@ func (r *applicationResource) resumeWait(ctx, bounded context.Context, m *resour
 	case ctx.Err() != nil:
 		diags.Append(interrupted(id, g))
 	default:
-		summary, paragraphs := r.unmet(ctx, m, c, app, err, "update")
+		summary, paragraphs := r.describeFailedWait(ctx, m, secrets, app, err, "update")
 		diags.AddError(summary, strings.Join(append(paragraphs, resumedRemedy), "\n\n"))
 	}
 	return false

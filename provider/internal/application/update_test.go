@@ -35,7 +35,10 @@ func TestEditOfEachAttribute(t *testing.T) {
 		{"name", `name = "old"`, `name = "new"`, replace, func(r report) bool { return r.Name == "new" }},
 		{"type", ``, `type = "ETL"`, replace, func(r report) bool { return r.Type == "ETL" }},
 		{"command", ``, `command = "sleep 601"`, replace, func(r report) bool { return r.sent.Launch.Commands.Command == "sleep 601" }},
-		{"environment", `environment = { A = "1" }`, `environment = { A = "2" }`, replace, func(r report) bool { return r.sent.Launch.Environment["A"] == "2" }},
+		{
+			"environment", `environment = { A = "1" }`, `environment = { A = "2" }`, replace,
+			func(r report) bool { return r.sent.Launch.Environment["A"] == "2" },
+		},
 		{"files", `files = { a = "1" }`, `files = { a = "2" }`, replace, func(r report) bool { return r.sent.Launch.Files["a"] == "2" }},
 		{"instances", ``, `instances = 2`, replace, func(r report) bool { return r.sent.Instances == 2 }},
 		{"memory_mb", `memory_mb = 100`, `memory_mb = 512`, replace, func(r report) bool { return r.sent.Size.MemoryMB == 512 }},
@@ -52,17 +55,35 @@ func TestEditOfEachAttribute(t *testing.T) {
 		{"queue", `queue = "root.a"`, `queue = "root.b"`, update, func(r report) bool { return r.Queue == "root.b" }},
 		{"queue_by_name", ``, `queue = "b"`, update, func(r report) bool { return r.Queue == "root.b" }},
 		{"priority", `priority = 1`, `priority = 5`, update, func(r report) bool { return r.Priority == 5 }},
-		{"lifetime", ``, `lifetime = "2h"`, update, func(r report) bool { return deadlineOf(r.App).UnixMilli() == r.StartedTime+2*3600_000 }},
-		{"lifetime_lifted", `lifetime = "2h"`, `lifetime = "unlimited"`, update, func(r report) bool { return deadlineOf(r.App).IsZero() }},
-		{"lifetime_unmanaged", `lifetime = "2h"`, ``, update, func(r report) bool { return deadlineOf(r.App).UnixMilli() == r.StartedTime+2*3600_000 }},
-		{"queue_timeout", `queue_timeout = "1h"`, `queue_timeout = "2h"`, update, func(r report) bool { return limitOf(r.App, api.QueueTime) == 2*time.Hour }},
+		{
+			"lifetime", ``, `lifetime = "2h"`, update,
+			func(r report) bool { return deadlineOf(r.App).UnixMilli() == r.StartedTime+2*3600_000 },
+		},
+		{
+			"lifetime_lifted", `lifetime = "2h"`, `lifetime = "unlimited"`, update,
+			func(r report) bool { return deadlineOf(r.App).IsZero() },
+		},
+		{
+			"lifetime_unmanaged", `lifetime = "2h"`, ``, update,
+			func(r report) bool { return deadlineOf(r.App).UnixMilli() == r.StartedTime+2*3600_000 },
+		},
+		{
+			"queue_timeout", `queue_timeout = "1h"`, `queue_timeout = "2h"`, update,
+			func(r report) bool { return limitOf(r.App, api.QueueTime) == 2*time.Hour },
+		},
 		{"run_timeout", ``, `run_timeout = "1.5h"`, update, func(r report) bool { return limitOf(r.App, api.RunTime) == 90*time.Minute }},
-		{"grace_period", `grace_period = "1m"`, `grace_period = "0s"`, update, func(r report) bool { return r.GraceSeconds != nil && *r.GraceSeconds == 0 }},
+		{
+			"grace_period", `grace_period = "1m"`, `grace_period = "0s"`, update,
+			func(r report) bool { return r.GraceSeconds != nil && *r.GraceSeconds == 0 },
+		},
 		{"limits_lifted", "queue_timeout = \"1h\"\nrun_timeout = \"1h\"\ngrace_period = \"1m\"", `run_timeout = "unlimited"`, update,
 			func(r report) bool {
 				return limitOf(r.App, api.QueueTime) == 0 && limitOf(r.App, api.RunTime) == 0 && r.GraceSeconds == nil
 			}},
-		{"policies", ``, "on_destroy = \"abandon\"\non_create_timeout = \"keep\"\nrerun = \"if_forgotten\"\nadoption_key = \"k\"", update, nil},
+		{
+			"policies", ``, "on_destroy = \"abandon\"\non_create_timeout = \"keep\"\nrerun = \"if_forgotten\"\nadoption_key = \"k\"",
+			update, nil,
+		},
 		{"wait_for", ``, `wait_for = "running"`, update, func(r report) bool { return r.State == api.AppRunning }},
 		{"timeouts", ``, `timeouts { delete = "2d" }`, update, nil},
 		{"empty_collections", ``, "environment = { A = null }\nfiles = {}\ntags = []\ntriggers = {}\nlocality = {}", update, nil},
@@ -71,7 +92,10 @@ func TestEditOfEachAttribute(t *testing.T) {
 		{"type_respelled", `type = "Etl"`, `type = "ETL"`, nothing, nil},
 		{"tags_respelled", `tags = ["Nightly", "b"]`, `tags = ["b", "NIGHTLY"]`, nothing, nil},
 		{"queue_respelled", `queue = "root.a"`, `queue = "a"`, nothing, nil},
-		{"limits_respelled", "run_timeout = \"1h\"\ngrace_period = \"1s\"", "run_timeout = \"60m\"\ngrace_period = \"PT1S\"", nothing, nil},
+		{
+			"limits_respelled", "run_timeout = \"1h\"\ngrace_period = \"1s\"", "run_timeout = \"60m\"\ngrace_period = \"PT1S\"",
+			nothing, nil,
+		},
 		{"timeouts_respelled", `timeouts { create = "1h" }`, `timeouts { create = "60m" }`, nothing, nil},
 	}
 	var before, after strings.Builder
@@ -101,7 +125,8 @@ func TestEditOfEachAttribute(t *testing.T) {
 			Check: acctest.AfterApply(func(s *terraform.State) {
 				for _, e := range edits {
 					t.Run(e.name, func(t *testing.T) {
-						oldID, id := acctest.StateAttributes(old, "yarn_application."+e.name)["id"], acctest.StateAttributes(s, "yarn_application."+e.name)["id"]
+						oldID := acctest.StateAttributes(old, "yarn_application."+e.name)["id"]
+						id := acctest.StateAttributes(s, "yarn_application."+e.name)["id"]
 						if actions[e.name] != e.action || (id != oldID) != (e.action == replace) {
 							t.Errorf("planned %s and went from %s to %s, want %s", actions[e.name], oldID, id, e.action)
 						}
@@ -129,15 +154,17 @@ func TestEditingLifetimeMovesTheDeadlineOfTheSameApplication(t *testing.T) {
 	lasts := func(lifetime time.Duration) resource.TestCheckFunc {
 		return func(s *terraform.State) error {
 			h.ExpectLifetime("report", lifetime)
-			return acctest.HasAttributes("yarn_application.report", "expiry_time", h.ExpiryAfter("report", lifetime), "submit_time", h.ExpiryAfter("report", 0))(s)
+			return acctest.HasAttributes("yarn_application.report", "expiry_time", h.ExpiryAfter("report", lifetime),
+				"submit_time", h.ExpiryAfter("report", 0))(s)
 		}
 	}
 	h.Run(
 		resource.TestStep{Config: config("30m"), Check: lasts(30 * time.Minute)},
 		resource.TestStep{
-			Config:           config("1.5h"),
-			ConfigPlanChecks: acctest.Planned(expectExpiryDiff(h, "yarn_application.report", "report", 30*time.Minute, 90*time.Minute, "lifetime")),
-			Check:            lasts(90 * time.Minute),
+			Config: config("1.5h"),
+			ConfigPlanChecks: acctest.Planned(expectExpiryDiff(h, "yarn_application.report", "report", 30*time.Minute, 90*time.Minute,
+				"lifetime")),
+			Check: lasts(90 * time.Minute),
 		},
 		resource.TestStep{
 			PreConfig: h.ExpectNoDiagnostics,
@@ -149,10 +176,12 @@ func TestEditingLifetimeMovesTheDeadlineOfTheSameApplication(t *testing.T) {
 			Check: acctest.AfterApply(func(*terraform.State) { h.ExpectEnd("report", api.EndLifetime) }),
 		},
 		resource.TestStep{ // an ended job takes any edit, and keeps its outcome
-			Config:           acctest.Job("report", acctest.LongSleep, `wait_for = "finished"`, acctest.Lifetime("2h"), `priority = 3`, `queue = "root.elsewhere"`),
+			Config: acctest.Job("report", acctest.LongSleep, `wait_for = "finished"`, acctest.Lifetime("2h"),
+				`priority = 3`, `queue = "root.elsewhere"`),
 			ConfigPlanChecks: acctest.Planned(acctest.JobAction("report", plancheck.ResourceActionUpdate)),
 			Check: resource.ComposeTestCheckFunc(lasts(time.Millisecond),
-				acctest.HasAttributes("yarn_application.report", "state", "KILLED", "end_reason", "LIFETIME", "effective_queue", "root.default")),
+				acctest.HasAttributes("yarn_application.report", "state", "KILLED", "end_reason", "LIFETIME",
+					"effective_queue", "root.default")),
 		},
 	)
 	h.ExpectDiagnostic("apply warning", "The new deadline ended the application")
@@ -162,7 +191,8 @@ func TestEditingLifetimeMovesTheDeadlineOfTheSameApplication(t *testing.T) {
 func TestSpellingOfALifetimeIsNoChange(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	config := func(a, b, c string) string {
-		return acctest.Job("a", acctest.LongSleep, acctest.Lifetime(a)) + acctest.Job("b", acctest.LongSleep, acctest.Lifetime(b)) + acctest.Job("c", acctest.LongSleep, acctest.Lifetime(c))
+		return acctest.Job("a", acctest.LongSleep, acctest.Lifetime(a)) +
+			acctest.Job("b", acctest.LongSleep, acctest.Lifetime(b)) + acctest.Job("c", acctest.LongSleep, acctest.Lifetime(c))
 	}
 	unmoved := acctest.AfterApply(func(*terraform.State) {
 		for _, name := range []string{"a", "b", "c"} {
@@ -174,7 +204,11 @@ func TestSpellingOfALifetimeIsNoChange(t *testing.T) {
 			Config: config("60m", "1h", "3600s"),
 			Check:  resource.ComposeTestCheckFunc(unmoved, acctest.HasAttributes("yarn_application.a", "lifetime", "60m")),
 		},
-		resource.TestStep{Config: config("3600s", "60m", "PT1H"), ConfigPlanChecks: acctest.Planned(plancheck.ExpectEmptyPlan()), Check: unmoved},
+		resource.TestStep{
+			Config:           config("3600s", "60m", "PT1H"),
+			ConfigPlanChecks: acctest.Planned(plancheck.ExpectEmptyPlan()),
+			Check:            unmoved,
+		},
 	)
 	h.ExpectNoDiagnostics()
 }
@@ -197,7 +231,8 @@ func TestJobThatEndsBetweenPlanAndApplyIsNoError(t *testing.T) {
 		resource.TestStep{
 			RefreshState: true,
 			Check: func(s *terraform.State) error {
-				return acctest.HasAttributes("yarn_application.ended", "end_reason", "KILLED", "effective_queue", "root.a", "expiry_time", h.ExpiryAfter("ended", time.Hour))(s)
+				return acctest.HasAttributes("yarn_application.ended", "end_reason", "KILLED", "effective_queue", "root.a",
+					"expiry_time", h.ExpiryAfter("ended", time.Hour))(s)
 			},
 		},
 	)
@@ -207,8 +242,10 @@ func TestJobThatEndsBetweenPlanAndApplyIsNoError(t *testing.T) {
 func TestDriftIsRepairedInPlace(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	h.AddQueues(nil)
-	config := acctest.Job("managed", acctest.LongSleep, `queue = "a"`, `priority = 1`, acctest.Lifetime("1h")) + acctest.Job("unmanaged", acctest.LongSleep) +
-		acctest.Job("ignored", acctest.LongSleep, `queue = "a"`, `priority = 1`, acctest.Lifetime("1h"), `lifecycle { ignore_changes = [queue, priority, lifetime] }`)
+	config := acctest.Job("managed", acctest.LongSleep, `queue = "a"`, `priority = 1`, acctest.Lifetime("1h")) +
+		acctest.Job("unmanaged", acctest.LongSleep) +
+		acctest.Job("ignored", acctest.LongSleep, `queue = "a"`, `priority = 1`, acctest.Lifetime("1h"),
+			`lifecycle { ignore_changes = [queue, priority, lifetime] }`)
 	expect := func(name, queue string, priority int32, lifetime time.Duration) {
 		if app := h.OnlyApp(name); app.Queue != queue || app.Priority != priority {
 			t.Errorf("%s is in %s with priority %d, want %s and %d", name, app.Queue, app.Priority, queue, priority)
@@ -229,7 +266,8 @@ func TestDriftIsRepairedInPlace(t *testing.T) {
 			},
 			Config: config,
 			ConfigPlanChecks: acctest.Planned(
-				expectExpiryDiff(h, "yarn_application.managed", "managed", 5*time.Hour, time.Hour, "lifetime", "queue", "effective_queue", "priority"),
+				expectExpiryDiff(h, "yarn_application.managed", "managed", 5*time.Hour, time.Hour, "lifetime", "queue",
+					"effective_queue", "priority"),
 				acctest.JobAction("unmanaged", plancheck.ResourceActionNoop), acctest.JobAction("ignored", plancheck.ResourceActionNoop)),
 			Check: acctest.AfterApply(func(*terraform.State) {
 				expect("managed", "root.a", 1, time.Hour)
@@ -247,7 +285,8 @@ func TestWhatTheServerMakesOfASubmissionIsNotDrift(t *testing.T) {
 		"yarn.scheduler.capacity.queue-mappings-override.enable": "true",
 		"yarn.cluster.max-application-priority":                  "5",
 	})
-	config := acctest.Job("overridden", acctest.LongSleep, `queue = "root.a"`, `priority = 8`) + acctest.Job("placed", acctest.LongSleep)
+	config := acctest.Job("overridden", acctest.LongSleep, `queue = "root.a"`, `priority = 8`) +
+		acctest.Job("placed", acctest.LongSleep)
 	mapped := resource.ComposeTestCheckFunc(
 		acctest.HasAttributes("yarn_application.overridden", "queue", "root.a", "effective_queue", "root.b", "priority", "8"),
 		acctest.HasAttributes("yarn_application.placed", "queue", "", "effective_queue", "root.b"))
@@ -301,7 +340,10 @@ func TestClampedDeadlineIsRememberedAndIsNotDrift(t *testing.T) {
 func TestServerEndsAJobAfterTerraformHasExited(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 1024, VCores: 4}})
 	h.Run(
-		resource.TestStep{Config: acctest.Job("running", acctest.LongSleep, acctest.Lifetime("5s")) + acctest.Job("queued", acctest.LongSleep, acctest.Lifetime("5s"), `memory_mb = 2048`)},
+		resource.TestStep{
+			Config: acctest.Job("running", acctest.LongSleep, acctest.Lifetime("5s")) +
+				acctest.Job("queued", acctest.LongSleep, acctest.Lifetime("5s"), `memory_mb = 2048`),
+		},
 		resource.TestStep{
 			PreConfig: func() {
 				h.AwaitAppState("running", api.AppKilled)
@@ -325,7 +367,8 @@ func TestMoveAndExtensionSurviveAKilledServer(t *testing.T) {
 	h.AddQueues(nil)
 	runs := h.NewMarker()
 	config := func(queue, lifetime string) string {
-		return acctest.Job("kept", runs.Add()+"; "+acctest.LongSleep, `wait_for = "running"`, fmt.Sprintf("queue = %q", queue), acctest.Lifetime(lifetime)) +
+		return acctest.Job("kept", runs.Add()+"; "+acctest.LongSleep, `wait_for = "running"`, fmt.Sprintf("queue = %q", queue),
+			acctest.Lifetime(lifetime)) +
 			acctest.Job("due", acctest.LongSleep, `wait_for = "running"`)
 	}
 	h.Run(
@@ -334,7 +377,9 @@ func TestMoveAndExtensionSurviveAKilledServer(t *testing.T) {
 		resource.TestStep{
 			PreConfig: func() {
 				due := time.Now().Add(time.Second)
-				_, err := h.Client.SetTimeout(t.Context(), h.OnlyApp("due").ID, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: api.FormatInstant(due)})
+				_, err := h.Client.SetTimeout(t.Context(), h.OnlyApp("due").ID, api.TimeoutSetting{
+					Type: api.Lifetime, ExpiryTime: api.FormatInstant(due),
+				})
 				h.Must(err)
 				h.Stop()
 				rmtest.Eventually(t, "the deadline has passed", func() bool { return time.Now().After(due) })
@@ -367,11 +412,14 @@ resource "yarn_application" "late" {
   queue       = terraform_data.setting.output.queue
   lifetime    = terraform_data.setting.output.lifetime
   %s
-}`, lifetime, lateMasters(t, `terraform_data.text.output == "local" ? [] : [1]`))
+}`, lifetime, unknownMasterBlock(t, `terraform_data.text.output == "local" ? [] : [1]`))
 	}
 	h.Run(
 		resource.TestStep{Config: config("1h")},
-		resource.TestStep{Config: config("2h"), ConfigPlanChecks: acctest.Planned(acctest.JobAction("late", plancheck.ResourceActionUpdate))},
+		resource.TestStep{
+			Config:           config("2h"),
+			ConfigPlanChecks: acctest.Planned(acctest.JobAction("late", plancheck.ResourceActionUpdate)),
+		},
 	)
 	h.ExpectLifetime("late", 2*time.Hour)
 }

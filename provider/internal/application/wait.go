@@ -19,7 +19,7 @@ const (
 	goalFinished goal = "finished"
 )
 
-// settledBy reports whether the wait is over, for better or worse.
+// settledBy reports whether the wait is over, because the goal is met or can no longer be met.
 func (g goal) settledBy(app api.App) bool { return app.State.Ended() || g.metBy(app) }
 
 func (g goal) metBy(app api.App) bool {
@@ -38,7 +38,7 @@ func (g goal) metBy(app api.App) bool {
 var polling = retry.Backoff{Min: 20 * time.Millisecond, Max: time.Second}
 
 // await reads an application until done says so, the server refuses or ctx
-// ends, and returns the last report that it had. It sits out an outage: giving
+// ends, and returns the last report that it had. It waits through an outage: giving
 // up would taint a job that is doing well, and so run it twice.
 func (c *Connection) await(ctx context.Context, id string, done func(api.App) bool) (api.App, error) {
 	var last api.App

@@ -15,10 +15,10 @@ import (
 type waitTimeModel struct {
 	ApplicationID string `tfsdk:"application_id"`
 	tfutil.WaitTimes
-	Attempts []attemptWaitModel `tfsdk:"attempts"`
+	Attempts []attemptWaitTimeModel `tfsdk:"attempts"`
 }
 
-type attemptWaitModel struct {
+type attemptWaitTimeModel struct {
 	ID string `tfsdk:"id"`
 	tfutil.WaitTimes
 }
@@ -55,9 +55,9 @@ func readWaitTime(ctx context.Context, c *conn.Connection, m *waitTimeModel) dia
 	if err != nil {
 		return readFailed(m.ApplicationID, err)
 	}
-	*m = waitTimeModel{m.ApplicationID, tfutil.WaitTimesOf(wait.Wait), make([]attemptWaitModel, len(wait.Attempts))}
+	*m = waitTimeModel{m.ApplicationID, tfutil.WaitTimesOf(wait.Wait), make([]attemptWaitTimeModel, len(wait.Attempts))}
 	for i, a := range wait.Attempts {
-		m.Attempts[i] = attemptWaitModel{a.ID, tfutil.WaitTimesOf(a.Wait)}
+		m.Attempts[i] = attemptWaitTimeModel{a.ID, tfutil.WaitTimesOf(a.Wait)}
 	}
 	return nil
 }

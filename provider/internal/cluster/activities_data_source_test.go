@@ -11,11 +11,15 @@ func TestActivitiesReadAsATreeAndAsRows(t *testing.T) {
 	entry := func(name string, state api.AllocationState, children ...api.Activity) api.Activity {
 		return api.Activity{Name: name, State: state, Children: children}
 	}
-	crowd := api.Activity{Name: first, State: api.Rejected, Reason: api.ReasonUserLimit, Diagnostic: "ana holds 2048 MB of 1024", Count: 1000}
+	crowd := api.Activity{
+		Name: first, State: api.Rejected, Reason: api.ReasonUserLimit, Diagnostic: "ana holds 2048 MB of 1024", Count: 1000,
+	}
 	idle := api.Activity{Name: "root.idle", State: api.Skipped, Reason: api.ReasonNothingPending, Diagnostic: "needs nothing"}
 	activities := api.Activities{
 		NodeID: "n1", Available: &api.Size{MemoryMB: 512, VCores: 1},
-		Allocations: []api.Allocation{{State: api.Skipped, Root: entry("root", api.Skipped, entry("root.etl", api.Skipped, crowd), idle)}},
+		Allocations: []api.Allocation{
+			{State: api.Skipped, Root: entry("root", api.Skipped, entry("root.etl", api.Skipped, crowd), idle)},
+		},
 		Recent: []api.Activities{{NodeID: "n2", Timestamp: 1767225601500, Allocations: []api.Allocation{{
 			State: api.Allocated, Root: entry("root", api.Accepted, entry("root.etl", api.Accepted, crowd, entry(placed, api.Accepted))),
 		}}}},
@@ -37,7 +41,8 @@ Now on n1, with 512 MB and 1 vcore free:
 	if len(rows) != 8 {
 		t.Fatalf("there are %d rows, want 8: %+v", len(rows), rows)
 	}
-	if r := rows[3]; r.Pass != "recent" || r.Descent != 1 || r.Node != "n2" || r.ApplicationID.ValueString() != placed || r.Count != 1 || !r.Reason.IsNull() {
+	if r := rows[3]; r.Pass != "recent" || r.Descent != 1 || r.Node != "n2" || r.ApplicationID.ValueString() != placed ||
+		r.Count != 1 || !r.Reason.IsNull() {
 		t.Errorf("the placement's row is %+v", r)
 	}
 	if r := rows[6]; r.Pass != "now" || r.Descent != 2 || r.Depth != 2 || r.Queue != "root.etl" || r.Count != 1000 {

@@ -1,3 +1,5 @@
+// Package cluster reads the state of the cluster (yarn_cluster, yarn_nodes, yarn_queue, yarn_queue_wait_time
+// and yarn_scheduler_activities), and manages yarn_heartbeat_policy.
 package cluster
 
 import (
@@ -86,15 +88,18 @@ func NewDataSource() datasource.DataSource {
 
 func clusterSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Describes the resource manager, what the cluster has and uses, and how busy its scheduler is, as of the moment of the read.",
+		MarkdownDescription: "Describes the resource manager, what the cluster has and uses, and how busy its scheduler is, as of " +
+			"the moment of the read.",
 		Attributes: map[string]schema.Attribute{
-			"id":             tfutil.ComputedString("The timestamp in new application ids. It changes when the resource manager restarts or fails over."),
+			"id": tfutil.ComputedString("The timestamp in new application ids. " +
+				"It changes when the resource manager restarts or fails over."),
 			"started_at":     tfutil.ComputedTimestamp("When the resource manager started, in RFC 3339."),
 			"state":          tfutil.ComputedString("The resource manager's state, such as `STARTED`."),
 			"ha_state":       tfutil.ComputedString("`ACTIVE`, since a standby passes the read on."),
 			"version":        tfutil.ComputedString("The resource manager's version."),
 			"hadoop_version": tfutil.ComputedString("The release of Hadoop; for rmserver, the one whose API it serves."),
-			"features":       tfutil.ComputedStrings("What the server adds to Hadoop's API, such as `diagnosis` and `wait-times`. Empty on Hadoop."),
+			"features": tfutil.ComputedStrings("What the server adds to Hadoop's API, such as `diagnosis` and `wait-times`. " +
+				"Empty on Hadoop."),
 
 			"total":     computedSize("What the active nodes have."),
 			"allocated": computedSize("What containers hold."),
@@ -123,14 +128,16 @@ func clusterSchema() schema.Schema {
 			"heartbeat": tfutil.ComputedObject("The `yarn_heartbeat_policy` at work. Null on Hadoop.", map[string]schema.Attribute{
 				"node_interval_ms":   tfutil.ComputedInt64("The interval that a node would be advised now."),
 				"master_interval_ms": tfutil.ComputedInt64("The interval that an average master would be advised now."),
-				"node_ratio":         tfutil.ComputedFloat64("The ratio in force for nodes, which differs from the policy's in automatic mode."),
-				"master_ratio":       tfutil.ComputedFloat64("The ratio in force for masters."),
-				"held_back":          tfutil.ComputedInt64("The heartbeats that were refused as too early, since the server started."),
-				"offenders": tfutil.ComputedObjects("The present callers that ignored the advice most often, at most 100.", map[string]schema.Attribute{
-					"kind":      tfutil.ComputedString("`node` or `master`."),
-					"id":        tfutil.ComputedString("The node's name, or the id of the master's attempt."),
-					"held_back": tfutil.ComputedInt64("How many of its heartbeats were refused."),
-				}),
+				"node_ratio": tfutil.ComputedFloat64("The ratio in force for nodes, which differs from the policy's in " +
+					"automatic mode."),
+				"master_ratio": tfutil.ComputedFloat64("The ratio in force for masters."),
+				"held_back":    tfutil.ComputedInt64("The heartbeats that were refused as too early, since the server started."),
+				"offenders": tfutil.ComputedObjects("The present callers that ignored the advice most often, at most 100.",
+					map[string]schema.Attribute{
+						"kind":      tfutil.ComputedString("`node` or `master`."),
+						"id":        tfutil.ComputedString("The node's name, or the id of the master's attempt."),
+						"held_back": tfutil.ComputedInt64("How many of its heartbeats were refused."),
+					}),
 			}),
 		},
 	}
@@ -165,10 +172,14 @@ func readCluster(ctx context.Context, c *conn.Connection, m *clusterModel) diag.
 		Reserved:  sizeModel{metrics.ReservedMB, metrics.ReservedVCores},
 		Pending:   sizeModel{metrics.PendingMB, metrics.PendingVCores},
 
-		Applications: applicationCounts{metrics.AppsSubmitted, metrics.AppsPending, metrics.AppsRunning, metrics.AppsCompleted, metrics.AppsFailed, metrics.AppsKilled},
-		Containers:   containerCounts{metrics.ContainersAllocated, metrics.ContainersReserved, metrics.ContainersPending},
-		Nodes:        nodeCounts{metrics.TotalNodes, metrics.ActiveNodes, metrics.LostNodes, metrics.DecommissioningNodes, metrics.DecommissionedNodes},
-		Backlog:      tfutil.Int64OrNull(metrics.Backlog),
+		Applications: applicationCounts{
+			metrics.AppsSubmitted, metrics.AppsPending, metrics.AppsRunning, metrics.AppsCompleted, metrics.AppsFailed, metrics.AppsKilled,
+		},
+		Containers: containerCounts{metrics.ContainersAllocated, metrics.ContainersReserved, metrics.ContainersPending},
+		Nodes: nodeCounts{
+			metrics.TotalNodes, metrics.ActiveNodes, metrics.LostNodes, metrics.DecommissioningNodes, metrics.DecommissionedNodes,
+		},
+		Backlog: tfutil.Int64OrNull(metrics.Backlog),
 	}
 	hasHeartbeatPolicy, err := c.Supports(ctx, api.FeatureHeartbeatControl)
 	if err != nil {
@@ -181,7 +192,7 @@ func readCluster(ctx context.Context, c *conn.Connection, m *clusterModel) diag.
 	if err != nil {
 		return tfutil.APIErrors(failure, err)
 	}
-	m.Backlog = types.Int64Value(h.Backlog) // of the same moment as the intervals
+	m.Backlog = types.Int64Value(h.Backlog) // read at the same moment as the intervals
 	m.Heartbeat = &heartbeatStatusModel{
 		NodeIntervalMs: h.NodeIntervalMs, MasterIntervalMs: h.MasterIntervalMs,
 		NodeRatio: h.NodeRatio, MasterRatio: h.MasterRatio, HeldBack: h.HeldBack,

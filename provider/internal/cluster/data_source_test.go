@@ -23,7 +23,8 @@ func TestDataSourcesShowALargeRequestHoldingItsNode(t *testing.T) {
 	small := h.SubmitOutside("small", release.Await(), acctest.InQueue("root.etl"), acctest.WithMemory(1024))
 	h.AwaitAppState("small", api.AppRunning)
 	large := h.SubmitOutside("large", acctest.LongSleep, acctest.InQueue("root.etl"), acctest.WithMemory(4096))
-	later := h.SubmitOutside("later", acctest.LongSleep, acctest.InQueue("root.etl"), acctest.WithMemory(1024)) // would fit, but for the reservation
+	later := h.SubmitOutside("later", acctest.LongSleep, acctest.InQueue("root.etl"),
+		acctest.WithMemory(1024)) // would fit, but for the reservation
 
 	activities := `
 		data "yarn_scheduler_activities" "local" { node = "local" }
@@ -54,21 +55,25 @@ func TestDataSourcesShowALargeRequestHoldingItsNode(t *testing.T) {
 				resource.TestCheckOutput("placements", reserved),
 				resource.TestCheckOutput("refused", large+":NODE_TOO_FULL:memory_mb:4096:1024:4096:1"),
 				resource.TestCheckOutput("filtered", large),
-				acctest.HasAttributes("data.yarn_scheduler_activities.local", "available.memory_mb", "3072", "available.vcores", "7", "diagnostic", ""),
+				acctest.HasAttributes("data.yarn_scheduler_activities.local", "available.memory_mb", "3072", "available.vcores", "7",
+					"diagnostic", ""),
 				resource.TestCheckResourceAttrSet("data.yarn_scheduler_activities.large", "node"),
 				resource.TestMatchResourceAttr("data.yarn_scheduler_activities.local", "tree",
-					acctest.Phrases("RESERVED on local for "+large+" in root.etl", "Now on local, with 3072 MB and 7 vcores free", large, "NODE_TOO_FULL")),
+					acctest.Phrases("RESERVED on local for "+large+" in root.etl", "Now on local, with 3072 MB and 7 vcores free", large,
+						"NODE_TOO_FULL")),
 				acctest.HasAttributes("data.yarn_cluster.this", "ha_state", "ACTIVE", "nodes.active", "2",
 					"total.memory_mb", "5120", "total.vcores", "10", "allocated.memory_mb", "1024", "reserved.memory_mb", "4096",
 					"applications.submitted", "3", "applications.running", "1", "applications.pending", "2", "containers.reserved", "1"),
 				resource.TestCheckTypeSetElemAttr("data.yarn_cluster.this", "features.*", string(api.FeatureDiagnosis)),
 				acctest.HasAttributes("data.yarn_nodes.all", "nodes.#", "2",
-					"nodes.0.id", "a-gpu", "nodes.0.label", "gpu", "nodes.0.rack", "/r1", "nodes.0.total.vcores", "2", "nodes.0.reserved_for", "",
-					"nodes.1.id", "local", "nodes.1.label", "", "nodes.1.containers", "1", "nodes.1.available.memory_mb", "3072", "nodes.1.reserved_for", large),
+					"nodes.0.id", "a-gpu", "nodes.0.label", "gpu", "nodes.0.rack", "/r1", "nodes.0.total.vcores", "2",
+					"nodes.0.reserved_for", "", "nodes.1.id", "local", "nodes.1.label", "", "nodes.1.containers", "1",
+					"nodes.1.available.memory_mb", "3072", "nodes.1.reserved_for", large),
 				acctest.HasAttributes("data.yarn_queue.root", "children.#", "2", "children.1", "root.etl", "max_lifetime", ""),
 				acctest.HasAttributes("data.yarn_queue.etl", "name", "etl", "state", "RUNNING", "children.#", "0", "applications", "3",
 					"guaranteed.memory_mb", "3072", "guaranteed_percent", "75", "maximum.memory_mb", "4096",
-					"used.memory_mb", "5120", "headroom.memory_mb", "0", "containers.reserved", "1", "max_lifetime", "1h", "default_lifetime", "1h")),
+					"used.memory_mb", "5120", "headroom.memory_mb", "0", "containers.reserved", "1", "max_lifetime", "1h",
+					"default_lifetime", "1h")),
 		},
 		resource.TestStep{
 			PreConfig: func() {
@@ -88,7 +93,8 @@ func TestQueueWaitCountsWhatStillWaits(t *testing.T) {
 	h.AddQueues(nil)
 	start := time.Now()
 	// One instance of the first fits and three wait. The second never starts.
-	oldest := h.SubmitOutside("wide", acctest.LongSleep, acctest.InQueue("root.a"), acctest.WithMemory(1024), func(s *api.Submission) { s.Instances = 4 })
+	oldest := h.SubmitOutside("wide", acctest.LongSleep, acctest.InQueue("root.a"), acctest.WithMemory(1024),
+		func(s *api.Submission) { s.Instances = 4 })
 	h.SubmitOutside("huge", acctest.LongSleep, acctest.InQueue("root.a"), acctest.WithMemory(2048))
 	submitted := time.Now()
 
@@ -103,17 +109,20 @@ func TestQueueWaitCountsWhatStillWaits(t *testing.T) {
 			data "yarn_queue_wait_time" "root" { queue = "root" }
 			data "yarn_queue_wait_time" "idle" { queue = "root.b" }`,
 		Check: resource.ComposeAggregateTestCheckFunc(
-			acctest.HasAttributes("data.yarn_queue_wait_time.a", "path", "root.a", "window_count", "2", "oldest_waiter.application_id", oldest,
-				"waiters_by_reason.CLUSTER_FULL", "1", "waiters_by_reason.TOO_LARGE_FOR_ANY_NODE", "1", "by_size.#", "2", "by_size.1.memory_mb", "2048"),
+			acctest.HasAttributes("data.yarn_queue_wait_time.a", "path", "root.a", "window_count", "2",
+				"oldest_waiter.application_id", oldest, "waiters_by_reason.CLUSTER_FULL", "1",
+				"waiters_by_reason.TOO_LARGE_FOR_ANY_NODE", "1", "by_size.#", "2", "by_size.1.memory_mb", "2048"),
 			acctest.HasAttributes("data.yarn_queue_wait_time.idle", "window_count", "0", "am_wait_ms", "0",
 				"p50_ms", "", "p95_ms", "", "p99_ms", "", "oldest_waiter.wait_ms", "", "waiters_by_reason.%", "0"),
 			acctest.AfterApply(func(s *terraform.State) {
 				most := time.Since(start).Milliseconds() + 2
 				for _, name := range []string{"a", "root"} {
-					figures := acctest.StateAttributes(s, "data.yarn_queue_wait_time."+name)
-					for figure, waiters := range map[string]int64{"am_wait_ms": 1, "container_wait_ms": 3, "oldest_waiter.wait_ms": 1, "p95_ms": 1} {
-						if got, _ := strconv.ParseInt(figures[figure], 10, 64); got < waiters*least || got > waiters*most {
-							t.Errorf("%s of %s is %q, want %d to %d", figure, name, figures[figure], waiters*least, waiters*most)
+					attributes := acctest.StateAttributes(s, "data.yarn_queue_wait_time."+name)
+					for attribute, waiters := range map[string]int64{
+						"am_wait_ms": 1, "container_wait_ms": 3, "oldest_waiter.wait_ms": 1, "p95_ms": 1,
+					} {
+						if got, _ := strconv.ParseInt(attributes[attribute], 10, 64); got < waiters*least || got > waiters*most {
+							t.Errorf("%s of %s is %q, want %d to %d", attribute, name, attributes[attribute], waiters*least, waiters*most)
 						}
 					}
 				}
@@ -121,7 +130,7 @@ func TestQueueWaitCountsWhatStillWaits(t *testing.T) {
 	})
 }
 
-// A real backlog cannot be held still for a read, so the proxy supplies the figures of one.
+// A real backlog cannot be held still for a read, so the proxy supplies the attributes of one.
 func TestClusterShowsABacklogAndItsOffenders(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -142,9 +151,10 @@ func TestClusterShowsABacklogAndItsOffenders(t *testing.T) {
 			data "yarn_nodes" "none" {}
 			data "yarn_scheduler_activities" "none" {}`,
 		Check: resource.ComposeAggregateTestCheckFunc(
-			acctest.HasAttributes("data.yarn_cluster.this", "backlog", "100", "heartbeat.master_ratio", "12.5", "heartbeat.node_ratio", "40",
-				"heartbeat.master_interval_ms", "2250", "heartbeat.node_interval_ms", "5000", "heartbeat.held_back", "9",
-				"heartbeat.offenders.0.kind", "node", "heartbeat.offenders.0.id", "n7", "heartbeat.offenders.0.held_back", "8"),
+			acctest.HasAttributes("data.yarn_cluster.this", "backlog", "100", "heartbeat.master_ratio", "12.5",
+				"heartbeat.node_ratio", "40", "heartbeat.master_interval_ms", "2250", "heartbeat.node_interval_ms", "5000",
+				"heartbeat.held_back", "9", "heartbeat.offenders.0.kind", "node", "heartbeat.offenders.0.id", "n7",
+				"heartbeat.offenders.0.held_back", "8"),
 			acctest.HasAttributes("data.yarn_nodes.none", "nodes.#", "0"),
 			acctest.HasAttributes("data.yarn_scheduler_activities.none", "rows.#", "0", "node", "", "available.memory_mb", ""),
 			resource.TestCheckResourceAttrSet("data.yarn_scheduler_activities.none", "diagnostic")),

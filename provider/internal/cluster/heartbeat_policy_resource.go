@@ -60,7 +60,9 @@ func (m heartbeatPolicyModel) policy() api.HeartbeatPolicy {
 			*field = v.Parsed().Milliseconds()
 		}
 	}
-	for field, v := range map[*float64]types.Float64{&p.MasterRatio: m.MasterRatio, &p.NodeRatio: m.NodeRatio, &p.MaxScale: m.MaxScale} {
+	for field, v := range map[*float64]types.Float64{
+		&p.MasterRatio: m.MasterRatio, &p.NodeRatio: m.NodeRatio, &p.MaxScale: m.MaxScale,
+	} {
 		if tfutil.IsSet(v) {
 			*field = v.ValueFloat64()
 		}
@@ -87,42 +89,46 @@ func (r *heartbeatPolicyResource) Metadata(_ context.Context, req resource.Metad
 
 func (r *heartbeatPolicyResource) Schema(_ context.Context, _ resource.SchemaRequest, resp *resource.SchemaResponse) {
 	defaults := heartbeatPolicyOf(api.DefaultHeartbeatPolicy())
-	interval := func(fallback tfutil.Duration, doc string) schema.Attribute {
+	interval := func(byDefault tfutil.Duration, doc string) schema.Attribute {
 		return schema.StringAttribute{
-			MarkdownDescription: fmt.Sprintf("%s Defaults to `%s`.", doc, fallback.ValueString()),
+			MarkdownDescription: fmt.Sprintf("%s Defaults to `%s`.", doc, byDefault.ValueString()),
 			CustomType:          tfutil.DurationType{},
 			Optional:            true,
 			Computed:            true,
-			Default:             stringdefault.StaticString(fallback.ValueString()),
+			Default:             stringdefault.StaticString(byDefault.ValueString()),
 			Validators:          []validator.String{tfutil.CheckedBy(tfutil.ValidateFinite)},
 			PlanModifiers:       []planmodifier.String{tfutil.KeepSpelling(tfutil.SameDuration)},
 		}
 	}
-	number := func(fallback types.Float64, doc string) schema.Attribute {
+	number := func(byDefault types.Float64, doc string) schema.Attribute {
 		return schema.Float64Attribute{
-			MarkdownDescription: fmt.Sprintf("%s Defaults to %v.", doc, fallback.ValueFloat64()),
+			MarkdownDescription: fmt.Sprintf("%s Defaults to %v.", doc, byDefault.ValueFloat64()),
 			Optional:            true,
 			Computed:            true,
-			Default:             float64default.StaticFloat64(fallback.ValueFloat64()),
+			Default:             float64default.StaticFloat64(byDefault.ValueFloat64()),
 		}
 	}
 	resp.Schema = schema.Schema{
 		Version: 1,
 		MarkdownDescription: "How often nodes and application masters are advised to report (YARN-3630). The advice is " +
-			"`standard_interval` + events waiting for the scheduler × ratio × rescale, up to `max_interval`, so a busy server slows its callers " +
-			"and an idle one answers at the standard pace. Nobody is declared lost for following it.\n\n" +
+			"`standard_interval` + events waiting for the scheduler × ratio × rescale, up to `max_interval`, so a busy server " +
+			"slows its callers and an idle one answers at the standard pace. Nobody is declared lost for following it.\n\n" +
 			"A change takes effect with the next heartbeat, and destroying the resource restores the default. " +
 			"Declare it once for a cluster. `yarn_cluster` shows the policy at work. Needs rmserver.",
 		Attributes: map[string]schema.Attribute{
 			"id": schema.StringAttribute{
-				MarkdownDescription: "Always `" + tfutil.ClusterID + "`.", Computed: true, Default: stringdefault.StaticString(tfutil.ClusterID),
+				MarkdownDescription: "Always `" + tfutil.ClusterID + "`.", Computed: true,
+				Default: stringdefault.StaticString(tfutil.ClusterID),
 			},
 			"standard_interval": interval(defaults.StandardInterval, "The interval while no event waits, from `10ms` to `10m`."),
 			"max_interval":      interval(defaults.MaxInterval, "The longest interval that is advised, from `standard_interval` to `10m`."),
-			"master_ratio":      number(defaults.MasterRatio, "The milliseconds that each waiting event adds to a master's interval. 0 keeps the standard one."),
-			"node_ratio":        number(defaults.NodeRatio, "The milliseconds that each waiting event adds to a node's interval. 0 keeps the standard one."),
-			"max_scale": number(defaults.MaxScale, "Bounds a master's rescale, which follows its priority, its queue's weight and how starved it is, "+
-				"to between 1/`max_scale` and `max_scale`. 1 treats all masters alike."),
+			"master_ratio": number(defaults.MasterRatio,
+				"The milliseconds that each waiting event adds to a master's interval. 0 keeps the standard one."),
+			"node_ratio": number(defaults.NodeRatio,
+				"The milliseconds that each waiting event adds to a node's interval. 0 keeps the standard one."),
+			"max_scale": number(defaults.MaxScale,
+				"Bounds a master's rescale, which follows its priority, its queue's weight and how starved it is, "+
+					"to between 1/`max_scale` and `max_scale`. 1 treats all masters alike."),
 			"automatic": schema.BoolAttribute{
 				MarkdownDescription: "Shifts the two ratios toward whoever causes the backlog, nodes or masters. Defaults to false.",
 				Optional:            true,
@@ -133,13 +139,17 @@ func (r *heartbeatPolicyResource) Schema(_ context.Context, _ resource.SchemaReq
 	}
 }
 
-func (r *heartbeatPolicyResource) IdentitySchema(_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse) {
+func (r *heartbeatPolicyResource) IdentitySchema(
+	_ context.Context, _ resource.IdentitySchemaRequest, resp *resource.IdentitySchemaResponse,
+) {
 	resp.IdentitySchema = tfutil.ClusterIdentity.Schema()
 }
 
-func (r *heartbeatPolicyResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (r *heartbeatPolicyResource) ValidateConfig(
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	var m heartbeatPolicyModel
-	// The two intervals are judged together, and Terraform validates again once both are known.
+	// The two intervals are checked together, and Terraform validates again once both are known.
 	if req.Config.Get(ctx, &m).HasError() || m.StandardInterval.IsUnknown() || m.MaxInterval.IsUnknown() {
 		return
 	}
@@ -199,7 +209,9 @@ func (r *heartbeatPolicyResource) Delete(ctx context.Context, _ resource.DeleteR
 	}
 }
 
-func (r *heartbeatPolicyResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
+func (r *heartbeatPolicyResource) ImportState(
+	ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse,
+) {
 	if id := tfutil.ClusterIdentity.ImportID(ctx, req, &resp.Diagnostics); id != tfutil.ClusterID {
 		resp.Diagnostics.AddError("Cannot import the heartbeat policy",
 			fmt.Sprintf("The server has nothing to import as %q.\n\nGive %s.", id, tfutil.ClusterIdentity.Description))

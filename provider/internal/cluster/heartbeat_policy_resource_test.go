@@ -34,7 +34,8 @@ func TestHeartbeatPolicyIsChangedLiveAndAnIdleServerAdvisesItsStandard(t *testin
 	inForce := resource.ComposeAggregateTestCheckFunc(
 		acctest.OnServer(func() { expectPolicy(declared) }),
 		acctest.HasAttributes("data.yarn_cluster.this", "backlog", "0",
-			"heartbeat.node_interval_ms", "250", "heartbeat.master_interval_ms", "250", "heartbeat.held_back", "0", "heartbeat.offenders.#", "0"))
+			"heartbeat.node_interval_ms", "250", "heartbeat.master_interval_ms", "250", "heartbeat.held_back", "0",
+			"heartbeat.offenders.#", "0"))
 
 	h.Run(
 		resource.TestStep{Config: config, Check: inForce},

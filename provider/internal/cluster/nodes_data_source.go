@@ -48,23 +48,24 @@ func nodesSchema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Lists the cluster's nodes with their size and use, as of the moment of the read.",
 		Attributes: map[string]schema.Attribute{
-			"nodes": tfutil.ComputedObjects("Every node that the server knows, lost and drained ones included, sorted by id.", map[string]schema.Attribute{
-				"id":   tfutil.ComputedString("The node's name, as `yarn_scheduler_activities` takes it."),
-				"host": tfutil.ComputedString("Its host name."),
-				"rack": tfutil.ComputedString("Its rack."),
-				"state": tfutil.ComputedString("`RUNNING`, `DECOMMISSIONING` (takes no new containers), `DECOMMISSIONED` (and holds none) or `LOST`. " +
-					"Hadoop has further states."),
-				"label":            tfutil.ComputedString("The label of its partition. Null for an unlabelled node."),
-				"version":          tfutil.ComputedString("The version of its agent."),
-				"last_report_time": tfutil.ComputedTimestamp("When it last reported its health, in RFC 3339."),
-				"health_report":    tfutil.ComputedString("What is wrong with it. Null if nothing is."),
-				"containers":       tfutil.ComputedInt64("The number of containers on it."),
-				"total":            computedSize("What it offers."),
-				"used":             computedSize("What its containers hold."),
-				"available":        computedSize("What is free."),
-				"reserved_for": tfutil.ComputedString("The application that the node is held for, which closes it to others until that one's container fits. " +
-					"Null if there is none, and on Hadoop."),
-			}),
+			"nodes": tfutil.ComputedObjects("Every node that the server knows, lost and drained ones included, sorted by id.",
+				map[string]schema.Attribute{
+					"id":   tfutil.ComputedString("The node's name, as `yarn_scheduler_activities` takes it."),
+					"host": tfutil.ComputedString("Its host name."),
+					"rack": tfutil.ComputedString("Its rack."),
+					"state": tfutil.ComputedString("`RUNNING`, `DECOMMISSIONING` (takes no new containers), `DECOMMISSIONED` (and holds " +
+						"none) or `LOST`. Hadoop has further states."),
+					"label":            tfutil.ComputedString("The label of its partition. Null for an unlabelled node."),
+					"version":          tfutil.ComputedString("The version of its agent."),
+					"last_report_time": tfutil.ComputedTimestamp("When it last reported its health, in RFC 3339."),
+					"health_report":    tfutil.ComputedString("What is wrong with it. Null if nothing is."),
+					"containers":       tfutil.ComputedInt64("The number of containers on it."),
+					"total":            computedSize("What it offers."),
+					"used":             computedSize("What its containers hold."),
+					"available":        computedSize("What is free."),
+					"reserved_for": tfutil.ComputedString("The application that the node is held for, which closes it to others until " +
+						"that one's container fits. Null if there is none, and on Hadoop."),
+				}),
 		},
 	}
 }

@@ -62,8 +62,9 @@ func queueSchema() schema.Schema {
 				Required:            true,
 				Validators:          []validator.String{tfutil.CheckedBy(tfutil.ValidateQueuePath)},
 			},
-			"name":     tfutil.ComputedString("The queue's own name."),
-			"state":    tfutil.ComputedString("`RUNNING`, `STOPPED`, or `DRAINING` for a stopped queue that still has applications. Null for `root` on Hadoop."),
+			"name": tfutil.ComputedString("The queue's own name."),
+			"state": tfutil.ComputedString("`RUNNING`, `STOPPED`, or `DRAINING` for a stopped queue that still has applications. " +
+				"Null for `root` on Hadoop."),
 			"children": tfutil.ComputedStrings("The paths of the queues directly below it, sorted. Empty for a leaf."),
 
 			"guaranteed": computedSize("What its capacity comes to on the present nodes."),

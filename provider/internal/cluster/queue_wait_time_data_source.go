@@ -47,11 +47,11 @@ func queueWaitSchema() schema.Schema {
 		return tfutil.ComputedInt64("The " + which + " of the waits that `window_count` counts, in milliseconds. Null if there are none.")
 	}
 	return schema.Schema{
-		MarkdownDescription: "Reads how long applications wait in a queue and in all below it (YARN-4314): totals since the queue was made, " +
-			"percentiles over a recent window, and who waits now. A wait that is still going on counts up to the moment of the read, " +
-			"so a stuck application shows at once.\n\n" +
-			"Hadoop does not count waits. There the percentiles and `oldest_waiter` are of the time from submission to launch, an upper bound, " +
-			"among the applications that it remembers; the totals, `by_size` and `waiters_by_reason` are null.",
+		MarkdownDescription: "Reads how long applications wait in a queue and in all below it (YARN-4314): totals since the " +
+			"queue was made, percentiles over a recent window, and who waits now. A wait that is still going on counts up to the " +
+			"moment of the read, so a stuck application shows at once.\n\n" +
+			"Hadoop does not count waits. There the percentiles and `oldest_waiter` are of the time from submission to launch, an " +
+			"upper bound, among the applications that it remembers; the totals, `by_size` and `waiters_by_reason` are null.",
 		Attributes: tfutil.WithWaitTimes(map[string]schema.Attribute{
 			"queue": schema.StringAttribute{
 				MarkdownDescription: "The queue, by path or unique name. `root` covers the whole cluster.",
@@ -60,11 +60,13 @@ func queueWaitSchema() schema.Schema {
 			},
 			"path":           tfutil.ComputedString("The queue's full path."),
 			"window_seconds": tfutil.ComputedInt64("How far back `window_count` and the percentiles look."),
-			"window_count":   tfutil.ComputedInt64("The number of waits for an attempt's first container that ended within the window or are still going on."),
-			"p50_ms":         percentile("median"),
-			"p95_ms":         percentile("95th percentile"),
-			"p99_ms":         percentile("99th percentile"),
-			"oldest_waiter": tfutil.ComputedObject("The application that has waited longest of those that wait now. Null if none does.", map[string]schema.Attribute{
+			"window_count": tfutil.ComputedInt64("The number of waits for an attempt's first container that ended within the " +
+				"window or are still going on."),
+			"p50_ms": percentile("median"),
+			"p95_ms": percentile("95th percentile"),
+			"p99_ms": percentile("99th percentile"),
+			"oldest_waiter": tfutil.ComputedObject("The application that has waited longest of those that wait now. "+
+				"Null if none does.", map[string]schema.Attribute{
 				"application_id": tfutil.ComputedString("Its id."),
 				"wait_ms":        tfutil.ComputedInt64("Milliseconds that it has had a container pending without a break."),
 			}),

@@ -11,19 +11,20 @@ import (
 
 func TestCalendarChecksAgreeWithTheServer(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
-	verdicts := map[bool]int{}
+	accepted := map[bool]int{}
 	compare := func(expression, zone string, ours error) {
 		s := api.Schedule{Name: "probe", Cron: expression, TimeZone: zone, Paused: true, Application: api.Submission{
 			Launch: api.Launch{Commands: api.Commands{Command: "true"}}, Size: api.Size{MemoryMB: 256, VCores: 1},
 		}}
 		_, theirs := h.Client.PutSchedule(t.Context(), s)
-		verdicts[ours == nil]++
+		accepted[ours == nil]++
 		if (ours == nil) != (theirs == nil) {
 			t.Errorf("%q in %q: the provider says %v, and the server %v", expression, zone, ours, theirs)
 		}
 	}
 	expressions := []string{
-		"", " ", "* * * *", "* * * * * *", "0 0 0 1 1 * 2030", " 0\t0  * * * ", "0 0 29 2 *", "0 0 30 2 *", "0 0 30 2 MON", "0 0 31 4,6 *",
+		"", " ", "* * * *", "* * * * * *", "0 0 0 1 1 * 2030", " 0\t0  * * * ", "0 0 29 2 *", "0 0 30 2 *", "0 0 30 2 MON",
+		"0 0 31 4,6 *",
 		"@hourly", "@daily", "@midnight", "@weekly", "@monthly", "@yearly", "@annually", "@DAILY", "@reboot", "@every 5m", "@triggered",
 		"TZ=UTC 0 0 * * *", "CRON_TZ=UTC 0 0 * * *",
 	}
@@ -37,10 +38,12 @@ func TestCalendarChecksAgreeWithTheServer(t *testing.T) {
 	for _, expression := range expressions {
 		compare(expression, "", validateCron(expression))
 	}
-	for _, zone := range []string{"UTC", "Europe/Berlin", "Australia/Lord_Howe", "Etc/GMT+5", "Local", "Berlin", "+01:00", " UTC", "../UTC"} {
+	for _, zone := range []string{
+		"UTC", "Europe/Berlin", "Australia/Lord_Howe", "Etc/GMT+5", "Local", "Berlin", "+01:00", " UTC", "../UTC",
+	} {
 		compare("@daily", zone, validateTimeZone(zone))
 	}
-	if verdicts[true] < 20 || verdicts[false] < 20 {
-		t.Errorf("%d were accepted and %d refused, want many of each", verdicts[true], verdicts[false])
+	if accepted[true] < 20 || accepted[false] < 20 {
+		t.Errorf("%d were accepted and %d refused, want many of each", accepted[true], accepted[false])
 	}
 }

@@ -43,8 +43,8 @@ func NewDataSource() datasource.DataSource {
 
 func statusSchema() schema.Schema {
 	return schema.Schema{
-		MarkdownDescription: "Reads what a schedule has done and when it fires next. These change by themselves, and so are not part of the resource. " +
-			"It needs rmserver.",
+		MarkdownDescription: "Reads what a schedule has done and when it fires next. " +
+			"These change by themselves, and so are not part of the resource. It needs rmserver.",
 		Attributes: map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				MarkdownDescription: "The schedule's name.",
@@ -54,15 +54,17 @@ func statusSchema() schema.Schema {
 			"user":   tfutil.ComputedString("The user who wrote the schedule last, and owns its runs."),
 			"paused": tfutil.ComputedBool("Whether it is paused."),
 
-			"next_time":           tfutil.ComputedTimestamp("Its next instant, in RFC 3339. Null while it is paused."),
-			"last_time":           tfutil.ComputedTimestamp("The instant that its last run was for, in RFC 3339. Null before the first run."),
+			"next_time": tfutil.ComputedTimestamp("Its next instant, in RFC 3339. Null while it is paused."),
+			"last_time": tfutil.ComputedTimestamp("The instant that its last run was for, in RFC 3339. " +
+				"Null before the first run."),
 			"last_application_id": tfutil.ComputedString("The id of its last run. Null before the first."),
 			"last_problem": tfutil.ComputedString("Why the latest instant had no run. The next run makes it null. " +
 				"A run that starts and then fails is not a problem of the schedule: see its `end_reason` in `yarn_applications`."),
 
 			"runs":    tfutil.ComputedInt64("How many applications it has submitted."),
 			"skipped": tfutil.ComputedInt64("How many instants it has skipped because an earlier run was still going."),
-			"missed":  tfutil.ComputedInt64("How often the server came too late for an instant. One outage counts once, however many instants it covers."),
+			"missed": tfutil.ComputedInt64("How often the server came too late for an instant. " +
+				"One outage counts once, however many instants it covers."),
 			"refused": tfutil.ComputedInt64("How many of its runs the queue has refused."),
 		},
 	}

@@ -22,6 +22,10 @@ func TestScheduleIsImportedByIdentity(t *testing.T) {
 				statecheck.ExpectIdentity("yarn_schedule.job", map[string]knownvalue.Check{"name": knownvalue.StringExact("job")}),
 			},
 		},
-		resource.TestStep{ResourceName: "yarn_schedule.job", ImportState: true, ImportStateKind: resource.ImportBlockWithResourceIdentity},
+		resource.TestStep{
+			ResourceName:    "yarn_schedule.job",
+			ImportState:     true,
+			ImportStateKind: resource.ImportBlockWithResourceIdentity,
+		},
 	)
 }

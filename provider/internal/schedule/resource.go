@@ -38,7 +38,9 @@ func (r *scheduleResource) Metadata(_ context.Context, req resource.MetadataRequ
 }
 
 // ValidateConfig makes the server's own checks on as much of the application as is known.
-func (r *scheduleResource) ValidateConfig(ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse) {
+func (r *scheduleResource) ValidateConfig(
+	ctx context.Context, req resource.ValidateConfigRequest, resp *resource.ValidateConfigResponse,
+) {
 	diags := &resp.Diagnostics
 	var m scheduleModel
 	diags.Append(req.Config.Get(ctx, &m)...)
@@ -56,7 +58,7 @@ func (r *scheduleResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 	diags := &resp.Diagnostics
 	if req.State.Raw.IsNull() {
-		// Every server that has schedules has all that their application can ask for.
+		// Every server that has schedules supports every attribute of their application.
 		diags.Append(r.Conn.Require(ctx, api.FeatureSchedules, path.Empty(), "yarn_schedule")...)
 		return
 	}
@@ -73,8 +75,8 @@ func (r *scheduleResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	}
 }
 
-// warnOfLostSecrets speaks for the one attribute that no diff shows. An imported
-// schedule can have secrets that its configuration knows nothing of.
+// warnOfLostSecrets warns of a change that no diff shows, since the secrets are write-only:
+// an imported schedule can have secrets that are not in its configuration.
 func (r *scheduleResource) warnOfLostSecrets(ctx context.Context, name string, config tfsdk.Config, diags *diag.Diagnostics) {
 	at := path.Root("application").AtName(application.SecretsAttribute)
 	var template types.Object
@@ -116,7 +118,8 @@ func (r *scheduleResource) Create(ctx context.Context, req resource.CreateReques
 		return
 	case err != nil:
 		diags.AddError("The schedule was not confirmed",
-			fmt.Sprintf("%s\n\nSchedule %s may or may not exist. It is in the state as tainted, so the next apply makes it anew.", tfutil.Sentence(err.Error()), s.Name))
+			fmt.Sprintf("%s\n\nSchedule %s may or may not exist. It is in the state as tainted, so the next apply makes it anew.",
+				tfutil.Sentence(err.Error()), s.Name))
 	}
 	resp.State.Raw = req.Plan.Raw
 	diags.Append(scheduleIdentity.Set(ctx, resp.Identity, types.StringValue(s.Name))...)
@@ -171,7 +174,7 @@ func (r *scheduleResource) Delete(ctx context.Context, req resource.DeleteReques
 	}
 }
 
-// ImportState records only the name. Read follows, and finds all else to have drifted.
+// ImportState records only the name. The Read that follows fills in the rest, as it would for drift.
 func (r *scheduleResource) ImportState(ctx context.Context, req resource.ImportStateRequest, resp *resource.ImportStateResponse) {
 	diags := &resp.Diagnostics
 	name := scheduleIdentity.ImportID(ctx, req, diags)

@@ -38,11 +38,14 @@ func fullSchedule(name string) api.Schedule {
 		Name: name, Cron: "30 2 * * MON", TimeZone: "Europe/Berlin", Overlap: api.OverlapReplace, MaxLatenessMs: 7_200_000, Paused: true,
 		Application: api.Submission{
 			Name: "Weekly", Type: "report", Queue: "default", Priority: new(int32(3)), Tags: api.Tags{Tag: []string{"billing", "eu"}},
-			Launch: api.Launch{Commands: api.Commands{Command: "sh run.sh"}, Environment: api.Entries{"A": "${b}"}, Files: api.Entries{"run.sh": "true\n"}},
-			Size:   api.Size{MemoryMB: 100, VCores: 2}, Instances: 3, MaxAttempts: 2, NodeLabel: "gpu",
+			Launch: api.Launch{
+				Commands: api.Commands{Command: "sh run.sh"}, Environment: api.Entries{"A": "${b}"}, Files: api.Entries{"run.sh": "true\n"},
+			},
+			Size: api.Size{MemoryMB: 100, VCores: 2}, Instances: 3, MaxAttempts: 2, NodeLabel: "gpu",
 			Locality: api.Locality{Nodes: []string{"local"}}, GraceSeconds: new(0.0),
 			Timeouts: api.TimeoutSettings{Timeout: []api.TimeoutSetting{
-				{Type: api.Lifetime, TotalSeconds: new(5400.0)}, {Type: api.QueueTime, TotalSeconds: new(0.5)}, {Type: api.RunTime, TotalSeconds: new(3600.0)},
+				{Type: api.Lifetime, TotalSeconds: new(5400.0)}, {Type: api.QueueTime, TotalSeconds: new(0.5)},
+				{Type: api.RunTime, TotalSeconds: new(3600.0)},
 			}},
 		},
 	}
@@ -93,20 +96,29 @@ func awaitRun(h *acctest.Harness, name string, reason api.EndReason) (run api.Ap
 func TestScheduleIsEditedInPlaceAndItsDriftRepaired(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	full := func(lateness, lifetime, grace, tag string) string {
-		return acctest.ScheduleBlock("job", fmt.Sprintf("cron = \"30 2 * * MON\"\ntime_zone = \"Europe/Berlin\"\noverlap = \"replace\"\npaused = true\nmax_lateness = %q", lateness),
-			`name = "Weekly"`, `type = "report"`, `queue = "default"`, `priority = 3`, fmt.Sprintf(`tags = ["eu", %q]`, tag),
-			`command = "sh run.sh"`, `environment = { A = "$${b}", B = null }`, `files = { "run.sh" = "true\n" }`,
-			`memory_mb = 100`, `vcores = 2`, `instances = 3`, `max_attempts = 2`, `node_label = "gpu"`, `locality = { nodes = ["local"], racks = [] }`,
+		return acctest.ScheduleBlock("job",
+			fmt.Sprintf("cron = \"30 2 * * MON\"\ntime_zone = \"Europe/Berlin\"\noverlap = \"replace\"\npaused = "+
+				"true\nmax_lateness = %q", lateness), `name = "Weekly"`, `type = "report"`, `queue = "default"`, `priority = 3`,
+			fmt.Sprintf(`tags = ["eu", %q]`, tag), `command = "sh run.sh"`, `environment = { A = "$${b}", B = null }`,
+			`files = { "run.sh" = "true\n" }`, `memory_mb = 100`, `vcores = 2`, `instances = 3`, `max_attempts = 2`, `node_label = "gpu"`,
+			`locality = { nodes = ["local"], racks = [] }`,
 			acctest.Lifetime(lifetime), `queue_timeout = "0.5s"`, `run_timeout = "PT1H"`, fmt.Sprintf("grace_period = %q", grace))
 	}
-	plain := acctest.ScheduleBlock("job", `cron = "@yearly"`, acctest.TrueCommand, `environment = {}`, `tags = []`, `run_timeout = "unlimited"`)
+	plain := acctest.ScheduleBlock("job", `cron = "@yearly"`, acctest.TrueCommand, `environment = {}`, `tags = []`,
+		`run_timeout = "unlimited"`)
 	step := func(outside func(), config string, action plancheck.ResourceActionType, want api.Schedule) resource.TestStep {
-		return resource.TestStep{PreConfig: outside, Config: config, ConfigPlanChecks: acctest.Planned(acctest.ScheduleAction("job", action)), Check: hasSchedules(h, want)}
+		return resource.TestStep{
+			PreConfig:        outside,
+			Config:           config,
+			ConfigPlanChecks: acctest.Planned(acctest.ScheduleAction("job", action)),
+			Check:            hasSchedules(h, want),
+		}
 	}
 	renamed := plainSchedule("renamed")
 	renamed.Cron, renamed.IntervalMs, renamed.Application.Master = "", 36500*86_400_000, true
 	renamed.Application.Timeouts.Timeout = []api.TimeoutSetting{{Type: api.Lifetime, ExpiryTime: api.Unlimited}}
-	master := strings.Replace(acctest.ScheduleBlock("job", `interval = "36500d"`, acctest.TrueCommand, `master = {}`, acctest.Lifetime("unlimited")), `name = "job"`, `name = "renamed"`, 1)
+	master := strings.Replace(acctest.ScheduleBlock("job", `interval = "36500d"`, acctest.TrueCommand, `master = {}`,
+		acctest.Lifetime("unlimited")), `name = "job"`, `name = "renamed"`, 1)
 	const create, update = plancheck.ResourceActionCreate, plancheck.ResourceActionUpdate
 	h.Run(
 		step(nil, plain, create, plainSchedule("job")),
@@ -130,7 +142,8 @@ func TestRefusedScheduleChangesNothing(t *testing.T) {
 	putSchedule(h, fullSchedule("taken"))
 	twin := acctest.ScheduleBlock("twin", `cron = "@yearly"`, acctest.TrueCommand)
 	h.Run(resource.TestStep{
-		Config: acctest.ScheduleBlock("taken", `cron = "@yearly"`, acctest.TrueCommand) + acctest.ScheduleBlock("lost", `cron = "@yearly"`, acctest.TrueCommand, `queue = "root.missing"`) +
+		Config: acctest.ScheduleBlock("taken", `cron = "@yearly"`, acctest.TrueCommand) +
+			acctest.ScheduleBlock("lost", `cron = "@yearly"`, acctest.TrueCommand, `queue = "root.missing"`) +
 			twin + strings.Replace(twin, `"twin"`, `"second"`, 1),
 		ExpectError: acctest.Phrases("already exists"),
 	})
@@ -150,7 +163,10 @@ func TestUnconfirmedScheduleIsNotLost(t *testing.T) {
 		server.ServeHTTP(httptest.NewRecorder(), r)
 		w.WriteHeader(http.StatusInternalServerError)
 	})
-	h.Run(resource.TestStep{Config: acctest.ScheduleBlock("job", `cron = "@yearly"`, acctest.TrueCommand), ExpectError: acctest.Phrases("not confirmed", "tainted")})
+	h.Run(resource.TestStep{
+		Config:      acctest.ScheduleBlock("job", `cron = "@yearly"`, acctest.TrueCommand),
+		ExpectError: acctest.Phrases("not confirmed", "tainted"),
+	})
 	h.Must(hasSchedules(h)(nil)) // the destroy has found it in the state
 }
 
@@ -184,21 +200,22 @@ func TestScheduleIsValidatedBeforeAnyRequest(t *testing.T) {
 	requests := h.CountRequests()
 	const daily = `cron = "@daily"` + "\n"
 	mistakes := map[string]string{
-		acctest.ScheduleBlock("Upper", daily, acctest.TrueCommand):                                `"Upper" cannot name a schedule`,
-		acctest.ScheduleBlock("a", `cron = "* * *"`, acctest.TrueCommand):                         `"* * *" is not a cron expression`,
-		acctest.ScheduleBlock("b", daily+`time_zone = "Berlin"`, acctest.TrueCommand):             `"Berlin" is not a time zone`,
-		acctest.ScheduleBlock("c", "", acctest.TrueCommand):                                       "No attribute specified",
-		acctest.ScheduleBlock("d", daily+`interval = "1h"`, acctest.TrueCommand):                  "2 attributes specified",
-		acctest.ScheduleBlock("e", "interval = \"1h\"\ntime_zone = \"UTC\"", acctest.TrueCommand): `"interval" cannot be specified when "time_zone"`,
-		acctest.ScheduleBlock("f", `interval = 300`, acctest.TrueCommand):                         `"300" has no unit`,
-		acctest.ScheduleBlock("g", `interval = "500ms"`, acctest.TrueCommand):                     `"500ms" is too short`,
-		acctest.ScheduleBlock("h", daily+`max_lateness = "unlimited"`, acctest.TrueCommand):       "cannot be unlimited",
-		acctest.ScheduleBlock("i", daily+`overlap = "queue"`, acctest.TrueCommand):                "overlap value must be one of",
-		acctest.ScheduleBlock("j", daily, `command = " "`):                                        "the command is empty",
-		acctest.ScheduleBlock("k", daily, acctest.TrueCommand, acctest.Lifetime("0s")):            `"0s" is zero`,
-		acctest.ScheduleBlock("l", daily, acctest.TrueCommand, `files = { "../up" = "" }`):        `"../up" is not a plain path`,
-		acctest.ScheduleBlock("m", daily, acctest.TrueCommand, `master = {}`, `instances = 2`):    "a master runs once",
-		acctest.ScheduleBlock("n", daily, acctest.TrueCommand, `grace_period = "2h"`):             `"2h" is longer than`,
+		acctest.ScheduleBlock("Upper", daily, acctest.TrueCommand):                    `"Upper" cannot name a schedule`,
+		acctest.ScheduleBlock("a", `cron = "* * *"`, acctest.TrueCommand):             `"* * *" is not a cron expression`,
+		acctest.ScheduleBlock("b", daily+`time_zone = "Berlin"`, acctest.TrueCommand): `"Berlin" is not a time zone`,
+		acctest.ScheduleBlock("c", "", acctest.TrueCommand):                           "No attribute specified",
+		acctest.ScheduleBlock("d", daily+`interval = "1h"`, acctest.TrueCommand):      "2 attributes specified",
+		acctest.ScheduleBlock("e", "interval = \"1h\"\ntime_zone = \"UTC\"",
+			acctest.TrueCommand): `"interval" cannot be specified when "time_zone"`,
+		acctest.ScheduleBlock("f", `interval = 300`, acctest.TrueCommand):                      `"300" has no unit`,
+		acctest.ScheduleBlock("g", `interval = "500ms"`, acctest.TrueCommand):                  `"500ms" is too short`,
+		acctest.ScheduleBlock("h", daily+`max_lateness = "unlimited"`, acctest.TrueCommand):    "cannot be unlimited",
+		acctest.ScheduleBlock("i", daily+`overlap = "queue"`, acctest.TrueCommand):             "overlap value must be one of",
+		acctest.ScheduleBlock("j", daily, `command = " "`):                                     "the command is empty",
+		acctest.ScheduleBlock("k", daily, acctest.TrueCommand, acctest.Lifetime("0s")):         `"0s" is zero`,
+		acctest.ScheduleBlock("l", daily, acctest.TrueCommand, `files = { "../up" = "" }`):     `"../up" is not a plain path`,
+		acctest.ScheduleBlock("m", daily, acctest.TrueCommand, `master = {}`, `instances = 2`): "a master runs once",
+		acctest.ScheduleBlock("n", daily, acctest.TrueCommand, `grace_period = "2h"`):          `"2h" is longer than`,
 	}
 	h.Run(resource.TestStep{Config: strings.Join(slices.Collect(maps.Keys(mistakes)), ""), ExpectError: acctest.Phrases("Invalid")})
 	for _, complaint := range mistakes {
@@ -254,7 +271,8 @@ resource "yarn_schedule" "whole" {
 			}
 		})
 	}
-	inPlace := acctest.Planned(acctest.ScheduleAction("whole", plancheck.ResourceActionUpdate), acctest.ScheduleAction("parts", plancheck.ResourceActionUpdate))
+	inPlace := acctest.Planned(acctest.ScheduleAction("whole", plancheck.ResourceActionUpdate),
+		acctest.ScheduleAction("parts", plancheck.ResourceActionUpdate))
 	h.Run(
 		resource.TestStep{Config: config("1m", "a"), Check: lifetimes(60)},
 		resource.TestStep{Config: config("2m", "A"), ConfigPlanChecks: inPlace, Check: lifetimes(120)},
@@ -310,7 +328,8 @@ func TestRecurringReport(t *testing.T) {
 						"last_application_id", status.LastApplicationID, "last_time", tfutil.TimestampOfMillis(status.LastTime).ValueString(),
 						"last_problem", status.LastProblem, "runs", fmt.Sprint(len(h.AppsNamed("cdr-report"))),
 						"skipped", fmt.Sprint(status.Skipped), "missed", fmt.Sprint(status.Missed), "refused", "0"),
-					acctest.HasAttributes("data.yarn_applications.ended", "applications.0.id", status.LastApplicationID, "applications.0.end_reason", "LIFETIME"),
+					acctest.HasAttributes("data.yarn_applications.ended", "applications.0.id", status.LastApplicationID,
+						"applications.0.end_reason", "LIFETIME"),
 				)(s)
 			},
 		},

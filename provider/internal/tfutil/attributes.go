@@ -11,6 +11,9 @@ import (
 	"github.com/hashicorp/terraform-plugin-go/tftypes"
 )
 
+// Attributes holds the values of a Terraform object by name.
+type Attributes = map[string]attr.Value
+
 // ObjectSource is a configuration, plan or state.
 type ObjectSource interface {
 	Get(ctx context.Context, target any) diag.Diagnostics
@@ -41,6 +44,7 @@ func AttributesOf(v attr.Value) Attributes {
 	return nil
 }
 
+// ObjectOf is the reverse of [AttributesOf].
 func ObjectOf(ctx context.Context, values Attributes) types.Object {
 	attrTypes := make(map[string]attr.Type, len(values))
 	for name, v := range values {
@@ -55,10 +59,8 @@ func StringOf(v attr.Value) string {
 	return s.ValueString()
 }
 
+// NullOf returns the null of a type.
 func NullOf(ctx context.Context, t attr.Type) attr.Value {
 	v, _ := t.ValueFromTerraform(ctx, tftypes.NewValue(t.TerraformType(ctx), nil)) // every type has a null
 	return v
 }
-
-// Attributes holds the values of a Terraform object by name.
-type Attributes = map[string]attr.Value

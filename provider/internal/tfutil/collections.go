@@ -37,6 +37,7 @@ func SetMembers(set types.Set) []string {
 	return members
 }
 
+// MapOrNull is the reverse of [MapEntries]. No entries give null.
 func MapOrNull(entries map[string]string) types.Map {
 	if len(entries) == 0 {
 		return types.MapNull(types.StringType)
@@ -48,6 +49,7 @@ func MapOrNull(entries map[string]string) types.Map {
 	return types.MapValueMust(types.StringType, elements)
 }
 
+// SetOrNull is the reverse of [SetMembers]. No members give null.
 func SetOrNull(members []string) types.Set {
 	if len(members) == 0 {
 		return types.SetNull(types.StringType)
@@ -59,7 +61,7 @@ func SetOrNull(members []string) types.Set {
 	return types.SetValueMust(types.StringType, elements)
 }
 
-// MapEach never returns nil, which Terraform would show as null rather than as an empty list.
+// MapEach applies f to each item. It never returns nil, which Terraform would show as null rather than as an empty list.
 func MapEach[T, M any](items []T, f func(T) M) []M {
 	mapped := make([]M, len(items))
 	for i, item := range items {

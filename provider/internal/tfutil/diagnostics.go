@@ -28,7 +28,7 @@ func APIErrorAt(at path.Path, summary string, err error) diag.Diagnostic {
 	switch api.CodeOf(err) {
 	case api.CodeUnauthenticated:
 		at = path.Empty()
-		if e, _ := errors.AsType[*api.Error](err); e.Exception != "" { // rmserver's; to any other, the client has added the remedy
+		if e, _ := errors.AsType[*api.Error](err); e.Exception != "" { // from rmserver; for any other server the client has added the remedy
 			detail += "\n\nSet token or token_file in the provider block, or YARN_TOKEN or YARN_TOKEN_FILE in the environment."
 		}
 	case api.CodeNoRoute:
@@ -64,7 +64,7 @@ func Sentence(text string) string {
 	return text
 }
 
-// WithoutField drops the wire's name of a field, where a diagnostic points at the attribute.
+// WithoutField removes the API's name of the faulty field, for a diagnostic that points at the attribute instead.
 func WithoutField(err error) error {
 	if e, ok := errors.AsType[*api.Error](err); ok {
 		bare := *e
@@ -80,6 +80,7 @@ func IsRefusal(err error) bool {
 	return ok && e.Status < http.StatusInternalServerError
 }
 
+// InvalidValue reports that a check has refused an attribute's value.
 func InvalidValue(at path.Path, err error) diag.Diagnostic {
 	return diag.NewAttributeErrorDiagnostic(at, "Invalid value for "+at.String(), Sentence(err.Error()))
 }

@@ -20,8 +20,10 @@ type Identity struct {
 	Description string // the value, as in "Give the full path of a queue"
 }
 
+// ClusterIdentity is the identity of a resource whose id is [ClusterID].
 var ClusterIdentity = Identity{Attribute: "id", Description: `the id "` + ClusterID + `"`}
 
+// Schema returns the resource's identity schema.
 func (i Identity) Schema() identityschema.Schema {
 	return identityschema.Schema{Attributes: map[string]identityschema.Attribute{
 		i.Attribute: identityschema.StringAttribute{Description: Sentence(i.Description), RequiredForImport: true},

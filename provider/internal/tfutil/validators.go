@@ -15,22 +15,25 @@ import (
 // api.ValidateTag. Null and unknown values pass.
 type CheckedBy func(string) error
 
+// Description implements [validator.Describer].
 func (CheckedBy) Description(context.Context) string {
 	return "value must be one that the resource manager accepts"
 }
 
+// MarkdownDescription implements [validator.Describer].
 func (c CheckedBy) MarkdownDescription(ctx context.Context) string { return c.Description(ctx) }
 
+// ValidateString implements [validator.String].
 func (c CheckedBy) ValidateString(_ context.Context, req validator.StringRequest, resp *validator.StringResponse) {
 	if !IsSet(req.ConfigValue) {
 		return
 	}
 	if err := c(req.ConfigValue.ValueString()); err != nil {
-		resp.Diagnostics.AddAttributeError(req.Path, "Invalid value for "+req.Path.String(), Sentence(err.Error()))
+		resp.Diagnostics.Append(InvalidValue(req.Path, err))
 	}
 }
 
-// ValidateQueueReference checks only the shape, since an existing queue may
+// ValidateQueueReference accepts a path or a leaf's name. It checks only the form, since an existing queue may
 // have a name that a new one cannot.
 func ValidateQueueReference(reference string) error {
 	names := strings.Split(reference, ".")
@@ -40,12 +43,13 @@ func ValidateQueueReference(reference string) error {
 	return nil
 }
 
+// ValidateApplicationID checks the form of an application's id.
 func ValidateApplicationID(id string) error {
 	_, err := api.ParseAppID(id)
 	return err
 }
 
-// ValidateQueuePath checks only the shape, since an existing queue may have a name that a new one cannot.
+// ValidateQueuePath is [ValidateQueueReference] for a full path.
 func ValidateQueuePath(queue string) error {
 	if ValidateQueueReference(queue) != nil || (queue != api.RootQueue && !strings.HasPrefix(queue, api.RootQueue+".")) {
 		return fmt.Errorf("%q is not a full queue path; write it as root or root.etl", queue)

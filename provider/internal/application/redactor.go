@@ -1,24 +1,6 @@
 package application
 
-import (
-	"context"
-	"strings"
-
-	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
-	"github.com/hashicorp/terraform-plugin-framework/tfsdk"
-	"github.com/hashicorp/terraform-plugin-framework/types"
-
-	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
-)
-
-// configuredSecrets reads secret_environment_wo, which no plan or state has.
-// The values stay out of the model, so that no path can store them.
-func configuredSecrets(ctx context.Context, config tfsdk.Config, diags *diag.Diagnostics) map[string]string {
-	var secrets types.Map
-	diags.Append(config.GetAttribute(ctx, path.Root(SecretsAttribute), &secrets)...)
-	return tfutil.MapEntries(secrets)
-}
+import "strings"
 
 // redactor keeps an application's secrets out of the output that an error quotes.
 type redactor struct {
@@ -30,23 +12,24 @@ type redactor struct {
 
 const (
 	redacted = "(secret)"
-	// A line of a secret is hidden by itself from this length. Shorter ones are mostly punctuation.
+	// Each line of a secret is also hidden on its own if it is this long. Shorter ones are mostly punctuation.
 	shortestSecretLine = 8
 )
 
-// longest is how far before a piece of text a secret that reaches into it can begin.
-func (c redactor) longest() int {
+// longest returns the length of the longest secret. That much text before a quotation
+// must be searched too, to find a secret that the quotation cuts.
+func (r redactor) longest() int {
 	n := 0
-	for _, secret := range c.secrets {
+	for _, secret := range r.secrets {
 		n = max(n, len(secret))
 	}
 	return n
 }
 
 // redact returns text[from:] without the secrets, also those that overlap or begin before from.
-func (c redactor) redact(text string, from int) string {
+func (r redactor) redact(text string, from int) string {
 	hidden := make([]bool, len(text))
-	for _, secret := range c.secrets {
+	for _, secret := range r.secrets {
 		markOccurrences(hidden, text, strings.TrimSpace(secret))
 		for line := range strings.Lines(secret) {
 			line = strings.TrimSpace(line)

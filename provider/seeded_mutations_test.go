@@ -10,32 +10,32 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// A move is one random change, which does nothing if there is nothing that it
-// fits. Moves choose from the test's own records and never from the server's, so
+// A mutation is one random change. It does nothing if it applies to
+// nothing. Mutations choose from the test's own records and never from the server's, so
 // that a seed gives the same history on any machine. Repeats in a list are weights.
-type move func(*seededRun)
+type mutation func(*seededRun)
 
 var (
-	configMoves = []move{
+	configMutations = []mutation{
 		(*seededRun).addJob, (*seededRun).addJob, (*seededRun).removeJob,
 		(*seededRun).editJobInPlace, (*seededRun).editJobInPlace, (*seededRun).editJobInPlace, (*seededRun).editJobLaunch,
 		(*seededRun).respellJob, (*seededRun).respellJob, (*seededRun).assignQueue, (*seededRun).assignQueue,
-		(*seededRun).growTree, (*seededRun).pruneTree, (*seededRun).editTree, (*seededRun).editTree, (*seededRun).editGuard,
+		(*seededRun).growTree, (*seededRun).pruneTree, (*seededRun).editTree, (*seededRun).editTree, (*seededRun).editTimeoutResource,
 	}
-	outsideMoves = []move{
+	outsideMutations = []mutation{
 		(*seededRun).killJob, (*seededRun).moveJob, (*seededRun).moveJob, (*seededRun).prioritizeJob, (*seededRun).moveDeadline,
 		(*seededRun).moveDeadline, (*seededRun).changeLimits, (*seededRun).expireJob, (*seededRun).changeQueue, (*seededRun).changeQueue,
 		(*seededRun).forgetJobs, (*seededRun).restartServer,
 	}
-	// treeMoves come after the others, which need the queues that the configuration lists.
-	treeMoves = []move{(*seededRun).addStrangeQueue, (*seededRun).stopQueue, (*seededRun).removeQueue}
-	// lateMoves come between a plan and its apply. They leave nothing for the next plan to repair.
-	lateMoves = []move{(*seededRun).killJob, (*seededRun).expireJob, (*seededRun).forgetJobs, (*seededRun).restartServer}
+	// treeMutations come after the others, which need the queues that the configuration lists.
+	treeMutations = []mutation{(*seededRun).addUnmanagedQueue, (*seededRun).stopQueue, (*seededRun).removeQueue}
+	// lateMutations come between a plan and its apply. They leave nothing for the next plan to repair.
+	lateMutations = []mutation{(*seededRun).killJob, (*seededRun).expireJob, (*seededRun).forgetJobs, (*seededRun).restartServer}
 )
 
 const (
-	mostJobs   = 6
-	mostQueues = 8
+	maxJobs   = 6
+	maxQueues = 8
 )
 
 // oneOf reports false if there is nothing to choose from.
@@ -46,38 +46,38 @@ func oneOf[T any](r *seededRun, from []T) (chosen T, ok bool) {
 	return from[r.rand.IntN(len(from))], true
 }
 
-func (r *seededRun) play(moves []move, most int) {
+func (r *seededRun) mutate(mutations []mutation, most int) {
 	for range r.rand.IntN(most + 1) {
-		m, _ := oneOf(r, moves)
+		m, _ := oneOf(r, mutations)
 		m(r)
 	}
 }
 
-// turn gives one of the knobs a random value and spelling, and describes that.
-func (r *seededRun) turn(s knobSettings, knobs []knob) string {
-	k, _ := oneOf(r, knobs)
-	value := r.rand.IntN(len(k.values))
-	s[k.name] = knobPosition{value, r.rand.IntN(len(k.values[value].spellings))}
-	return cmp.Or(s.line(k), "no "+k.name)
+// choose gives one of the attributes a random value and spelling, and describes that.
+func (r *seededRun) choose(s choices, attributes []attribute) string {
+	a, _ := oneOf(r, attributes)
+	value := r.rand.IntN(len(a.values))
+	s[a.name] = choice{value, r.rand.IntN(len(a.values[value].spellings))}
+	return cmp.Or(s.line(a), "no "+a.name)
 }
 
 func (r *seededRun) addJob() {
-	if len(r.present()) == mostJobs {
+	if len(r.present()) == maxJobs {
 		return
 	}
-	j := &seededJob{label: fmt.Sprint("job", len(r.jobs)), settings: knobSettings{}, marks: r.NewMarker()}
+	j := &seededJob{label: fmt.Sprint("job", len(r.jobs)), settings: choices{}, marks: r.NewMarker()}
 	r.jobs = append(r.jobs, j)
-	r.note("add %s", j.label)
+	r.record("add %s", j.label)
 	r.assignQueueTo(j)
 	for range 8 {
-		r.editJob(j, jobKnobs)
+		r.editJob(j, jobAttributes)
 	}
 }
 
 func (r *seededRun) removeJob() {
 	if j, ok := oneOf(r, r.present()); ok {
 		j.removed = true
-		r.note("remove %s", j.label)
+		r.record("remove %s", j.label)
 	}
 }
 
@@ -86,15 +86,15 @@ func (r *seededRun) editJobLaunch()  { r.editAnyJob(true) }
 
 func (r *seededRun) editAnyJob(replaces bool) {
 	if j, ok := oneOf(r, r.present()); ok {
-		r.editJob(j, slices.DeleteFunc(slices.Clone(jobKnobs), func(k knob) bool { return k.replaces != replaces }))
+		r.editJob(j, slices.DeleteFunc(slices.Clone(jobAttributes), func(a attribute) bool { return a.replaces != replaces }))
 	}
 }
 
-func (r *seededRun) editJob(j *seededJob, knobs []knob) {
-	r.note("%s: %s", j.label, r.turn(j.settings, knobs))
+func (r *seededRun) editJob(j *seededJob, attributes []attribute) {
+	r.record("%s: %s", j.label, r.choose(j.settings, attributes))
 	if !j.meetsItsWait() {
 		delete(j.settings, "wait_for")
-		r.note("%s: no wait_for", j.label)
+		r.record("%s: no wait_for", j.label)
 	}
 }
 
@@ -103,11 +103,11 @@ func (r *seededRun) respellJob() {
 	if !ok {
 		return
 	}
-	for _, k := range jobKnobs {
-		j.settings[k.name] = knobPosition{j.settings[k.name].value, r.rand.IntN(len(j.settings.of(k).spellings))}
+	for _, a := range jobAttributes {
+		j.settings[a.name] = choice{j.settings[a.name].value, r.rand.IntN(len(j.settings.of(a).spellings))}
 	}
 	j.byLeafName = !j.byLeafName
-	r.note("respell %s: %s", j.label, strings.Join(j.settings.lines(jobKnobs), ", "))
+	r.record("respell %s: %s", j.label, strings.Join(j.settings.lines(jobAttributes), ", "))
 }
 
 func (r *seededRun) assignQueue() {
@@ -118,46 +118,46 @@ func (r *seededRun) assignQueue() {
 
 func (r *seededRun) assignQueueTo(j *seededJob) {
 	j.queue, _ = oneOf(r, append(r.leaves(), ""))
-	r.note("%s: queue %q", j.label, j.queue)
+	r.record("%s: queue %q", j.label, j.queue)
 }
 
 // growTree takes its names from a few, so that queues come back, also under another parent.
 func (r *seededRun) growTree() {
 	parent, _ := oneOf(r, append(r.paths(), api.RootQueue, api.RootQueue))
-	name := fmt.Sprint("q", r.rand.IntN(mostQueues))
+	name := fmt.Sprint("q", r.rand.IntN(maxQueues))
 	taken := slices.ContainsFunc(r.paths(), func(queue string) bool { return strings.HasSuffix(queue, "."+name) })
 	if taken || !r.idle(parent) {
 		return
 	}
-	r.queues[parent+"."+name] = knobSettings{}
-	r.note("add %s.%s", parent, name)
+	r.queues[parent+"."+name] = choices{}
+	r.record("add %s.%s", parent, name)
 }
 
 func (r *seededRun) pruneTree() {
 	top, _ := oneOf(r, r.paths())
-	doomed := slices.DeleteFunc(r.paths(), func(queue string) bool { return queue != top && !strings.HasPrefix(queue, top+".") })
-	if slices.ContainsFunc(doomed, func(queue string) bool { return !r.idle(queue) }) {
+	subtree := slices.DeleteFunc(r.paths(), func(queue string) bool { return queue != top && !strings.HasPrefix(queue, top+".") })
+	if slices.ContainsFunc(subtree, func(queue string) bool { return !r.idle(queue) }) {
 		return
 	}
-	for _, queue := range doomed {
+	for _, queue := range subtree {
 		delete(r.queues, queue)
 	}
-	r.note("remove %s", strings.Join(doomed, ", "))
+	r.record("remove %s", strings.Join(subtree, ", "))
 }
 
 func (r *seededRun) editTree() {
 	queue, _ := oneOf(r, r.paths())
-	r.note("%s: %s", queue, r.turn(r.queues[queue], queueKnobs))
+	r.record("%s: %s", queue, r.choose(r.queues[queue], queueAttributes))
 }
 
-func (r *seededRun) editGuard() {
-	if r.guard != nil && r.rand.IntN(4) == 0 {
-		r.guard = nil
-		r.note("remove the guard")
+func (r *seededRun) editTimeoutResource() {
+	if r.timeoutResource != nil && r.rand.IntN(4) == 0 {
+		r.timeoutResource = nil
+		r.record("remove the timeout resource")
 		return
 	}
-	r.guard = knobSettings{}
-	r.note("guard: %s", r.turn(r.guard, guardKnobs))
+	r.timeoutResource = choices{}
+	r.record("timeout resource: %s", r.choose(r.timeoutResource, timeoutResourceAttributes))
 }
 
 // endJob ends a job behind Terraform's back, unless the apply is about to wait for it.
@@ -166,10 +166,10 @@ func (r *seededRun) endJob(how string, end func(id string) error) {
 	if !ok || j.applied["wait_for"].value != j.settings["wait_for"].value {
 		return
 	}
-	r.note("outside: %s %s", how, j.label)
+	r.record("outside: %s %s", how, j.label)
 	r.Must(end(j.id))
 	r.awaitEnd(j.id)
-	j.livesIn = ""
+	j.liveIn = ""
 }
 
 func (r *seededRun) killJob() { r.endJob("kill", r.kill) }
@@ -194,9 +194,9 @@ func (r *seededRun) setLifetime(id string, lifetime time.Duration) error {
 
 func (r *seededRun) moveJob() {
 	if j, ok := oneOf(r, r.live()); ok {
-		j.livesIn, _ = oneOf(r, r.leaves())
-		r.note("outside: move %s to %s", j.label, j.livesIn)
-		_, err := r.Client.Move(r.T.Context(), j.id, j.livesIn)
+		j.liveIn, _ = oneOf(r, r.leaves())
+		r.record("outside: move %s to %s", j.label, j.liveIn)
+		_, err := r.Client.Move(r.T.Context(), j.id, j.liveIn)
 		r.Must(err)
 	}
 }
@@ -204,24 +204,24 @@ func (r *seededRun) moveJob() {
 func (r *seededRun) prioritizeJob() {
 	if j, ok := oneOf(r, r.live()); ok {
 		priority := r.rand.Int32N(8)
-		r.note("outside: give %s the priority %d", j.label, priority)
+		r.record("outside: give %s the priority %d", j.label, priority)
 		_, err := r.Client.SetPriority(r.T.Context(), j.id, priority)
 		r.Must(err)
 	}
 }
 
 func (r *seededRun) moveDeadline() {
-	j, _ := oneOf(r, append(r.live(), &seededJob{label: "the guarded job", id: r.guarded}))
+	j, _ := oneOf(r, append(r.live(), &seededJob{label: "their job", id: r.theirID}))
 	lifetime, _ := oneOf(r, []time.Duration{0, 2 * time.Hour, 3*time.Hour + 1234*time.Millisecond})
-	r.note("outside: give %s the lifetime %v", j.label, lifetime)
+	r.record("outside: give %s the lifetime %v", j.label, lifetime)
 	r.Must(r.setLifetime(j.id, lifetime))
 }
 
 func (r *seededRun) changeLimits() {
 	if j, ok := oneOf(r, r.live()); ok {
-		clock, _ := oneOf(r, []api.TimeoutType{api.QueueTime, api.RunTime})
-		r.note("outside: give %s a %s of 5000s and a grace period of 1.5s", j.label, clock)
-		_, err := r.Client.SetTimeout(r.T.Context(), j.id, api.TimeoutSetting{Type: clock, TotalSeconds: new(5000.0)})
+		kind, _ := oneOf(r, []api.TimeoutType{api.QueueTime, api.RunTime})
+		r.record("outside: give %s a %s of 5000s and a grace period of 1.5s", j.label, kind)
+		_, err := r.Client.SetTimeout(r.T.Context(), j.id, api.TimeoutSetting{Type: kind, TotalSeconds: new(5000.0)})
 		r.Must(err)
 		r.Must(r.Client.SetGrace(r.T.Context(), j.id, new(1.5)))
 	}
@@ -229,28 +229,28 @@ func (r *seededRun) changeLimits() {
 
 func (r *seededRun) changeQueue() {
 	queue, _ := oneOf(r, r.paths())
-	k, _ := oneOf(r, queueKnobs)
-	value, _ := oneOf(r, k.values)
-	r.note("outside: set %s of %s to %q", k.key, queue, value.onServer)
-	r.EditQueue(queue, api.Entries{k.key: value.onServer})
+	a, _ := oneOf(r, queueAttributes)
+	value, _ := oneOf(r, a.values)
+	r.record("outside: set %s of %s to %q", a.key, queue, value.onServer)
+	r.EditQueue(queue, api.Entries{a.key: value.onServer})
 }
 
-func (r *seededRun) addStrangeQueue() {
-	r.note("outside: add root.strange")
-	r.AddQueue("root.strange", api.Entries{"capacity": "1w"})
+func (r *seededRun) addUnmanagedQueue() {
+	r.record("outside: add root.unmanaged")
+	r.AddQueue("root.unmanaged", api.Entries{"capacity": "1w"})
 }
 
 // stopQueue spares the queue that [seededRun.forgetJobs] submits to.
 func (r *seededRun) stopQueue() {
 	if queue, _ := oneOf(r, r.leaves()); queue != defaultQueue {
-		r.note("outside: stop %s", queue)
+		r.record("outside: stop %s", queue)
 		r.EditQueue(queue, api.Entries{"state": "STOPPED"})
 	}
 }
 
 func (r *seededRun) removeQueue() {
 	if queue, _ := oneOf(r, r.leaves()); r.idle(queue) {
-		r.note("outside: remove %s", queue)
+		r.record("outside: remove %s", queue)
 		r.EditQueue(queue, api.Entries{"state": "STOPPED"})
 		r.EditConf(api.ConfUpdate{Remove: []string{queue}})
 	}
@@ -258,13 +258,13 @@ func (r *seededRun) removeQueue() {
 
 // forgetJobs fills the server's history with applications that are too large to start.
 func (r *seededRun) forgetJobs() {
-	r.note("outside: forget the jobs that have ended")
+	r.record("outside: forget the jobs that have ended")
 	for range seededHistory {
 		r.Must(r.kill(r.SubmitOutside("filler", "true", func(s *api.Submission) { s.Size.MemoryMB = 2 * seededNode.MemoryMB })))
 	}
 }
 
 func (r *seededRun) restartServer() {
-	r.note("outside: kill and restart the server")
+	r.record("outside: kill and restart the server")
 	r.Restart()
 }
