@@ -34,19 +34,25 @@ Containers go on when the server stops, and it finds them again when it starts.`
 	}
 	flags := cmd.Flags()
 	flags.StringVar(&cfg.DataDir, "data-dir", "", "the `directory` for the store, the token and the node's containers (required)")
-	flags.StringVar(&cfg.Listen, "listen", "127.0.0.1:8088", "the `address` to serve on; with port 0, DIR/endpoint tells which was chosen")
-	flags.StringVar(&auth, "auth", "token", "`token`, or simple to believe ?user.name= as Hadoop does by default")
-	flags.StringVar(&cfg.TLS.Cert, "tls-cert", "", "serve HTTPS with the certificate chain in this PEM `file`, which is read again when it changes")
+	flags.StringVar(&cfg.Listen, "listen", "127.0.0.1:8088",
+		"the `address` to serve on; with port 0, DIR/endpoint tells which was chosen")
+	flags.StringVar(&auth, "auth", "token", "`token`, or simple to trust ?user.name= as Hadoop does by default")
+	flags.StringVar(&cfg.TLS.Cert, "tls-cert", "",
+		"serve HTTPS with the certificate chain in this PEM `file`, which is read again when it changes")
 	flags.StringVar(&cfg.TLS.Key, "tls-key", "", "the `file` that holds the certificate's key")
-	flags.StringVar(&cfg.TLS.CA, "tls-ca", "", "the `file` of the certificate's private authority, for masters on this machine to trust")
+	flags.StringVar(&cfg.TLS.CA, "tls-ca", "",
+		"the `file` of the certificate's private authority, for ApplicationMasters on this machine to trust")
 	flags.StringArrayVar(&cfg.Hosts, "allow-host", nil, "a further host `name` that callers use for the server; may be repeated")
 	flags.BoolVar(&cfg.AllowOpen, "allow-insecure", false, "permit an address beyond loopback without tokens or without TLS")
 	flags.StringVar(&cfg.AuditLog, "audit-log", "", "append audit lines to this `file` as JSON (default: the log)")
-	flags.StringArrayVar(&groups, "user-groups", nil, "the groups of a user without a token, as `USER=GROUP,...`, in place of the system's; may be repeated")
+	flags.StringArrayVar(&groups, "user-groups", nil,
+		"the groups of a user without a token, as `USER=GROUP,...`, in place of the system's; may be repeated")
 	flags.IntVar(&cfg.KeepFinished, "keep-finished", server.DefaultKeepFinished, "how many finished applications to remember")
 	durationVar(cmd, &cfg.Grace, "grace", server.DefaultGrace, "the time from SIGTERM to SIGKILL when a container is stopped")
-	durationVar(cmd, &cfg.NodeTimeout, "node-timeout", server.DefaultNodeTimeout, "the silence, beyond its advised interval, after which a node is lost")
-	durationVar(cmd, &cfg.MasterTimeout, "master-timeout", server.DefaultMasterTimeout, "the same for a master, whose attempt then fails")
+	durationVar(cmd, &cfg.NodeTimeout, "node-timeout", server.DefaultNodeTimeout,
+		"how long a node may fail to respond, beyond its heartbeat interval, before it is lost")
+	durationVar(cmd, &cfg.MasterTimeout, "master-timeout", server.DefaultMasterTimeout,
+		"the same for an ApplicationMaster, whose attempt then fails")
 	flags.BoolVar(&noNode, "no-node", false, "run no containers on this machine")
 	failoverFlags(cmd, &cfg)
 	embedded.register(cmd, "node-")
@@ -61,17 +67,20 @@ Containers go on when the server stops, and it finds them again when it starts.`
 		case cfg.KeepFinished < 1:
 			return usagef("--keep-finished %d would lose every outcome; give at least 1", cfg.KeepFinished)
 		}
-		cfg.SimpleAuth, cfg.Log = auth == "simple", logging.logger(cmd)
+		cfg.SimpleAuth = auth == "simple"
+		cfg.Log = logging.logger(cmd)
 		if err := cmp.Or(cfg.CheckListen(), cfg.CheckPeers()); err != nil {
 			return usageError{err}
 		}
 		if err := checkStore(cmd, &cfg.Etcd); err != nil {
 			return err
 		}
-		if cfg.Groups, err = parseGroups(groups); err != nil {
+		cfg.Groups, err = parseGroups(groups)
+		if err != nil {
 			return err
 		}
-		if cfg.Node, err = embedded.config(cmd); err != nil {
+		cfg.Node, err = embedded.config(cmd)
+		if err != nil {
 			return err
 		}
 		if noNode {

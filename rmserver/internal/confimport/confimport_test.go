@@ -93,11 +93,11 @@ func TestFilesAsPeopleSaveThemGiveTheSameHCL(t *testing.T) {
 		"letter case":    replace(">RUNNING<", ">running<", ">fair<", ">FAIR<", ">true<", ">True<", ">false<", ">FALSE<"),
 		"other numerals": replace(">70<", ">70.0<", ">0.2<", ">.20<", ">5400<", ">05400<"),
 		"CDATA":          replace(">fair<", "><![CDATA[fair]]><"),
-		"an entity": replace("<configuration>", `<!DOCTYPE configuration [<!ENTITY share "70">]><configuration>`, ">70<",
-			">&share;<"),
+		"an entity": replace("<configuration>", `<!DOCTYPE configuration [<!ENTITY share "70">]><configuration>`,
+			">70<", ">&share;<"),
 		"a repeated key": replace(prependProperty(api.ConfPrefix+"root.prod.capacity", "5", "")...),
-		"a final key": replace(append(prependProperty(api.ConfPrefix+"root.prod.capacity", "70", "<final>true</final>"), ">70<",
-			">5<")...),
+		"a final key": replace(append(prependProperty(api.ConfPrefix+"root.prod.capacity", "70", "<final>true</final>"),
+			">70<", ">5<")...),
 		"an empty value": replace(prependProperty(api.ConfPrefix+"workflow-priority-mappings", "", "")...),
 		"references": replace(append(prependProperty("share", "${env.SHARE:-7}0", ""),
 			">70<", ">${share}<", ">10000<", ">${"+api.ConfPrefix+"root.default.capacity}000<")...),
@@ -108,11 +108,10 @@ func TestFilesAsPeopleSaveThemGiveTheSameHCL(t *testing.T) {
 			return "<property>\n<name> " + k + "\n</name><value>" + v + "</value></property>"
 		}),
 		"attributes": xmlOf(func(k, v string) string { return `<property name="` + k + `" value="` + v + `"/>` }),
-		"a saved XML reply": replace("<value>", "<final>false</final><value>", "</property>",
-			"<source>programmatically</source></property>",
+		"a saved XML reply": replace("<value>", "<final>false</final><value>",
+			"</property>", "<source>programmatically</source></property>",
 			"<configuration>", "<configuration><property><name>yarn.webservice.mutation-api.version</name><value>1</value></property>"),
-		"a saved JSON reply": `{"property": [` + strings.Join(mapProperties(func(k,
-			v string) string {
+		"a saved JSON reply": `{"property": [` + strings.Join(mapProperties(func(k, v string) string {
 			return fmt.Sprintf(`{"name": %q, "value": %q}`, k, v)
 		}), ",\n") + "]}",
 		"Ambari":            ambari,
@@ -155,11 +154,14 @@ func TestWhatAServerWouldRefuseIsImportedWithANote(t *testing.T) {
 
 func TestSpacesInAnACLKeepTheirMeaning(t *testing.T) {
 	for stored, want := range map[string]string{
-		" ": `{}`, "etl": `{ users = ["etl"] }`, " etl": `{ groups = ["etl"] }`, "a, b": `{ users = ["a"], groups = ["b"] }`,
-		" * ": `{ users = ["*"] }`,
+		" ":    `{}`,
+		"etl":  `{ users = ["etl"] }`,
+		" etl": `{ groups = ["etl"] }`,
+		"a, b": `{ users = ["a"], groups = ["b"] }`,
+		" * ":  `{ users = ["*"] }`,
 	} {
-		if got, _, err := convert(keyValueFile("root.a.acl_submit_applications="+stored), nil); err != nil ||
-			!strings.Contains(got, "submit_acl = "+want+"\n") {
+		got, _, err := convert(keyValueFile("root.a.acl_submit_applications="+stored), nil)
+		if err != nil || !strings.Contains(got, "submit_acl = "+want+"\n") {
 			t.Errorf("%q: got %v and\n%s", stored, err, got)
 		}
 	}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"math"
+
+	"github.com/spf13/cobra"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
+)
+
+// nodeFlags describe a node: the one of `rmserver node` or, with a prefix, the one embedded in `rmserver serve`.
+type nodeFlags struct {
+	prefix                                string
+	cfg                                   node.Config
+	retentionMB, maxLogMB, maxResourcesMB int64
+}
+
+func (f *nodeFlags) register(cmd *cobra.Command, prefix string) {
+	f.prefix = prefix
+	flags := cmd.Flags()
+	flags.StringVar(&f.cfg.Name, prefix+"name", "", "the node's name (default: the host's name at its first start)")
+	flags.Int64Var(&f.cfg.Size.MemoryMB, prefix+"memory-mb", 0, "the memory to offer (default: the machine's)")
+	flags.Int64Var(&f.cfg.Size.VCores, prefix+"vcores", 0, "the vcores to offer (default: the machine's)")
+	flags.StringVar(&f.cfg.Rack, prefix+"rack", api.DefaultRack, "the node's rack")
+	flags.StringVar(&f.cfg.Label, prefix+"label", "", "the node's label; only containers that ask for it run there")
+	durationVar(cmd, &f.cfg.Retention, prefix+"retention", node.DefaultRetention,
+		"how long to keep an ended container's directory and logs")
+	flags.Int64Var(&f.retentionMB, prefix+"retention-mb", node.DefaultRetentionBytes>>20, "how much of those to keep in all")
+	flags.Int64Var(&f.maxLogMB, prefix+"max-log-mb", node.DefaultMaxLogBytes>>20,
+		"how much of each log to keep; the newest output stays")
+	flags.Int64Var(&f.maxResourcesMB, prefix+"max-resources-mb", node.DefaultMaxResourceBytes>>20,
+		"how much a container's local resources may take, once unpacked")
+	registerIsolation(cmd, prefix, &f.cfg.Isolation)
+}
+
+func (f *nodeFlags) config(cmd *cobra.Command) (*node.Config, error) {
+	for _, amount := range []struct {
+		flag  string
+		value int64
+	}{
+		{"memory-mb", f.cfg.Size.MemoryMB}, {"vcores", f.cfg.Size.VCores},
+		{"retention-mb", f.retentionMB}, {"max-log-mb", f.maxLogMB}, {"max-resources-mb", f.maxResourcesMB},
+	} {
+		name := f.prefix + amount.flag
+		if cmd.Flags().Changed(name) && (amount.value < 1 || amount.value > math.MaxInt32) {
+			return nil, usagef("--%s %d is out of range; give 1 to %d", name, amount.value, math.MaxInt32)
+		}
+	}
+	if err := api.ValidateNodeName(f.cfg.Name); err != nil && f.cfg.Name != "" {
+		return nil, usagef("--%sname: %w", f.prefix, err)
+	}
+	if err := api.ValidateRack(f.cfg.Rack); err != nil {
+		return nil, usagef("--%srack: %w", f.prefix, err)
+	}
+	if err := api.ValidateLabel(f.cfg.Label); err != nil {
+		return nil, usagef("--%slabel: %w", f.prefix, err)
+	}
+	if err := checkIsolation(f.prefix, f.cfg.Isolation); err != nil {
+		return nil, err
+	}
+	cfg := f.cfg
+	cfg.RetentionBytes = f.retentionMB << 20
+	cfg.MaxLogBytes = f.maxLogMB << 20
+	cfg.MaxResourceBytes = f.maxResourcesMB << 20
+	return &cfg, nil
+}
