@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
@@ -67,11 +68,11 @@ func (b *Backend) Activities(ctx context.Context, f api.ActivityFilter) (api.Act
 		converter.within = append(converter.within, app.Queue)
 	}
 	if f.Queue != "" {
-		path, err := resolveQueuePath(&root, f.Queue)
+		queue, err := queueconf.IndexReport(&root).Resolve(f.Queue)
 		if err != nil {
 			return api.Activities{}, err
 		}
-		converter.within = append(converter.within, path)
+		converter.within = append(converter.within, queue.Path)
 	}
 	pass, err := b.nextPass(ctx, f.Node)
 	for i := range pass.Allocations {
@@ -151,7 +152,9 @@ func (c passConverter) queue(a api.Activity) api.Activity {
 		}
 		_, name := api.SplitQueuePath(child.Name)
 		child.Name = a.Name + "." + name
-		unrelated := func(path string) bool { return !isWithinQueue(path, child.Name) && !isWithinQueue(child.Name, path) }
+		unrelated := func(path string) bool {
+			return !queueconf.IsWithin(path, child.Name) && !queueconf.IsWithin(child.Name, path)
+		}
 		if !slices.ContainsFunc(c.within, unrelated) {
 			a.Children = append(a.Children, c.queue(child))
 		}

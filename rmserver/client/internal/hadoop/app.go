@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // appReport is a report on an application, with what only Hadoop says.
@@ -93,7 +94,7 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter, withRequests bo
 	}
 	apps = slices.DeleteFunc(apps, func(a appReport) bool {
 		_, leaf := api.SplitQueuePath(a.Queue)
-		return f.Queue != "" && f.Queue != leaf && !isWithinQueue(a.Queue, f.Queue)
+		return f.Queue != "" && f.Queue != leaf && !queueconf.IsWithin(a.Queue, f.Queue)
 	})
 	slices.SortFunc(apps, func(x, y appReport) int { return y.parsedID().Compare(x.parsedID()) })
 	return apps[:min(len(apps), cmp.Or(max(f.Limit, 0), math.MaxInt))], nil

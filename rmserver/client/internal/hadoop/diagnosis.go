@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // diagnoser finds out why an application waits on Hadoop, which has no route for that.
@@ -59,14 +60,14 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
-	d.leaf = cmp.Or(leaves.find(app.Queue), &queueInfo{path: app.Queue})
+	d.leaf = cmp.Or(leaves.Lookup(app.Queue), &queueInfo{path: app.Queue})
 	d.live, err = b.listApps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}, true)
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
 	if isHeldByMaxParallelApps(app) && d.leaf.MaxParallelApps == nil {
 		if conf, err := b.Conf(ctx); err == nil { // a configuration in a file cannot be read, and the limits stay unknown
-			d.leaf.setParallelLimits(confKeysOf(conf))
+			d.leaf.setParallelLimits(queueconf.PropertiesOf(conf))
 		}
 	}
 	if !d.byNodes(nodes) && !d.byAdmission() && !d.byQueueMaximum() && !d.byFullNodes() {
@@ -121,7 +122,7 @@ func (d *diagnoser) byAdmission() bool {
 		d.byParallelApps()
 	case strings.Contains(text, "AM resource limit exceeded"):
 		perUser := strings.Contains(text, "User's AM")
-		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key("maximum-am-resource-percent")
+		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key(queueconf.KeyAMPercent)
 		d.Message = fmt.Sprintf("The master asks for %d MB, but the masters in queue %s hold all that they may.", d.ask.Size.MemoryMB, d.Queue)
 		switch figures := amLimitFigures.FindStringSubmatch(text); {
 		case figures == nil:
@@ -149,15 +150,15 @@ func (d *diagnoser) byParallelApps() {
 	d.Message = fmt.Sprintf("The application asks to start, but user %q runs as many applications as max-parallel-apps allows.", d.app.User)
 	blocks := func(a appReport) bool { return a.User == d.app.User }
 	if d.leaf.MaxParallelApps == nil {
-		d.Setting = d.leaf.key("max-parallel-apps")
+		d.Setting = d.leaf.key(queueconf.KeyMaxParallelApps)
 		blocks = func(a appReport) bool { return a.User == d.app.User || a.Queue == d.Queue }
 		d.Message = fmt.Sprintf("The application asks to start, but max-parallel-apps holds it back: that of queue %s, of one above it, or of user %q.",
 			d.Queue, d.app.User)
 	}
 	for at := d.leaf; at.parent != nil && at.MaxParallelApps != nil; at = at.parent {
-		inside := func(a appReport) bool { return isWithinQueue(a.Queue, at.path) && !isHeldByMaxParallelApps(a) }
+		inside := func(a appReport) bool { return queueconf.IsWithin(a.Queue, at.path) && !isHeldByMaxParallelApps(a) }
 		if running, limit := d.count(inside), *at.MaxParallelApps; running >= limit {
-			d.Setting, blocks = at.key("max-parallel-apps"), inside
+			d.Setting, blocks = at.key(queueconf.KeyMaxParallelApps), inside
 			d.Shortfall = &api.Shortfall{Resource: api.ResourceApplications, Asked: 1, Used: running, Limit: limit}
 			d.Message = fmt.Sprintf("The application asks to start, but queue %s may run %d at a time and runs %d.", at.path, limit, running)
 			break
@@ -177,13 +178,13 @@ func (d *diagnoser) byQueueMaximum() bool {
 		if at.MaxPercent >= 100 || used+asked <= limit {
 			continue
 		}
-		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, at.key("maximum-capacity")
+		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, at.key(queueconf.KeyMaxCapacity)
 		d.Message = fmt.Sprintf("The application asks for %d MB, but queue %s uses %d MB of its maximum of %d MB.", asked, at.path, used, limit)
 		d.setShortfall(used, limit)
 		if asked > limit {
 			d.Remedy = fmt.Sprintf("Raise %s, ask for at most %d MB, or move the application.", d.Setting, limit)
 		} else {
-			d.blockedBy(func(a appReport) bool { return isWithinQueue(a.Queue, at.path) })
+			d.blockedBy(func(a appReport) bool { return queueconf.IsWithin(a.Queue, at.path) })
 		}
 		return true
 	}
@@ -229,15 +230,15 @@ func (d *diagnoser) byPass(pass api.Activities) {
 	case api.ReasonUserLimit:
 		d.byUserLimit()
 	case api.ReasonQueueMaxCapacity, api.ReasonBehindEarlier:
-		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, d.leaf.key("maximum-capacity")
+		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, d.leaf.key(queueconf.KeyMaxCapacity)
 		d.Message = fmt.Sprintf("The application asks for %v, but queue %s has no room under its maximum for that or for an earlier request.", d.ask.Size, d.Queue)
 		d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue })
 	case api.ReasonCannotAccessNode:
-		d.Reason, d.Setting = api.ReasonNoMatchingLabel, d.leaf.key("accessible-node-labels")
+		d.Reason, d.Setting = api.ReasonNoMatchingLabel, d.leaf.key(queueconf.KeyLabels)
 		d.Message = fmt.Sprintf("The application asks for a node labelled %q, which queue %s may not use.", d.ask.Label, d.Queue)
 		d.Remedy = fmt.Sprintf("Add %s to %s, or move the application.", d.ask.Label, d.Setting)
 	case api.ReasonLocalityDelay:
-		d.Reason, d.Setting, d.WaitingHelps = reason, api.ConfPrefix+"node-locality-delay", true
+		d.Reason, d.Setting, d.WaitingHelps = reason, queueconf.KeyNodeLocalityDelay, true
 		d.Message = fmt.Sprintf("The application asks for %v, and holds out for the nodes or racks that it names.", d.ask.Size)
 		d.Remedy = "Wait until it takes any node, or lower " + d.Setting + "."
 	case api.ReasonNodeTooFull, api.ReasonNodeTooSmall, api.ReasonNodeReserved:
@@ -248,7 +249,7 @@ func (d *diagnoser) byPass(pass api.Activities) {
 }
 
 func (d *diagnoser) byUserLimit() {
-	d.Reason, d.Setting = api.ReasonUserLimit, d.leaf.key("user-limit-factor")
+	d.Reason, d.Setting = api.ReasonUserLimit, d.leaf.key(queueconf.KeyUserLimitFactor)
 	d.Message = fmt.Sprintf("The application asks for %d MB, but user %q has reached the limit of one user in queue %s.", d.ask.Size.MemoryMB, d.app.User, d.Queue)
 	for _, user := range d.leaf.Users.User {
 		if user.Name == d.app.User && d.ask.Label == "" {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // queueInfo holds the limits in Hadoop's report on a queue, leaf or parent.
@@ -36,14 +37,15 @@ type queueInfo struct {
 	parent *queueInfo
 }
 
-// key returns the full name of one of the queue's settings.
-func (q *queueInfo) key(suffix string) string { return queueKey(q.path, suffix) }
+// key returns the full key of one of the queue's settings.
+func (q *queueInfo) key(name string) string { return queueconf.Key(q.path, name) }
 
 // setParallelLimits fills in max-parallel-apps, from the queue up, for a release that does not report it.
-func (q *queueInfo) setParallelLimits(keys confKeys) {
-	const key = "max-parallel-apps"
+func (q *queueInfo) setParallelLimits(props queueconf.Properties) {
+	const name = queueconf.KeyMaxParallelApps
 	for ; q != nil; q = q.parent {
-		limit, err := strconv.ParseInt(strings.TrimSpace(cmp.Or(keys[q.key(key)], keys[api.ConfPrefix+key])), 10, 64)
+		text := cmp.Or(props.Get(q.path, name), props[api.ConfPrefix+name])
+		limit, err := strconv.ParseInt(strings.TrimSpace(text), 10, 64)
 		if err != nil {
 			limit = math.MaxInt32
 		}
@@ -53,8 +55,8 @@ func (q *queueInfo) setParallelLimits(keys confKeys) {
 
 // leafQueues are the queues that can hold applications. Only the capacity scheduler lists any.
 type leafQueues struct {
-	all  []*queueInfo
-	read time.Time
+	queueconf.Index[queueInfo]
+	readAt time.Time
 }
 
 func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
@@ -62,7 +64,7 @@ func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
 	if err != nil {
 		return nil, err
 	}
-	leaves := &leafQueues{read: time.Now()}
+	leaves := &leafQueues{readAt: time.Now()}
 	var visit func(q *queueInfo)
 	visit = func(q *queueInfo) {
 		for i := range q.Queues.Queue {
@@ -70,7 +72,7 @@ func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
 			child.path, child.parent = q.path+"."+child.Name, q
 			visit(child)
 			if len(child.Queues.Queue) == 0 {
-				leaves.all = append(leaves.all, child)
+				leaves.Add(child.path, child)
 			}
 		}
 	}
@@ -80,40 +82,24 @@ func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
 	return leaves, nil
 }
 
-// find returns the leaf with that path, or the only one with that name, or nil.
-func (l *leafQueues) find(queue string) *queueInfo {
-	var named []*queueInfo
-	for _, q := range l.all {
-		if q.path == queue {
-			return q
-		} else if q.Name == queue {
-			named = append(named, q)
-		}
-	}
-	if len(named) != 1 {
-		return nil
-	}
-	return named[0]
-}
-
 // completeQueues gives each application the path of its queue. Before 3.4, Hadoop
 // reports the name as it was submitted.
 func (b *Backend) completeQueues(ctx context.Context, apps ...*api.App) error {
 	const maxAge = 5 * time.Second // so that a refresh of many applications reads the queues once
 	began := time.Now()
 	for _, app := range apps {
-		if app.Queue == "" || strings.HasPrefix(app.Queue, api.RootQueue+".") || app.EndReason == api.EndRejected {
+		if app.Queue == "" || queueconf.IsBelow(app.Queue, api.RootQueue) || app.EndReason == api.EndRejected {
 			continue
 		}
 		leaves := b.cache.leaves.Load()
-		if leaves == nil || (leaves.read.Before(began) && (began.Sub(leaves.read) > maxAge || leaves.find(app.Queue) == nil)) {
+		if leaves == nil || (leaves.readAt.Before(began) && (began.Sub(leaves.readAt) > maxAge || leaves.Lookup(app.Queue) == nil)) {
 			var err error
 			leaves, err = b.readLeaves(ctx)
 			if err != nil {
 				return err
 			}
 		}
-		if q := leaves.find(app.Queue); q != nil {
+		if q := leaves.Lookup(app.Queue); q != nil {
 			app.Queue = q.path
 		}
 	}

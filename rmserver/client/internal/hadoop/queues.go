@@ -2,7 +2,6 @@ package hadoop
 
 import (
 	"context"
-	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
@@ -48,7 +47,7 @@ func (b *Backend) Queues(ctx context.Context) (api.Queue, error) {
 			root.Guaranteed, root.Maximum, root.AbsoluteUsedCapacity = p.EffectiveMinResource, p.EffectiveMaxResource, p.AbsoluteUsedCapacity
 		}
 	}
-	totalChildren(&root)
+	sumChildren(&root)
 	return root, nil
 }
 
@@ -67,8 +66,8 @@ func (r queueReport) queue(path string) api.Queue {
 	return q
 }
 
-// totalChildren sets what q holds to the sum of what its children do.
-func totalChildren(q *api.Queue) {
+// sumChildren sets what q holds to the sum of what its children do.
+func sumChildren(q *api.Queue) {
 	q.Used, q.Pending = api.Resource{}, &api.Size{}
 	q.Applications, q.AllocatedContainers, q.ReservedContainers, q.PendingContainers = 0, 0, 0, 0
 	for _, child := range q.Children.Queue {
@@ -84,37 +83,3 @@ func totalChildren(q *api.Queue) {
 		}
 	}
 }
-
-// queuePaths returns the paths of q and of all below it, each after its parent's.
-func queuePaths(q *api.Queue) []string {
-	if q == nil {
-		return nil
-	}
-	paths := []string{q.Path}
-	for i := range q.Children.Queue {
-		paths = append(paths, queuePaths(&q.Children.Queue[i])...)
-	}
-	return paths
-}
-
-// resolveQueuePath returns the path of the queue that a path or a unique name means.
-func resolveQueuePath(root *api.Queue, name string) (string, error) {
-	var found []string
-	for _, path := range queuePaths(root) {
-		if path == name {
-			return path, nil
-		} else if _, own := api.SplitQueuePath(path); own == name {
-			found = append(found, path)
-		}
-	}
-	switch len(found) {
-	case 0:
-		return "", api.Errorf(api.CodeUnknownQueue, "queue", "there is no queue %q; create it, or choose another", name)
-	case 1:
-		return found[0], nil
-	}
-	return "", api.Errorf(api.CodeUnknownQueue, "queue", "%q is the name of %d queues; give a full path: %s", name, len(found), strings.Join(found, ", "))
-}
-
-// isWithinQueue reports whether path is top or below it.
-func isWithinQueue(path, top string) bool { return path == top || strings.HasPrefix(path, top+".") }

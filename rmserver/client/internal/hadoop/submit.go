@@ -76,7 +76,7 @@ func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body
 	if err != nil {
 		return body, nil, err
 	}
-	leaf = leaves.find(s.Queue)
+	leaf = leaves.Lookup(s.Queue)
 	if err := b.checkSize(ctx, s.Size, leaf); err != nil {
 		return body, nil, err
 	}
@@ -131,7 +131,7 @@ func (b *Backend) finishSubmission(ctx context.Context, s api.Submission, app ap
 	if err != nil {
 		return err
 	}
-	leaf := leaves.find(app.Queue)
+	leaf := leaves.Lookup(app.Queue)
 	if err := b.checkSize(ctx, s.Size, leaf); err != nil {
 		return err
 	}

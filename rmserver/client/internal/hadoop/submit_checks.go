@@ -10,6 +10,7 @@ import (
 	"unicode/utf16"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // maxTypeLength is where Hadoop silently cuts an application's type.
@@ -72,6 +73,6 @@ func (b *Backend) checkSize(ctx context.Context, size api.Size, leaf *queueInfo)
 		return nil
 	}
 	return cmp.Or(
-		check("resource.memory", "MB", "maximum-allocation-mb", func(s api.Size) int64 { return s.MemoryMB }),
-		check("resource.vCores", "vcores", "maximum-allocation-vcores", func(s api.Size) int64 { return s.VCores }))
+		check("resource.memory", "MB", queueconf.KeyMaxAllocationMB, func(s api.Size) int64 { return s.MemoryMB }),
+		check("resource.vCores", "vcores", queueconf.KeyMaxAllocationVCores, func(s api.Size) int64 { return s.VCores }))
 }

@@ -134,7 +134,7 @@ func (b *Backend) Move(ctx context.Context, id, queue string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	target := leaves.find(queue)
+	target := leaves.Lookup(queue)
 	if target != nil {
 		queue = target.path
 		if queue == app.Queue {

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // waitWindow is how far back the percentiles of a queue's wait look, as on rmserver.
@@ -42,7 +43,7 @@ func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, e
 	if err != nil {
 		return api.QueueWait{}, err
 	}
-	path, err := resolveQueuePath(&root, queue)
+	q, err := queueconf.IndexReport(&root).Resolve(queue)
 	if err != nil {
 		return api.QueueWait{}, err
 	}
@@ -57,13 +58,13 @@ func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, e
 			return api.QueueWait{}, err
 		}
 		for _, app := range found {
-			if isWithinQueue(app.Queue, path) {
+			if queueconf.IsWithin(app.Queue, q.Path) {
 				apps[app.ID] = app
 			}
 		}
 	}
 	w := launchWaits(apps, since)
-	w.Path = path
+	w.Path = q.Path
 	return w, nil
 }
 
