@@ -17,7 +17,8 @@ func TestAGrantOnAnyAncestorIsEnough(t *testing.T) {
 		closed + "root.a.acl_administer_queue=*":                         {false, false},
 	} {
 		q, groups := mustParse(t, sample+expand(keys)).Queue("root.etl.day"), []string{"ops", "etl"}
-		if submit, administer := q.MaySubmit("ann", groups), q.MayAdminister("ann", groups); submit != want.submit || administer != want.administer {
+		submit, administer := q.MaySubmit("ann", groups), q.MayAdminister("ann", groups)
+		if submit != want.submit || administer != want.administer {
 			t.Errorf("%s: ann may submit: %t, administer: %t; want %+v", keys, submit, administer, want)
 		}
 	}

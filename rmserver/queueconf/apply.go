@@ -71,7 +71,8 @@ func (c *Config) checkAdd(u api.ConfUpdate) error {
 		case err != nil:
 			return api.Errorf(api.CodeInvalid, FieldAdd, "%v", err)
 		case c.tree.Has(add.Path) && !removed[add.Path]:
-			return api.Errorf(api.CodeInvalid, FieldAdd, "%s already exists; change it with update-queue, or choose another name", add.Path)
+			return api.Errorf(api.CodeInvalid, FieldAdd,
+				"%s already exists; change it with update-queue, or choose another name", add.Path)
 		case added[add.Path]:
 			return api.Errorf(api.CodeInvalid, FieldAdd, "%s is added twice; add it once, with all its keys", add.Path)
 		}

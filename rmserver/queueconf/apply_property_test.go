@@ -19,8 +19,10 @@ func drawRequest(t *rapid.T, c *Config) string {
 	name := func() string { return oneOf("a", "b", "user-settings", "accessible-node-labels", "queues") }
 	key := func() string {
 		return oneOf("state=STOPPED", "state=RUNNING", "state=", "capacity=1w", "capacity=", "priority=2",
-			"ordering-policy=fair", "ordering-policy=priority-utilization", "maximum-application-lifetime=60", "default-application-lifetime=30",
-			"acl_submit_applications=ann", "acl_submit_applications=*", "acl_administer_queue=bob ops", "acl_administer_queue=*", "acl_administer_queue=",
+			"ordering-policy=fair", "ordering-policy=priority-utilization", "maximum-application-lifetime=60",
+			"default-application-lifetime=30",
+			"acl_submit_applications=ann", "acl_submit_applications=*", "acl_administer_queue=bob ops", "acl_administer_queue=*",
+			"acl_administer_queue=",
 			"accessible-node-labels=a", "accessible-node-labels=", "accessible-node-labels.a.capacity=5", "user-settings.a.weight=2",
 			"disable_preemption=true", "maximum-allocation-mb=512", name()+".capacity=2w", name()+"."+name()+".priority=1",
 			name()+".queues="+name(), "queues="+name(), "queues=a,b", "queues=")
@@ -31,7 +33,8 @@ func drawRequest(t *rapid.T, c *Config) string {
 		ops = append(ops, oneOf(
 			"update "+path+" "+key(), "update "+path+" "+key()+";"+key(), "add "+path+"."+name()+" "+key(),
 			"update "+path+" state=STOPPED | remove "+path, "remove "+path+" | add "+path,
-			"global "+oneOf("user-limit-factor=2", "user-limit-factor=", "queue-mappings=u:ann:b", "queue-mappings=", path+"."+key())))
+			"global "+oneOf("user-limit-factor=2", "user-limit-factor=", "queue-mappings=u:ann:b", "queue-mappings=",
+				path+"."+key())))
 	}
 	return strings.Join(ops, "|")
 }

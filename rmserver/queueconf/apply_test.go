@@ -49,7 +49,8 @@ func TestApplyChangesExactlyWhatWasAsked(t *testing.T) {
 		{"nothing", "", "", ""},
 		{
 			"updates, then globals", "",
-			"update root.a capacity=1; ␣priority␣=0 | update root.a capacity=2 | update root.a_b capacity=3 | global root.a_b.capacity=4; node-locality-delay=5",
+			"update root.a capacity=1; ␣priority␣=0 | update root.a capacity=2 | update root.a_b capacity=3 | " +
+				"global root.a_b.capacity=4; node-locality-delay=5",
 			"node-locality-delay=5 root.a.capacity=2 root.a.priority=0 root.a_b.capacity=4",
 		},
 		{
@@ -62,7 +63,8 @@ func TestApplyChangesExactlyWhatWasAsked(t *testing.T) {
 			"add root.x.y.z capacity=1w | add root.x.y | add root.x.b | add root.x queues=b",
 			"root.queues=default,etl,a,a_b,x root.x.queues=b,y root.x.y.queues=z root.x.y.z.capacity=1w",
 		},
-		{"an added queue is updated", "", "update root.etl.x capacity=2w | add root.etl.x capacity=1w", "root.etl.queues=day,night,x root.etl.x.capacity=2w"},
+		{"an added queue is updated", "", "update root.etl.x capacity=2w | add root.etl.x capacity=1w",
+			"root.etl.queues=day,night,x root.etl.x.capacity=2w"},
 		{
 			"dead keys neither stop a new queue nor give it children", "root.x.state=STOPPED; root.x.queues=y; root.x.capacity=5",
 			"add root.x", "root.queues=default,etl,a,a_b,x -root.x.queues -root.x.state",
@@ -77,22 +79,26 @@ func TestApplyChangesExactlyWhatWasAsked(t *testing.T) {
 		},
 		{"stop and remove", "", "remove root.a | update root.a state=stopped", "-root.a.capacity root.queues=default,etl,a_b"},
 		{
-			"a parent before its child", "", "remove root.etl | remove root.etl.day | remove root.etl | update root.etl state=STOPPED",
+			"a parent before its child", "", "remove root.etl | remove root.etl.day | remove root.etl | update root.etl " +
+				"state=STOPPED",
 			"-root.etl.capacity -root.etl.day.capacity -root.etl.night.capacity -root.etl.queues root.queues=default,a,a_b",
 		},
 		{
 			"replace a queue", "root.etl.state=STOPPED", "remove root.etl | add root.etl capacity=5",
-			"root.etl.capacity=5 -root.etl.day.capacity -root.etl.night.capacity -root.etl.queues -root.etl.state root.queues=default,a,a_b,etl",
+			"root.etl.capacity=5 -root.etl.day.capacity -root.etl.night.capacity -root.etl.queues -root.etl.state " +
+				"root.queues=default,a,a_b,etl",
 		},
 		{
 			"replace the last child of root", "root.queues=a; root.state=STOPPED", "remove root.a | add root.b | update root state=",
 			"-root.a.capacity root.queues=b -root.state",
 		},
 		{
-			"a queues key removes and adds", "root.a.state=STOPPED", "update root queues=etl,default,a_b,x | update root.x capacity=1",
+			"a queues key removes and adds", "root.a.state=STOPPED",
+			"update root queues=etl,default,a_b,x | update root.x capacity=1",
 			"-root.a.capacity -root.a.state root.queues=etl,default,a_b,x root.x.capacity=1",
 		},
-		{"a leaf that becomes a parent loses its policy", "root.a.ordering-policy=fair", "add root.a.x", "-root.a.ordering-policy root.a.queues=x"},
+		{"a leaf that becomes a parent loses its policy", "root.a.ordering-policy=fair", "add root.a.x",
+			"-root.a.ordering-policy root.a.queues=x"},
 		{
 			"unless the request sets one", "root.a.ordering-policy=fair", "add root.a.x | update root.a ordering-policy=utilization",
 			"root.a.ordering-policy=utilization root.a.queues=x",
@@ -103,7 +109,8 @@ func TestApplyChangesExactlyWhatWasAsked(t *testing.T) {
 			"-root.etl.day.capacity -root.etl.night.capacity -root.etl.ordering-policy -root.etl.queues",
 		},
 		{
-			"a mapping moves with its queue", "queue-mappings=u:ann:a; root.a.state=STOPPED", "remove root.a | global queue-mappings=u:ann:a_b",
+			"a mapping moves with its queue", "queue-mappings=u:ann:a; root.a.state=STOPPED",
+			"remove root.a | global queue-mappings=u:ann:a_b",
 			"queue-mappings=u:ann:a_b -root.a.capacity -root.a.state root.queues=default,etl,a_b",
 		},
 	} {
@@ -135,7 +142,8 @@ func TestApplyRefusesTheWholeRequest(t *testing.T) {
 		{"root.etl.day.state=STOPPED", "remove root.etl", api.CodeQueueInUse, "remove-queue", "root.etl is running"},
 		{"root.queues=a; root.a.state=STOPPED", "remove root.a", api.CodeInvalid, rootQueues, "at least one"},
 		{"root.a.state=STOPPED", "remove root.a | update root.a capacity=1", api.CodeInvalid, "update-queue", "only set its state"},
-		{"root.a.state=STOPPED", "remove root.a | update root queues=default,etl,a,a_b", api.CodeInvalid, "remove-queue", "also lists it"},
+		{"root.a.state=STOPPED", "remove root.a | update root queues=default,etl,a,a_b", api.CodeInvalid, "remove-queue",
+			"also lists it"},
 
 		{"", "add root", api.CodeInvalid, "add-queue", "already exists"},
 		{"", "add root.a", api.CodeInvalid, "add-queue", "already exists"},

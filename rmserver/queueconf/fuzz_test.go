@@ -14,9 +14,11 @@ import (
 func FuzzApply(f *testing.F) {
 	f.Add("", "add root.x.y capacity=[memory=1Gi] | add root.x | update root.a state=STOPPED | remove root.a")
 	f.Add("root.state=STOPPED; queue-mappings=u:%user:etl.%user,g:dev:a", "remove root.etl.day | global root.queues=etl,a,root")
-	f.Add(expand("P.L=gpu; Q.L.gpu.capacity=5; P.MAX=60; Q.DEFAULT=5"), "update root.etl.day maximum-allocation=vcores=2; user-settings.a.b.weight=2")
+	f.Add(expand("P.L=gpu; Q.L.gpu.capacity=5; P.MAX=60; Q.DEFAULT=5"),
+		"update root.etl.day maximum-allocation=vcores=2; user-settings.a.b.weight=2")
 	f.Add("root.a.capacty=1; root.a_b.stat=x; root.gone.queues=x", "")
-	f.Add("root.etl.state=STOPPED", "remove root.etl | add root.etl queues=day; ordering-policy=fair | update root.a capacity=x; priority=y")
+	f.Add("root.etl.state=STOPPED", "remove root.etl | add root.etl queues=day; "+
+		"ordering-policy=fair | update root.a capacity=x; priority=y")
 
 	f.Fuzz(func(t *testing.T, keys, ops string) {
 		run := func() (old, next *Config, err error) {

@@ -10,7 +10,8 @@ import (
 func TestSearchTakesAPartialPath(t *testing.T) {
 	index := mustParse(t, teams).index
 	for text, want := range map[string]string{
-		"root": "root", "root.etl": "root.etl", "ann": "root.etl.ann root.users.ann", "etl.ann": "root.etl.ann", "tl.ann": "", "nope": "",
+		"root": "root", "root.etl": "root.etl", "ann": "root.etl.ann root.users.ann", "etl.ann": "root.etl.ann", "tl.ann": "",
+		"nope": "",
 	} {
 		if got := strings.Join(index.Search(text), " "); got != want {
 			t.Errorf("Search(%q) = %q, want %q", text, got, want)

@@ -21,7 +21,7 @@ func formatLifetime(value string) (string, error) {
 	case err != nil:
 		return "", err
 	case d == 0:
-		return "", fmt.Errorf("%q must be greater than zero", value)
+		return "", fmt.Errorf("%q is zero; give a duration above zero", value)
 	case d%time.Second != 0:
 		return "", fmt.Errorf("%q is not a whole number of seconds, which a queue's lifetimes must be; round it", value)
 	default:

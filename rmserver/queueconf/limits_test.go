@@ -19,7 +19,8 @@ func TestStoredTreeOverTheLimitsOpensAndChangesButDoesNotGrow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if _, err := c.Apply(api.ConfUpdate{Update: []api.QueueUpdate{{Path: leaf, Params: api.Entries{KeyCapacity: "2w"}}}}); err != nil {
+	_, err := c.Apply(api.ConfUpdate{Update: []api.QueueUpdate{{Path: leaf, Params: api.Entries{KeyCapacity: "2w"}}}})
+	if err != nil {
 		t.Error(err)
 	}
 	_, err = c.Apply(api.ConfUpdate{Global: api.Entries{Key(leaf, KeyQueues): "deeper"}})

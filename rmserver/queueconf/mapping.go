@@ -111,7 +111,8 @@ func (c *Config) Place(user string, groups []string, requested string) (*Queue, 
 		}
 		if requested == "" && len(c.index.byName[defaultQueueName]) == 0 {
 			return nil, api.Errorf(api.CodeUnknownQueue, "queue",
-				"no queue was given, no mapping applies and there is no queue named default; choose one of %s", listPaths(c.tree.Leaves()))
+				"no queue was given, no mapping applies and there is no queue named default; choose one of %s",
+				listPaths(c.tree.Leaves()))
 		}
 		requested = defaultQueueName
 	}

@@ -15,7 +15,9 @@ const teams = `
 
 func TestResolve(t *testing.T) {
 	c := mustParse(t, teams)
-	for name, want := range map[string]string{"root": "root", "etl": "root.etl", "day": "root.etl.day", "root.users.ann": "root.users.ann"} {
+	for name, want := range map[string]string{
+		"root": "root", "etl": "root.etl", "day": "root.etl.day", "root.users.ann": "root.users.ann",
+	} {
 		if q, err := c.Resolve(name); err != nil || q.Path != want {
 			t.Errorf("Resolve(%q) = %v, %v", name, q, err)
 		}

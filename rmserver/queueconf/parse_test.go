@@ -123,18 +123,24 @@ func TestQueueSettings(t *testing.T) {
 			"root.ordering-policy=priority-utilization; Q.priority=-2":                     "false false true -2 0",
 			"root.ordering-policy=priority-utilization; P.ordering-policy=utilization":     "false false false 0 0",
 		}},
-		{"user limits", func(q *Queue) string { return show(q.MinUserLimitPercent, q.UserLimitFactor, q.UserWeights) }, map[string]string{
+		{"user limits", func(q *Queue) string {
+			return show(q.MinUserLimitPercent, q.UserLimitFactor, q.UserWeights)
+		}, map[string]string{
 			"minimum-user-limit-percent=25; user-limit-factor=2":                                    "25 2 map[]",
 			"user-limit-factor=2; Q.user-limit-factor=-1; Q.minimum-user-limit-percent=12.5":        "12.5 -1 map[]",
 			"P.minimum-user-limit-percent=25; P.user-limit-factor=2":                                "100 -1 map[]",
 			"P.user-settings.a.b.weight=2; P.user-settings.c.weight=2; Q.user-settings.c.weight=.5": "100 -1 map[a.b:2 c:0.5]",
 		}},
-		{"admission", func(q *Queue) string { return show(q.MaxApplications, q.MaxParallelApps, q.PreemptionDisabled) }, map[string]string{
+		{"admission", func(q *Queue) string {
+			return show(q.MaxApplications, q.MaxParallelApps, q.PreemptionDisabled)
+		}, map[string]string{
 			"max-parallel-apps=5; P.max-parallel-apps=2; P.maximum-applications=3":          "-1 5 false",
 			"Q.max-parallel-apps=0; Q.maximum-applications=0; root.disable_preemption=true": "0 0 true",
 			"Q.max-parallel-apps=1; P.disable_preemption=true; Q.disable_preemption=false":  "-1 1 false",
 		}},
-		{"largest container", func(q *Queue) string { return show(q.MaxAllocation.MemoryMB, q.MaxAllocation.VCores) }, map[string]string{
+		{"largest container", func(q *Queue) string {
+			return show(q.MaxAllocation.MemoryMB, q.MaxAllocation.VCores)
+		}, map[string]string{
 			"yarn.scheduler.maximum-allocation-mb=512; P.maximum-allocation-vcores=2; Q.maximum-allocation-mb=-1": "512 2",
 			"P.maximum-allocation=memory-mb=128, vcores=1; Q.maximum-allocation-mb=256":                           "256 1",
 			"Q.maximum-allocation=[memory=2Gi]; Q.maximum-allocation-mb=256; Q.maximum-allocation-vcores=3":       "2048 3",
@@ -234,14 +240,15 @@ func TestBadValuesAreRefusedWithCauseAndRemedy(t *testing.T) {
 			"Q.maximum-allocation-mb=32":                   "below the smallest container, 64",
 			"Q.maximum-allocation=4096":                    "memory-mb=4096,vcores=2",
 			"Q.maximum-allocation=vcores=1,vcores=2":       "repeats",
-			"Q.maximum-allocation-vcores=5; yarn.scheduler.maximum-allocation-vcores=4": "5 is above the cluster's largest container, 4",
-			"yarn.scheduler.maximum-allocation-mb=32":                                   "below the smallest container, 64",
-			"yarn.scheduler.minimum-allocation-mb=0":                                    "from 1",
-			"queue-mappings=ann:default":                                                "write u:USER:QUEUE",
-			"queue-mappings=g:%user:default":                                            "matches nobody",
-			"queue-mappings=u:ann:%usr":                                                 "%primary_group",
-			"queue-mappings=u:ann:etl":                                                  "as a parent",
-			"queue-mappings=u:ann:day; root.a.queues=day":                               "root.etl.day, root.a.day",
+			"Q.maximum-allocation-vcores=5; " +
+				"yarn.scheduler.maximum-allocation-vcores=4": "5 is above the cluster's largest container, 4",
+			"yarn.scheduler.maximum-allocation-mb=32":     "below the smallest container, 64",
+			"yarn.scheduler.minimum-allocation-mb=0":      "from 1",
+			"queue-mappings=ann:default":                  "write u:USER:QUEUE",
+			"queue-mappings=g:%user:default":              "matches nobody",
+			"queue-mappings=u:ann:%usr":                   "%primary_group",
+			"queue-mappings=u:ann:etl":                    "as a parent",
+			"queue-mappings=u:ann:day; root.a.queues=day": "root.etl.day, root.a.day",
 
 			"Q.capacty=1":                             "nearest is " + confPrefix + "root.etl.day.capacity",
 			"Q.Capacity=1":                            "nearest is " + confPrefix + "root.etl.day.capacity",
@@ -315,7 +322,8 @@ func TestKeysWithoutEffectAreKeptWithAWarning(t *testing.T) {
 		t.Run(keys, func(t *testing.T) {
 			c := mustParse(t, sample+expand(keys))
 			first, _, _ := strings.Cut(expand(keys), "=")
-			if len(c.Warnings()) != 1 || c.Warnings()[0].Key != fullKey(first) || !strings.Contains(c.Warnings()[0].Message, fragment) {
+			if len(c.Warnings()) != 1 || c.Warnings()[0].Key != fullKey(first) ||
+				!strings.Contains(c.Warnings()[0].Message, fragment) {
 				t.Errorf("got %v, want one warning on %s with %q", c.Warnings(), first, fragment)
 			}
 			if !maps.Equal(c.Properties, props(sample+expand(keys))) {

@@ -147,6 +147,7 @@ var unsupportedOnCluster = []unsupportedRule{
 	ignored("rmserver always enforces the ACLs of queues", "yarn.acl.enable"),
 	ignoredOnlyAt("*", "rmserver knows its administrators by their tokens", "yarn.admin.acl"),
 	ignored("rmserver stores its configuration itself",
-		"yarn.scheduler.configuration.*", confPrefix+"queue.auto.refresh.monitoring-interval", "yarn.webservice.mutation-api.version"),
+		"yarn.scheduler.configuration.*", confPrefix+"queue.auto.refresh.monitoring-interval",
+		"yarn.webservice.mutation-api.version"),
 	ignored(unreadByHadoop, "capacity-scheduler"), // from Ambari
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // inPlaceAttributes can be changed while the application lives. An update applies them in this order:
@@ -27,7 +28,7 @@ var inPlaceAttributes = append([]attribute{
 			}
 		},
 		observeDrift: func(m *resourceModel, app api.App, private privateState) {
-			if queue := private.Queue.asRequested(app.Queue); !namesQueue(m.Queue.ValueString(), queue) {
+			if queue := private.Queue.asRequested(app.Queue); !queueconf.NameMatches(m.Queue.ValueString(), queue) {
 				m.Queue = types.StringValue(queue)
 			}
 		},

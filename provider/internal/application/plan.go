@@ -13,6 +13,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 func (r *applicationResource) ValidateConfig(
@@ -148,7 +149,7 @@ func (m *resourceModel) carryOver(prior *resourceModel) {
 		m.Tags = prior.Tags
 	}
 	if in := prior.EffectiveQueue.ValueString(); tfutil.IsSet(m.Queue) && tfutil.IsSet(prior.Queue) &&
-		namesQueue(m.Queue.ValueString(), in) && namesQueue(prior.Queue.ValueString(), in) {
+		queueconf.NameMatches(m.Queue.ValueString(), in) && queueconf.NameMatches(prior.Queue.ValueString(), in) {
 		m.Queue = prior.Queue
 	}
 }

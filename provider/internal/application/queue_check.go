@@ -2,9 +2,9 @@ package application
 
 import (
 	"context"
-	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // queuesAtPlan reads the queues once, however many applications are planned. A
@@ -14,30 +14,8 @@ func (c *Connection) queuesAtPlan(ctx context.Context) *api.Queue {
 	return &c.queues
 }
 
-// leafNamed finds a leaf by its path, or by its name if no other has that.
+// leafNamed finds a leaf by its path, or by its name if no other leaf has that.
 func leafNamed(root *api.Queue, name string) *api.Queue {
-	if strings.Contains(name, ".") {
-		return root.Find(name)
-	}
-	var found []*api.Queue
-	var visit func(q *api.Queue)
-	visit = func(q *api.Queue) {
-		if q.Name == name && len(q.Children.Queue) == 0 {
-			found = append(found, q)
-		}
-		for i := range q.Children.Queue {
-			visit(&q.Children.Queue[i])
-		}
-	}
-	visit(root)
-	if len(found) != 1 {
-		return nil
-	}
-	return found[0]
-}
-
-// namesQueue reports whether reference, a path or a leaf's name, stands for queue.
-func namesQueue(reference, queue string) bool {
-	_, leaf := api.SplitQueuePath(queue)
-	return reference == queue || reference == leaf
+	isLeaf := func(q *api.Queue) bool { return len(q.Children.Queue) == 0 }
+	return queueconf.IndexReport(root).Filter(isLeaf).Lookup(name)
 }

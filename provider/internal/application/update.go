@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 const resumedRemedy = "The next apply waits for this application again. To run the job anew, apply with -replace and the " +
@@ -99,7 +100,7 @@ func updateQueue(ctx context.Context, u *update) {
 		u.diags.Append(changeFailed(u.app.ID, at, err))
 		return
 	}
-	if !namesQueue(target, actual) {
+	if !queueconf.NameMatches(target, actual) {
 		u.diags.Append(u.conn.notAsRequested(ctx, u.app.ID, at, target, actual))
 	}
 	u.queue = actual

@@ -13,10 +13,12 @@ func TestACLsKeepTheirSpacesAndAnOpenAncestorIsWarnedOf(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
 	const queues = `
 		"root.default" = { capacity = "50%", submit_acl = { users = ["*"] } }
-		"root.etl"     = { capacity = "50%", properties = { acl_submit_applications = "bruno,ana" }, admin_acl = { groups = ["domain users"] } }`
+		"root.etl"     = { capacity = "50%", properties = { acl_submit_applications = "bruno,ana" },
+		                   admin_acl = { groups = ["domain users"] } }`
 	const closed = `parent_settings = { submit_acl = {}, properties = { acl_administer_queue = " " } }`
 	w := h.NewWorkspace(acctest.TreeBlock("all", queues))
-	if out := w.Run("plan", "cancels another", "submit_acl of root.etl", "submit_acl of root, which is not set"); strings.Count(out, "Warning:") != 1 {
+	out := w.Run("plan", "cancels another", "submit_acl of root.etl", "submit_acl of root, which is not set")
+	if strings.Count(out, "Warning:") != 1 {
 		t.Errorf("want one warning in:\n%s", out)
 	}
 
@@ -31,7 +33,8 @@ func TestACLsKeepTheirSpacesAndAnOpenAncestorIsWarnedOf(t *testing.T) {
 	w.RunQuietly("plan", "No changes")
 
 	version := h.Conf().Version
-	typed := strings.Replace(queues, `properties = { acl_submit_applications = "bruno,ana" }`, `submit_acl = { users = ["ana", "bruno"] }`, 1)
+	typed := strings.Replace(queues, `properties = { acl_submit_applications = "bruno,ana" }`,
+		`submit_acl = { users = ["ana", "bruno"] }`, 1)
 	w.Configure(acctest.TreeBlock("all", typed, closed))
 	w.RunQuietly("apply -auto-approve", "1 changed")
 	if h.Conf().Version != version {

@@ -18,7 +18,8 @@ func TestClusterIsImportedByIdentity(t *testing.T) {
 	block := func(address, identity string) string {
 		return fmt.Sprintf("import {\nto = %s\nidentity = { %s }\n}\n", address, identity)
 	}
-	w := expectGeneratedConfigToPlanClean(h, block("yarn_queue.etl", `path = "root.team.Etl"`)+block("yarn_queue_tree.all", `parent = "root"`)+
+	w := expectGeneratedConfigToPlanClean(h, block("yarn_queue.etl", `path = "root.team.Etl"`)+
+		block("yarn_queue_tree.all", `parent = "root"`)+
 		block("yarn_scheduler_settings.this", `id = "cluster"`)+block("yarn_heartbeat_policy.this", `id = "cluster"`),
 		func(w *acctest.Workspace) { w.Run(generateConfig) })
 
@@ -34,7 +35,9 @@ func TestQueueIdentityFollowsReplacementAndIsAddedToAnOlderState(t *testing.T) {
 	identities := regexp.MustCompile(`,\s*"identity":\s*\{\s*"\w+":\s*"([^"]*)"\s*\}`)
 	expectIdentities := func(want string) {
 		t.Helper()
-		got := tfutil.MapEach(identities.FindAllStringSubmatch(w.Read("terraform.tfstate"), -1), func(match []string) string { return match[1] })
+		got := tfutil.MapEach(identities.FindAllStringSubmatch(w.Read("terraform.tfstate"), -1), func(match []string) string {
+			return match[1]
+		})
 		if strings.Join(got, " ") != want {
 			t.Errorf("the identities are %q, want %s", got, want)
 		}

@@ -14,7 +14,8 @@ type Connection struct {
 
 	writeLock writeLock
 	confCache confCache
-	unplanned sync.Map // see [confResource.replacesTainted]
+	// unplanned holds the resources that have been refreshed and not yet planned. See [configResource.replacesTainted].
+	unplanned sync.Map
 }
 
 // Connect returns this package's element of the [conn.ProviderData].

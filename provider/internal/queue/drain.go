@@ -9,20 +9,27 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
+
+var drainBackoff = retry.Backoff{Min: 50 * time.Millisecond, Max: 2 * time.Second}
 
 // drain returns once the stopped queues hold no application, and reports
 // whether it had to wait for that. It kills nothing.
-func (w confWriter) drain(ctx context.Context, queues []string) (waited bool, err error) {
-	busy, err := w.inUse(ctx, queues)
-	for pause := 50 * time.Millisecond; err == nil && len(busy) > 0; pause = min(2*pause, 2*time.Second) {
-		waited, queues = true, busy
+func (w writer) drain(ctx context.Context, queues []string) (waited bool, err error) {
+	err = drainBackoff.Until(ctx, func() (bool, error) {
+		busy, err := w.inUse(ctx, queues)
+		if err != nil || len(busy) == 0 {
+			return true, err
+		}
+		waited = true
+		queues = busy
 		w.unlock()
-		sleep(ctx, pause)
-		busy, err = w.inUse(ctx, queues)
-	}
+		return false, nil
+	})
 	if waited && err != nil && ctx.Err() != nil {
-		err = confErrorf("The queue has not drained",
+		err = checkErrorf("The queue has not drained",
 			"The wait for the applications in %s has ended:\n%s\n\nNone was killed, and new ones are refused. "+
 				"Apply again to go on waiting, allow more time in the timeouts block, or move or kill the applications.",
 			strings.Join(queues, ", "), w.describeApplications(ctx, queues))
@@ -31,16 +38,16 @@ func (w confWriter) drain(ctx context.Context, queues []string) (waited bool, er
 }
 
 // checkNewParentsIdle refuses to give children to a leaf that holds applications.
-func (w confWriter) checkNewParentsIdle(ctx context.Context, stored storedConf, update api.ConfUpdate) error {
+func (w writer) checkNewParentsIdle(ctx context.Context, stored storedConf, update api.ConfUpdate) error {
 	var leaves []string
 	for _, add := range update.Add {
-		if parent := parentOf(add.Path); stored.isLeaf(parent) && !createsChildren(stored.keys[parent]) {
+		if parent := queueconf.Parent(add.Path); stored.tree.IsLeaf(parent) && !stored.props.CreatesChildren(parent) {
 			leaves = append(leaves, parent)
 		}
 	}
 	busy, err := w.inUse(ctx, slices.Compact(leaves))
 	if len(busy) > 0 {
-		return confErrorf("A leaf in use cannot have children",
+		return checkErrorf("A leaf in use cannot have children",
 			"Only a leaf holds applications, and %s has these:\n%s\n\nWait for them to end or move them, then apply again.",
 			strings.Join(busy, ", "), w.describeApplications(ctx, busy))
 	}
@@ -48,7 +55,7 @@ func (w confWriter) checkNewParentsIdle(ctx context.Context, stored storedConf, 
 }
 
 // inUse returns those of the queues that hold an application.
-func (w confWriter) inUse(ctx context.Context, queues []string) ([]string, error) {
+func (w writer) inUse(ctx context.Context, queues []string) ([]string, error) {
 	if len(queues) == 0 {
 		return nil, nil
 	}
@@ -62,17 +69,14 @@ func (w confWriter) inUse(ctx context.Context, queues []string) ([]string, error
 // statesInQueue are those of an application that a queue holds.
 var statesInQueue = []api.AppState{api.AppNew, api.AppNewSaving, api.AppSubmitted, api.AppAccepted, api.AppRunning}
 
-// mostNamed is how many applications of one queue a message names.
-const mostNamed = 20
-
 // describeApplications lists what the queues hold, for an error. It works after ctx has ended.
-func (w confWriter) describeApplications(ctx context.Context, queues []string) string {
+func (w writer) describeApplications(ctx context.Context, queues []string) string {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
 	var lines []string
 	root, _ := w.conn.Queues(ctx) // without it, the queues are asked for as they are
 	for _, queue := range busyLeaves(&root, queues) {
-		apps, err := w.conn.Apps(ctx, api.AppFilter{Queue: queue, States: statesInQueue, Limit: mostNamed + 1})
+		apps, err := w.conn.Apps(ctx, api.AppFilter{Queue: queue, States: statesInQueue, Limit: maxListedApps + 1})
 		if err != nil {
 			lines = append(lines, fmt.Sprintf("those in %s cannot be listed: %v", queue, err))
 		}
@@ -88,19 +92,9 @@ func busyLeaves(root *api.Queue, queues []string) (leaves []string) {
 		case q == nil || (len(q.Children.Queue) == 0 && q.Applications > 0):
 			leaves = append(leaves, queue)
 		case q.Applications > 0:
-			leaves = append(leaves, busyLeaves(q, tfutil.MapEach(q.Children.Queue, func(child api.Queue) string { return child.Path }))...)
+			children := tfutil.MapEach(q.Children.Queue, func(child api.Queue) string { return child.Path })
+			leaves = append(leaves, busyLeaves(q, children)...)
 		}
 	}
 	return leaves
-}
-
-func applicationLines(queue string, apps []api.App) []string {
-	var lines []string
-	for _, app := range apps[:min(len(apps), mostNamed)] {
-		lines = append(lines, fmt.Sprintf("%s (%q of %s, %s in %s)", app.ID, app.Name, app.User, app.State, app.Queue))
-	}
-	if len(apps) > mostNamed {
-		lines = append(lines, "and more in "+queue)
-	}
-	return lines
 }

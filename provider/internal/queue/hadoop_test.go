@@ -13,18 +13,19 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// A chapter owns the whole tree of queues, and leaves root.default with everything.
-type queueChapter struct {
+// A scenario owns the whole tree of queues, and leaves root.default with everything.
+type hadoopScenario struct {
 	name string
-	// everywhere puts it in the short suite, which runs on every release.
-	everywhere bool
-	play       func(h *acctest.Harness, c *acctest.HadoopCluster)
+	// allReleases puts it in the short suite, which runs on every release.
+	allReleases bool
+	run         func(h *acctest.Harness, c *acctest.HadoopCluster)
 }
 
-var queueChapters = []queueChapter{
+var hadoopScenarios = []hadoopScenario{
 	{"a tree is changed, repaired and imported", true, treeIsChangedRepairedAndImported},
 	{"removal drains and spares the neighbours", true, removalDrainsAndSparesNeighbours},
 	{"weights", true, weightsAreTakenOrRefusedWithTheRemedy},
@@ -43,14 +44,14 @@ func TestHadoopManagesQueues(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			c := acctest.StartHadoop(t, acctest.HadoopOptions{Version: version})
-			for _, chapter := range queueChapters {
-				if !t.Failed() && (chapter.everywhere || version == "3.4.2") {
-					t.Run(chapter.name, func(t *testing.T) {
+			for _, scenario := range hadoopScenarios {
+				if !t.Failed() && (scenario.allReleases || version == "3.4.2") {
+					t.Run(scenario.name, func(t *testing.T) {
 						h := acctest.OnHadoop(t, c)
 						before := h.Conf().Map()
-						chapter.play(h, c)
+						scenario.run(h, c)
 						if !maps.Equal(h.Conf().Map(), before) {
-							t.Errorf("the chapter left the configuration\n%v\nwant\n%v", h.Conf().Map(), before)
+							t.Errorf("the scenario left the configuration\n%v\nwant\n%v", h.Conf().Map(), before)
 						}
 					})
 				}
@@ -68,8 +69,8 @@ func shares(pairs ...string) string {
 	return entries.String()
 }
 
-// holdQueue starts an idle master in a queue.
-func holdQueue(h *acctest.Harness, name, queue string) string {
+// occupyQueue starts an idle ApplicationMaster in a queue.
+func occupyQueue(h *acctest.Harness, name, queue string) string {
 	h.T.Helper()
 	id := h.SubmitOutside(name, acctest.LongSleep, acctest.MasterIn(queue))
 	rmtest.Eventually(h.T, name+" is launched", func() bool { return h.OnlyApp(name).LaunchTime > 0 })
@@ -87,12 +88,14 @@ func treeIsChangedRepairedAndImported(h *acctest.Harness, c *acctest.HadoopClust
 	const rest = `
 		"root.etl.a" = { capacity = "33.33%", max_lifetime = "1h", ordering_policy = "fair" }
 		"root.etl.b" = { capacity = "66.67%", submit_acl = { groups = ["etl"] }, admin_acl = {} }`
-	w := h.NewWorkspace(acctest.TreeBlock("all", shares("default", "70%", "etl", "30%")+rest, `mappings = [{ user = "ana", queue = "root.etl.a" }]`))
+	w := h.NewWorkspace(acctest.TreeBlock("all", shares("default", "70%", "etl", "30%")+rest,
+		`mappings = [{ user = "ana", queue = "root.etl.a" }]`))
 	w.Run("apply -auto-approve")
-	holdQueue(h, "bystander", "root.default")
+	occupyQueue(h, "bystander", "root.default")
 
 	version := h.Conf().Version
-	w.Configure(acctest.TreeBlock("all", shares("default", "50%", "etl", "30%", "ml", "20%")+rest, `mappings = [{ user = "ana", queue = "root.etl.a" }]`))
+	w.Configure(acctest.TreeBlock("all", shares("default", "50%", "etl", "30%", "ml", "20%")+rest,
+		`mappings = [{ user = "ana", queue = "root.etl.a" }]`))
 	w.Run("apply -auto-approve", "1 changed")
 	stored := map[string]string{
 		"queues": "default,etl,ml", "default.capacity": "50", "ml.capacity": "20", "etl.capacity": "30", "etl.queues": "a,b",
@@ -107,7 +110,7 @@ func treeIsChangedRepairedAndImported(h *acctest.Harness, c *acctest.HadoopClust
 	h.EditQueue("root.etl.a", api.Entries{"maximum-application-lifetime": "60", "state": "STOPPED"})
 	w.Run("apply -auto-approve", `max_lifetime`, `"1m" -> "1h"`, "1 changed")
 	h.ExpectQueues(stored)
-	holdQueue(h, "restarted", "root.etl.a")
+	occupyQueue(h, "restarted", "root.etl.a")
 	h.KillOutside("restarted")
 	w.RunQuietly("plan", "No changes")
 
@@ -119,11 +122,12 @@ func treeIsChangedRepairedAndImported(h *acctest.Harness, c *acctest.HadoopClust
 }
 
 func removalDrainsAndSparesNeighbours(h *acctest.Harness, _ *acctest.HadoopCluster) {
-	neighbours := shares("default", "40%", "a", "30%", "a_b", "30%") + `"root.a_b.x" = { capacity = "100%", max_lifetime = "1h" }` + "\n"
+	neighbours := shares("default", "40%", "a", "30%", "a_b", "30%") +
+		`"root.a_b.x" = { capacity = "100%", max_lifetime = "1h" }` + "\n"
 	with, without := neighbours+shares("a.b", "50%", "a.c", "50%"), neighbours+shares("a.c", "100%")
 	w := h.NewWorkspace(acctest.TreeBlock("all", with))
 	w.Run("apply -auto-approve")
-	id := holdQueue(h, "straggler", "root.a.b")
+	id := occupyQueue(h, "straggler", "root.a.b")
 
 	w.Configure(acctest.TreeBlock("all", without, `timeouts { update = "3s" }`))
 	var out string
@@ -132,7 +136,8 @@ func removalDrainsAndSparesNeighbours(h *acctest.Harness, _ *acctest.HadoopClust
 		out, err = w.Try("apply -auto-approve")
 		return !strings.Contains(out, "did not take the change in time")
 	})
-	if want := acctest.Phrases("still holds applications", id, "Error:", "has not drained", id, "None was killed"); err == nil || !want.MatchString(out) {
+	want := acctest.Phrases("still holds applications", id, "Error:", "has not drained", id, "None was killed")
+	if err == nil || !want.MatchString(out) {
 		h.T.Fatalf("apply: %v; want failure with %s in:\n%s", err, want, out)
 	}
 	expectLive(h, "straggler")
@@ -144,11 +149,11 @@ func removalDrainsAndSparesNeighbours(h *acctest.Harness, _ *acctest.HadoopClust
 		"a_b.capacity": "30", "a_b.queues": "x", "a_b.x.capacity": "100", "a_b.x.maximum-application-lifetime": "3600",
 	})
 
-	// A queue of the same name must not be born stopped.
+	// A queue of the same name must not start out stopped.
 	w.Configure(acctest.TreeBlock("all", with))
 	w.Run("apply -auto-approve")
-	holdQueue(h, "heir", "root.a.b")
-	h.KillOutside("heir")
+	occupyQueue(h, "successor", "root.a.b")
+	h.KillOutside("successor")
 	w.RunQuietly("plan", "No changes")
 	w.Run("destroy -auto-approve")
 }
@@ -164,7 +169,7 @@ func weightsAreTakenOrRefusedWithTheRemedy(h *acctest.Harness, c *acctest.Hadoop
 	w.Run("apply -auto-approve")
 	w.RunQuietly("plan", "No changes")
 	w.Configure(acctest.TreeBlock("all", shares("default", "50%", "etl", "3w")))
-	w.Fail("plan", "Capacities mix modes", keyLegacyMode)
+	w.Fail("plan", "Capacities mix modes", queueconf.KeyLegacyMode)
 	w.Configure("")
 	w.Run("apply -auto-approve", "1 destroyed")
 
@@ -173,9 +178,10 @@ func weightsAreTakenOrRefusedWithTheRemedy(h *acctest.Harness, c *acctest.Hadoop
 }
 
 func dataSourcesReadTheScheduler(h *acctest.Harness, _ *acctest.HadoopCluster) {
-	w := h.NewWorkspace(acctest.TreeBlock("all", shares("default", "75%")+`"root.narrow" = { capacity = "25%", max_capacity = "25%", max_lifetime = "1h" }`))
+	w := h.NewWorkspace(acctest.TreeBlock("all", shares("default", "75%")+
+		`"root.narrow" = { capacity = "25%", max_capacity = "25%", max_lifetime = "1h" }`))
 	w.Run("apply -auto-approve")
-	holdQueue(h, "holder", "root.narrow")
+	occupyQueue(h, "holder", "root.narrow")
 	waiter := h.SubmitOutside("waiter", acctest.LongSleep, acctest.MasterIn("root.narrow"), acctest.WithMemory(1920))
 	h.AwaitQueueApps("root.narrow", 2)
 	w.Write("read.tf", `
@@ -190,7 +196,8 @@ func dataSourcesReadTheScheduler(h *acctest.Harness, _ *acctest.HadoopCluster) {
 		}
 		output "facts" {
 			value = jsonencode([
-				local.queue.maximum.memory_mb, local.queue.used.memory_mb, local.queue.applications, local.queue.max_lifetime, local.queue.headroom,
+				local.queue.maximum.memory_mb, local.queue.used.memory_mb, local.queue.applications,
+				local.queue.max_lifetime, local.queue.headroom,
 				local.wait.oldest_waiter.application_id, local.wait.am_wait_ms, length(data.yarn_nodes.all.nodes),
 			])
 		}
@@ -203,7 +210,7 @@ func dataSourcesReadTheScheduler(h *acctest.Harness, _ *acctest.HadoopCluster) {
 	h.KillOutside("waiter")
 	h.AwaitQueueApps("root.narrow", 0)
 
-	// The first master is let in whatever the share, and then meets the maximum.
+	// The first ApplicationMaster is admitted whatever the share, and then meets the maximum.
 	fat := h.SubmitOutside("fat", acctest.LongSleep, acctest.MasterIn("root.narrow"), acctest.WithMemory(4096))
 	h.AwaitQueueApps("root.narrow", 1)
 	w.Run("apply -auto-approve")
@@ -214,16 +221,16 @@ func dataSourcesReadTheScheduler(h *acctest.Harness, _ *acctest.HadoopCluster) {
 }
 
 func mappedQueueIsNotRemoved(h *acctest.Harness, _ *acctest.HadoopCluster) {
-	const keyRuleFormat, keyJSONRules = api.ConfPrefix + "mapping-rule-format", api.ConfPrefix + "mapping-rule-json"
 	const rule = `{"type":"user","matches":"ana","policy":"custom","customPlacement":"root.etl"}`
 	w := h.NewWorkspace(acctest.TreeBlock("all", shares("default", "50%", "etl", "50%")))
 	w.Run("apply -auto-approve")
-	theirs := api.Entries{keyRuleFormat: "json", keyJSONRules: `{"rules":[` + rule + `]}`, api.ConfPrefix + "root.default.user-settings-of-a-plugin": " odd, "}
+	theirs := api.Entries{queueconf.KeyMappingFormat: "json", queueconf.KeyJSONMappings: `{"rules":[` + rule + `]}`,
+		api.ConfPrefix + "root.default.user-settings-of-a-plugin": " odd, "}
 	h.EditConf(api.ConfUpdate{Global: theirs})
 	before := h.Conf()
 
 	w.Configure(acctest.TreeBlock("all", shares("default", "100%")))
-	w.Fail("apply -auto-approve", "still names the queue", "root.etl", "customPlacement", keyJSONRules)
+	w.Fail("apply -auto-approve", "still names the queue", "root.etl", "customPlacement", queueconf.KeyJSONMappings)
 	if after := h.Conf(); after.Version != before.Version {
 		h.T.Errorf("the refused removal wrote %v", after.Map())
 	}
@@ -245,30 +252,30 @@ func leafBecomesAParent(h *acctest.Harness, _ *acctest.HadoopCluster) {
 	start := shares("default", "50%", "team", "50%", "team.busy", "50%")
 	w := h.NewWorkspace(acctest.TreeBlock("all", start+shares("team.idle", "50%")))
 	w.Run("apply -auto-approve")
-	id := holdQueue(h, "tenant", "root.team.busy")
+	id := occupyQueue(h, "tenant", "root.team.busy")
 
 	grown := start + shares("team.idle", "25%", "team.new", "25%", "team.idle.a", "100%")
 	w.Configure(acctest.TreeBlock("all", grown))
 	w.Run("apply -auto-approve")
-	holdQueue(h, "heir", "root.team.idle.a")
+	occupyQueue(h, "successor", "root.team.idle.a")
 	w.RunQuietly("plan", "No changes")
 
 	w.Configure(acctest.TreeBlock("all", grown+shares("team.busy.x", "100%")))
 	w.Fail("apply -auto-approve", "cannot have children", "root.team.busy", id)
 	expectLive(h, "tenant")
 	h.KillOutside("tenant")
-	h.KillOutside("heir")
+	h.KillOutside("successor")
 	w.Run("destroy -auto-approve")
 }
 
-// weighRoot lets single queues stand beside root.default, until undo is called.
-func weighRoot(h *acctest.Harness) (undo func()) {
+// useWeightsUnderRoot lets single queues stand beside root.default, until undo is called.
+func useWeightsUnderRoot(h *acctest.Harness) (undo func()) {
 	h.EditQueue("root.default", api.Entries{"capacity": "1w"})
 	return func() { h.EditQueue("root.default", api.Entries{"capacity": "100"}) }
 }
 
 func singleQueuesAndSettingsAreStored(h *acctest.Harness, _ *acctest.HadoopCluster) {
-	undo := weighRoot(h)
+	undo := useWeightsUnderRoot(h)
 	w := h.NewWorkspace(acctest.QueueBlock("team", `capacity = "2w"`) + acctest.QueueBlock("Etl", `
 		parent                       = yarn_queue.team.path
 		capacity                     = "1w"
@@ -298,7 +305,8 @@ func singleQueuesAndSettingsAreStored(h *acctest.Harness, _ *acctest.HadoopClust
 	w.RunQuietly("plan", "No changes")
 	root, err := h.Client.Queues(h.T.Context())
 	h.Must(err)
-	if q := root.Find("root.team.Etl"); q == nil || q.State != api.QueueStopped || q.DefaultLifetimeSeconds != 3600 || q.AbsoluteMaxCapacity != 80 {
+	q := root.Find("root.team.Etl")
+	if q == nil || q.State != api.QueueStopped || q.DefaultLifetimeSeconds != 3600 || q.AbsoluteMaxCapacity != 80 {
 		h.T.Errorf("the scheduler has the queue as %+v", q)
 	}
 
@@ -312,12 +320,13 @@ func singleQueuesAndSettingsAreStored(h *acctest.Harness, _ *acctest.HadoopClust
 
 func autoCreatedQueuesAreNoDrift(h *acctest.Harness, _ *acctest.HadoopCluster) {
 	tree := func(share string) string {
-		return acctest.TreeBlock("all", shares("default", share)+`"root.users" = { capacity = "1w", properties = { "auto-queue-creation-v2.enabled" = "true" } }`,
+		return acctest.TreeBlock("all", shares("default", share)+
+			`"root.users" = { capacity = "1w", properties = { "auto-queue-creation-v2.enabled" = "true" } }`,
 			`mappings = [{ user = "%user", queue = "root.users.%user" }]`)
 	}
 	w := h.NewWorkspace(tree("1w"))
 	w.Run("apply -auto-approve")
-	holdQueue(h, "mine", "")
+	occupyQueue(h, "mine", "")
 	if got, want := h.OnlyApp("mine").Queue, "root.users."+h.HadoopUser; got != want {
 		h.T.Fatalf("the application is in %s, want %s", got, want)
 	}
@@ -335,7 +344,7 @@ func TestRefreshOfManyQueuesReadsTheConfigurationOnce(t *testing.T) {
 
 func refreshReadsTheConfigurationOnce(h *acctest.Harness) {
 	const count = 200
-	defer weighRoot(h)()
+	defer useWeightsUnderRoot(h)()
 	var add, remove api.ConfUpdate
 	for i := range count {
 		queue := fmt.Sprint("root.q", i)

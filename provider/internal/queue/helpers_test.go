@@ -3,16 +3,28 @@ package queue_test
 import (
 	"net/http"
 	"strings"
+	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-const (
-	keyMappings      = api.ConfPrefix + "queue-mappings"
-	keyLegacyMode    = api.ConfPrefix + "legacy-queue-mode.enabled"
-	preemptionPrefix = "yarn.resourcemanager.monitor.capacity.preemption."
-)
+const preemptionPrefix = "yarn.resourcemanager.monitor.capacity.preemption."
+
+// expectEveryAttribute fails unless keys has one for each attribute, so that a new one cannot go untested.
+func expectEveryAttribute(t *testing.T, table queueconf.Attributes, keys map[string]string) {
+	t.Helper()
+	set := map[*queueconf.Attribute]bool{}
+	for key := range keys {
+		a, _ := table.Find(key)
+		set[a] = true
+	}
+	for _, a := range table {
+		if !set[a] {
+			t.Errorf("the test does not set %s", a.Name)
+		}
+	}
+}
 
 // hideFeatures makes the server say that it adds nothing to Hadoop's API.
 func hideFeatures(h *acctest.Harness) {

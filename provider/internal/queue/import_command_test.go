@@ -8,10 +8,11 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// These tests hold `rmserver queue import` to the provider.
+// These tests give the output of `rmserver queue import` to the provider.
 
 var threeLevels = acctest.RepoPath("rmserver/internal/confimport/testdata/three-levels.xml")
 
@@ -34,7 +35,10 @@ func TestQueueImportOfAServerPlansEmptyAtOnce(t *testing.T) {
 	})
 	h.EditConf(api.ConfUpdate{
 		Update: []api.QueueUpdate{{Path: "root", Params: api.Entries{"capacity": "100", "acl_administer_queue": " "}}},
-		Global: api.Entries{keyMappings: "u:ana:etl", api.ConfPrefix + "maximum-applications": "50", api.ConfPrefix + "user-metrics.enable": "FALSE"},
+		Global: api.Entries{
+			queueconf.KeyMappings: "u:ana:etl", api.ConfPrefix + "maximum-applications": "50",
+			api.ConfPrefix + "user-metrics.enable": "FALSE",
+		},
 	})
 	before := h.Conf()
 	h.Run(resource.TestStep{

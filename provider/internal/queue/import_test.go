@@ -11,6 +11,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -19,11 +20,13 @@ func configureByHand(h *acctest.Harness) {
 	h.T.Helper()
 	h.EditConf(api.ConfUpdate{
 		Add: []api.QueueUpdate{
-			{Path: "root.team", Params: api.Entries{"capacity": "33.330", "accessible-node-labels": "ssd, gpu", "maximum-capacity": "-1"}},
+			{Path: "root.team", Params: api.Entries{"capacity": "33.330", "accessible-node-labels": "ssd, gpu",
+				"maximum-capacity": "-1"}},
 			{Path: "root.team.Etl", Params: api.Entries{
 				"capacity": "[memory=1Gi,vcores=1]", "state": "stopped", "maximum-am-resource-percent": "0.1", "priority": "-2",
-				"user-settings.ana.silva.weight": "0.3", "accessible-node-labels.gpu.capacity": "40", "accessible-node-labels.ssd.capacity": "2w",
-				"maximum-allocation": "memory-mb=2048", "disable_preemption": "TRUE", "default-node-label-expression": " ",
+				"user-settings.ana.silva.weight": "0.3", "accessible-node-labels.gpu.capacity": "40",
+				"accessible-node-labels.ssd.capacity": "2w",
+				"maximum-allocation":                  "memory-mb=2048", "disable_preemption": "TRUE", "default-node-label-expression": " ",
 				"maximum-application-lifetime": "0", "default-application-lifetime": "5400", "acl_submit_applications": "${ana} etl",
 			}},
 			{Path: "root.team.plain", Params: api.Entries{"accessible-node-labels": " "}},
@@ -31,12 +34,13 @@ func configureByHand(h *acctest.Harness) {
 		},
 		Update: []api.QueueUpdate{{Path: "root", Params: api.Entries{"maximum-application-lifetime": "86400"}}},
 		Global: api.Entries{
-			keyMappings: "g:eng:Etl,u:%user:root.team.%user", api.ConfPrefix + "user.ana.max-parallel-apps": "3",
+			queueconf.KeyMappings: "g:eng:Etl,u:%user:root.team.%user", api.ConfPrefix + "user.ana.max-parallel-apps": "3",
 			api.ConfPrefix + "maximum-am-resource-percent": "0.35", api.ConfPrefix + "user-metrics.enable": "true",
 			preemptionPrefix + "monitoring_interval": "1500",
 		},
 	})
-	h.Must(h.Client.SetHeartbeatPolicy(h.T.Context(), api.HeartbeatPolicy{StandardMs: 250, MaxMs: 90_000, MasterRatio: 0.1, MaxScale: 2.2}))
+	h.Must(h.Client.SetHeartbeatPolicy(h.T.Context(),
+		api.HeartbeatPolicy{StandardMs: 250, MaxMs: 90_000, MasterRatio: 0.1, MaxScale: 2.2}))
 }
 
 // expectGeneratedConfigToPlanClean imports one resource of each type, with no configuration but the import blocks.
@@ -47,7 +51,9 @@ func expectGeneratedConfigToPlanClean(h *acctest.Harness, imports string, genera
 	generate(w)
 	w.Run("apply -auto-approve", "4 imported, 0 added, 0 changed, 0 destroyed")
 	w.RunQuietly("plan", "No changes")
-	for _, want := range []string{`"33.33%"`, `"1h30m"`, `["$${ana}"]`, `"root.team.%user"`, `"1d"`, "0.35", "user-metrics.enable", `"250ms"`} {
+	for _, want := range []string{
+		`"33.33%"`, `"1h30m"`, `["$${ana}"]`, `"root.team.%user"`, `"1d"`, "0.35", "user-metrics.enable", `"250ms"`,
+	} {
 		if generated := w.Read("generated.tf"); !strings.Contains(generated, want) {
 			h.T.Errorf("the generated configuration lacks %s:\n%s", want, generated)
 		}
@@ -75,8 +81,10 @@ func generateAndQuote(w *acctest.Workspace) {
 
 func TestGeneratedClusterConfigurationPlansClean(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
-	w := expectGeneratedConfigToPlanClean(h, acctest.ImportBlock("yarn_queue.etl", "root.team.Etl")+acctest.ImportBlock("yarn_queue_tree.all", "root")+
-		acctest.ImportBlock("yarn_scheduler_settings.this", "cluster")+acctest.ImportBlock("yarn_heartbeat_policy.this", "cluster"), generateAndQuote)
+	w := expectGeneratedConfigToPlanClean(h, acctest.ImportBlock("yarn_queue.etl", "root.team.Etl")+
+		acctest.ImportBlock("yarn_queue_tree.all", "root")+
+		acctest.ImportBlock("yarn_scheduler_settings.this", "cluster")+
+		acctest.ImportBlock("yarn_heartbeat_policy.this", "cluster"), generateAndQuote)
 	if state := w.Read("terraform.tfstate"); strings.Count(strings.ReplaceAll(state, " ", ""), `"schema_version":1`) != 4 {
 		t.Errorf("not every resource is stored with its schema's version:\n%s", state)
 	}
@@ -115,7 +123,7 @@ func TestImportedQueuesAreKeptAndDestroyedWhateverTheirNames(t *testing.T) {
 				name     = "报表"
 				capacity = "` + share + `"
 			}
-			data "yarn_queue" "odd" { path = yarn_queue.odd.dir }
+			data "yarn_queue" "odd" { path = yarn_queue.odd.path }
 			output "read" { value = data.yarn_queue.odd.name }`
 	}
 	w := h.NewWorkspace(config("1w"))

@@ -72,17 +72,17 @@ func (l *queueList) find(ctx context.Context, filter tfutil.Attributes, diags *d
 	}
 	stored, err := l.Conn.confAtPlan(ctx)
 	if err != nil {
-		diags.Append(unreadConf("Cannot list the queues", err))
+		diags.Append(readDiagnostic("Cannot list the queues", err))
 		return storedConf{}, nil
 	}
 	parent := parentIn(filter)
-	if !stored.has(parent) {
+	if !stored.tree.Has(parent) {
 		diags.AddAttributeError(path.Root("parent"), "Cannot list the queues",
 			fmt.Sprintf("The server has no queue %s.\n\nCheck the path, or leave parent out to list every queue.", parent))
 	}
-	queues := stored.below(parent)
+	queues := stored.tree.Descendants(parent)
 	if filter["recursive"].Equal(types.BoolValue(false)) {
-		queues = stored.children[parent]
+		queues = stored.tree[parent]
 	}
 	return stored, slices.Sorted(slices.Values(queues))
 }

@@ -34,7 +34,8 @@ func churnSiblings(t *testing.T, rounds int) {
 			w.RunQuietly(fmt.Sprint("apply -auto-approve -var offset=", offset))
 			stored := h.Conf().Map()
 			for i := range 20 {
-				if got, want := stored[fmt.Sprintf("%sroot.q%d.capacity", api.ConfPrefix, i)], fmt.Sprint(i+offset, "w"); got != want {
+				got, want := stored[fmt.Sprintf("%sroot.q%d.capacity", api.ConfPrefix, i)], fmt.Sprint(i+offset, "w")
+				if got != want {
 					t.Errorf("in round %d, root.q%d has the capacity %q, want %s", round, i, got, want)
 				}
 			}
@@ -46,16 +47,17 @@ func churnSiblings(t *testing.T, rounds int) {
 
 func TestTwentySiblingsLoseNoWrite(t *testing.T) { churnSiblings(t, 1) }
 
-// disorder shuffles every list in a reply, those inside stored values included, and drops its empty values.
-func disorder(value any) {
+// shuffleReply shuffles every list in a reply, those inside stored values included, and drops its empty values.
+func shuffleReply(value any) {
 	switch v := value.(type) {
 	case []any:
 		rand.Shuffle(len(v), reflect.Swapper(v))
 		for _, element := range v {
-			disorder(element)
+			shuffleReply(element)
 		}
 	case map[string]any:
-		if name, _ := v["name"].(string); strings.HasSuffix(name, "queues") || strings.HasSuffix(name, "accessible-node-labels") || strings.Contains(name, ".acl_") {
+		name, _ := v["name"].(string)
+		if strings.HasSuffix(name, "queues") || strings.HasSuffix(name, "accessible-node-labels") || strings.Contains(name, ".acl_") {
 			v["value"] = strings.Join(tfutil.MapEach(strings.Split(v["value"].(string), " "), func(list string) string {
 				items := strings.Split(list, ",")
 				rand.Shuffle(len(items), reflect.Swapper(items))
@@ -63,7 +65,7 @@ func disorder(value any) {
 			}), " ")
 		}
 		for key, field := range v {
-			disorder(field)
+			shuffleReply(field)
 			if field == nil || field == false || field == 0.0 || slices.Contains([]string{"", "[]", "map[]"}, fmt.Sprint(field)) {
 				delete(v, key)
 			}
@@ -78,9 +80,10 @@ func TestQueuePlansSettleWhateverOrderTheServerAnswersIn(t *testing.T) {
 			server.ServeHTTP(w, r)
 			return
 		}
-		h.EditReply(w, r, server, func(reply map[string]any) { disorder(reply) })
+		h.EditReply(w, r, server, func(reply map[string]any) { shuffleReply(reply) })
 	})
-	w := h.NewWorkspace(acctest.QueueBlock("team", `node_labels = ["a", "b", "c", "d"]`, `user_weights = {}`, `properties = {}`) + acctest.TreeBlock("team", `
+	w := h.NewWorkspace(acctest.QueueBlock("team", `node_labels = ["a", "b", "c", "d"]`, `user_weights = {}`, `properties = {}`) +
+		acctest.TreeBlock("team", `
 		"root.team.a"   = { capacity = "0%", node_labels = [], default_node_label = "", max_parallel_apps = 0, disable_preemption = false }
 		"root.team.b"   = { properties = { acl_submit_applications = "ana,bruno,carla,dan eng,ops,sec" } }
 		"root.team.c"   = { user_weights = { ana = 1, bruno = 2, carla = 0 } }
@@ -122,9 +125,9 @@ func TestLiveTreeGrowsAroundItsApplications(t *testing.T) {
 
 	w.Configure(acctest.TreeBlock("all", grown))
 	w.RunQuietly("apply -auto-approve", "(4 unchanged elements hidden)")
-	h.SubmitOutside("heir", acctest.LongSleep, acctest.InQueue("root.team.idle.a.b"))
-	h.ExpectLifetime("heir", 10*time.Minute)
-	if from := h.OnlyApp("heir").Timeouts.Of(api.Lifetime).FromQueue; from != "root.team" {
+	h.SubmitOutside("successor", acctest.LongSleep, acctest.InQueue("root.team.idle.a.b"))
+	h.ExpectLifetime("successor", 10*time.Minute)
+	if from := h.OnlyApp("successor").Timeouts.Of(api.Lifetime).FromQueue; from != "root.team" {
 		t.Errorf("the lifetime comes from %q, want root.team", from)
 	}
 	w.RunQuietly("plan", "No changes")
@@ -133,21 +136,22 @@ func TestLiveTreeGrowsAroundItsApplications(t *testing.T) {
 	w.Configure(acctest.TreeBlock("all", grown+`"root.team.busy.x" = { capacity = "100%" }`))
 	w.Fail("apply -auto-approve", "becomes a parent", id, "cannot have children", "root.team.busy", id, "tenant")
 	if app := h.OnlyApp("tenant"); app.State != api.AppRunning || h.Conf().Version != version {
-		t.Errorf("the application is %s and the version went from %d to %d, want both untouched", app.State, version, h.Conf().Version)
+		t.Errorf("the application is %s and the version went from %d to %d, want both untouched", app.State, version,
+			h.Conf().Version)
 	}
 }
 
 func TestRefusedTreeWriteChangesNothingEvenAfterARestart(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
-	var rivalWaits atomic.Bool
+	var writeConcurrently atomic.Bool
 	var answer atomic.Int64
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if acctest.IsConfWrite(r) && rivalWaits.Swap(false) {
-			rival := api.ConfUpdate{Update: []api.QueueUpdate{{Path: "root.default", Params: api.Entries{"capacity": "65"}}}}
-			if err := h.Client.UpdateConf(r.Context(), rival, 0); err != nil {
+		if acctest.IsConfWrite(r) && writeConcurrently.Swap(false) {
+			other := api.ConfUpdate{Update: []api.QueueUpdate{{Path: "root.default", Params: api.Entries{"capacity": "65"}}}}
+			if err := h.Client.UpdateConf(r.Context(), other, 0); err != nil {
 				t.Error(err)
 			}
-			w = statusNoter{w, &answer}
+			w = statusRecorder{w, &answer}
 		}
 		server.ServeHTTP(w, r)
 	})
@@ -159,7 +163,7 @@ func TestRefusedTreeWriteChangesNothingEvenAfterARestart(t *testing.T) {
 	want, version := h.Conf().Map(), h.Conf().Version
 
 	w.Configure(tree("50%", `"root.new" = { capacity = "50%" }`))
-	rivalWaits.Store(true)
+	writeConcurrently.Store(true)
 	w.Fail("apply -auto-approve", "changed since the plan", `root.default capacity: "70" -> "65"`)
 	if answer.Load() != http.StatusPreconditionFailed {
 		t.Errorf("the stale write was answered with %d, want 412", answer.Load())
@@ -170,17 +174,18 @@ func TestRefusedTreeWriteChangesNothingEvenAfterARestart(t *testing.T) {
 	want[acctest.QueueKey("root.default", "capacity")] = "65"
 	h.Restart()
 	if got := h.Conf(); !maps.Equal(got.Map(), want) || got.Version != version+1 {
-		t.Errorf("after a restart the configuration is %v at version %d, want only the rival's change: %v at %d", got.Map(), got.Version, want, version+1)
+		t.Errorf("after a restart the configuration is %v at version %d, want only the other writer's change: %v at %d",
+			got.Map(), got.Version, want, version+1)
 	}
 }
 
-// statusNoter notes the status of a reply on its way through.
-type statusNoter struct {
+// statusRecorder records the status of a reply on its way through.
+type statusRecorder struct {
 	http.ResponseWriter
 	status *atomic.Int64
 }
 
-func (n statusNoter) WriteHeader(status int) {
+func (n statusRecorder) WriteHeader(status int) {
 	n.status.Store(int64(status))
 	n.ResponseWriter.WriteHeader(status)
 }

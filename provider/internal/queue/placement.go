@@ -3,37 +3,32 @@ package queue
 import (
 	"bytes"
 	"encoding/json"
+	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// Hadoop's further ways to choose a queue, which only properties can set.
-const (
-	keyRuleFormat   = api.ConfPrefix + "mapping-rule-format"
-	keyJSONRules    = api.ConfPrefix + "mapping-rule-json"
-	keyAppNameRules = "yarn.scheduler.queue-placement-rules.app-name"
-)
-
-// placementRule is a rule of any syntax, of whose [mappingRule] only the queue counts.
+// placementRule is a rule in any of Hadoop's syntaxes for choosing a queue.
 type placementRule struct {
-	mappingRule
-	key, quoted string
+	target string // the queue, which may have variables
+	key    string // that holds the rule
+	quoted string // the rule, for a message
 }
 
-// placementRules returns the rules in force that it can read. The server judges the others.
-func placementRules(global confKeys) (rules []placementRule) {
-	if strings.TrimSpace(global[keyRuleFormat]) == "json" {
-		return jsonRules(global[keyJSONRules])
+// placementRules returns the rules in force that it can read. The server checks the others.
+func placementRules(props queueconf.Properties) (rules []placementRule) {
+	if strings.TrimSpace(props[queueconf.KeyMappingFormat]) == "json" {
+		return jsonRules(props[queueconf.KeyJSONMappings])
 	}
-	mappings, _ := parseMappings(global[keyMappings])
+	mappings, _ := queueconf.ParseMappingRules(props[queueconf.KeyMappings])
 	for _, rule := range mappings {
-		rules = append(rules, placementRule{rule, keyMappings, strconv.Quote(rule.String())})
+		rules = append(rules, placementRule{rule.Queue, queueconf.KeyMappings, strconv.Quote(rule.String())})
 	}
-	for _, text := range splitList(global[keyAppNameRules]) {
-		_, queue, _ := strings.Cut(text, ":")
-		rules = append(rules, placementRule{mappingRule{queue: strings.TrimSpace(queue)}, keyAppNameRules, strconv.Quote(text)})
+	for _, text := range queueconf.SplitList(props[queueconf.KeyAppNameMappings]) {
+		_, target, _ := strings.Cut(text, ":")
+		rules = append(rules, placementRule{strings.TrimSpace(target), queueconf.KeyAppNameMappings, strconv.Quote(text)})
 	}
 	return rules
 }
@@ -54,7 +49,12 @@ func jsonRules(stored string) (rules []placementRule) {
 		case "setDefaultQueue":
 			queue = rule.Value
 		}
-		rules = append(rules, placementRule{mappingRule{queue: queue}, keyJSONRules, text.String()})
+		rules = append(rules, placementRule{queue, queueconf.KeyJSONMappings, text.String()})
 	}
 	return rules
+}
+
+// queuesNamed returns those of the paths that name may stand for.
+func queuesNamed(name string, paths []string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !queueconf.NameMatches(name, path) })
 }

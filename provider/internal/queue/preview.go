@@ -10,66 +10,75 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// confPreview warns of what a [confWriter] would meet. It gives no error, since
+// preview warns of what would happen if a [writer] ran now. It gives no error, since
 // the same apply may change the cluster first.
-type confPreview struct {
-	confWriter
+type preview struct {
+	writer
 	// replaces is the id of the resource that is destroyed to make way for this one, if any.
 	replaces string
 	// partial says that some planned values are unknown.
 	partial bool
 }
 
-func (p confPreview) diagnostics(ctx context.Context) diag.Diagnostics {
+func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 	if p.change.after.unknown {
 		return nil
 	}
 	metrics, err := p.conn.Metrics(ctx)
 	busy := err == nil && metrics.AppsRunning+metrics.AppsPending > 0
-	// What stands in the way of a destroy is mostly what the same apply destroys first.
-	judged := !p.partial && !p.change.destroys()
+	// A destroy is not checked: what would block it is mostly destroyed first by the same apply.
+	checkable := !p.partial && !p.change.destroys()
 	atPlan, err := p.conn.confAtPlan(ctx)
 	if err != nil {
 		return nil
 	}
-	stored := splitConf(atPlan.SchedulerConf, p.change.after)
+	stored := splitConf(atPlan.conf, p.change.after)
 	var diags diag.Diagnostics
-	if _, err := p.conn.ServerInfo(ctx); err == nil && judged {
-		diags = aclView{stored, p.change.after, p.conn.IsHadoop(ctx)}.warnings()
+	if caps, err := p.conn.Capabilities(ctx); err == nil && checkable {
+		diags = aclView{stored, p.change.after, caps.Kind == api.ServerHadoop}.warnings()
 	}
 	replaced := p.replaced(stored)
-	start := stored.with(api.ConfUpdate{Remove: replaced})
+	start := stored
+	if len(replaced) > 0 {
+		start = stored.withProperties(stored.props.With(api.ConfUpdate{Remove: replaced}), p.change.after)
+	}
 	if p.change.missingParent(start) != "" {
 		return diags
 	}
 	update := p.change.request(start)
-	impact := confImpact{before: stored, after: start.with(update), removed: append(replaced, update.Remove...), shapeOnly: p.partial}
-	diags.Append(impact.scheduleWarnings(ctx, p.conn)...)
-	if busy {
-		diags.Append(impact.warnings(ctx, p.conn)...)
+	effects := impact{
+		before:          stored.props,
+		after:           start.props.With(update),
+		removed:         slices.Concat(replaced, update.Remove),
+		settingsUnknown: p.partial,
 	}
-	if judged {
-		// The server cannot try out a queue while its namesake is there.
-		diags.Append(p.objections(ctx, start, !slices.ContainsFunc(p.change.after.queues(), func(queue string) bool {
+	diags.Append(effects.scheduleWarnings(ctx, p.conn)...)
+	if busy {
+		diags.Append(effects.warnings(ctx, p.conn)...)
+	}
+	if checkable {
+		// The server cannot do a dry run of adding a queue while the one that it replaces has the same path.
+		reusesPath := slices.ContainsFunc(p.change.after.queues(), func(queue string) bool {
 			return slices.Contains(replaced, queue)
-		}))...)
+		})
+		diags.Append(p.refusalWarnings(ctx, start, !reusesPath)...)
 	}
 	return diags
 }
 
 // replaced returns the queues that go with the resource that this one replaces.
-func (p confPreview) replaced(stored storedConf) []string {
+func (p preview) replaced(stored storedConf) []string {
 	switch {
-	case !stored.has(p.replaces):
+	case !stored.tree.Has(p.replaces):
 		return nil
 	case p.change.adopts():
-		return slices.Clone(stored.children[p.replaces])
+		return stored.tree[p.replaces]
 	}
 	return []string{p.replaces}
 }
 
-// objections returns what the provider has against the change and, with askServer, what a dry run has.
-func (p confPreview) objections(ctx context.Context, stored storedConf, askServer bool) (diags diag.Diagnostics) {
+// refusalWarnings warns of what the provider's checks would refuse and, with askServer, of what a dry run finds.
+func (p preview) refusalWarnings(ctx context.Context, stored storedConf, askServer bool) (diags diag.Diagnostics) {
 	var outcome api.SchedulerConf
 	update, err := p.change.update(stored)
 	if absent := p.change.checkAbsent(stored); absent != nil {
@@ -83,12 +92,12 @@ func (p confPreview) objections(ctx context.Context, stored storedConf, askServe
 		}
 		outcome, err = p.dryRun(ctx, stored, update)
 	}
-	if err != nil && api.CodeOf(err) != api.CodeQueueInUse { // which confImpact tells in full
+	if err != nil && api.CodeOf(err) != api.CodeQueueInUse { // [impact] has warned of that
 		diags.AddWarning("The change would be refused as the cluster is now", tfutil.Sentence(err.Error()))
 	}
 	outcome.Warnings = slices.DeleteFunc(outcome.Warnings, func(w api.ConfWarning) bool {
-		_, key := stored.locate(w.Key)
-		return isACLKey(key) // which aclView tells in full
+		_, key := stored.splitKey(w.Key)
+		return isACLKey(key) // [aclView] has warned of that
 	})
 	return append(diags, p.warnings(outcome)...)
 }

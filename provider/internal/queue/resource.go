@@ -21,7 +21,7 @@ import (
 
 // NewResource returns the resource yarn_queue.
 func NewResource() resource.Resource {
-	return &confResource{name: "queue", what: "the queue", identity: queueIdentity, model: queueModel{}}
+	return &configResource{name: "queue", what: "the queue", identity: queueIdentity, model: queueModel{}}
 }
 
 var queueIdentity = tfutil.Identity{Attribute: "path", Description: "the full path of a queue below root, such as root.etl"}
@@ -39,9 +39,10 @@ func (queueModel) schema() schema.Schema {
 			"If it was the last queue, `root.default` takes its place.",
 		Attributes: queueSettings.schema(map[string]schema.Attribute{
 			"name": schema.StringAttribute{
-				MarkdownDescription: "The queue's own name: letters, digits, `-` and `_`. A queue cannot be renamed, so a change replaces it.",
-				Required:            true,
-				PlanModifiers:       []planmodifier.String{stringplanmodifier.RequiresReplace()},
+				MarkdownDescription: "The queue's own name: letters, digits, `-` and `_`. " +
+					"A queue cannot be renamed, so a change replaces it.",
+				Required:      true,
+				PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
 			},
 			"parent": parentAttribute("The full path of the queue above it. Defaults to `root`. A change replaces the queue."),
 			"path":   schema.StringAttribute{MarkdownDescription: queuePathDoc, Computed: true},
@@ -51,7 +52,8 @@ func (queueModel) schema() schema.Schema {
 	}
 }
 
-const queuePathDoc = "The queue's full path, known at plan. Give it to an application's `queue`, so that the queue is made first and removed last."
+const queuePathDoc = "The queue's full path, known at plan. " +
+	"Give it to an application's `queue`, so that the queue is made first and removed last."
 
 func parentAttribute(doc string) schema.Attribute {
 	return schema.StringAttribute{
@@ -67,14 +69,15 @@ func parentAttribute(doc string) schema.Attribute {
 func drainTimeouts() schema.Block {
 	limit := func(doc string) schema.Attribute {
 		return schema.StringAttribute{
-			MarkdownDescription: fmt.Sprintf("%s Defaults to `%s`.", doc, api.FormatDuration(confTimeout)),
+			MarkdownDescription: fmt.Sprintf("%s Defaults to `%s`.", doc, api.FormatDuration(defaultTimeout)),
 			CustomType:          tfutil.DurationType{},
 			Optional:            true,
 		}
 	}
 	return schema.SingleNestedBlock{
-		MarkdownDescription: "How long Terraform waits, each as a duration or `unlimited`. If a queue that is being removed still has " +
-			"applications by then, the error names them, the queue stays stopped, and another apply resumes the wait.",
+		MarkdownDescription: "How long Terraform waits, each as a duration or `unlimited`. If a queue that is being removed " +
+			"still has applications by then, the error names them, the queue stays stopped, " +
+			"and another apply resumes the wait.",
 		Attributes: map[string]schema.Attribute{
 			"create": limit("The limit for creating."),
 			"update": limit("The limit for a change in place, which in a tree includes the wait for removed queues to drain."),
@@ -91,7 +94,7 @@ func parentIn(values tfutil.Attributes) string {
 	return tfutil.StringOf(values["parent"])
 }
 
-func (queueModel) layout(ctx context.Context, values tfutil.Attributes) (layout, diag.Diagnostics) {
+func (queueModel) desired(ctx context.Context, values tfutil.Attributes) (desiredConf, diag.Diagnostics) {
 	queue, label := parentIn(values)+"."+tfutil.StringOf(values["name"]), "The queue"
 	named := !values["parent"].IsUnknown() && tfutil.IsSet(values["name"])
 	if named {
@@ -100,7 +103,7 @@ func (queueModel) layout(ctx context.Context, values tfutil.Attributes) (layout,
 	own, diags := queueSettings.write(ctx, path.Empty(), values)
 	own.declared = true
 	diags.Append(checkQueueLimits(path.Empty(), label, own.keys)...)
-	return layout{sections: map[string]section{queue: own}, unknown: !named}, diags
+	return desiredConf{sections: map[string]section{queue: own}, unknown: !named}, diags
 }
 
 func (queueModel) plan(ctx context.Context, conn *Connection, values, prior tfutil.Attributes) diag.Diagnostics {
@@ -123,7 +126,7 @@ func (queueModel) plan(ctx context.Context, conn *Connection, values, prior tfut
 
 func (queueModel) observe(ctx context.Context, stored storedConf, values tfutil.Attributes, imported bool) bool {
 	queue, prior := tfutil.StringOf(values["id"]), values
-	if queue == api.RootQueue || !stored.has(queue) {
+	if queue == api.RootQueue || !stored.tree.Has(queue) {
 		return false
 	}
 	if imported {

@@ -14,14 +14,15 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/tfjsonpath"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
-	"github.com/yarnform/terraform-provider-yarn/provider/internal/queue"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 func TestEveryQueueSettingIsStoredImportedAndRepaired(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
-	config := acctest.QueueBlock("team", `capacity = "2w"`, `ordering_policy = "priority-utilization"`, `node_labels = ["gpu", "ssd"]`) +
+	config := acctest.QueueBlock("team", `capacity = "2w"`, `ordering_policy = "priority-utilization"`,
+		`node_labels = ["gpu", "ssd"]`) +
 		acctest.QueueBlock("Etl", `
 			parent                       = yarn_queue.team.path
 			capacity                     = "33.33%"
@@ -65,17 +66,20 @@ func TestEveryQueueSettingIsStoredImportedAndRepaired(t *testing.T) {
 		"disable_preemption": "false", "maximum-application-lifetime": "0", "default-application-lifetime": "3600",
 		"acl_submit_applications": " etl", "acl_administer_queue": " ", "acl_submit_jobs": " etl",
 	}
-	queue.ExpectEveryQueueSetting(t, stored)
+	expectEveryAttribute(t, queueconf.QueueAttributes, stored)
 
 	// Spellings and keys of the server's that are no reason to write.
-	tolerated := api.Entries{"capacity": "33.330", "disable_preemption": "FALSE", "accessible-node-labels": "ssd, gpu", "acl_administer_jobs": "*"}
-	respelled := strings.NewReplacer(`"33.33%"`, `"33.330"`, `"1h"`, `"60m"`, `"40%"`, `40.0`, `memory=4096,`, `memory=4Gi, `, `"2w"`, `"2.0w"`,
+	tolerated := api.Entries{"capacity": "33.330", "disable_preemption": "FALSE", "accessible-node-labels": "ssd, gpu",
+		"acl_administer_jobs": "*"}
+	respelled := strings.NewReplacer(`"33.33%"`, `"33.330"`, `"1h"`, `"60m"`, `"40%"`, `40.0`, `memory=4096,`, `memory=4Gi, `,
+		`"2w"`, `"2.0w"`,
 		"<DEFAULT_PARTITION>", "").Replace(config)
 
 	h.Run(
 		resource.TestStep{
-			Config:           config,
-			ConfigPlanChecks: acctest.Planned(plancheck.ExpectKnownValue("yarn_queue.Etl", tfjsonpath.New("path"), knownvalue.StringExact("root.team.Etl"))),
+			Config: config,
+			ConfigPlanChecks: acctest.Planned(plancheck.ExpectKnownValue("yarn_queue.Etl", tfjsonpath.New("path"),
+				knownvalue.StringExact("root.team.Etl"))),
 			Check: acctest.OnServer(func() {
 				h.ExpectStored(prefix, stored)
 				h.ExpectDiagnostic("apply warning", "no effect", prefix+"acl_submit_jobs")
@@ -86,7 +90,8 @@ func TestEveryQueueSettingIsStoredImportedAndRepaired(t *testing.T) {
 		resource.TestStep{
 			PreConfig: func() {
 				h.EditQueue("root.team.Etl", api.Entries{
-					"state": "", "max-parallel-apps": "7", "user-settings.carla.weight": "9", "acl_submit_applications": "etl", "acl_submit_jobs": "etl",
+					"state": "", "max-parallel-apps": "7", "user-settings.carla.weight": "9", "acl_submit_applications": "etl",
+					"acl_submit_jobs": "etl",
 				})
 			},
 			Config: respelled,
@@ -105,7 +110,7 @@ func TestEveryQueueSettingIsStoredImportedAndRepaired(t *testing.T) {
 	}
 }
 
-func TestQueueWriteSurvivesRivalsAndLostRepliesButOverwritesNobody(t *testing.T) {
+func TestQueueWriteSurvivesConcurrentWritesAndLostRepliesButOverwritesNobody(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	var writes atomic.Int64
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
@@ -116,7 +121,7 @@ func TestQueueWriteSurvivesRivalsAndLostRepliesButOverwritesNobody(t *testing.T)
 		if r.Header.Get("If-Match") == "" {
 			t.Error("a write carries no version")
 		}
-		if writes.Add(1) == 1 { // a rival gets in between the read and the write
+		if writes.Add(1) == 1 { // another writer gets in between the read and the write
 			if err := h.Client.UpdateConf(r.Context(), api.ConfUpdate{Add: []api.QueueUpdate{{Path: "root.rival"}}}, 0); err != nil {
 				t.Error(err)
 			}
@@ -161,14 +166,15 @@ func TestQueueRefusesWhatWouldHarmOthers(t *testing.T) {
 	kept := acctest.QueueBlock("mapped") + acctest.QueueBlock("grown")
 	h.Run(
 		resource.TestStep{
-			Config: kept + acctest.QueueBlock("default") + acctest.QueueBlock("orphan", `parent = "root.missing"`) + acctest.QueueBlock("child", `parent = "root.busy"`) +
+			Config: kept + acctest.QueueBlock("default") + acctest.QueueBlock("orphan", `parent = "root.missing"`) +
+				acctest.QueueBlock("child", `parent = "root.busy"`) +
 				acctest.QueueBlock("typo", `properties = { "maximum-aplications" = "5" }`),
 			ExpectError: acctest.Phrases("exists already"),
 		},
 		resource.TestStep{
 			PreConfig: func() {
 				h.AddQueue("root.grown.theirs", nil)
-				h.EditConf(api.ConfUpdate{Global: api.Entries{keyMappings: "u:ana:mapped"}})
+				h.EditConf(api.ConfUpdate{Global: api.Entries{queueconf.KeyMappings: "u:ana:mapped"}})
 			},
 			Config:      "# nothing",
 			ExpectError: acctest.Phrases("still names the queue"),
@@ -176,17 +182,19 @@ func TestQueueRefusesWhatWouldHarmOthers(t *testing.T) {
 		resource.TestStep{
 			PreConfig: func() {
 				h.ExpectQueues(map[string]string{
-					"queues": h.Conf().Map()[api.ConfPrefix+"root.queues"], "default.capacity": "1w", "busy.capacity": "1w", "grown.queues": "theirs",
+					"queues": h.Conf().Map()[api.ConfPrefix+"root.queues"], "default.capacity": "1w", "busy.capacity": "1w",
+					"grown.queues": "theirs",
 				}) // nothing was stopped
 				h.EditConf(api.ConfUpdate{
-					Remove: []string{"root.grown"}, Global: api.Entries{keyMappings: ""},
+					Remove: []string{"root.grown"}, Global: api.Entries{queueconf.KeyMappings: ""},
 					Update: []api.QueueUpdate{{Path: "root.grown", Params: api.Entries{"state": "STOPPED"}}},
 				})
 			},
 			Config:           kept,
 			ConfigPlanChecks: acctest.Planned(plancheck.ExpectResourceAction("yarn_queue.grown", plancheck.ResourceActionCreate)),
 		},
-		resource.TestStep{ResourceName: "yarn_queue.grown", ImportState: true, ImportStateId: "grown", ExpectError: acctest.Phrases("nothing to import", "full path")})
+		resource.TestStep{ResourceName: "yarn_queue.grown", ImportState: true, ImportStateId: "grown",
+			ExpectError: acctest.Phrases("nothing to import", "full path")})
 
 	h.ExpectDiagnostic("plan warning", "would be refused", "root.default", "import it")
 	h.ExpectDiagnostic("apply error", "exists already", "root.default")

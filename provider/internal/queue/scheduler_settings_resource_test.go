@@ -9,14 +9,14 @@ import (
 	"github.com/hashicorp/terraform-plugin-testing/plancheck"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
-	"github.com/yarnform/terraform-provider-yarn/provider/internal/queue"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 func TestEverySchedulerSettingIsStoredImportedAndRepaired(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
-	const address, g, preemption = "yarn_scheduler_settings.this", "yarn.scheduler.capacity.", "yarn.resourcemanager.monitor.capacity.preemption."
+	const address, g, preemption = "yarn_scheduler_settings.this", "yarn.scheduler.capacity.", preemptionPrefix
 	const config = `resource "yarn_scheduler_settings" "this" {
 		resource_calculator            = "memory"
 		min_user_limit_percent         = 50
@@ -58,8 +58,8 @@ func TestEverySchedulerSettingIsStoredImportedAndRepaired(t *testing.T) {
 		preemption + "total_preemption_per_round": "0.2", preemption + "natural_termination_factor": "0.5",
 		preemption + "max_ignored_over_capacity": "0", g + "schedule-asynchronously.enable": "true",
 	}
-	queue.ExpectEverySchedulerSetting(t, stored)
-	h.EditConf(api.ConfUpdate{Global: api.Entries{keyMappings: "u:ana:default"}})
+	expectEveryAttribute(t, queueconf.SchedulerAttributes, stored)
+	h.EditConf(api.ConfUpdate{Global: api.Entries{queueconf.KeyMappings: "u:ana:default"}})
 	others := h.Conf().Map()
 	expectAll := acctest.OnServer(func() {
 		maps.Copy(stored, others)
@@ -78,7 +78,8 @@ func TestEverySchedulerSettingIsStoredImportedAndRepaired(t *testing.T) {
 			},
 			Config:           strings.Replace(config, `"1m"`, `"60s"`, 1),
 			ConfigPlanChecks: acctest.Planned(plancheck.ExpectResourceAction(address, plancheck.ResourceActionUpdate)),
-			Check:            resource.ComposeAggregateTestCheckFunc(expectAll, acctest.HasAttributes(address, "preemption_warning", "1m")),
+			Check: resource.ComposeAggregateTestCheckFunc(expectAll,
+				acctest.HasAttributes(address, "preemption_warning", "1m")),
 		})
 	h.ExpectDiagnostic("apply warning", "no effect", "schedule-asynchronously.enable")
 	h.ExpectStored("", others)

@@ -8,35 +8,37 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // scheduleWarnings names the schedules whose queue the change removes or makes a parent.
 // What cannot be read gives no warning.
-func (c confImpact) scheduleWarnings(ctx context.Context, conn *Connection) (diags diag.Diagnostics) {
-	lost := slices.DeleteFunc(c.before.leaves(), c.after.isLeaf)
-	if info, err := conn.ServerInfo(ctx); len(lost) == 0 || err != nil || !info.Has(api.FeatureSchedules) {
+func (c impact) scheduleWarnings(ctx context.Context, conn *Connection) (diags diag.Diagnostics) {
+	before, after := c.before.Tree(), c.after.Tree()
+	lost := slices.DeleteFunc(before.Leaves(), after.IsLeaf)
+	if len(lost) == 0 {
 		return nil
 	}
+	if caps, err := conn.Capabilities(ctx); err != nil || !caps.Has(api.FeatureSchedules) {
+		return nil
+	}
+	leaves := after.Leaves()
 	schedules, _ := conn.Schedules(ctx)
 	var lines []string
 	for _, s := range schedules {
-		target := mappingRule{queue: s.Application.Queue}
-		if target.queue == "" && c.after.keys[globalScope][keyMappings] == "" {
-			target.queue = "default"
+		target := s.Application.Queue
+		if target == "" && c.after[queueconf.KeyMappings] == "" {
+			target = "default"
 		}
-		if i := slices.IndexFunc(lost, target.matches); i >= 0 && !slices.ContainsFunc(c.after.leaves(), target.matches) {
-			lines = append(lines, fmt.Sprintf("%q, which submits to %s", s.Name, lost[i]))
+		if named := queuesNamed(target, lost); len(named) > 0 && len(queuesNamed(target, leaves)) == 0 {
+			lines = append(lines, fmt.Sprintf("%q, which submits to %s", s.Name, named[0]))
 		}
 	}
 	if len(lines) > 0 {
-		diags.AddWarning("A schedule would lose its queue", "The change removes the queue of these schedules, or gives it children:\n"+bulleted(lines)+
-			"\n\nEvery run will be refused from then on. Unless this apply also changes or destroys them, give each yarn_schedule another queue.")
+		diags.AddWarning("A schedule would lose its queue",
+			"The change removes the queue of these schedules, or gives it children:\n"+bulleted(lines)+
+				"\n\nEvery run will be refused from then on. "+
+				"Unless this apply also changes or destroys them, give each yarn_schedule another queue.")
 	}
 	return diags
-}
-
-func (s storedConf) isLeaf(queue string) bool { return s.has(queue) && len(s.children[queue]) == 0 }
-
-func (s storedConf) leaves() []string {
-	return slices.DeleteFunc(s.below(api.RootQueue), func(queue string) bool { return !s.isLeaf(queue) })
 }

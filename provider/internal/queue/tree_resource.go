@@ -16,11 +16,12 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // NewTreeResource returns the resource yarn_queue_tree.
 func NewTreeResource() resource.Resource {
-	return &confResource{name: "queue_tree", what: "the queue tree", identity: treeIdentity, model: treeModel{}}
+	return &configResource{name: "queue_tree", what: "the queue tree", identity: treeIdentity, model: treeModel{}}
 }
 
 var treeIdentity = tfutil.Identity{Attribute: "parent", Description: "the full path of the tree's parent, such as root"}
@@ -36,18 +37,21 @@ var (
 func (treeModel) schema() schema.Schema {
 	return schema.Schema{
 		Version: 1,
-		MarkdownDescription: "Every queue under one parent, at any depth. The whole tree is checked at plan time and written in one request, " +
-			"so percentages can move between siblings while applications run.\n\n" +
-			"Creating a tree adopts the queues that it lists, and is refused if the parent has others. From then on a queue that " +
-			"is not listed is removed, so do not put a `yarn_queue` or another tree under the same parent. The tree owns every setting " +
-			"that has an attribute: one that is left out is cleared on the server.\n\n" +
-			"To remove a queue, the tree stops it, waits for its applications to end, and then removes it and rebalances its siblings " +
-			"in one request; no application is killed. Destroying a tree under `root` leaves `root.default` with the whole cluster.",
+		MarkdownDescription: "Every queue under one parent, at any depth. The whole tree is checked at plan time and written " +
+			"in one request, so percentages can move between siblings while applications run.\n\n" +
+			"Creating a tree adopts the queues that it lists, and is refused if the parent has others. From then on a queue " +
+			"that is not listed is removed, so do not put a `yarn_queue` or another tree under the same parent. The tree " +
+			"owns every setting that has an attribute: one that is left out is cleared on the server.\n\n" +
+			"To remove a queue, the tree stops it, waits for its applications to end, and then removes it and rebalances its " +
+			"siblings in one request; no application is killed. Destroying a tree under `root` leaves `root.default` with " +
+			"the whole cluster.",
 		Attributes: mappingSettings.schema(map[string]schema.Attribute{
-			"parent": parentAttribute("The full path of the queue that the tree is under, which must exist. Defaults to `root`. A change replaces the tree."),
+			"parent": parentAttribute("The full path of the queue that the tree is under, which must exist. " +
+				"Defaults to `root`. A change replaces the tree."),
 			"queues": schema.MapNestedAttribute{
-				MarkdownDescription: "The queues by full path, such as `root.etl.nightly`. Every queue between one of them and `parent` must be listed too. " +
-					"The percentages of siblings total at most 100; on Hadoop they total exactly 100 and cannot be mixed with weights or sizes.",
+				MarkdownDescription: "The queues by full path, such as `root.etl.nightly`. Every queue between one of them " +
+					"and `parent` must be listed too. The percentages of siblings total at most 100; on Hadoop they total " +
+					"exactly 100 and cannot be mixed with weights or sizes.",
 				Required:   true,
 				Validators: []validator.Map{mapvalidator.SizeAtLeast(1), mapvalidator.NoNullValues()},
 				NestedObject: schema.NestedAttributeObject{Attributes: queueSettings.schema(map[string]schema.Attribute{
@@ -55,8 +59,8 @@ func (treeModel) schema() schema.Schema {
 				})},
 			},
 			"parent_settings": schema.SingleNestedAttribute{
-				MarkdownDescription: "The parent's own settings, such as a `max_lifetime` for the whole tree. Without this attribute they are left alone; " +
-					"leave it out if a `yarn_queue` manages the parent.",
+				MarkdownDescription: "The parent's own settings, such as a `max_lifetime` for the whole tree. Without this " +
+					"attribute they are left alone; leave it out if a `yarn_queue` manages the parent.",
 				Optional:   true,
 				Attributes: parentSettings.schema(map[string]schema.Attribute{}),
 			},
@@ -77,13 +81,17 @@ func setTreeEntries(ctx context.Context, values, entries tfutil.Attributes) {
 	values["queues"] = types.MapValueMust(queues.ElementType(ctx), entries)
 }
 
-func (treeModel) layout(ctx context.Context, values tfutil.Attributes) (layout, diag.Diagnostics) {
+func (treeModel) desired(ctx context.Context, values tfutil.Attributes) (desiredConf, diag.Diagnostics) {
 	var diags diag.Diagnostics
-	l := layout{under: parentIn(values), sections: map[string]section{}, unknown: values["parent"].IsUnknown() || values["queues"].IsUnknown()}
+	d := desiredConf{
+		treeParent: parentIn(values),
+		sections:   map[string]section{},
+		unknown:    values["parent"].IsUnknown() || values["queues"].IsUnknown(),
+	}
 	add := func(scope string, table *settingTable, at path.Path, values tfutil.Attributes) section {
-		s, faults := table.write(ctx, at, values)
-		diags.Append(faults...)
-		l.sections[scope] = s
+		s, errs := table.write(ctx, at, values)
+		diags.Append(errs...)
+		d.sections[scope] = s
 		return s
 	}
 	entries := treeEntries(values)
@@ -93,31 +101,33 @@ func (treeModel) layout(ctx context.Context, values tfutil.Attributes) (layout, 
 			s = add(queue, queueSettings, treeQueuesPath.AtMapKey(queue), entry)
 		}
 		s.declared = true
-		l.sections[queue] = s
+		d.sections[queue] = s
 	}
-	if l.under == "" { // not known yet
-		return l, diags
+	if d.treeParent == "" { // not known yet
+		return d, diags
 	}
-	if own := tfutil.AttributesOf(values["parent_settings"]); own != nil && !l.sections[l.under].declared {
-		add(l.under, parentSettings, treeParentPath, own)
+	if own := tfutil.AttributesOf(values["parent_settings"]); own != nil && !d.sections[d.treeParent].declared {
+		add(d.treeParent, parentSettings, treeParentPath, own)
 	}
-	if l.under == api.RootQueue {
-		add(globalScope, mappingSettings, path.Empty(), values)
+	if d.treeParent == api.RootQueue {
+		add(queueconf.Global, mappingSettings, path.Empty(), values)
 	}
-	for _, s := range mappingSettings.rows {
-		if l.under != api.RootQueue && tfutil.IsSet(values[s.name]) {
-			diags.Append(tfutil.InvalidValue(path.Root(s.name), fmt.Errorf(
-				"mappings hold for the whole cluster, so only a tree under root can set them, and this one is under %s", l.under)))
+	for _, a := range mappingSettings.attributes {
+		if d.treeParent != api.RootQueue && tfutil.IsSet(values[a.Name]) {
+			diags.Append(tfutil.InvalidValue(path.Root(a.Name), fmt.Errorf(
+				"mappings hold for the whole cluster, so only a tree under root can set them, and this one is under %s",
+				d.treeParent)))
 		}
 	}
 	if !diags.HasError() && len(entries) > 0 {
-		diags.Append(checkTree(l, treeIsKnown(ctx, values))...)
+		diags.Append(checkTree(d, treeIsKnown(ctx, values))...)
 	}
-	return l, diags
+	return d, diags
 }
 
 func treeIsKnown(ctx context.Context, values tfutil.Attributes) bool {
-	return !values["parent"].IsUnknown() && tfutil.IsFullyKnown(ctx, values["queues"]) && tfutil.IsFullyKnown(ctx, values["parent_settings"])
+	return !values["parent"].IsUnknown() && tfutil.IsFullyKnown(ctx, values["queues"]) &&
+		tfutil.IsFullyKnown(ctx, values["parent_settings"])
 }
 
 func (treeModel) plan(ctx context.Context, conn *Connection, values, prior tfutil.Attributes) diag.Diagnostics {
@@ -155,13 +165,13 @@ func (treeModel) plan(ctx context.Context, conn *Connection, values, prior tfuti
 
 func (treeModel) observe(ctx context.Context, stored storedConf, values tfutil.Attributes, imported bool) bool {
 	parent := tfutil.StringOf(values["id"])
-	if !stored.has(parent) {
+	if !stored.tree.Has(parent) {
 		return false
 	}
 	values["parent"] = values["id"]
 
 	entries, priorEntries := tfutil.Attributes{}, treeEntries(values)
-	for _, queue := range stored.below(parent) {
+	for _, queue := range stored.tree.Descendants(parent) {
 		prior := tfutil.AttributesOf(priorEntries[queue])
 		if prior == nil && !imported {
 			prior = tfutil.Attributes{} // someone else made it, and its other keys stay theirs
@@ -178,7 +188,7 @@ func (treeModel) observe(ctx context.Context, stored storedConf, values tfutil.A
 		values["parent_settings"] = tfutil.ObjectOf(ctx, own)
 	}
 	if parent == api.RootQueue {
-		maps.Copy(values, mappingSettings.read(ctx, stored.keys[globalScope], values))
+		maps.Copy(values, mappingSettings.read(ctx, stored.keys[queueconf.Global], values))
 	}
 	return true
 }

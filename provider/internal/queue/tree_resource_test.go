@@ -15,6 +15,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -24,8 +25,11 @@ const allQueues = "yarn_queue_tree.all"
 func expectQueueDiff(h *acctest.Harness, want ...string) plancheck.PlanCheck {
 	return acctest.BeforeApply(func(req plancheck.CheckPlanRequest) {
 		change := req.Plan.ResourceChanges[0].Change
-		before, after := change.Before.(map[string]any)["queues"].(map[string]any), change.After.(map[string]any)["queues"].(map[string]any)
-		got := slices.DeleteFunc(acctest.UnionOfKeys(before, after), func(queue string) bool { return reflect.DeepEqual(before[queue], after[queue]) })
+		before := change.Before.(map[string]any)["queues"].(map[string]any)
+		after := change.After.(map[string]any)["queues"].(map[string]any)
+		got := slices.DeleteFunc(acctest.UnionOfKeys(before, after), func(queue string) bool {
+			return reflect.DeepEqual(before[queue], after[queue])
+		})
 		if !slices.Equal(got, want) {
 			h.T.Errorf("the plan changes %v, want %v", got, want)
 		}
@@ -66,7 +70,8 @@ func TestTreeIsAdoptedChangedInOneWriteAndRepaired(t *testing.T) {
 			t.Errorf("the configuration is at version %d, want %d", h.Conf().Version, version)
 		}
 		h.ExpectQueues(stored)
-		h.ExpectStored(keyMappings, map[string]string{"": "g:eng:nightly,u:%user:root.etl.%user", "-override.enable": "true"})
+		h.ExpectStored(queueconf.KeyMappings, map[string]string{"": "g:eng:nightly,u:%user:root.etl.%user",
+			"-override.enable": "true"})
 	}
 
 	h.Run(
@@ -87,7 +92,8 @@ func TestTreeIsAdoptedChangedInOneWriteAndRepaired(t *testing.T) {
 			Check: acctest.OnServer(func() {
 				stored["queues"], stored["default.capacity"], stored["ml.capacity"] = "default,etl,ml", "50", "20"
 				expectOneWrite()
-				h.ExpectDiagnostic("plan warning", "guarantee of root.default falls from 5734 MB and 11.2 vcores to 4096 MB and 8 vcores", "bystander")
+				h.ExpectDiagnostic("plan warning",
+					"guarantee of root.default falls from 5734 MB and 11.2 vcores to 4096 MB and 8 vcores", "bystander")
 			}),
 		},
 		resource.TestStep{
@@ -98,7 +104,7 @@ func TestTreeIsAdoptedChangedInOneWriteAndRepaired(t *testing.T) {
 						{Path: "root", Params: api.Entries{"maximum-application-lifetime": ""}},
 						{Path: "root.default", Params: api.Entries{"capacity": "10", "acl_submit_jobs": "*"}},
 					},
-					Global: api.Entries{keyMappings: "u:eve:default"},
+					Global: api.Entries{queueconf.KeyMappings: "u:eve:default"},
 				})
 				version += 2 // that, and the stop of the intruder
 			},
@@ -111,7 +117,8 @@ func TestTreeIsAdoptedChangedInOneWriteAndRepaired(t *testing.T) {
 		})
 
 	h.ExpectDiagnostic("plan warning", "will be cleared", `root.etl max-parallel-apps: "3" -> unset`)
-	h.ExpectStored(api.ConfPrefix, map[string]string{"root.queues": "default", "root.default.capacity": "1w", "root.default.acl_submit_jobs": "*"})
+	h.ExpectStored(api.ConfPrefix, map[string]string{"root.queues": "default", "root.default.capacity": "1w",
+		"root.default.acl_submit_jobs": "*"})
 	if app := h.OnlyApp("bystander"); app.State != api.AppRunning {
 		t.Errorf("the application in root.default is %s, want it running throughout", app.State)
 	}
@@ -162,7 +169,7 @@ func TestRemovalStopsDrainsAndResumes(t *testing.T) {
 
 func TestTreeUnderAQueueLeavesTheRestAlone(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
-	h.EditConf(api.ConfUpdate{Global: api.Entries{keyMappings: "u:ana:default"}})
+	h.EditConf(api.ConfUpdate{Global: api.Entries{queueconf.KeyMappings: "u:ana:default"}})
 	team := acctest.QueueBlock("team", `capacity = "1w"`, `max_lifetime = "1h"`, `ordering_policy = "priority-utilization"`)
 	// The second capacity is not known until the apply.
 	tree := func(share string) string {
@@ -181,11 +188,14 @@ func TestTreeUnderAQueueLeavesTheRestAlone(t *testing.T) {
 			}),
 		},
 		resource.TestStep{
-			Config:           tree("25%"),
-			ConfigPlanChecks: acctest.Planned(acctest.BeforeApply(func(plancheck.CheckPlanRequest) { h.EditQueue("root.team.a", api.Entries{"capacity": "45"}) })),
-			ExpectError:      acctest.Phrases("changed since the plan", `root.team.a capacity: "50" -> "45"`),
+			Config: tree("25%"),
+			ConfigPlanChecks: acctest.Planned(acctest.BeforeApply(func(plancheck.CheckPlanRequest) {
+				h.EditQueue("root.team.a", api.Entries{"capacity": "45"})
+			})),
+			ExpectError: acctest.Phrases("changed since the plan", `root.team.a capacity: "50" -> "45"`),
 		},
 		resource.TestStep{Config: tree("51%"), ExpectError: acctest.Phrases("under root.team total 101%")},
 		resource.TestStep{Config: tree("50%")})
-	h.ExpectStored(api.ConfPrefix, map[string]string{"root.queues": "default", "root.default.capacity": "1w", "queue-mappings": "u:ana:default"})
+	h.ExpectStored(api.ConfPrefix, map[string]string{"root.queues": "default", "root.default.capacity": "1w",
+		"queue-mappings": "u:ana:default"})
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -29,9 +30,12 @@ func unknownValues(round int, later func(expression string) string) string {
 		"max_allocation": `"[memory=512]"`, "max_lifetime": `"1h"`, "default_lifetime": fmt.Sprintf(`"%dm"`, round+1),
 		"properties": `{ acl_submit_jobs = "*" }`, "admin_acl": `{ users = ["ana"] }`,
 	}), "timeouts {\n"+each(map[string]string{"create": `"5m"`, "update": `"5m"`})+"\n}") +
-		acctest.QueueBlock("entries", "node_labels = [\"ssd\", "+later(`"gpu"`)+"]", "label_capacity = { ssd = "+ssd+", gpu = "+later(`"20%"`)+" }",
-			"user_weights = { ana = "+later("2")+", bruno = "+later("null")+" }", "properties = { acl_submit_jobs = "+later(`"*"`)+" }") +
-		acctest.QueueBlock("a", "admin_acl = { users = [\"ana\", "+later(`"bruno"`)+"], groups = "+later(`["etl"]`)+" }") + acctest.QueueBlock("b") +
+		acctest.QueueBlock("entries", "node_labels = [\"ssd\", "+later(`"gpu"`)+"]",
+			"label_capacity = { ssd = "+ssd+", gpu = "+later(`"20%"`)+" }",
+			"user_weights = { ana = "+later("2")+", bruno = "+later("null")+" }",
+			"properties = { acl_submit_jobs = "+later(`"*"`)+" }") +
+		acctest.QueueBlock("a", "admin_acl = { users = [\"ana\", "+later(`"bruno"`)+"], groups = "+later(`["etl"]`)+" }") +
+		acctest.QueueBlock("b") +
 		fmt.Sprintf(`
 			resource "yarn_queue" "named" {
 				%s
@@ -52,13 +56,16 @@ func unknownValues(round int, later func(expression string) string) string {
 				%s
 			}`,
 			each(map[string]string{"name": `"named"`, "parent": `"root"`}),
-			each(map[string]string{"parent": `"root.a"`, "queues": `{ "root.a.x" = { capacity = "100%" } }`, "parent_settings": "null"}),
+			each(map[string]string{"parent": `"root.a"`, "queues": `{ "root.a.x" = { capacity = "100%" } }`,
+				"parent_settings": "null"}),
 			later(`{ capacity = "60%" }`), later(`"40%"`), later(`"5%"`),
 			each(map[string]string{
-				"resource_calculator": `"memory"`, "min_allocation_mb": "128", "max_allocation_mb": "4096", "preemption_interval": `"2s"`,
+				"resource_calculator": `"memory"`, "min_allocation_mb": "128", "max_allocation_mb": "4096",
+				"preemption_interval": `"2s"`,
 			}), later("3"),
 			each(map[string]string{
-				"standard_interval": `"40s"`, "max_interval": `"1m"`, "master_ratio": "0.1", "node_ratio": "2", "max_scale": "3", "automatic": "true",
+				"standard_interval": `"40s"`, "max_interval": `"1m"`, "master_ratio": "0.1", "node_ratio": "2", "max_scale": "3",
+				"automatic": "true",
 			}))
 }
 
@@ -69,7 +76,8 @@ func withLaterValues(round int, config func(later func(expression string) string
 		inputs = append(inputs, expression)
 		return fmt.Sprintf("terraform_data.later.output[%d]", len(inputs)-1)
 	})
-	return fmt.Sprintf("%s\nresource \"terraform_data\" \"later\" {\ntriggers_replace = %d\ninput = [%s]\n}\n", text, round, strings.Join(inputs, ", "))
+	return fmt.Sprintf("%s\nresource \"terraform_data\" \"later\" {\ntriggers_replace = %d\ninput = [%s]\n}\n", text, round,
+		strings.Join(inputs, ", "))
 }
 
 func TestClusterSettingsMayBeUnknownUntilTheApply(t *testing.T) {
@@ -101,11 +109,15 @@ func TestMappingsAndParentSettingsMayBeUnknownUntilTheApply(t *testing.T) {
 	for round, user := range []string{"ana", "bruno"} {
 		w.Configure(withLaterValues(round, func(later func(string) string) string {
 			rule := fmt.Sprintf(`{ user = %q, queue = "root.default" }`, user)
-			mappings := []string{later("[" + rule + "]"), "[" + later(rule) + `, { group = "eng", queue = ` + later(`"default"`) + " }]"}[round]
+			mappings := []string{
+				later("[" + rule + "]"),
+				"[" + later(rule) + `, { group = "eng", queue = ` + later(`"default"`) + " }]",
+			}[round]
 			return acctest.TreeBlock("all", `"root.default" = { capacity = "1w", default_lifetime = "1h" }`,
-				"mappings = "+mappings, "mappings_override = "+later("true"), "parent_settings = { max_lifetime = "+later(`"2h"`)+" }")
+				"mappings = "+mappings, "mappings_override = "+later("true"),
+				"parent_settings = { max_lifetime = "+later(`"2h"`)+" }")
 		}))
 		w.RunQuietly("apply -auto-approve")
 	}
-	h.ExpectStored(keyMappings, map[string]string{"": "u:bruno:root.default,g:eng:default", "-override.enable": "true"})
+	h.ExpectStored(queueconf.KeyMappings, map[string]string{"": "u:bruno:root.default,g:eng:default", "-override.enable": "true"})
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"reflect"
 	"slices"
 	"strings"
@@ -14,17 +13,22 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
-// confWriter carries out one [confChange].
-type confWriter struct {
+// staleBackoff paces a writer whose version another has overtaken.
+var staleBackoff = retry.Backoff{Min: 10 * time.Millisecond, Max: 500 * time.Millisecond, Jitter: true}
+
+// writer carries out one [change].
+type writer struct {
 	conn   *Connection
-	change confChange
-	// unlock lets the next writer go. [confWriter.apply] sets it for each round.
+	change change
+	// unlock lets the next writer go. [writer.apply] sets it for each round.
 	unlock func()
 }
 
-func (w confWriter) read(ctx context.Context) (storedConf, error) {
+func (w writer) read(ctx context.Context) (storedConf, error) {
 	conf, err := w.conn.Conf(ctx)
 	return splitConf(conf, w.change.after), err
 }
@@ -32,9 +36,9 @@ func (w confWriter) read(ctx context.Context) (storedConf, error) {
 // apply works until the change is stored, and returns the server's warnings about it.
 //
 // Every round starts from a fresh read and sends the version that it read. So
-// a rival's write costs one more round, and a write whose reply was lost is
+// a concurrent write costs one more round, and a write whose reply was lost is
 // found to be done.
-func (w confWriter) apply(ctx context.Context) (diag.Diagnostics, error) {
+func (w writer) apply(ctx context.Context) (diag.Diagnostics, error) {
 	var refused api.ConfUpdate
 	var refusal error
 	defer func() { w.unlock() }()
@@ -53,23 +57,24 @@ func (w confWriter) apply(ctx context.Context) (diag.Diagnostics, error) {
 		case err != nil:
 			return nil, err
 		case isEmptyUpdate(update):
-			return w.warnings(stored.SchedulerConf), nil
+			return w.warnings(stored.conf), nil
 		case refusal != nil && reflect.DeepEqual(update, refused):
-			return nil, refusal // it is not that the request was out of date
+			return nil, refusal // a fresh read leads to the same request, so the refusal stands
 		}
 
 		done, err := w.advance(ctx, stored, update)
 		w.unlock()
 		refusal = nil
-		switch _, ours := errors.AsType[*confError](err); {
+		switch _, failedCheck := errors.AsType[*checkError](err); {
 		case done:
 			conf, _ := w.conn.Conf(ctx) // the change is made, even if its warnings cannot be read
 			return w.warnings(conf), nil
-		case ours:
+		case failedCheck:
 			return nil, err
 		case api.CodeOf(err) == api.CodeStaleVersion:
-			// At random, so that rivals fall out of step.
-			sleep(ctx, rand.N(time.Duration(min(round+1, 50))*10*time.Millisecond)) //nolint:gosec // not a secret
+			if err := retry.Sleep(ctx, staleBackoff.Pause(round)); err != nil {
+				return nil, err
+			}
 		default:
 			refused, refusal = update, err
 		}
@@ -78,7 +83,7 @@ func (w confWriter) apply(ctx context.Context) (diag.Diagnostics, error) {
 
 // advance takes the next step toward update: stop the queues that it removes,
 // wait until they are empty, send it. It reports whether that was the last.
-func (w confWriter) advance(ctx context.Context, stored storedConf, update api.ConfUpdate) (done bool, err error) {
+func (w writer) advance(ctx context.Context, stored storedConf, update api.ConfUpdate) (done bool, err error) {
 	if err := w.checkNewParentsIdle(ctx, stored, update); err != nil {
 		return false, err
 	}
@@ -87,24 +92,24 @@ func (w confWriter) advance(ctx context.Context, stored storedConf, update api.C
 		if _, err := w.dryRun(ctx, stored, update); err != nil && api.CodeOf(err) != api.CodeQueueInUse {
 			return false, err
 		}
-		return false, w.conn.UpdateConf(ctx, api.ConfUpdate{Update: stops}, stored.Version)
+		return false, w.conn.UpdateConf(ctx, api.ConfUpdate{Update: stops}, stored.conf.Version)
 	}
 	if waited, err := w.drain(ctx, update.Remove); waited || err != nil {
 		return false, err
 	}
-	err = w.conn.UpdateConf(ctx, update, stored.Version)
+	err = w.conn.UpdateConf(ctx, update, stored.conf.Version)
 	return err == nil, err
 }
 
 // stopsFor returns the edits that stop the running queues among those that update removes.
-// Hadoop stops no queue while one below it is said to run, so those are stopped by name.
+// Hadoop stops no queue while one below it has the state RUNNING, so those are stopped too.
 func stopsFor(stored storedConf, update api.ConfUpdate) []api.QueueUpdate {
 	var stops []api.QueueUpdate
 	for _, top := range update.Remove {
-		for _, queue := range append([]string{top}, stored.below(top)...) {
-			state := strings.TrimSpace(stored.keys[queue][keyState])
-			if !strings.EqualFold(state, string(api.QueueStopped)) && (queue == top || state != "") {
-				stops = append(stops, api.QueueUpdate{Path: queue, Params: api.Entries{keyState: string(api.QueueStopped)}})
+		for _, queue := range stored.tree.Subtree(top) {
+			state := strings.TrimSpace(stored.props.Get(queue, queueconf.KeyState))
+			if !queueconf.IsStopped(state) && (queue == top || state != "") {
+				stops = append(stops, api.QueueUpdate{Path: queue, Params: api.Entries{queueconf.KeyState: string(api.QueueStopped)}})
 			}
 		}
 	}
@@ -112,36 +117,28 @@ func stopsFor(stored storedConf, update api.ConfUpdate) []api.QueueUpdate {
 }
 
 // dryRun asks what update would lead to once the queues that it removes are stopped.
-func (w confWriter) dryRun(ctx context.Context, stored storedConf, update api.ConfUpdate) (api.SchedulerConf, error) {
+func (w writer) dryRun(ctx context.Context, stored storedConf, update api.ConfUpdate) (api.SchedulerConf, error) {
 	update.Update = slices.Concat(update.Update, stopsFor(stored, update))
 	return w.conn.ValidateConf(ctx, update)
 }
 
 // warnings returns what the server has to say about the keys that the resource sets.
-func (w confWriter) warnings(conf api.SchedulerConf) (diags diag.Diagnostics) {
+func (w writer) warnings(conf api.SchedulerConf) (diags diag.Diagnostics) {
 	if len(conf.Warnings) == 0 {
 		return nil
 	}
 	stored := splitConf(conf, w.change.after)
 	for _, warning := range conf.Warnings {
-		if scope, key := stored.locate(warning.Key); w.change.after.sections[scope].keys[key] != "" {
+		if scope, key := stored.splitKey(warning.Key); w.change.after.sections[scope].keys[key] != "" {
 			diags.AddWarning("The server keeps a setting that has no effect", tfutil.Sentence(warning.Key+": "+warning.Message))
 		}
 	}
 	return diags
 }
 
-// sleep returns early when ctx ends, which the caller's next request reports.
-func sleep(ctx context.Context, d time.Duration) {
-	select {
-	case <-ctx.Done():
-	case <-time.After(d):
-	}
-}
-
-// confDiagnostic reports a failed write. The summary says what could not be done.
-func confDiagnostic(summary string, err error) diag.Diagnostic {
-	if refusal, ok := errors.AsType[*confError](err); ok {
+// writeDiagnostic reports a failed write. The summary says what could not be done.
+func writeDiagnostic(summary string, err error) diag.Diagnostic {
+	if refusal, ok := errors.AsType[*checkError](err); ok {
 		return diag.NewErrorDiagnostic(refusal.summary, refusal.detail)
 	}
 	if errors.Is(err, context.DeadlineExceeded) {

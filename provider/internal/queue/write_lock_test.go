@@ -31,7 +31,8 @@ func TestWritersOfOneProviderDoNotMakeEachOtherStale(t *testing.T) {
 	for i := range siblings {
 		queue := map[string]section{fmt.Sprint("root.q", i): {table: queueSettings, declared: true}}
 		writers.Go(func() {
-			if _, err := (confWriter{conn: connection, change: confChange{after: layout{sections: queue}}}).apply(t.Context()); err != nil {
+			w := writer{conn: connection, change: change{after: desiredConf{sections: queue}}}
+			if _, err := w.apply(t.Context()); err != nil {
 				t.Error(err)
 			}
 		})

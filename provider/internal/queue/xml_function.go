@@ -2,11 +2,9 @@ package queue
 
 import (
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"maps"
-	"slices"
 	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
@@ -16,6 +14,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 const schedulerXMLName = "capacity_scheduler_xml"
@@ -34,8 +33,9 @@ func (schedulerXMLFunction) Metadata(_ context.Context, _ function.MetadataReque
 func (schedulerXMLFunction) Definition(_ context.Context, _ function.DefinitionRequest, resp *function.DefinitionResponse) {
 	resp.Definition = function.Definition{
 		Summary: "Renders a queue tree as Hadoop's capacity-scheduler.xml",
-		MarkdownDescription: "Returns the text of `capacity-scheduler.xml` for the attributes of a `yarn_queue_tree` and, optionally, of " +
-			"`yarn_scheduler_settings`. It suits a Hadoop that keeps its queues in that file, which is the default, and it needs no server.",
+		MarkdownDescription: "Returns the text of `capacity-scheduler.xml` for the attributes of a `yarn_queue_tree` and, " +
+			"optionally, of `yarn_scheduler_settings`. It suits a Hadoop that keeps its queues in that file, which is the " +
+			"default, and it needs no server.",
 		Parameters: []function.Parameter{function.DynamicParameter{
 			Name: "tree",
 			MarkdownDescription: "An object with `queues` and any of `parent_settings`, `mappings` and `mappings_override`, " +
@@ -43,8 +43,8 @@ func (schedulerXMLFunction) Definition(_ context.Context, _ function.DefinitionR
 		}},
 		VariadicParameter: function.DynamicParameter{
 			Name: "settings",
-			MarkdownDescription: "At most one object with attributes of `yarn_scheduler_settings`, other than those that need rmserver. " +
-				"For none, leave it out or pass `{}`: OpenTofu 1.11 cannot pass `null`.",
+			MarkdownDescription: "At most one object with attributes of `yarn_scheduler_settings`, other than those that " +
+				"need rmserver. For none, leave it out or pass `{}`: OpenTofu 1.11 cannot pass `null`.",
 			AllowNullValue: true,
 		},
 		Return: function.StringReturn{},
@@ -63,7 +63,7 @@ func (schedulerXMLFunction) Run(ctx context.Context, req function.RunRequest, re
 		return
 	}
 	var err error
-	global := confKeys{}
+	global := queueconf.Properties{}
 	if len(settings) == 1 && !settings[0].IsNull() && !settings[0].IsUnderlyingValueNull() {
 		global, err = settingsForFile(ctx, settings[0].UnderlyingValue())
 		if err != nil {
@@ -71,7 +71,7 @@ func (schedulerXMLFunction) Run(ctx context.Context, req function.RunRequest, re
 			return
 		}
 	}
-	keys, err := treeForFile(ctx, tree.UnderlyingValue(), traitsOf(api.ClusterInfo{}, global))
+	keys, err := treeForFile(ctx, tree.UnderlyingValue(), queueconf.HadoopOf(api.ClusterInfo{}, global))
 	if err != nil {
 		resp.Error = argumentError(0, err)
 		return
@@ -81,7 +81,7 @@ func (schedulerXMLFunction) Run(ctx context.Context, req function.RunRequest, re
 		resp.Error = argumentError(0, err)
 		return
 	}
-	text, err := renderConf(keys)
+	text, err := queueconf.RenderXML(keys)
 	if err != nil {
 		resp.Error = function.NewFuncError(err.Error())
 		return
@@ -94,22 +94,23 @@ func argumentError(position int64, err error) *function.FuncError {
 	return function.NewArgumentFuncError(position, strings.TrimSuffix(err.Error(), "."))
 }
 
-func settingsForFile(ctx context.Context, argument attr.Value) (confKeys, error) {
+func settingsForFile(ctx context.Context, argument attr.Value) (queueconf.Properties, error) {
 	values, err := attributesFrom(ctx, argument, schedulerModel{}.schema().Type())
 	if err != nil {
 		return nil, err
 	}
-	for _, s := range schedulerSettings.rows {
-		if s.needs != "" && tfutil.IsSet(values[s.name]) {
-			return nil, fmt.Errorf("%s needs rmserver; for Hadoop leave it out, and set what Hadoop has of it in yarn-site.xml", s.name)
+	for _, a := range schedulerSettings.attributes {
+		if a.Needs != "" && tfutil.IsSet(values[a.Name]) {
+			return nil, fmt.Errorf("%s needs rmserver; for Hadoop leave it out, and set what Hadoop has of it in yarn-site.xml",
+				a.Name)
 		}
 	}
-	l, diags := schedulerModel{}.layout(ctx, values)
-	return l.sections[globalScope].keys, errorOf(diags)
+	d, diags := schedulerModel{}.desired(ctx, values)
+	return d.properties(), errorOf(diags)
 }
 
 // treeForFile returns a tree's keys by their full names.
-func treeForFile(ctx context.Context, argument attr.Value, hadoop hadoopTraits) (confKeys, error) {
+func treeForFile(ctx context.Context, argument attr.Value, hadoop queueconf.Hadoop) (queueconf.Properties, error) {
 	values, err := attributesFrom(ctx, argument, treeModel{}.schema().Type())
 	switch {
 	case err != nil:
@@ -119,54 +120,25 @@ func treeForFile(ctx context.Context, argument attr.Value, hadoop hadoopTraits) 
 	case parentIn(values) != api.RootQueue:
 		return nil, fmt.Errorf("the file holds every queue, so parent cannot be %s; list the queues from root down", parentIn(values))
 	}
-	l, diags := treeModel{}.layout(ctx, values)
+	d, diags := treeModel{}.desired(ctx, values)
 	if !diags.HasError() {
-		diags = hadoop.check(l, true)
+		diags = checkOnHadoop(hadoop, d, true)
 	}
-	keys := confKeys{}
-	for scope, s := range l.sections {
-		for key, value := range s.keys {
-			keys[fullKey(scope, key)] = value
-		}
-	}
-	for _, queue := range l.queues() {
-		parent, name := api.SplitQueuePath(queue)
+	for _, queue := range d.queues() {
+		_, name := api.SplitQueuePath(queue)
 		if tfutil.AttributesOf(treeEntries(values)[queue]) == nil {
 			return nil, fmt.Errorf("the queue %s is null; give it an object, or leave it out", queue)
 		}
 		if err := api.ValidateQueueName(name); err != nil {
 			return nil, err
 		}
-		list := fullKey(parent, keyChildren)
-		keys[list] = strings.TrimPrefix(keys[list]+","+name, ",")
 	}
-	return keys, errorOf(diags)
+	return d.properties(), errorOf(diags)
 }
 
 // errorOf joins the errors among diags, and is nil if there are none.
 func errorOf(diags diag.Diagnostics) error {
-	return errors.Join(tfutil.MapEach(diags.Errors(), func(d diag.Diagnostic) error { return errors.New(d.Summary() + ": " + d.Detail()) })...)
-}
-
-// renderConf writes the keys in the order of their names, so that the file's diffs are small.
-func renderConf(keys confKeys) (string, error) {
-	type property struct {
-		Name  string `xml:"name"`
-		Value string `xml:"value"`
-	}
-	var file struct {
-		XMLName    xml.Name   `xml:"configuration"`
-		Properties []property `xml:"property"`
-	}
-	for _, name := range slices.Sorted(maps.Keys(keys)) {
-		// The encoder would replace these without a word.
-		if strings.ContainsFunc(name+keys[name], func(r rune) bool {
-			return r == 0xFFFE || r == 0xFFFF || (r < ' ' && !strings.ContainsRune("\t\n\r", r))
-		}) {
-			return "", fmt.Errorf("%q or its value holds a control character, which XML cannot; remove it", name)
-		}
-		file.Properties = append(file.Properties, property{name, keys[name]})
-	}
-	text, err := xml.MarshalIndent(file, "", "  ")
-	return xml.Header + string(text) + "\n", err
+	return errors.Join(tfutil.MapEach(diags.Errors(), func(d diag.Diagnostic) error {
+		return errors.New(d.Summary() + ": " + d.Detail())
+	})...)
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -52,8 +53,10 @@ func xmlKeys(t *testing.T, text string) map[string]string {
 
 func TestXMLHoldsTheKeysThatTheResourcesStore(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
-	w := h.NewWorkspace(fmt.Sprintf("resource \"yarn_queue_tree\" \"all\" {%s\n}\nresource \"yarn_scheduler_settings\" \"this\" {%s\n}\n", sampleTree, sampleSettings))
-	w.Write("xml.tf", xmlOutput("written", "{"+sampleTree+"\n}, {"+sampleSettings+"\n}")+xmlOutput("applied", "yarn_queue_tree.all, yarn_scheduler_settings.this"))
+	w := h.NewWorkspace(fmt.Sprintf("resource \"yarn_queue_tree\" \"all\" {%s\n}\n"+
+		"resource \"yarn_scheduler_settings\" \"this\" {%s\n}\n", sampleTree, sampleSettings))
+	w.Write("xml.tf", xmlOutput("written", "{"+sampleTree+"\n}, {"+sampleSettings+"\n}")+
+		xmlOutput("applied", "yarn_queue_tree.all, yarn_scheduler_settings.this"))
 	if !w.HasFunctions() {
 		w.Write("xml.tf", "")
 		w.Run("apply -auto-approve", "2 added") // the provider loads all the same
@@ -61,7 +64,8 @@ func TestXMLHoldsTheKeysThatTheResourcesStore(t *testing.T) {
 	}
 	w.Run("apply -auto-approve")
 	written := w.Run("output -raw written")
-	if got, want := xmlKeys(t, written), h.Conf().Map(); !maps.Equal(got, want) || got[api.ConfPrefix+"root.acl_submit_applications"] != " " {
+	got, want := xmlKeys(t, written), h.Conf().Map()
+	if !maps.Equal(got, want) || got[api.ConfPrefix+"root.acl_submit_applications"] != " " {
 		t.Errorf("the file has\n%q\nand the server\n%q", got, want)
 	}
 	if applied := w.Run("output -raw applied"); applied != written {
@@ -71,7 +75,10 @@ func TestXMLHoldsTheKeysThatTheResourcesStore(t *testing.T) {
 
 func TestXMLIsRefusedForWhatHadoopWouldNotStartFrom(t *testing.T) {
 	t.Parallel()
-	const sound, mixed = `{ queues = { "root.a" = { capacity = "100%" } } }`, `{ queues = { "root.a" = { capacity = "50%" }, "root.b" = { capacity = "1w" } } }`
+	const valid = `{ queues = { "root.a" = { capacity = "100%" } } }`
+	const mixed = `{ queues = { "root.a" = { capacity = "50%" }, "root.b" = { capacity = "1w" } } }`
+	const runningBelowStopped = `{ queues = {
+		"root.a" = { capacity = "100%", state = "STOPPED" }, "root.a.b" = { capacity = "100%", state = "RUNNING" } } }`
 	entry := func(attributes string) string {
 		return `{ queues = { "root.a" = { capacity = "100%", ` + attributes + ` } } }`
 	}
@@ -82,7 +89,7 @@ func TestXMLIsRefusedForWhatHadoopWouldNotStartFrom(t *testing.T) {
 		`{ queues = { "root.a" = {} } }`:         {"total 0%"},
 		`{ queues = { "root.a.b" = {} } }`:       {"not its parent"},
 		`{ queues = { "root.a,b" = {} } }`:       {"cannot name a queue"},
-		mixed:                                    {"mix modes", keyLegacyMode},
+		mixed:                                    {"mix modes", queueconf.KeyLegacyMode},
 		entry(`max_lifetmie = "1h"`):             {`no attribute queues["root.a"].max_lifetmie`},
 		entry(`user_weights = { ana = 4 }`):      {"ana has the weight 4 in root.a", "at most 25"},
 		entry(`ordering_policy = "utilization"`): {"root.a cannot have the ordering_policy"},
@@ -91,12 +98,12 @@ func TestXMLIsRefusedForWhatHadoopWouldNotStartFrom(t *testing.T) {
 		entry(`max_lifetime = 5`):                {"has no unit"},
 		entry(`max_allocation = "[memory=9]"`):   {"give both"},
 		entry(`properties = { a = "\u0001" }`):   {"control character"},
-		sound + `, { max_am_fraction = 7 }`:      {"7 is out of range"},
-		sound + `, { min_allocation_mb = 1 }`:    {"min_allocation_mb needs rmserver", "yarn-site.xml"},
-		sound + `, {}, {}`:                       {"at most one"},
+		valid + `, { max_am_fraction = 7 }`:      {"7 is out of range"},
+		valid + `, { min_allocation_mb = 1 }`:    {"min_allocation_mb needs rmserver", "yarn-site.xml"},
+		valid + `, {}, {}`:                       {"at most one"},
 
-		`{ queues = { "root.a" = { capacity = "100%", state = "STOPPED" }, "root.a.b" = { capacity = "100%", state = "RUNNING" } } }`: {"root.a.b cannot be RUNNING"},
-		`{ parent = "root.a", queues = { "root.a.b" = {} } }`:                                                                         {"parent cannot be root.a"},
+		runningBelowStopped: {"root.a.b cannot be RUNNING"},
+		`{ parent = "root.a", queues = { "root.a.b" = {} } }`: {"parent cannot be root.a"},
 	}
 	var config strings.Builder
 	for arguments := range refusals {
@@ -117,6 +124,7 @@ func TestXMLIsRefusedForWhatHadoopWouldNotStartFrom(t *testing.T) {
 	if strings.HasPrefix(w.Run("version"), "OpenTofu") {
 		none = "{}" // it cannot pass a null to a provider's function
 	}
-	w.Configure(xmlOutput("mixed", mixed+`, { properties = { "`+keyLegacyMode+`" = false } }`) + xmlOutput("plain", sound+", "+none))
+	w.Configure(xmlOutput("mixed", mixed+`, { properties = { "`+queueconf.KeyLegacyMode+`" = false } }`) +
+		xmlOutput("plain", valid+", "+none))
 	w.RunQuietly("plan", "<value>1w</value>", "root.a.capacity")
 }

@@ -15,9 +15,11 @@ import (
 // The file is the one that the import command and the function make of a three-level one.
 func TestHadoopStartsFromARenderedFileAndThenTakesNoQueueChanges(t *testing.T) {
 	t.Parallel()
-	h := acctest.OnHadoop(t, acctest.StartHadoop(t, acctest.HadoopOptions{FileStore: true, SchedulerXML: renderImported(t, threeLevels)}))
+	h := acctest.OnHadoop(t, acctest.StartHadoop(t,
+		acctest.HadoopOptions{FileStore: true, SchedulerXML: renderImported(t, threeLevels)}))
 	w := h.NewWorkspace(acctest.TreeBlock("all", shares("default", "100%")))
-	w.Fail("plan", "takes no queue changes over REST", "yarn.scheduler.configuration.store.class", "refreshQueues", "capacity_scheduler_xml")
+	w.Fail("plan", "takes no queue changes over REST", "yarn.scheduler.configuration.store.class", "refreshQueues",
+		"capacity_scheduler_xml")
 
 	w.Configure(acctest.IdleMaster("job", `queue = "daily"`) + `
 		data "yarn_queue" "daily" { path = yarn_application.job.effective_queue }
@@ -32,7 +34,8 @@ func TestImportingAndRenderingAgainGivesTheSameSettings(t *testing.T) {
 	original, again := xmlKeys(t, readFile(t, threeLevels)), xmlKeys(t, rendered)
 	for _, name := range acctest.UnionOfKeys(original, again) {
 		was, is := original[name], again[name]
-		if saysNothing := was == "-1" || name == acctest.QueueKey("root", "capacity"); !sameItems(was, is) && (!saysNothing || is != "") {
+		saysNothing := was == "-1" || name == acctest.QueueKey("root", "capacity")
+		if !sameItems(was, is) && (!saysNothing || is != "") {
 			t.Errorf("%s was %q, and is rendered as %q", name, was, is)
 		}
 	}

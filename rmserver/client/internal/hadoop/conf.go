@@ -68,7 +68,8 @@ func (b *Backend) UpdateConf(ctx context.Context, u api.ConfUpdate, version int6
 		return err
 	}
 	if version > 0 && conf.Version != version {
-		return api.Errorf(api.CodeStaleVersion, "", "the configuration has gone from version %d to %d; read it again", version, conf.Version)
+		return api.Errorf(api.CodeStaleVersion, "",
+			"the configuration has gone from version %d to %d; read it again", version, conf.Version)
 	}
 	change, err := b.newConfChange(conf, u)
 	if err != nil {

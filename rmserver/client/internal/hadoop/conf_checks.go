@@ -17,7 +17,8 @@ func (c *confChange) checkPaths() error {
 	current := c.before.Tree()
 	for _, queue := range c.update.Remove {
 		if queue == api.RootQueue || !current.Has(queue) {
-			return api.Errorf(api.CodeInvalid, queueconf.FieldRemove, "there is no queue %q below root to remove; check the path", queue)
+			return api.Errorf(api.CodeInvalid, queueconf.FieldRemove,
+				"there is no queue %q below root to remove; check the path", queue)
 		}
 		for _, path := range before.Subtree(queue) {
 			delete(current, path)
@@ -26,9 +27,11 @@ func (c *confChange) checkPaths() error {
 	for _, add := range c.update.Add {
 		switch {
 		case current.Has(add.Path):
-			return api.Errorf(api.CodeInvalid, queueconf.FieldAdd, "the queue %s exists already; update it, or choose another name", add.Path)
+			return api.Errorf(api.CodeInvalid, queueconf.FieldAdd,
+				"the queue %s exists already; update it, or choose another name", add.Path)
 		case !current.Has(queueconf.Parent(add.Path)):
-			return api.Errorf(api.CodeInvalid, queueconf.FieldAdd, "%q has no parent; give a full path, and add the parent first", add.Path)
+			return api.Errorf(api.CodeInvalid, queueconf.FieldAdd,
+				"%q has no parent; give a full path, and add the parent first", add.Path)
 		}
 		current[add.Path] = nil
 	}
@@ -50,8 +53,8 @@ func (c *confChange) checkIdle(ctx context.Context) error {
 	}
 	for _, queue := range c.mustDrain {
 		if q := root.Find(queue); q != nil && q.Applications > 0 {
-			return api.Errorf(api.CodeQueueInUse, "", "the queue %s cannot be removed or become a parent while it holds applications; "+
-				"stop it and wait, or move or kill them", queue)
+			return api.Errorf(api.CodeQueueInUse, "", "the queue %s cannot be removed or become a parent while it holds "+
+				"applications; stop it and wait, or move or kill them", queue)
 		}
 	}
 	return nil
@@ -108,7 +111,8 @@ func (c *confChange) checkSiblings(hadoop queueconf.Hadoop, parent string, child
 			"give them all percentages, all weights or all sizes, and %s; or, from Hadoop 3.4, first set %s to false",
 			describeExamples(siblings, api.Weight, api.Absolute, api.Percent), together, queueconf.KeyLegacyMode)
 	case siblings.Above100() || siblings.Below100(mayTotalZero):
-		return api.Errorf(api.CodeInvalid, "", "the capacities under %s would total %.6g%%, and Hadoop requires 100%% after every change; %s",
+		return api.Errorf(api.CodeInvalid, "",
+			"the capacities under %s would total %.6g%%, and Hadoop requires 100%% after every change; %s",
 			parent, siblings.Total(), together)
 	}
 	return nil
@@ -131,5 +135,6 @@ func (c *confChange) warnings() []api.ConfWarning {
 	if c.before[key] == c.after[key] {
 		return nil
 	}
-	return []api.ConfWarning{{Key: key, Message: "Hadoop reads it only when the ResourceManager starts; restart that to put it in force"}}
+	const message = "Hadoop reads it only when the ResourceManager starts; restart that to put it in force"
+	return []api.ConfWarning{{Key: key, Message: message}}
 }

@@ -37,14 +37,17 @@ func (b *Backend) Queues(ctx context.Context) (api.Queue, error) {
 	}
 	report := reply.SchedulerInfo
 	if report.Type != "capacityScheduler" {
-		return api.Queue{}, api.Errorf(api.CodeUnsupported, "", "this Hadoop runs the %s, and only the queues of the capacity scheduler "+
-			"can be read or changed; set yarn.resourcemanager.scheduler.class in yarn-site.xml to use that one", report.Type)
+		return api.Queue{}, api.Errorf(api.CodeUnsupported, "", "this Hadoop runs the %s, and only the queues of the "+
+			"capacity scheduler can be read or changed; "+
+			"set yarn.resourcemanager.scheduler.class in yarn-site.xml to use that one", report.Type)
 	}
 	root := report.queue(api.RootQueue)
 	root.AbsoluteCapacity, root.AbsoluteMaxCapacity = 100, 100
 	for _, p := range report.Capacities.ByPartition {
 		if p.PartitionName == "" {
-			root.Guaranteed, root.Maximum, root.AbsoluteUsedCapacity = p.EffectiveMinResource, p.EffectiveMaxResource, p.AbsoluteUsedCapacity
+			root.Guaranteed = p.EffectiveMinResource
+			root.Maximum = p.EffectiveMaxResource
+			root.AbsoluteUsedCapacity = p.AbsoluteUsedCapacity
 		}
 	}
 	sumChildren(&root)

@@ -82,7 +82,8 @@ func convertMembers(given map[string]tftypes.Value, to tftypes.Type, at path.Pat
 		} else if t, ok := object.AttributeTypes[name]; ok {
 			members[name], err = convertValue(given[name], t, at.AtName(name))
 		} else {
-			err = fmt.Errorf("there is no attribute %s; choose among %s", at.AtName(name), strings.Join(slices.Sorted(maps.Keys(object.AttributeTypes)), ", "))
+			known := slices.Sorted(maps.Keys(object.AttributeTypes))
+			err = fmt.Errorf("there is no attribute %s; choose among %s", at.AtName(name), strings.Join(known, ", "))
 		}
 		if err != nil {
 			return v, err
