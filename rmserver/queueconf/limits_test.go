@@ -19,7 +19,7 @@ func TestStoredTreeOverTheLimitsOpensAndChangesButDoesNotGrow(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, err := c.Apply(api.ConfUpdate{Update: []api.QueueUpdate{{Path: leaf, Params: api.Entries{KeyCapacity: "2w"}}}})
+	_, err = c.Apply(api.ConfUpdate{Update: []api.QueueUpdate{{Path: leaf, Params: api.Entries{KeyCapacity: "2w"}}}})
 	if err != nil {
 		t.Error(err)
 	}

@@ -115,9 +115,9 @@ func tokenTarget(id string) auditTarget[*record.Token] {
 }
 
 // confFields has only the keys that changed, since an audit line shows no others.
-func confFields(conf *queueconf.Config, version int64, changed map[string]string) auditFields {
+func confFields(conf *queueconf.Config, version int64, changed []string) auditFields {
 	fields := auditFields{"version": version}
-	for key := range changed {
+	for _, key := range changed {
 		if value, ok := conf.Properties[key]; ok {
 			fields[key] = value
 		}

@@ -73,7 +73,7 @@ func (s *Service) UpdateConf(ctx context.Context, caller *auth.Caller, update ap
 	if _, err := manager.Do(s.manager, cluster.Configure(after, version)); err != nil {
 		return ConfChange{}, err
 	}
-	changed := before.ChangesTo(after)
+	changed := before.Properties.Diff(after.Properties)
 	s.audit(ctx, caller, "scheduler.configure", "scheduler-conf",
 		confFields(before, version, changed), confFields(after, version+1, changed))
 	return ConfChange{Version: version + 1, Warnings: after.WarningsSince(before)}, nil

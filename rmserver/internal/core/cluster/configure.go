@@ -39,7 +39,7 @@ func StaleVersion(read, current int64) error {
 
 // CheckConf refuses a configuration in which a leaf that has applications is no longer a leaf.
 func (c *Cluster) CheckConf(conf *queueconf.Config) error {
-	for _, before := range subtree(c.conf.Root) {
+	for _, before := range c.conf.Queues() {
 		after := conf.Queue(before.Path)
 		if !before.IsLeaf() || after != nil && after.IsLeaf() {
 			continue
@@ -84,23 +84,13 @@ func (c *Cluster) setConf(conf *queueconf.Config, version int64) {
 			batch.DeletedQueues = append(batch.DeletedQueues, path)
 		}
 	}
-	for _, q := range subtree(conf.Root) {
+	for _, q := range conf.Queues() {
 		if c.waits[q.Path] == nil {
-			parent, _ := api.SplitQueuePath(q.Path)
-			c.waits[q.Path] = &queueWait{path: q.Path, parent: c.waits[parent]}
+			c.waits[q.Path] = &queueWait{path: q.Path, parent: c.waits[queueconf.Parent(q.Path)]}
 		}
 	}
 	c.conf, c.confVersion = conf, version
 	batch.Conf = &record.Conf{Version: version, Properties: conf.Properties}
-}
-
-// subtree returns q and its descendants, each parent before its children.
-func subtree(q *queueconf.Queue) []*queueconf.Queue {
-	queues := []*queueconf.Queue{q}
-	for _, child := range q.Children {
-		queues = append(queues, subtree(child)...)
-	}
-	return queues
 }
 
 // Policy returns the heartbeat policy.

@@ -1,8 +1,8 @@
 package scheduler
 
 import (
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // computeLimits derives every guarantee and maximum from the partition's size. It
@@ -25,35 +25,20 @@ func (p *partition) computeLimits() {
 	}
 }
 
-// divide shares one resource among the children: absolute amounts are taken
-// first, percentages apply to what is left, and weights split the rest. Claims
-// that add up to more than there is are scaled down.
+// divide shares out one resource among the children.
 func (sh *share) divide(t resource.Type) {
-	var claimed [3]float64
+	if len(sh.children) == 0 {
+		return
+	}
+	var claims queueconf.Claims
 	for _, child := range sh.children {
-		a := t.In(child.conf.Capacity)
-		claimed[a.Mode] += a.Value
+		claims.Add(t.In(child.conf.Capacity))
 	}
-	var worth [3]float64 // of one unit of each mode
-	left := sh.guarantee[t]
-	if total := claimed[api.Absolute]; total > 0 {
-		worth[api.Absolute] = min(1, left/total)
-		left = max(left-total, 0)
-	}
-	worth[api.Percent] = left / max(claimed[api.Percent], 100)
-	if total := claimed[api.Weight]; total > 0 {
-		worth[api.Weight] = left * max(100-claimed[api.Percent], 0) / 100 / total
-	}
-
+	division := claims.Divide(queueconf.Allotment{Guarantee: sh.guarantee[t], Maximum: sh.ceiling[t]})
 	for _, child := range sh.children {
-		ceiling := sh.ceiling[t]
-		if m := t.In(child.conf.Maximum); m.Mode == api.Absolute {
-			ceiling = min(ceiling, m.Value)
-		} else {
-			ceiling *= m.Value / 100
-		}
-		a := t.In(child.conf.Capacity)
-		child.guarantee[t], child.ceiling[t] = min(a.Value*worth[a.Mode], ceiling), ceiling
+		allotted := division.Allot(t.In(child.conf.Capacity), t.In(child.conf.Maximum))
+		child.guarantee[t] = allotted.Guarantee
+		child.ceiling[t] = allotted.Maximum
 	}
 }
 
