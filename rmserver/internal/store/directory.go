@@ -178,8 +178,5 @@ func openScratch(path string) (*bolt.DB, error) {
 	return db, nil
 }
 
-// WriteFile is [fileutil.WriteFile] for text.
-func WriteFile(path, text string) error { return fileutil.WriteFile(path, []byte(text)) }
-
 // Rename is [fileutil.Rename].
 func Rename(from, to string) error { return fileutil.Rename(from, to) }
