@@ -58,7 +58,7 @@ const (
 	// Tokens.
 	TokenID     Subject = "token id"
 	TokenHash   Subject = "token hash"
-	TokenExpiry Subject = "token expiry"
+	TokenExpiry Subject = "expiry"
 )
 
 // Error is a refusal.
