@@ -56,7 +56,8 @@ func readEverything(t *testing.T, s *session) {
 	attempt := only(t, result(c.Attempts(ctx, id))(t))
 	same("the attempt", []any{attempt.Number, attempt.NodeID, attempt.StartTime > 0}, 1, node, true)
 	ctr := only(t, result(c.Containers(ctx, id, attempt.ID))(t))
-	same("the container", []any{ctr.ID, ctr.NodeID, ctr.AllocatedMB, ctr.StartedTime > 0}, attempt.ContainerID, node, int64(1024), true)
+	same("the container", []any{ctr.ID, ctr.NodeID, ctr.AllocatedMB, ctr.StartedTime > 0},
+		attempt.ContainerID, node, int64(1024), true)
 
 	root := result(c.Queues(ctx))(t)
 	q := root.Find("root.other")

@@ -85,8 +85,10 @@ var scenarios = []scenario{
 		want:    allocations{"a/ann": 4, "b/bob": 18, "x/cy": 18},
 	},
 	{
-		name:    "maximums hold on an idle cluster",
-		keys:    map[string]string{"root.b.maximum-capacity": "30", "root.p.maximum-capacity": "50", "root.p.y.maximum-capacity": "25"},
+		name: "maximums hold on an idle cluster",
+		keys: map[string]string{
+			"root.b.maximum-capacity": "30", "root.p.maximum-capacity": "50", "root.p.y.maximum-capacity": "25",
+		},
 		demands: []demand{greedy("b", "bob"), greedy("y", "cy")},
 		want:    allocations{"b/bob": 12, "y/cy": 5},
 	},
@@ -247,8 +249,8 @@ func (r *scenarioRun) submitAll(demands []demand) {
 // outcome waits until as many containers are allocated as are wanted, or no more come. It
 // then gives the scheduler time to allocate too many, and returns the allocations.
 func (r *scenarioRun) outcome(want allocations) allocations {
-	total := func(h allocations) (n int) {
-		for _, count := range h {
+	total := func(all allocations) (n int) {
+		for _, count := range all {
 			n += count
 		}
 		return n
@@ -276,8 +278,8 @@ func (r *scenarioRun) allocated() allocations {
 	return allocated
 }
 
-func (r *scenarioRun) awaitMetrics(what string, holds func(api.ClusterMetrics) bool) {
-	rig.Eventually(r.t, what, func() bool { return holds(result(r.admin.Metrics(r.t.Context()))(r.t)) })
+func (r *scenarioRun) awaitMetrics(what string, done func(api.ClusterMetrics) bool) {
+	rig.Eventually(r.t, what, func() bool { return done(result(r.admin.Metrics(r.t.Context()))(r.t)) })
 }
 
 func (r *scenarioRun) kill(ids ...string) {

@@ -171,7 +171,8 @@ func reports(s *session) {
 	s.ask("The priority of an application that gave none", "GET /apps/${WAITING}/priority", "", "200 priority=0")
 
 	attempts := s.get("/apps/${RUNNING}/appattempts", "200 appAttempts.appAttempt: #=1 0.id=1 0.nodeId=${NODE}")
-	s.names["ATTEMPT"], s.names["CONTAINER"] = attempts.at("appAttempts.appAttempt.0.appAttemptId"), attempts.at("appAttempts.appAttempt.0.containerId")
+	s.names["ATTEMPT"] = attempts.at("appAttempts.appAttempt.0.appAttemptId")
+	s.names["CONTAINER"] = attempts.at("appAttempts.appAttempt.0.containerId")
 	s.get("/apps/${WAITING}/appattempts", "200 appAttempts.appAttempt: #=1 0.id=1")
 	const attempt = "/apps/${RUNNING}/appattempts/${ATTEMPT}"
 	s.ask("Read one attempt", "GET "+attempt, "", "200 appAttemptId=${ATTEMPT} appAttemptState=RUNNING amContainerId=${CONTAINER}")
@@ -189,7 +190,8 @@ func reports(s *session) {
 	const bean = "GET //jmx?qry=Hadoop:service=ResourceManager,name=QueueMetrics,q0=root"
 	rig.Eventually(s.t, "Hadoop's cache of beans is refreshed", func() bool {
 		r := s.send(bean, "")
-		return r.at("beans.0.AppsRunning") == "1" && r.at("beans.0.PendingContainers") == "1" && r.at("beans.0.AllocatedMB") == "1024"
+		return r.at("beans.0.AppsRunning") == "1" && r.at("beans.0.PendingContainers") == "1" &&
+			r.at("beans.0.AllocatedMB") == "1024"
 	})
 	s.ask("The counters of a queue's bean", bean, "",
 		"200 beans.0: AllocatedMB=1024 AppsRunning=1 PendingContainers=1 AggregateContainersAllocated=absent")

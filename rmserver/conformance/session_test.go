@@ -180,8 +180,8 @@ type job struct {
 
 // body is a submission under the id that has the given name.
 func (j job) body(name string) string {
-	return fmt.Sprintf(`{%s"application-id":"${%s}","application-name":%q,"application-type":"YARN","queue":%q,"max-app-attempts":1,`+
-		`"resource":{"memory":%d,"vCores":1},"am-container-spec":{%s"commands":{"command":%q}}}`,
+	return fmt.Sprintf(`{%s"application-id":"${%s}","application-name":%q,"application-type":"YARN","queue":%q,`+
+		`"max-app-attempts":1,"resource":{"memory":%d,"vCores":1},"am-container-spec":{%s"commands":{"command":%q}}}`,
 		j.more, name, strings.ToLower(name), cmp.Or(j.queue, "root.default"), cmp.Or(j.memoryMB, 128),
 		j.launch, cmp.Or(j.command, "sleep 600"))
 }

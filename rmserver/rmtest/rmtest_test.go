@@ -37,7 +37,8 @@ func TestEndOfATestKillsTheContainersOfEveryNode(t *testing.T) {
 		fresh, err := s.Client.NewApplication(t.Context())
 		check(t, err)
 		check(t, s.Client.Submit(t.Context(), api.Submission{ID: fresh.ID, Size: size, Instances: 2, Launch: api.Launch{
-			Commands: api.Commands{Command: `exec >"$PIPE"; trap '' TERM; printf x; exec sleep 120`}, Environment: api.Entries{"PIPE": path},
+			Commands:    api.Commands{Command: `exec >"$PIPE"; trap '' TERM; printf x; exec sleep 120`},
+			Environment: api.Entries{"PIPE": path},
 		}}))
 		_, err = io.ReadFull(pipe, make([]byte, 2))
 		check(t, err)

@@ -70,8 +70,12 @@ var stages = []struct {
 		s.start(b, true)
 		s.record(launchToReady, inMs(time.Since(began)))
 	}},
-	{name: "no-node", run: func(b *testing.B, s *subject) { s.record(submissionRate, submissionsASecond(b, s.start(b, false))) }},
-	{name: "simulated-nodes", run: func(b *testing.B, s *subject) { s.record(placementRate, placementsASecond(b, s.start(b, false))) }},
+	{name: "no-node", run: func(b *testing.B, s *subject) {
+		s.record(submissionRate, submissionsASecond(b, s.start(b, false)))
+	}},
+	{name: "simulated-nodes", run: func(b *testing.B, s *subject) {
+		s.record(placementRate, placementsASecond(b, s.start(b, false)))
+	}},
 	{name: "one-node", run: measureWithOneNode},
 }
 

@@ -14,7 +14,7 @@ import (
 func TestAMThatDiesOrStopsRespondingGetsANewAttemptAndLosesItsToken(t *testing.T) {
 	c := startCluster(t, rmtest.Options{NoNode: true, MasterTimeout: 5 * time.Second})
 	c.AddAgent("n1", withVCores(4))
-	// The process only hands over its credentials, and the test speaks for it.
+	// The process only hands over its credentials, and the test makes the AM's calls.
 	id := c.Submit(`echo $YARN_ATTEMPT_ID $YARN_ATTEMPT_TOKEN $YARN_ENDPOINTS $$ >>$DIR/masters; await exit$$`,
 		func(s *api.Submission) { s.Master, s.MaxAttempts = true, 3 })
 	type master struct {
@@ -35,7 +35,8 @@ func TestAMThatDiesOrStopsRespondingGetsANewAttemptAndLosesItsToken(t *testing.T
 
 	dies := register(1)
 	workerJob := minicluster.Job(c.Dir, "echo $$ >$DIR/worker; await never")
-	_, err := dies.Allocate(t.Context(), dies.attempt, api.Allocate{Sequence: 1, Asks: []api.Ask{{ID: 1, Total: 1, Size: workerJob.Size}}})
+	ask := api.Ask{ID: 1, Total: 1, Size: workerJob.Size}
+	_, err := dies.Allocate(t.Context(), dies.attempt, api.Allocate{Sequence: 1, Asks: []api.Ask{ask}})
 	check(t, err)
 	granted, err := dies.MasterEvents(t.Context(), dies.attempt, 0)
 	check(t, err)

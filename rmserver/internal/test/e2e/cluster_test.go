@@ -30,7 +30,8 @@ func check(t *testing.T, err error) {
 // writes a line at its start and another at its end, to a file that is named after its id.
 func startBlockedJob(t *testing.T, c *minicluster.Cluster, code int) (id string, release func()) {
 	t.Helper()
-	id = c.Submit(fmt.Sprint(`id=$YARN_APPLICATION_ID; echo started >>"$DIR/$id"; await $id.go; echo ended >>"$DIR/$id"; exit `, code))
+	const command = `id=$YARN_APPLICATION_ID; echo started >>"$DIR/$id"; await $id.go; echo ended >>"$DIR/$id"; exit %d`
+	id = c.Submit(fmt.Sprintf(command, code))
 	c.AwaitLines(id, 1)
 	c.AwaitRunning(id)
 	return id, func() {

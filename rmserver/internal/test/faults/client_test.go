@@ -62,7 +62,9 @@ func runClient(args []string) error {
 	defer cancel()
 	endpoints, tokenFile, queue, dir := args[0], args[1], args[2], args[3]
 	seed, _ := strconv.ParseUint(args[4], 10, 64)
-	rm, err := client.New(client.Config{Endpoints: strings.Split(endpoints, ","), TokenFile: tokenFile, FailoverTimeout: failoverTimeout})
+	rm, err := client.New(client.Config{
+		Endpoints: strings.Split(endpoints, ","), TokenFile: tokenFile, FailoverTimeout: failoverTimeout,
+	})
 	if err != nil {
 		return err
 	}

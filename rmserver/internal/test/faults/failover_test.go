@@ -38,7 +38,9 @@ func TestStandbyRedirectsAsHadoopsDoes(t *testing.T) {
 		r := s.Get(path)
 		return fmt.Sprintf("%d <%s> refresh=%s %s", r.Status, r.Header.Get("Location"), r.Header.Get("Refresh"), r.Body)
 	}
-	for _, path := range []string{"/ws/v1/cluster/apps?user=a%20b&limit=1", "/ws/v1/cluster/schedules/a%2Fb", "/cluster", "//elsewhere"} {
+	for _, path := range []string{
+		"/ws/v1/cluster/apps?user=a%20b&limit=1", "/ws/v1/cluster/schedules/a%2Fb", "/cluster", "//elsewhere",
+	} {
 		wantText(t, reply(standby, path), "307 <"+active.URL+path+"> refresh= ")
 	}
 	wantText(t, reply(standby, "/ws/v1/cluster/info"), "200 <>", `"haState":"STANDBY"`, string(api.FeaturePlainCommands))
@@ -48,7 +50,8 @@ func TestStandbyRedirectsAsHadoopsDoes(t *testing.T) {
 	output := rmtest.MustRun(t, "application", "-status", id, "--server", standby.URL+","+active.URL, "--token-file", c.TokenFile)
 	wantText(t, output, id, "ACCEPTED")
 
-	third := rmtest.Run(t, "serve", "--no-node", "--listen=127.0.0.1:0", "--data-dir", t.TempDir(), "--store", "etcd://"+c.Etcd.Address)
+	third := rmtest.Run(t, "serve", "--no-node", "--listen=127.0.0.1:0", "--data-dir", t.TempDir(),
+		"--store", "etcd://"+c.Etcd.Address)
 	wantText(t, third.Stderr, "another token", active.URL, "copy its token file")
 
 	// A server that is told to stop hands over at once, whatever the lease.

@@ -9,7 +9,7 @@ import (
 )
 
 // The ports lie below those that the system hands out, so that one is still free when
-// a JVM gets round to binding it, or when a server that was killed comes back.
+// a JVM finally binds it, or when a server that was killed comes back.
 const first, count, tries = 10000, 22000, 100
 
 // claims keeps the sockets of [claim] from the garbage collector, which would close them.
@@ -21,15 +21,16 @@ func Address() (string, error) {
 	var err error
 	for range tries {
 		var address string
-		if address, err = claim(first + 2*rand.IntN(count/2)); err == nil { //nolint:gosec // a port is no secret
+		address, err = claim(first + 2*rand.IntN(count/2)) //nolint:gosec // a port is no secret
+		if err == nil {
 			return address, nil
 		}
 	}
 	return "", fmt.Errorf("found no free port in %d tries: %w", tries, err)
 }
 
-// claim takes an even port. What tells other processes so is a UDP socket on the odd port
-// after it, which is in no server's way and ends with this process.
+// claim takes an even port. It marks the port as taken for other processes with a UDP
+// socket on the next odd port, which no server uses and which closes when this process ends.
 func claim(port int) (string, error) {
 	marker, err := net.ListenPacket("udp", loopback(port+1))
 	if err != nil {

@@ -14,7 +14,7 @@ func TestAddressIsFreeForItsServerAndTakenForOtherProcesses(t *testing.T) {
 	const variable = "FREEPORT_TEST_PORT"
 	if port, err := strconv.Atoi(os.Getenv(variable)); err == nil {
 		_, err := claim(port)
-		t.Log("the rival got:", err)
+		t.Log("the other process got:", err)
 		return
 	}
 
@@ -24,9 +24,9 @@ func TestAddressIsFreeForItsServerAndTakenForOtherProcesses(t *testing.T) {
 	}
 	runtime.GC()
 	_, port, _ := net.SplitHostPort(address)
-	rival := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
-	rival.Env = append(os.Environ(), variable+"="+port)
-	if out, err := rival.CombinedOutput(); err != nil || !strings.Contains(string(out), "address already in use") {
+	other := exec.CommandContext(t.Context(), os.Args[0], "-test.v", "-test.run", t.Name())
+	other.Env = append(os.Environ(), variable+"="+port)
+	if out, err := other.CombinedOutput(); err != nil || !strings.Contains(string(out), "address already in use") {
 		t.Errorf("another process was not refused %s: %v\n%s", address, err, out)
 	}
 

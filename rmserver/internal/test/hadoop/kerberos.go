@@ -75,7 +75,8 @@ func (c *Cluster) startKerberos(ctx context.Context) error {
 			return err
 		}
 	}
-	c.env = append(c.env, "KRB5_CONFIG="+c.Krb5Conf, "KRB5_KDC_PROFILE="+profile, "KRB5CCNAME=FILE:"+filepath.Join(dir, "yarn.cache"))
+	c.env = append(c.env, "KRB5_CONFIG="+c.Krb5Conf, "KRB5_KDC_PROFILE="+profile,
+		"KRB5CCNAME=FILE:"+filepath.Join(dir, "yarn.cache"))
 	c.requireKerberos(daemonKeys)
 
 	commands := [][]string{{"kdb5_util", "create", "-s", "-P", rand.Text()}}

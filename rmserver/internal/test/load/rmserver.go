@@ -121,7 +121,8 @@ func (f *rmserverFleet) join(c *client.Client, name string, size api.Size) error
 	updates := make(chan []api.ContainerReport)
 	f.spawn(func() error { return f.pollWork(c, name, updates) })
 	send := func(sequence int64, reports []api.ContainerReport) (int64, error) {
-		reply, err := c.NodeHeartbeat(f.ctx, name, api.NodeHeartbeat{Session: joined.Session, Sequence: sequence, Containers: reports})
+		beat := api.NodeHeartbeat{Session: joined.Session, Sequence: sequence, Containers: reports}
+		reply, err := c.NodeHeartbeat(f.ctx, name, beat)
 		return reply.NextHeartbeatMs, err
 	}
 	f.spawn(func() error { return sendHeartbeats(f.ctx, joined.NextHeartbeatMs, updates, send) })
