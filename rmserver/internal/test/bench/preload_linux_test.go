@@ -17,7 +17,9 @@ import (
 type clusterSize struct{ nodes, waiting, finished, queues int }
 
 func (s clusterSize) String() string {
-	for name, count := range map[string]int{"nodes": s.nodes, "waiting applications": s.waiting, "finished applications": s.finished} {
+	for name, count := range map[string]int{
+		"nodes": s.nodes, "waiting applications": s.waiting, "finished applications": s.finished,
+	} {
 		if count > 0 {
 			return fmt.Sprint(count, " ", name)
 		}
@@ -39,9 +41,9 @@ func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 	now, epoch := time.Now().UnixMilli(), st.Start().Epoch
 	c, err := cluster.New(now, stored, cluster.Options{NodeTimeout: time.Minute})
 	check(b, err)
-	do := func(_ any, err error) { check(b, err) }
+	must := func(_ any, err error) { check(b, err) }
 	_, version := c.Conf()
-	do(cluster.Apply(c, now, cluster.Configure(queuesOf(b, size.queues), version)))
+	must(cluster.Apply(c, now, cluster.Configure(queuesOf(b, size.queues), version)))
 
 	// The finished ones run on a node that is then drained.
 	const node = "retired"
@@ -49,19 +51,22 @@ func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 	check(b, err)
 	for seq := 1; seq <= size.finished+size.waiting; seq++ {
 		spec := &record.Spec{
-			ID: api.AppID{Cluster: epoch, Seq: seq}, User: fmt.Sprint("user", seq%40), Name: fmt.Sprint("report-", seq), Instances: 1, MaxAttempts: 1,
-			Size: record.Size{MemoryMB: 128, VCores: 1}, Launch: record.Launch{Command: "simulated"}, Lifetime: &record.Limit{TotalMs: 3_600_000 + int64(seq)},
+			ID: api.AppID{Cluster: epoch, Seq: seq}, User: fmt.Sprint("user", seq%40), Name: fmt.Sprint("report-", seq),
+			Instances: 1, MaxAttempts: 1, Size: record.Size{MemoryMB: 128, VCores: 1}, Launch: record.Launch{Command: "simulated"},
+			Lifetime: &record.Limit{TotalMs: 3_600_000 + int64(seq)},
 		}
 		if seq == size.finished+1 {
-			do(cluster.Apply(c, now, cluster.SetNodeDraining(node, true)))
+			must(cluster.Apply(c, now, cluster.SetNodeDraining(node, true)))
 		}
 		if seq > size.finished {
 			spec.Master, spec.Queue = true, backlogQueue
 		}
-		if do(cluster.Apply(c, now, cluster.Submit(spec, nil))); seq <= size.finished {
+		must(cluster.Apply(c, now, cluster.Submit(spec, nil)))
+		if seq <= size.finished {
 			id := api.ContainerID{Attempt: api.AttemptID{App: spec.ID, Seq: 1}, Seq: 1}
 			report := api.ContainerReport{ID: id.String(), StartedAgoMs: new(int64), Ended: true, ExitCode: new(0)}
-			do(cluster.Apply(c, now, cluster.NodeHeartbeat(node, api.NodeHeartbeat{Session: session, Sequence: int64(seq), Containers: []api.ContainerReport{report}}, 0)))
+			beat := api.NodeHeartbeat{Session: session, Sequence: int64(seq), Containers: []api.ContainerReport{report}}
+			must(cluster.Apply(c, now, cluster.NodeHeartbeat(node, beat, 0)))
 		}
 		if seq%500 == 0 || seq == size.finished+size.waiting {
 			check(b, st.Commit(epoch, new(c.Flush().Records), nil))
@@ -73,20 +78,24 @@ func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 
 // queuesOf returns root.default, the backlog, and departments of 20 teams each.
 func queuesOf(b *testing.B, teams int) *queueconf.Config {
-	const g = api.ConfPrefix
+	const prefix = api.ConfPrefix
 	keys := map[string]string{
-		g + "root.queues": "default,backlog", g + "root.default.capacity": "1w", g + "root.default.maximum-am-resource-percent": "1",
-		g + backlogQueue + ".capacity": "1w", g + backlogQueue + ".maximum-am-resource-percent": "0", g + backlogQueue + ".maximum-applications": "500000",
+		prefix + "root.queues":                                 "default,backlog",
+		prefix + "root.default.capacity":                       "1w",
+		prefix + "root.default.maximum-am-resource-percent":    "1",
+		prefix + backlogQueue + ".capacity":                    "1w",
+		prefix + backlogQueue + ".maximum-am-resource-percent": "0",
+		prefix + backlogQueue + ".maximum-applications":        "500000",
 	}
 	for i := range teams {
 		department := fmt.Sprint("department", i/20)
 		if i%20 == 0 {
-			keys[g+"root.queues"] += "," + department
-			keys[g+"root."+department+".capacity"] = "1w"
+			keys[prefix+"root.queues"] += "," + department
+			keys[prefix+"root."+department+".capacity"] = "1w"
 		}
-		list, team := g+"root."+department+".queues", fmt.Sprint("team", i)
+		list, team := prefix+"root."+department+".queues", fmt.Sprint("team", i)
 		keys[list] = strings.TrimPrefix(keys[list]+","+team, ",")
-		keys[g+"root."+department+"."+team+".capacity"] = "1w"
+		keys[prefix+"root."+department+"."+team+".capacity"] = "1w"
 	}
 	conf, err := queueconf.Parse(keys)
 	check(b, err)
