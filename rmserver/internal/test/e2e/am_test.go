@@ -75,7 +75,7 @@ func TestAMThatDiesOrStopsRespondingGetsANewAttemptAndLosesItsToken(t *testing.T
 	attempts, err := c.Client.Attempts(t.Context(), id)
 	check(t, err)
 	if len(attempts) != 3 || !strings.Contains(attempts[0].Diagnostics, "not unregistered") ||
-		!strings.Contains(attempts[1].Diagnostics, "silent") {
+		!strings.Contains(attempts[1].Diagnostics, "did not respond") {
 		t.Errorf("the attempts are %+v", attempts)
 	}
 }

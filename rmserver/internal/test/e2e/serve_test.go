@@ -140,7 +140,7 @@ func TestFailedCommitStopsTheServerAndAcknowledgesNothing(t *testing.T) {
 	if err := rm.Submit(t.Context(), large); api.CodeOf(err) != api.CodeUnavailable {
 		t.Errorf("got %v, want %s", err, api.CodeUnavailable)
 	}
-	expectFailure(t, limited, 1, "cannot write to the store", "file too large", "start again")
+	expectFailure(t, limited, 1, "cannot write to the store", "file too large", "restart")
 
 	c.Restart()
 	if apps, err := c.Client.Apps(t.Context(), api.AppFilter{}); len(apps) != 1 || apps[0].ID != kept {
