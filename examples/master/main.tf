@@ -19,7 +19,7 @@ resource "yarn_application" "fan_out" {
   name        = "fan-out"
   command     = "exec \"$PROGRAM\""
   environment = { PROGRAM = var.master_binary }
-  memory_mb   = 128 # of the ApplicationMaster, which asks for its workers' containers itself
+  memory_mb   = 128 # of the master, which asks for its workers' containers itself
   wait_for    = "finished"
 
   master {}
@@ -34,7 +34,7 @@ output "application_id" {
 }
 
 output "am_wait_ms" {
-  description = "How long the ApplicationMaster waited for its own container."
+  description = "How long the master waited for its own container."
   value       = data.yarn_application_wait_time.fan_out.am_wait_ms
 }
 
