@@ -67,7 +67,7 @@ func (s *server) getLog(r *http.Request, caller *auth.Caller) (any, error) {
 		w.Header().Set("Content-Type", "text/plain; charset=utf-8")
 		w.Header().Set(api.LogOffsetHeader, strconv.FormatInt(chunk.Offset, 10))
 		w.Header().Set(api.LogSizeHeader, strconv.FormatInt(chunk.Size, 10))
-		_, _ = w.Write(chunk.Data)
+		_, _ = w.Write(chunk.Data) //nolint:gosec // it is sent as plain text, with nosniff
 	}), nil
 }
 

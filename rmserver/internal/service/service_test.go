@@ -138,7 +138,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 	f := newFixture(t)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel() // so that long polls return at once
-	for method := range reflect.TypeOf(f.Service).Methods() {
+	for method := range reflect.TypeFor[*service.Service]().Methods() {
 		if slices.Contains(notOperations, method.Name) {
 			continue
 		}
