@@ -1,38 +1,34 @@
 package httpapi
 
 import (
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"strconv"
 	"testing"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-func TestRefusalsByTheCoreGetRESTWords(t *testing.T) {
-	refuse := func(subject refusal.Subject) *refusal.Error { return refusal.Errorf(api.CodeInvalid, subject, "no") }
-	tooManyVCores := refuse(refusal.AskSize).At(2)
-	tooManyVCores.Resource = resource.VCores
-	unknownQueue := api.Errorf(api.CodeInvalid, "queue", "no")
-	for want, err := range map[string]error{
-		"no":                              refuse(refusal.None),
-		"queue: no":                       unknownQueue,
-		"resource.memory: no":             refuse(refusal.Size),
-		"app-node-label-expression: no":   refuse(refusal.NodeLabel),
-		"timeouts: no":                    refuse(refusal.Lifetime),
-		"asks[0]: no":                     refuse(refusal.Ask),
-		"asks[2].resource.vCores: no":     tooManyVCores,
-		"launches[1].containerId: no":     refuse(refusal.Launch).At(1),
-		"remove-queue: no":                refuse(refusal.RemovedQueue),
-		"cron: no":                        refuse(refusal.Cron),
-		"timeZone: no":                    refuse(refusal.TimeZone),
-		"application.queue: no":           &refusal.ScheduledAppError{Err: unknownQueue},
-		"application.resource.memory: no": &refusal.ScheduledAppError{Err: refuse(refusal.Size)},
-
-		"identity: no; choose another --name, or wait until that node is declared lost": refuse(refusal.NodeIdentity),
-		"nodeId: no; GET /ws/v1/cluster/nodes lists them":                               refuse(refusal.UnknownNode),
-	} {
-		if got := inRESTWords(err); got.Error() != want || api.CodeOf(got) != api.CodeInvalid {
-			t.Errorf("%q became %s %q, want %q", err, api.CodeOf(got), got, want)
+// A subject without a wording would reach REST callers as an error that names no field.
+func TestEverySubjectOfARefusalHasAField(t *testing.T) {
+	file, err := parser.ParseFile(token.NewFileSet(), "../core/refusal/refusal.go", nil, parser.SkipObjectResolution)
+	if err != nil {
+		t.Fatal(err)
+	}
+	subjects := 0
+	for node := range ast.Preorder(file) {
+		constant, ok := node.(*ast.ValueSpec)
+		if !ok || constant.Names[0].Name == "None" {
+			continue
 		}
+		subjects++
+		subject, _ := strconv.Unquote(constant.Values[0].(*ast.BasicLit).Value)
+		if restWordings[refusal.Subject(subject)].field == "" {
+			t.Errorf("refusal.%s has no field in restWordings", constant.Names[0])
+		}
+	}
+	if subjects != len(restWordings) {
+		t.Errorf("there are %d subjects and %d wordings", subjects, len(restWordings))
 	}
 }
