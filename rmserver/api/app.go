@@ -41,15 +41,12 @@ const (
 // EndReason says why an application ended.
 type EndReason string
 
-// The reasons for an end.
+// The reasons for an end, beside [EndLifetime] and the other timeouts.
 const (
 	EndSucceeded   EndReason = "SUCCEEDED"
 	EndFailed      EndReason = "FAILED"
 	EndKilled      EndReason = "KILLED"
 	EndRejected    EndReason = "REJECTED"
-	EndLifetime    EndReason = "LIFETIME"
-	EndQueueTime   EndReason = "QUEUE_TIME"
-	EndRunTime     EndReason = "RUN_TIME"
 	EndNodeLost    EndReason = "NODE_LOST"
 	EndMemoryLimit EndReason = "MEMORY_LIMIT"
 	EndUnknown     EndReason = "UNKNOWN"

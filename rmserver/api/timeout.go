@@ -20,6 +20,16 @@ const (
 	RunTime TimeoutType = "RUN_TIME"
 )
 
+// An application that exceeds a timeout ends with the timeout's name as the reason.
+const (
+	EndLifetime  = EndReason(Lifetime)
+	EndQueueTime = EndReason(QueueTime)
+	EndRunTime   = EndReason(RunTime)
+)
+
+// IsTimeout reports whether a timeout ended the application.
+func (r EndReason) IsTimeout() bool { return slices.Contains(TimeoutTypes(), TimeoutType(r)) }
+
 // TimeoutTypes returns every type, in the order in which replies list them.
 func TimeoutTypes() []TimeoutType { return []TimeoutType{Lifetime, QueueTime, RunTime} }
 

@@ -137,7 +137,7 @@ func reportEnd(s *session, app api.App) error {
 	switch {
 	case app.FinalStatus == api.StatusSucceeded:
 		return nil
-	case app.EndReason == api.EndLifetime || app.EndReason == api.EndQueueTime || app.EndReason == api.EndRunTime:
+	case app.EndReason.IsTimeout():
 		code = exitTimedOut
 	case app.ExitCode != nil && *app.ExitCode > 0:
 		code = *app.ExitCode
