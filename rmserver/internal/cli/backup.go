@@ -12,6 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
@@ -106,5 +107,5 @@ func saveBackup(path string, write func(io.Writer) error) (records int, err erro
 	if err := cmp.Or(f.Sync(), f.Close()); err != nil {
 		return 0, fmt.Errorf("cannot write the backup: %w", err)
 	}
-	return records, store.Rename(f.Name(), path)
+	return records, fileutil.Rename(f.Name(), path)
 }

@@ -56,7 +56,7 @@ ids that were given out before are refused. The nodes stop what they still run.`
 		}
 		defer backup.Close()
 		var result restoreResult
-		job := store.Restoration{Backup: backup, Settle: result.settle}
+		job := store.Restore{Backup: backup, Reconcile: result.reconcile}
 		if etcd.URL != "" {
 			err = job.IntoEtcd(cmd.Context(), etcd)
 		} else {
@@ -78,7 +78,7 @@ ids that were given out before are refused. The nodes stop what they still run.`
 	return cmd
 }
 
-func (r *restoreResult) settle(live *record.Batch, backupTime time.Time, epoch int64) (*record.Batch, error) {
+func (r *restoreResult) reconcile(live *record.Batch, backupTime time.Time, epoch int64) (*record.Batch, error) {
 	changes, err := cluster.FailLiveAfterRestore(time.Now().UnixMilli(), backupTime.UnixMilli(), epoch, live)
 	if err != nil {
 		return nil, err

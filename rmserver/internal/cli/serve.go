@@ -43,7 +43,7 @@ Containers go on when the server stops, and it finds them again when it starts.`
 	flags.StringVar(&cfg.TLS.CA, "tls-ca", "",
 		"the `file` of the certificate's private authority, for ApplicationMasters on this machine to trust")
 	flags.StringArrayVar(&cfg.Hosts, "allow-host", nil, "a further host `name` that callers use for the server; may be repeated")
-	flags.BoolVar(&cfg.AllowOpen, "allow-insecure", false, "permit an address beyond loopback without tokens or without TLS")
+	flags.BoolVar(&cfg.AllowInsecure, "allow-insecure", false, "permit an address beyond loopback without tokens or without TLS")
 	flags.StringVar(&cfg.AuditLog, "audit-log", "", "append audit lines to this `file` as JSON (default: the log)")
 	flags.StringArrayVar(&groups, "user-groups", nil,
 		"the groups of a user without a token, as `USER=GROUP,...`, in place of the system's; may be repeated")

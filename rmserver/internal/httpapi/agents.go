@@ -28,10 +28,10 @@ func (s *server) awaitWork(r *http.Request, caller *auth.Caller) (any, error) {
 	return s.service.AwaitWork(r.Context(), caller, r.PathValue("node"), q.Get("identity"), q.Get("version"))
 }
 
-func (s *server) answerLog(r *http.Request, caller *auth.Caller) (any, error) {
+func (s *server) deliverLogReply(r *http.Request, caller *auth.Caller) (any, error) {
 	var reply api.LogReply
 	if err := readLenientJSON(r, &reply); err != nil {
 		return nil, err
 	}
-	return emptyReply{}, s.service.AnswerLog(r.Context(), caller, r.PathValue("node"), r.PathValue("request"), reply)
+	return emptyReply{}, s.service.DeliverLogReply(r.Context(), caller, r.PathValue("node"), r.PathValue("request"), reply)
 }

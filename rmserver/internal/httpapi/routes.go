@@ -84,7 +84,7 @@ func (s *server) routes() []route {
 		{"POST" + node + "/register", service.Agents, s.registerNode},
 		{"POST" + node + "/heartbeat", service.Agents, s.nodeHeartbeat},
 		{"GET" + node + "/work", service.Agents, s.awaitWork},
-		{"POST" + node + "/logs/{request}", service.Agents, s.answerLog},
+		{"POST" + node + "/logs/{request}", service.Agents, s.deliverLogReply},
 
 		{"POST" + attempt + "/register", service.Masters, s.registerMaster},
 		{"POST" + attempt + "/allocate", service.Masters, s.allocate},

@@ -65,8 +65,8 @@ func (d *dispatcher) publish(all []cluster.Work) {
 	}
 }
 
-// Delivery is what a node's poll returns.
-type Delivery struct {
+// NodeWork is what a node's poll returns.
+type NodeWork struct {
 	Version     string
 	Containers  []cluster.Order
 	LogRequests []api.LogRequest
@@ -75,7 +75,7 @@ type Delivery struct {
 
 // AwaitWork is a node's long poll. It returns when the node's work differs from
 // knownVersion, when a log request or a signal waits for the node, or when the poll times out.
-func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion string) (Delivery, error) {
+func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion string) (NodeWork, error) {
 	pollCtx, cancel := context.WithTimeout(ctx, longPollTimeout)
 	defer cancel()
 	d := m.dispatcher
@@ -83,7 +83,7 @@ func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion st
 	defer d.mu.Unlock()
 	box := d.nodes[node]
 	if box == nil || !box.isRegistered(identity) {
-		return Delivery{}, cluster.NotRegistered(node)
+		return NodeWork{}, cluster.NotRegistered(node)
 	}
 	known := d.parseVersion(knownVersion, box)
 	if known > box.confirmed {
@@ -97,11 +97,11 @@ func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion st
 	})
 	box.polls--
 	if !box.isRegistered(identity) {
-		return Delivery{}, cluster.NotRegistered(node)
+		return NodeWork{}, cluster.NotRegistered(node)
 	}
 
 	box.delivered = box.work.Containers
-	out := Delivery{Version: fmt.Sprintf("%d-%d", d.epoch, box.version), Containers: box.work.Containers}
+	out := NodeWork{Version: fmt.Sprintf("%d-%d", d.epoch, box.version), Containers: box.work.Containers}
 	if hasUpdate {
 		out.LogRequests = box.logRequests
 		box.logRequests = nil
@@ -114,7 +114,7 @@ func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion st
 	return out, nil
 }
 
-// parseVersion reads a [Delivery.Version]. It returns 0 for one that this start of the
+// parseVersion reads a [NodeWork.Version]. It returns 0 for one that this start of the
 // server cannot have given to the node.
 func (d *dispatcher) parseVersion(text string, box *nodeMailbox) int64 {
 	var epoch, version int64
@@ -130,9 +130,9 @@ func (box *nodeMailbox) isRegistered(identity string) bool {
 	return !box.work.Lost && box.work.Identity == identity && !box.away()
 }
 
-// Unconfirmed waits briefly for nodes to confirm their present work by polling again,
+// UnconfirmedNodes waits briefly for nodes to confirm their present work by polling again,
 // and returns those that did not.
-func (m *Manager) Unconfirmed(ctx context.Context, nodes []string) []string {
+func (m *Manager) UnconfirmedNodes(ctx context.Context, nodes []string) []string {
 	const confirmTimeout = 2 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, confirmTimeout)
 	defer cancel()

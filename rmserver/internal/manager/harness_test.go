@@ -193,8 +193,8 @@ func (h *harness) joinMany(count int) (nodes []*node) {
 	return nodes
 }
 
-func (n *node) poll() *call[Delivery] {
-	return goCall(func() (Delivery, error) {
+func (n *node) poll() *call[NodeWork] {
+	return goCall(func() (NodeWork, error) {
 		d, err := n.AwaitWork(n.t.Context(), n.name, n.name, n.version)
 		n.version = d.Version
 		return d, err

@@ -42,8 +42,8 @@ func (m *Manager) FetchLog(ctx context.Context, node string, request api.LogRequ
 		"the log is on node %s, which is not responding; check that its agent runs", node)
 }
 
-// AnswerLog passes a node's reply to the [Manager.FetchLog] that waits for it, if one still does.
-func (m *Manager) AnswerLog(node, requestID string, reply api.LogReply) {
+// DeliverLogReply passes a node's reply to the [Manager.FetchLog] that waits for it, if one still does.
+func (m *Manager) DeliverLogReply(node, requestID string, reply api.LogReply) {
 	d := m.dispatcher
 	d.mu.Lock()
 	defer d.mu.Unlock()

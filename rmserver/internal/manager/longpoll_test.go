@@ -74,7 +74,7 @@ func TestNodeConfirmsItsWorkByPollingAgain(t *testing.T) {
 	inBubble(t, func(t *testing.T, h *harness) {
 		h.join("idle")
 		h.join("polling").poll()
-		if got := h.Unconfirmed(t.Context(), []string{"idle", "polling"}); !slices.Equal(got, []string{"idle"}) {
+		if got := h.UnconfirmedNodes(t.Context(), []string{"idle", "polling"}); !slices.Equal(got, []string{"idle"}) {
 			t.Errorf("got %q", got)
 		}
 	})
@@ -93,7 +93,7 @@ func TestLogRequestIsSentAgainIfItsPollWasLost(t *testing.T) {
 		if len(again) != 1 {
 			t.Fatalf("the second poll got %+v", again)
 		}
-		h.AnswerLog("n", again[0].ID, api.LogReply{Missing: "pruned"})
+		h.DeliverLogReply("n", again[0].ID, api.LogReply{Missing: "pruned"})
 		if got := answered.result(t); got.Missing != "pruned" {
 			t.Errorf("got %+v", got)
 		}

@@ -42,7 +42,7 @@ type Manager struct {
 	stopped chan struct{}
 	lastID  atomic.Int64
 
-	admission  atomic.Pointer[Terms]
+	admission  atomic.Pointer[AdmissionSnapshot]
 	replica    *replica
 	dispatcher *dispatcher
 	amEvents   *amEventBroker
@@ -62,7 +62,7 @@ type event struct {
 type batch struct {
 	events    []*event
 	output    cluster.Output
-	admission Terms
+	admission AdmissionSnapshot
 }
 
 // ErrStopping refuses what can no longer be made durable. The request may have
@@ -130,17 +130,17 @@ func (m *Manager) MayHaveIssued(id api.AppID) bool {
 	return id.Compare(api.AppID{Cluster: m.epoch, Seq: int(m.lastID.Load())}) <= 0
 }
 
-// Terms is the state that is needed to authenticate a request and to admit a submission.
-type Terms struct {
-	Largest     api.Size // the largest container that can be allocated
-	NeedsGroups bool     // the queue mappings or ACLs ask for the user's groups
-	Conf        *queueconf.Config
-	Tokens      cluster.Tokens
+// AdmissionSnapshot is the state that is needed to authenticate a request and to admit a submission.
+type AdmissionSnapshot struct {
+	LargestContainer api.Size // the largest container that can be allocated
+	NeedsGroups      bool     // the queue mappings or ACLs ask for the user's groups
+	Conf             *queueconf.Config
+	Tokens           cluster.Tokens
 }
 
-// Terms returns that state as of the last commit. Unlike [Manager.Read] it waits for no
+// AdmissionSnapshot returns that state as of the last commit. Unlike [Manager.Read] it waits for no
 // other reader, so a slow one cannot hold up a submission.
-func (m *Manager) Terms() Terms { return *m.admission.Load() }
+func (m *Manager) AdmissionSnapshot() AdmissionSnapshot { return *m.admission.Load() }
 
 // Do runs a client's command and returns once it is durable.
 func Do[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
@@ -233,11 +233,11 @@ func (m *Manager) apply(pending []*event, e *event) []*event {
 
 func (m *Manager) newBatch(events []*event) batch {
 	conf, _ := m.cluster.Conf()
-	admission := Terms{
-		Largest:     m.cluster.LargestContainer(),
-		NeedsGroups: conf.NeedsGroups(),
-		Conf:        conf,
-		Tokens:      m.cluster.Tokens(),
+	admission := AdmissionSnapshot{
+		LargestContainer: m.cluster.LargestContainer(),
+		NeedsGroups:      conf.NeedsGroups(),
+		Conf:             conf,
+		Tokens:           m.cluster.Tokens(),
 	}
 	return batch{events: events, output: m.cluster.Flush(), admission: admission}
 }

@@ -106,8 +106,8 @@ func TestBlockedReaderDelaysNoWriteOrLaunch(t *testing.T) {
 	<-reading
 
 	n, spec := h.join("n"), h.spec()
-	if terms := goCall(func() (Terms, error) { return h.Terms(), nil }).result(t); terms.Largest.MemoryMB != 8192 {
-		t.Errorf("the terms are %+v", terms)
+	if snapshot := goCall(func() (AdmissionSnapshot, error) { return h.AdmissionSnapshot(), nil }).result(t); snapshot.LargestContainer.MemoryMB != 8192 {
+		t.Errorf("the snapshot is %+v", snapshot)
 	}
 	h.submit(spec).result(t)
 	if orders := n.poll().result(t).Containers; len(orders) != 1 {

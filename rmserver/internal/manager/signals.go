@@ -8,9 +8,9 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// Signal returns when a node's poll has taken a signal for one of its containers. The signal
+// SignalContainer returns when a node's poll has taken a signal for one of its containers. The signal
 // is delivered at most once, since a repeat could do harm, and never after Signal has failed.
-func (m *Manager) Signal(ctx context.Context, node string, signal api.ContainerSignal) error {
+func (m *Manager) SignalContainer(ctx context.Context, node string, signal api.ContainerSignal) error {
 	const deliveryTimeout = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, deliveryTimeout)
 	defer cancel()

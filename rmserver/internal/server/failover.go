@@ -27,7 +27,7 @@ type failoverController struct {
 	localStore *store.Store
 	member     *store.Member
 
-	self    store.Server
+	self    store.LeaderInfo
 	standby http.Handler
 
 	leadership     atomic.Pointer[leadership] // nil in a standby
@@ -95,7 +95,7 @@ func (f *failoverController) run(ctx context.Context) error {
 		return f.leadership.Load().run(ctx)
 	}
 	for {
-		st, err := f.member.Lead(ctx, f.self, f.follow)
+		st, err := f.member.Campaign(ctx, f.self, f.follow)
 		if err == nil {
 			err = f.lead(ctx, st)
 		}
@@ -116,7 +116,7 @@ func (f *failoverController) lead(ctx context.Context, st *store.Store) error {
 	f.loggedEndpoint = ""
 	l, err := f.becomeActive(ctx, st)
 	if err == nil {
-		f.cfg.Log.Info("this server is active", "epoch", st.Start().Epoch)
+		f.cfg.Log.Info("this server is active", "epoch", st.StartInfo().Epoch)
 		err = l.run(ctx)
 		f.leadership.Store(nil)
 	}
@@ -134,9 +134,9 @@ func (f *failoverController) lead(ctx context.Context, st *store.Store) error {
 }
 
 // follow is told which server is active while this one is a standby.
-func (f *failoverController) follow(active store.Server) error {
+func (f *failoverController) follow(active store.LeaderInfo) error {
 	if active.Endpoint == f.self.Endpoint { // the lease that this server held before it restarted
-		active = store.Server{}
+		active = store.LeaderInfo{}
 	}
 	if active.Endpoint != "" && active.TokenHash != f.self.TokenHash {
 		return fmt.Errorf("the active server %s has another token or --auth, so its callers would be refused here after a failover; "+

@@ -29,7 +29,7 @@ type leadership struct {
 }
 
 func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, st *store.Store) (*leadership, error) {
-	m, err := manager.New(st, st.Start().Epoch, cluster.Options{
+	m, err := manager.New(st, st.StartInfo().Epoch, cluster.Options{
 		NodeTimeout:   cmp.Or(cfg.NodeTimeout, DefaultNodeTimeout),
 		MasterTimeout: cmp.Or(cfg.MasterTimeout, DefaultMasterTimeout),
 	}, cfg.Log)
@@ -52,7 +52,7 @@ func (l *leadership) run(ctx context.Context) error {
 	background.Go(func() {
 		select {
 		case <-ctx.Done():
-		case <-l.store.Lost():
+		case <-l.store.Done():
 		case <-l.ctx.Done():
 		}
 		l.cancel()

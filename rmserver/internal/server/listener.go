@@ -38,7 +38,7 @@ func resolveListenAddress(cfg Config) (*net.TCPAddr, error) {
 	switch {
 	case cfg.TLS != TLSFiles{} && (cfg.TLS.Cert == "" || cfg.TLS.Key == ""):
 		return nil, errors.New("TLS needs a certificate and its key; give both --tls-cert and --tls-key")
-	case cfg.AllowOpen || address.IP.IsLoopback():
+	case cfg.AllowInsecure || address.IP.IsLoopback():
 		return address, nil
 	case cfg.SimpleAuth:
 		return nil, fmt.Errorf("--auth simple on %s would let anyone who reaches it run commands here; "+

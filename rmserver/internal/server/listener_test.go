@@ -19,7 +19,7 @@ func TestAddressBeyondLoopbackNeedsTokensAndTLSOrAnOverride(t *testing.T) {
 			safe bool
 		}{
 			{Config{}, false}, {Config{SimpleAuth: true}, false}, {Config{SimpleAuth: true, TLS: withTLS}, false},
-			{Config{TLS: withTLS}, true}, {Config{AllowOpen: true}, true}, {Config{SimpleAuth: true, AllowOpen: true}, true},
+			{Config{TLS: withTLS}, true}, {Config{AllowInsecure: true}, true}, {Config{SimpleAuth: true, AllowInsecure: true}, true},
 		} {
 			c.cfg.Listen = listen
 			err := c.cfg.CheckListen()

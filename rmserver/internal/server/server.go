@@ -44,10 +44,10 @@ const (
 // Config is what `rmserver serve` is told. A zero count or duration takes its default.
 type Config struct {
 	Listen, DataDir string
-	// SimpleAuth trusts user.name and asks for no token. AllowOpen permits that,
+	// SimpleAuth trusts user.name and asks for no token. AllowInsecure permits that,
 	// or the lack of TLS, on an address that other machines can reach.
-	SimpleAuth, AllowOpen bool
-	TLS                   TLSFiles
+	SimpleAuth, AllowInsecure bool
+	TLS                       TLSFiles
 	// Hosts are further names that callers know the server by.
 	Hosts []string
 	// AuditLog is the file for audit lines. Without one they go to Log.

@@ -119,7 +119,7 @@ func (s *Service) checkOwner(caller *auth.Caller, id api.AppID) error {
 		}
 		owner, queue = app.User, app.Queue
 	}
-	if !s.actor(caller).Manages(s.manager.Terms().Conf, owner, queue) {
+	if !s.actor(caller).Manages(s.manager.AdmissionSnapshot().Conf, owner, queue) {
 		return forbidden("%v belongs to user %s, and user %s does not administer its queue; ask its owner, or someone in %s%s.%s",
 			id, owner, caller.User, api.ConfPrefix, queue, queueconf.KeyAdminACL)
 	}
@@ -132,7 +132,7 @@ func (s *Service) actor(caller *auth.Caller) cluster.Actor {
 	actor := cluster.Actor{User: caller.User, Groups: caller.Groups, Admin: caller.Admin, AnyQueue: caller.Admin}
 	if caller.MayImpersonate() {
 		actor.AnyQueue = caller.Auth == api.AuthToken && caller.User == s.cfg.Auth.DefaultUser
-		if s.manager.Terms().NeedsGroups {
+		if s.manager.AdmissionSnapshot().NeedsGroups {
 			actor.Groups = s.auth.Groups(caller)
 		}
 	}

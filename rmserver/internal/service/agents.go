@@ -81,11 +81,11 @@ func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node, iden
 	return work, nil
 }
 
-// AnswerLog passes a node's reply to the [Service.Log] that waits for it, if one still does.
-func (s *Service) AnswerLog(_ context.Context, caller *auth.Caller, node, requestID string, reply api.LogReply) error {
+// DeliverLogReply passes a node's reply to the [Service.Log] that waits for it, if one still does.
+func (s *Service) DeliverLogReply(_ context.Context, caller *auth.Caller, node, requestID string, reply api.LogReply) error {
 	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
 		return err
 	}
-	s.manager.AnswerLog(node, requestID, reply)
+	s.manager.DeliverLogReply(node, requestID, reply)
 	return nil
 }

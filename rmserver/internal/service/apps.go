@@ -90,7 +90,7 @@ func (s *Service) findApp(id api.AppID) (app appSnapshot, err error) {
 }
 
 func (s *Service) finishedApp(id api.AppID) (record.App, error) {
-	app, err := s.store.Finished(id)
+	app, err := s.store.FinishedApp(id)
 	if app == nil {
 		return record.App{}, cmp.Or(err, noSuchApp(id))
 	}

@@ -105,7 +105,7 @@ func (s *Service) Signal(ctx context.Context, caller *auth.Caller, id api.Contai
 	case ctr.Started == 0:
 		return api.Errorf(api.CodeConflict, "containerid", "%v has no process yet; send the signal when it is RUNNING", id)
 	}
-	if err := s.manager.Signal(ctx, ctr.Node, api.ContainerSignal{ContainerID: id.String(), Name: signal}); err != nil {
+	if err := s.manager.SignalContainer(ctx, ctr.Node, api.ContainerSignal{ContainerID: id.String(), Name: signal}); err != nil {
 		return err
 	}
 	s.audit(ctx, caller, "container.signal", id.String(), nil, auditFields{"signal": signal})

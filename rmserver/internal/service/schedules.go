@@ -94,7 +94,7 @@ func (s *Service) scheduleReport(view *cluster.ScheduleView, reader cluster.Acto
 			Runs: view.Runs, Skipped: view.Skipped, Missed: view.Missed, Refused: view.Refused,
 		},
 	}
-	if !reader.ManagesSchedule(s.manager.Terms().Conf, &view.Schedule) {
+	if !reader.ManagesSchedule(s.manager.AdmissionSnapshot().Conf, &view.Schedule) {
 		report.Application.Launch = api.Launch{}
 		report.Status.Redacted = true
 	}

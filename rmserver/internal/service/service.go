@@ -49,7 +49,7 @@ type Service struct {
 // New returns the service of a manager and of the store that it commits to.
 func New(cfg Config, m *manager.Manager, st *store.Store) *Service {
 	s := &Service{cfg: cfg, manager: m, store: st}
-	s.auth = auth.New(cfg.Auth, s.findToken, st.Start().Secret)
+	s.auth = auth.New(cfg.Auth, s.findToken, st.StartInfo().Secret)
 	return s
 }
 

@@ -40,7 +40,7 @@ func newFixture(t *testing.T) *fixture {
 	ctx, log := t.Context(), slog.New(slog.DiscardHandler)
 	st, err := store.Open(t.TempDir(), time.Now(), 100)
 	check(t, err)
-	m, err := manager.New(st, st.Start().Epoch, cluster.Options{NodeTimeout: time.Hour, MasterTimeout: time.Hour}, log)
+	m, err := manager.New(st, st.StartInfo().Epoch, cluster.Options{NodeTimeout: time.Hour, MasterTimeout: time.Hour}, log)
 	check(t, err)
 	var running sync.WaitGroup
 	running.Go(func() { _ = m.Run(ctx) })
@@ -126,7 +126,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 			Conf ConfVersion ValidateConf Schedule Schedules PutSchedule DeleteSchedule Node Nodes
 			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend`,
 		admins + "ana ben n1 n2": "Info Whoami",
-		"server n1":              "RegisterNode NodeHeartbeat AwaitWork AnswerLog",
+		"server n1":              "RegisterNode NodeHeartbeat AwaitWork DeliverLogReply",
 		"master":                 "RegisterMaster Allocate AwaitEvents UnregisterMaster",
 	} {
 		for operation := range strings.FieldsSeq(operations) {

@@ -19,7 +19,7 @@ func (s *Service) NewApplication(_ context.Context, caller *auth.Caller) (api.Ne
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.NewApplication{}, err
 	}
-	return api.NewApplication{ID: s.manager.NewID().String(), Largest: api.Resource(s.manager.Terms().Largest)}, nil
+	return api.NewApplication{ID: s.manager.NewID().String(), Largest: api.Resource(s.manager.AdmissionSnapshot().LargestContainer)}, nil
 }
 
 // DefaultSubmission has the values that apply where a request gives none. A front end

@@ -69,7 +69,7 @@ func (s *Service) SetTimeout(
 		return api.Timeout{}, err
 	}
 
-	unconfirmed := s.manager.Unconfirmed(ctx, result.Nodes)
+	unconfirmed := s.manager.UnconfirmedNodes(ctx, result.Nodes)
 	report := timeoutReport(&result.App, timeout.Named(typ), time.Now().UnixMilli())
 	switch outcome := result.App.Outcome; {
 	case outcome != nil && !result.Applied:

@@ -14,7 +14,7 @@ func (s *Service) Tokens(_ context.Context, caller *auth.Caller) ([]api.Token, e
 	if err := s.Authorize(caller, Admins, Target{}); err != nil {
 		return nil, err
 	}
-	stored := s.manager.Terms().Tokens.Sorted()
+	stored := s.manager.AdmissionSnapshot().Tokens.Sorted()
 	tokens := make([]api.Token, len(stored))
 	for i, token := range stored {
 		tokens[i] = tokenReport(token)
@@ -60,7 +60,7 @@ func (s *Service) RevokeToken(ctx context.Context, caller *auth.Caller, id strin
 
 // findToken is the service's [auth.TokenFinder].
 func (s *Service) findToken(hash string) (api.Token, bool) {
-	token := s.manager.Terms().Tokens.Find(hash)
+	token := s.manager.AdmissionSnapshot().Tokens.Find(hash)
 	if token == nil {
 		return api.Token{}, false
 	}

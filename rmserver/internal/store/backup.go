@@ -93,16 +93,16 @@ func CheckBackup(r io.Reader) (records int, err error) {
 	}
 }
 
-// Restoration atomically restores a backup to a place that has no store.
-type Restoration struct {
+// Restore atomically restores a backup to a place that has no store.
+type Restore struct {
 	Backup io.Reader
-	// Settle receives the records that were live when the backup was taken, and the new
+	// Reconcile receives the records that were live when the backup was taken, and the new
 	// epoch. It returns the changes that account for the time since the backup.
-	Settle func(live *record.Batch, taken time.Time, epoch int64) (*record.Batch, error)
+	Reconcile func(live *record.Batch, taken time.Time, epoch int64) (*record.Batch, error)
 }
 
 // IntoDirectory makes the backup the store of a data directory.
-func (r Restoration) IntoDirectory(dir string) error {
+func (r Restore) IntoDirectory(dir string) error {
 	d, err := openDirectory(dir)
 	if err != nil {
 		return err
@@ -132,7 +132,7 @@ func (r Restoration) IntoDirectory(dir string) error {
 }
 
 // IntoEtcd makes the backup the store under a prefix of etcd.
-func (r Restoration) IntoEtcd(ctx context.Context, cfg etcdlog.Config) error {
+func (r Restore) IntoEtcd(ctx context.Context, cfg etcdlog.Config) error {
 	dir, err := os.MkdirTemp("", "rmserver-restore")
 	if err != nil {
 		return err
@@ -154,7 +154,7 @@ func (r Restoration) IntoEtcd(ctx context.Context, cfg etcdlog.Config) error {
 	return log.Seed(ctx, "{}")
 }
 
-func (r Restoration) unpack(db *bolt.DB) (err error) {
+func (r Restore) unpack(db *bolt.DB) (err error) {
 	defer func() {
 		if err != nil {
 			err = fmt.Errorf("cannot restore from the file: %w", err)
@@ -176,9 +176,9 @@ func (r Restoration) unpack(db *bolt.DB) (err error) {
 	if err != nil {
 		return err
 	}
-	settled, err := r.Settle(live, taken, s.start.Epoch)
+	reconciled, err := r.Reconcile(live, taken, s.start.Epoch)
 	if err != nil {
 		return err
 	}
-	return s.Commit(s.start.Epoch, settled, nil)
+	return s.Commit(s.start.Epoch, reconciled, nil)
 }

@@ -30,8 +30,8 @@ func wantError(t *testing.T, err error, words ...string) {
 }
 
 // restoration restores a backup without changing any record.
-func restoration(backup []byte) Restoration {
-	return Restoration{Backup: bytes.NewReader(backup), Settle: func(*record.Batch, time.Time, int64) (*record.Batch, error) {
+func restoration(backup []byte) Restore {
+	return Restore{Backup: bytes.NewReader(backup), Reconcile: func(*record.Batch, time.Time, int64) (*record.Batch, error) {
 		return &record.Batch{}, nil
 	}}
 }
@@ -55,7 +55,7 @@ func TestRestoreBringsEveryRecordBackUnderAHigherEpoch(t *testing.T) {
 	restored := open(t, dir, 10)
 	same(t, "records", records(t, restored), records(t, s))
 	// The restore raises the epoch once, and opening the store raises it again.
-	same(t, "the start", restored.Start(), Start{s.Start().Epoch + 2, s.Start().Secret, record.Format})
+	same(t, "the start", restored.StartInfo(), StartInfo{s.StartInfo().Epoch + 2, s.StartInfo().Secret, record.Format})
 }
 
 type writerFunc func([]byte) (int, error)

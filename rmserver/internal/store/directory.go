@@ -177,6 +177,3 @@ func openScratch(path string) (*bolt.DB, error) {
 	}
 	return db, nil
 }
-
-// Rename is [fileutil.Rename].
-func Rename(from, to string) error { return fileutil.Rename(from, to) }

@@ -73,7 +73,7 @@ func join(t *testing.T, cfg etcdlog.Config) *Member {
 func tryLead(t *testing.T, m *Member) (*Store, error) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	s, err := m.Lead(ctx, Server{Endpoint: "http://self"}, func(Server) error { return nil })
+	s, err := m.Campaign(ctx, LeaderInfo{Endpoint: "http://self"}, func(LeaderInfo) error { return nil })
 	if err == nil {
 		t.Cleanup(func() { _ = s.Close() })
 	}
@@ -88,10 +88,10 @@ func lead(t *testing.T, m *Member) *Store {
 }
 
 // catchUpOnce lets a standby catch up, and returns the active server that it saw.
-func catchUpOnce(t *testing.T, m *Member) (active Server) {
+func catchUpOnce(t *testing.T, m *Member) (active LeaderInfo) {
 	t.Helper()
 	seen := errors.New("seen")
-	_, err := m.Lead(t.Context(), Server{}, func(s Server) error {
+	_, err := m.Campaign(t.Context(), LeaderInfo{}, func(s LeaderInfo) error {
 		active = s
 		return seen
 	})
@@ -127,7 +127,7 @@ func TestEtcdHoldsTheSameRecordsAsBbolt(t *testing.T) {
 	check(t, first.Close())
 	second := lead(t, standby)
 	same(t, "a standby's records", records(t, second), records(t, local))
-	if was, is := first.Start(), second.Start(); is.Epoch <= was.Epoch || is.Secret != was.Secret {
+	if was, is := first.StartInfo(), second.StartInfo(); is.Epoch <= was.Epoch || is.Secret != was.Secret {
 		t.Errorf("%+v follows %+v, want a higher epoch and the same secret", is, was)
 	}
 	check(t, second.Close())
@@ -148,7 +148,7 @@ func TestLargeChangeInEtcdIsAllOrNothing(t *testing.T) {
 	const entry = "/rmserver/log/0000000000000000003/"
 	link.CutAfter(2 << 20)
 	failed := make(chan error)
-	go func() { failed <- first.Commit(first.Start().Epoch, large, nil) }()
+	go func() { failed <- first.Commit(first.StartInfo().Epoch, large, nil) }()
 	rig.Eventually(t, "some parts are written", func() bool { return len(e.keys(entry)) >= 2 })
 
 	e.remove("/rmserver/leader") // as the end of its lease would
@@ -177,7 +177,7 @@ func TestFormerLeaderCannotWriteThoughItBelievesItLeads(t *testing.T) {
 		t.Fatal("it has noticed, so only its own check would be tested")
 	}
 	// Nobody has written since, so only the condition on the leader key can refuse this.
-	if err := former.Commit(former.Start().Epoch, apps(0, 1), nil); !errors.Is(err, ErrNotActive) {
+	if err := former.Commit(former.StartInfo().Epoch, apps(0, 1), nil); !errors.Is(err, ErrNotActive) {
 		t.Errorf("got %v, want the commit refused", err)
 	}
 	if _, err := former.Load(); err == nil {
@@ -213,7 +213,7 @@ func TestLeaderCutOffFromEtcdStopsServingBeforeAnotherIsElected(t *testing.T) {
 	if first.Active() {
 		t.Error("two servers are active")
 	}
-	<-first.Lost()
+	<-first.Done()
 	if !errors.Is(first.Err(), ErrNotActive) {
 		t.Errorf("got %v", first.Err())
 	}
@@ -251,7 +251,7 @@ func TestFullEtcdStopsTheServerAndOpensWhole(t *testing.T) {
 	var err error
 	acknowledged := 0
 	for ; err == nil && acknowledged < 200; acknowledged++ {
-		err = s.Commit(s.Start().Epoch, largeApp(acknowledged+1, 1<<18), nil)
+		err = s.Commit(s.StartInfo().Epoch, largeApp(acknowledged+1, 1<<18), nil)
 	}
 	wantError(t, err, "space exceeded", "--quota-backend-bytes", "alarm disarm")
 	check(t, s.Close())

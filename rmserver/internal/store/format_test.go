@@ -111,7 +111,7 @@ func TestLatestFormatIsWrittenAsItWas(t *testing.T) {
 	commit(t, s, b)
 	got := raw(t, s)
 	for i := range got {
-		got[i] = strings.Replace(got[i], s.Start().Secret, "SECRET", 1)
+		got[i] = strings.Replace(got[i], s.StartInfo().Secret, "SECRET", 1)
 	}
 	isConfChange := func(line string) bool { return strings.HasPrefix(line, prefixConfChange) } // read, but never written
 	same(t, "records", got, slices.DeleteFunc(goldenRecords(t), isConfChange))
@@ -125,7 +125,7 @@ func wantLatestFormat(t *testing.T, s *Store, dir string) {
 	file, err := os.ReadFile(filepath.Join(dir, "format"))
 	check(t, err)
 	same(t, "the format file", string(file), "2\n")
-	same(t, "the format of the start", s.Start().Format, 2)
+	same(t, "the format of the start", s.StartInfo().Format, 2)
 }
 
 // goldenDirectory returns a data directory with the golden records.
@@ -142,12 +142,12 @@ func TestReleasedFormatIsRead(t *testing.T) {
 	dir := goldenDirectory(t)
 	s := open(t, dir, 1)
 	wantLatestFormat(t, s, dir)
-	same(t, "secret", s.Start().Secret, "SECRET")
+	same(t, "secret", s.StartInfo().Secret, "SECRET")
 	live, finished := everyField()
 	loaded, err := s.Load()
 	check(t, err)
 	same(t, "what is live", loaded, live)
-	done, err := s.Finished(finished.ID)
+	done, err := s.FinishedApp(finished.ID)
 	check(t, err)
 	same(t, "the finished application", done, &finished)
 

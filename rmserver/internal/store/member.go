@@ -23,8 +23,8 @@ type Member struct {
 	keepFinished int64
 }
 
-// Server is what the active server tells its standbys about itself.
-type Server struct {
+// LeaderInfo is what the active server tells its standbys about itself.
+type LeaderInfo struct {
 	Endpoint string `json:"endpoint"`
 	// TokenHash lets a standby check that it has the same administrator's token.
 	TokenHash string `json:"tokenHash,omitempty"`
@@ -64,17 +64,17 @@ func Join(ctx context.Context, dir string, cfg etcdlog.Config, keepFinished int)
 	return m, nil
 }
 
-// Lead waits as a standby until this server is elected, raises the epoch, and returns the
+// Campaign waits as a standby until this server is elected, raises the epoch, and returns the
 // store. Meanwhile it repeatedly calls follow with the active server, or with the zero
-// Server if there is none. Once the store is lost and closed, Lead may be called again.
-func (m *Member) Lead(ctx context.Context, self Server, follow func(active Server) error) (*Store, error) {
+// LeaderInfo if there is none. Once the store is lost and closed, Campaign may be called again.
+func (m *Member) Campaign(ctx context.Context, self LeaderInfo, follow func(active LeaderInfo) error) (*Store, error) {
 	value, err := json.Marshal(self)
 	if err != nil {
 		return nil, err
 	}
 	for {
-		term, err := m.log.Lead(ctx, string(value), func(leader string) error {
-			var active Server
+		term, err := m.log.Campaign(ctx, string(value), func(leader string) error {
+			var active LeaderInfo
 			_ = json.Unmarshal([]byte(leader), &active) // "" leaves it zero
 			return errors.Join(m.checkReplica(), follow(active))
 		})
@@ -99,7 +99,7 @@ func (m *Member) Lead(ctx context.Context, self Server, follow func(active Serve
 // checkReplica fails a standby that would be unable to take over, so that the operator
 // learns of it before a failover.
 func (m *Member) checkReplica() error {
-	var start Start
+	var start StartInfo
 	if err := view(m.db, func(t table) error { return t.get(keyStart, &start) }); err != nil || start.Epoch == 0 {
 		return err
 	}
@@ -119,7 +119,7 @@ func (m *Member) markUsed() error {
 	return m.dir.markUsed()
 }
 
-// Close releases the data directory. A store that Lead returned must be closed first.
+// Close releases the data directory. A store that Campaign returned must be closed first.
 func (m *Member) Close() error {
 	var errs []error
 	if m.log != nil {

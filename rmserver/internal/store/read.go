@@ -101,8 +101,8 @@ func (s *Store) Spec(id api.AppID) (spec *record.Spec, err error) {
 	return spec, err
 }
 
-// Finished returns a finished application, or nil.
-func (s *Store) Finished(id api.AppID) (r *record.App, err error) {
+// FinishedApp returns a finished application, or nil.
+func (s *Store) FinishedApp(id api.AppID) (r *record.App, err error) {
 	err = s.view(func(t table) (err error) {
 		err = t.get(prefixDone+appKey(id), &r)
 		if r != nil {

@@ -29,7 +29,7 @@ import (
 type Store struct {
 	db           *bolt.DB
 	keepFinished int64
-	start        Start
+	start        StartInfo
 
 	// bbolt shows a transaction to readers before it has synced it. A read that has seen
 	// the unpublished transaction therefore waits for writing before it returns.
@@ -41,8 +41,8 @@ type Store struct {
 	term *etcdlog.Term
 }
 
-// Start describes one start of a server on the store, or one failover.
-type Start struct {
+// StartInfo describes one start of a server on the store, or one failover.
+type StartInfo struct {
 	// Epoch is the time of the start, or the previous epoch plus one if that is later.
 	// It is the timestamp in new ids, and it fences older servers.
 	Epoch int64 `json:"epoch"`
@@ -134,8 +134,8 @@ func (s *Store) awaitPublished(tx int64) bool {
 	return s.unpublished.Load() != tx
 }
 
-// Start describes the start that opened the store.
-func (s *Store) Start() Start { return s.start }
+// StartInfo describes the start that opened the store.
+func (s *Store) StartInfo() StartInfo { return s.start }
 
 // Kind returns "bbolt" or "etcd".
 func (s *Store) Kind() string {
@@ -148,8 +148,8 @@ func (s *Store) Kind() string {
 // Active reports whether it is certain that no other server has taken over.
 func (s *Store) Active() bool { return s.term == nil || s.term.Held() }
 
-// Lost is closed when the store can no longer be written. [Store.Err] then says why.
-func (s *Store) Lost() <-chan struct{} {
+// Done is closed when the store can no longer be written. [Store.Err] then says why.
+func (s *Store) Done() <-chan struct{} {
 	if s.term == nil {
 		return nil
 	}

@@ -43,7 +43,7 @@ func open(t *testing.T, dir string, keep int) *Store {
 
 func commit(t *testing.T, s *Store, b *record.Batch) {
 	t.Helper()
-	check(t, s.Commit(s.Start().Epoch, b, nil))
+	check(t, s.Commit(s.StartInfo().Epoch, b, nil))
 }
 
 // raw returns every key and value, a pair to a line.
@@ -104,24 +104,24 @@ func downFrom(n int) (seqs []int) {
 
 func TestEpochRisesAtEveryStartWhateverTheClockSays(t *testing.T) {
 	dir := t.TempDir()
-	var starts []Start
+	var starts []StartInfo
 	for _, now := range []time.Time{noon, noon, noon.Add(-time.Hour), noon.Add(time.Second)} {
 		s, err := Open(dir, now, 1)
 		check(t, err)
-		if err := s.Commit(s.Start().Epoch-1, apps(1, 1), nil); err == nil || len(history(t, s)) > 0 {
+		if err := s.Commit(s.StartInfo().Epoch-1, apps(1, 1), nil); err == nil || len(history(t, s)) > 0 {
 			t.Error("an earlier epoch could write")
 		}
-		starts = append(starts, s.Start())
+		starts = append(starts, s.StartInfo())
 		check(t, s.Close())
 	}
 	at, secret := noon.UnixMilli(), starts[0].Secret
-	same(t, "starts", starts, []Start{
+	same(t, "starts", starts, []StartInfo{
 		{at, secret, record.Format},
 		{at + 1, secret, record.Format},
 		{at + 2, secret, record.Format},
 		{at + 1000, secret, record.Format},
 	})
-	if secret == open(t, t.TempDir(), 1).Start().Secret {
+	if secret == open(t, t.TempDir(), 1).StartInfo().Secret {
 		t.Error("two stores have the same secret")
 	}
 }
@@ -134,7 +134,7 @@ func TestFinishedApplicationIsNotLoaded(t *testing.T) {
 	check(t, err)
 	same(t, "what is live", loaded, apps(0, 2))
 	for seq, want := range map[int]*record.App{1: {ID: appID(1), Finished: 5}, 2: nil, 3: nil} {
-		got, err := s.Finished(appID(seq))
+		got, err := s.FinishedApp(appID(seq))
 		check(t, err)
 		same(t, "the finished record", got, want)
 	}
@@ -174,7 +174,7 @@ func TestFailedCommitWritesNothing(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	before, b := raw(t, s), apps(1, 1, 2)
 	b.Nodes = []record.Node{{Name: strings.Repeat("n", bolt.MaxKeySize)}}
-	if err := s.Commit(s.Start().Epoch, b, nil); err == nil {
+	if err := s.Commit(s.StartInfo().Epoch, b, nil); err == nil {
 		t.Error("a key that is too long was stored")
 	}
 	same(t, "records", raw(t, s), before)
@@ -184,10 +184,10 @@ func TestReadReturnsACommitOnlyOnceItIsPublished(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	var published atomic.Bool
 	read := make(chan struct{})
-	check(t, s.Commit(s.Start().Epoch, apps(1, 1), func() {
+	check(t, s.Commit(s.StartInfo().Epoch, apps(1, 1), func() {
 		go func() {
 			defer close(read)
-			if r, err := s.Finished(appID(1)); r == nil || !published.Load() {
+			if r, err := s.FinishedApp(appID(1)); r == nil || !published.Load() {
 				t.Errorf("read %v, %v; published: %v", r, err, published.Load())
 			}
 		}()
@@ -271,7 +271,7 @@ func TestDamagedRecordIsAnErrorThatNamesIt(t *testing.T) {
 	commit(t, s, apps(1, 1, 2))
 	putRaw(t, s, "conf {", "done/"+appKey(appID(1))+" []")
 	_, loadErr := s.Load()
-	_, finishedErr := s.Finished(appID(1))
+	_, finishedErr := s.FinishedApp(appID(1))
 	var historyErr error
 	for _, err := range s.Scan(Filter{}) {
 		historyErr = err

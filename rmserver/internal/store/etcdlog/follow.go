@@ -16,11 +16,11 @@ import (
 // cannot stall unnoticed, and has nothing to resume after a compaction.
 const pollInterval = 100 * time.Millisecond
 
-// Lead keeps the replica current until this process is elected, and returns its
+// Campaign keeps the replica current until this process is elected, and returns its
 // term with the replica complete. Meanwhile it repeatedly calls follow with the current
 // leader's leaderValue, or "" if no leader is known. It waits out any outage of etcd, and
 // returns only an error of ctx, an error of follow, or one that needs an operator.
-func (l *Log) Lead(ctx context.Context, leaderValue string, follow func(leader string) error) (*Term, error) {
+func (l *Log) Campaign(ctx context.Context, leaderValue string, follow func(leader string) error) (*Term, error) {
 	failing := false
 	for range retry.Every(pollInterval).Attempts(ctx) {
 		var term *Term

@@ -71,7 +71,7 @@ func appListFillHistory(b *testing.B, dir string, count int) {
 			Attempts: []record.Attempt{{Started: at, Finished: at + 9000, Containers: 1, Node: "worker-1", Outcome: outcome}},
 		})
 		if i%1000 == 0 || i == count {
-			if err := st.Commit(st.Start().Epoch, batch, nil); err != nil {
+			if err := st.Commit(st.StartInfo().Epoch, batch, nil); err != nil {
 				b.Fatal(err)
 			}
 			batch = &record.Batch{}

@@ -38,7 +38,7 @@ func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 	check(b, err)
 	stored, err := st.Load()
 	check(b, err)
-	now, epoch := time.Now().UnixMilli(), st.Start().Epoch
+	now, epoch := time.Now().UnixMilli(), st.StartInfo().Epoch
 	c, err := cluster.New(now, stored, cluster.Options{NodeTimeout: time.Minute})
 	check(b, err)
 	must := func(_ any, err error) { check(b, err) }
