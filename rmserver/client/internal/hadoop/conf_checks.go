@@ -93,7 +93,7 @@ func (c *confChange) checkSiblings(hadoop queueconf.Hadoop, parent string, child
 		text := c.after.Get(child, queueconf.KeyCapacity)
 		capacity, err := api.ParseCapacity(text)
 		if err != nil && text != "" {
-			return nil //nolint:nilerr // Hadoop reads more, such as a resource of the cluster's own
+			return nil // Hadoop reads more, such as a resource of the cluster's own
 		}
 		siblings[i] = queueconf.Sibling{Path: child, Capacity: capacity}
 	}
