@@ -53,7 +53,7 @@ func FuzzParseACL(f *testing.F) {
 		if written := acl.String(); written == "" || !reflect.DeepEqual(api.ParseACL(written), acl) {
 			t.Errorf("%q is %#v, but is written as %q", text, acl, written)
 		}
-		if stranger := text + "x"; acl.Allows(stranger, []string{stranger}) != acl.Everyone || acl.Everyone && !strings.Contains(text, "*") {
+		if other := text + "x"; acl.Allows(other, []string{other}) != acl.Everyone || acl.Everyone && !strings.Contains(text, "*") {
 			t.Errorf("%q admits somebody whom it does not name", text)
 		}
 		for _, named := range []api.ACL{{Users: []string{text}}, {Groups: []string{text}}} {

@@ -40,11 +40,11 @@ func move(t *testing.T, c *client.Client) {
 }
 
 func TestUnansweredRequestIsRepeatedAsItWasOnTheNextEndpoint(t *testing.T) {
-	stranger := listen(t, moved)
+	unknownHost := listen(t, moved)
 	for name, fault := range map[string]http.HandlerFunc{
 		"no reply": hangsUp, "half a reply": breaksOff, "bad gateway": says(502, "<html>"), "gateway timeout": says(504, ""),
-		"stopping": says(503, `{"RemoteException":{"code":"UNAVAILABLE"}}`), "standby": redirectsTo(stranger, 307),
-		"standby that knows no active": knowsNoActive, "old standby": oldStandbyFor(stranger),
+		"stopping": says(503, `{"RemoteException":{"code":"UNAVAILABLE"}}`), "standby": redirectsTo(unknownHost, 307),
+		"standby that knows no active": knowsNoActive, "old standby": oldStandbyFor(unknownHost),
 		"old standby that gave up": says(200, "There is no active RM right now."),
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -63,18 +63,18 @@ func TestUnansweredRequestIsRepeatedAsItWasOnTheNextEndpoint(t *testing.T) {
 			}
 		})
 	}
-	if got := stranger.requests(); len(got) > 0 {
+	if got := unknownHost.requests(); len(got) > 0 {
 		t.Errorf("a host that nobody configured got %v", got)
 	}
 }
 
 func TestRedirectIsNeverFollowed(t *testing.T) {
-	stranger := listen(t, moved)
+	unknownHost := listen(t, moved)
 	for status, want := range map[int]int{301: 301, 302: 302, 303: 303, 307: 503, 308: 308} {
-		_, err := connect(t, client.Config{Token: "abc", Retries: 1}, listen(t, redirectsTo(stranger, status))).App(t.Context(), "a")
+		_, err := connect(t, client.Config{Token: "abc", Retries: 1}, listen(t, redirectsTo(unknownHost, status))).App(t.Context(), "a")
 		e, ok := errors.AsType[*api.Error](err)
-		if !ok || e.Status != want || !strings.Contains(e.Message, stranger.URL) || len(stranger.requests()) > 0 {
-			t.Errorf("%d: got %v, and the target got %v", status, err, stranger.requests())
+		if !ok || e.Status != want || !strings.Contains(e.Message, unknownHost.URL) || len(unknownHost.requests()) > 0 {
+			t.Errorf("%d: got %v, and the target got %v", status, err, unknownHost.requests())
 		}
 	}
 }

@@ -154,7 +154,7 @@ func TestLargeChangeInEtcdIsAllOrNothing(t *testing.T) {
 	e.remove("/rmserver/leader") // as the end of its lease would
 	second := lead(t, join(t, etcdAt(e.Address)))
 	same(t, "the records after half a commit", records(t, second), before)
-	link.Mend()
+	link.Heal()
 	if err := <-failed; !errors.Is(err, ErrNotActive) {
 		t.Errorf("got %v, want the rest of the commit refused", err)
 	}
@@ -194,7 +194,7 @@ func TestCommitOutlastsACutConnectionAndIsMadeOnce(t *testing.T) {
 	// The stalled request times out, and then reaches etcd together with its retry.
 	for seq, breakIt := range []func(){link.Stall, link.Cut} {
 		breakIt()
-		time.AfterFunc(800*time.Millisecond, link.Mend)
+		time.AfterFunc(800*time.Millisecond, link.Heal)
 		commit(t, s, apps(1, seq+1))
 	}
 	check(t, s.Close())

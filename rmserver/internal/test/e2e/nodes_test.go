@@ -204,7 +204,7 @@ func TestDisconnectedAgentEnforcesTheDeadlineThatItKnows(t *testing.T) {
 		t.Errorf("an extension that the node cannot hear of gave the warning %q", warning)
 	}
 	rig.Eventually(t, "the agent stops the container", func() bool { return !alive(pid) })
-	link.Mend()
+	link.Heal()
 	if app := expectEnd(t, c, id, api.EndLifetime); !strings.Contains(app.Diagnostics, "far-away") {
 		t.Errorf("the diagnostics are %q", app.Diagnostics)
 	}

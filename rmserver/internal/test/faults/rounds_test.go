@@ -222,7 +222,7 @@ func linkFaults(role, name string, links ...*rig.Link) []fault {
 		}
 	}
 	return []fault{
-		{"cut connections of " + role, name, each((*rig.Link).Cut), each((*rig.Link).Mend)},
-		{"stalled connections of " + role, name, each((*rig.Link).Stall), each((*rig.Link).Mend)},
+		{"cut connections of " + role, name, each((*rig.Link).Cut), each((*rig.Link).Heal)},
+		{"stalled connections of " + role, name, each((*rig.Link).Stall), each((*rig.Link).Heal)},
 	}
 }

@@ -53,8 +53,8 @@ func (l *Link) CutAfter(bytes int) { l.change(func() { l.budget = bytes }) }
 // Stall holds all data back without closing anything, and delivers it when the stall ends.
 func (l *Link) Stall() { l.change(func() { l.stalled = true }) }
 
-// Mend undoes a cut or a stall.
-func (l *Link) Mend() { l.change(func() { l.cut, l.stalled, l.budget = false, false, 0 }) }
+// Heal undoes a cut or a stall.
+func (l *Link) Heal() { l.change(func() { l.cut, l.stalled, l.budget = false, false, 0 }) }
 
 // Connections returns how many are open. One that its caller has closed counts until
 // the target has reacted to that.
