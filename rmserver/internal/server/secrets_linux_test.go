@@ -3,14 +3,10 @@
 package server_test
 
 import (
-	"context"
 	"os"
 	"path/filepath"
-	"strings"
 	"testing"
-	"time"
 
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cli"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
@@ -38,13 +34,7 @@ func TestNodeRefusesToStartWithASecretThatContainersCanRead(t *testing.T) {
 		{"pair.pem", agent},
 	} {
 		check(t, os.Chmod(s.path(c.secret), 0o644))
-		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // ends a node that starts after all
-		var out strings.Builder
-		want := "who can read " + s.path(c.secret) + ";"
-		if code := cli.Run(ctx, "test", s.args(c.line), &out, &out); code == 0 || !strings.Contains(out.String(), want) {
-			t.Errorf("%s: got %d and %q, want a failure with %q", c.line, code, out.String(), want)
-		}
-		cancel()
+		s.expectRefusal(c.line, "who can read "+s.path(c.secret)+";")
 		check(t, os.Chmod(s.path(c.secret), 0o600))
 	}
 }

@@ -9,21 +9,21 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
-	"errors"
 	"fmt"
 	"net"
 	"os"
 	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/am"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/cli"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 // In a container, the test's binary is an ApplicationMaster that only registers and succeeds.
@@ -53,9 +53,10 @@ func check(t *testing.T, err error) {
 
 // tlsFixture is a directory with a private authority, in which rmserver's commands run.
 type tlsFixture struct {
-	t   *testing.T
-	dir string
-	ca  tls.Certificate
+	t      *testing.T
+	dir    string
+	ca     tls.Certificate
+	server *rig.Process
 }
 
 func newTLSFixture(t *testing.T) *tlsFixture {
@@ -112,18 +113,27 @@ func (s *tlsFixture) args(line string) []string {
 	return args
 }
 
-// start runs a command until the test ends, with its log in NAME.log.
-func (s *tlsFixture) start(name, nodeDir, line string) {
-	log, err := os.Create(s.path(name + ".log"))
-	check(s.t, err)
-	exited := make(chan int)
-	go func() { exited <- cli.Run(s.t.Context(), "test", s.args(line), log, log) }()
+// start runs a command until the test ends, when it must stop cleanly.
+func (s *tlsFixture) start(nodeDir, line string) *rig.Process {
+	p := rmtest.Launch(s.t, "", s.args(line)...)
 	s.t.Cleanup(func() {
-		if code := <-exited; code != 0 || s.t.Failed() {
-			s.t.Errorf("%s ended with %d:\n%s", name, code, s.read(name+".log"))
+		p.Signal(syscall.SIGTERM)
+		if code := p.Wait(); code != 0 {
+			s.t.Errorf("%s ended with %d", line, code)
 		}
-		check(s.t, errors.Join(log.Close(), node.KillAll(s.path(nodeDir))))
+		check(s.t, node.KillAll(s.path(nodeDir)))
 	})
+	return p
+}
+
+// expectRefusal runs a command that must fail to start, and say want.
+func (s *tlsFixture) expectRefusal(line, want string) {
+	s.t.Helper()
+	p := rmtest.Launch(s.t, "", s.args(line)...)
+	defer time.AfterFunc(20*time.Second, p.Kill).Stop() // ends a daemon that starts after all
+	if code := p.Wait(); code == 0 || !strings.Contains(p.Output(), want) {
+		s.t.Errorf("%s: got %d and %q, want a failure with %q", line, code, p.Output(), want)
+	}
 }
 
 const serveLine = "serve --data-dir @data --listen 127.0.0.1:0 "
@@ -131,7 +141,7 @@ const serveLine = "serve --data-dir @data --listen 127.0.0.1:0 "
 // serve returns the server's endpoint.
 func (s *tlsFixture) serve(flags string) string {
 	s.t.Helper()
-	s.start("serve", "data/node", serveLine+flags)
+	s.server = s.start("data/node", serveLine+flags)
 	rig.Eventually(s.t, "the server is ready", func() bool { return s.read("data/endpoint") != "" })
 	return strings.TrimSpace(s.read("data/endpoint"))
 }
@@ -189,7 +199,7 @@ func TestAgentsAndMastersTrustAPrivateAuthority(t *testing.T) {
 	secret, _, err := c.CreateToken(t.Context(), api.Token{Node: "second"})
 	check(t, err)
 	s.write("second.token", secret)
-	s.start("node", "second", "node --server "+endpoint+" --data-dir @second --name second "+
+	s.start("second", "node --server "+endpoint+" --data-dir @second --name second "+
 		"--token-file @second.token --ca-file @trusted.pem")
 	runMaster("second")
 }
@@ -219,7 +229,7 @@ func TestCertificateIsReloadedAndAHalfWrittenPairIsIgnored(t *testing.T) {
 	install("rm.pem", "second.pem")
 	checkCertificate("first")
 	checkCertificate("first")
-	if n := strings.Count(s.read("serve.log"), "the earlier certificate stays in use"); n != 1 {
+	if n := strings.Count(s.server.Output(), "the earlier certificate stays in use"); n != 1 {
 		t.Errorf("the mismatch was logged %d times, want once", n)
 	}
 	install("rm.key", "second.key")
@@ -234,7 +244,7 @@ func TestEmbeddedNodeJoinsWhateverTheCertificateNames(t *testing.T) {
 	if endpoint := s.serve("--tls-cert @rm.pem --tls-key @rm.key"); !strings.HasPrefix(endpoint, "https://rm.test:") {
 		t.Errorf("the endpoint %s is not one that the certificate names", endpoint)
 	}
-	if log := s.read("serve.log"); !strings.Contains(log, "node registered") || !strings.Contains(log, "--tls-ca") {
+	if log := s.server.Output(); !strings.Contains(log, "node registered") || !strings.Contains(log, "--tls-ca") {
 		t.Error("want the node registered, and a warning that ApplicationMasters lack the authority")
 	}
 }
@@ -245,7 +255,7 @@ func TestAuditLinesGoToTheLogAtAnyLevel(t *testing.T) {
 		api.Token{User: "ana", Note: "two\nlines"})
 	check(t, err)
 	want := "action=token.create target=" + token.ID + ` after.expiry=UNLIMITED after.note="two\nlines" after.user=ana` + "\n"
-	log := s.read("serve.log")
+	log := s.server.Output()
 	if strings.Count(log, "\n") != 1 || !strings.Contains(log, "msg=audit who.user=") || !strings.HasSuffix(log, want) {
 		t.Errorf("want one line that ends in %s", want)
 	}
@@ -264,12 +274,6 @@ func TestUnusableFileStopsTheStartAndIsNamed(t *testing.T) {
 		"--audit-log @none/audit.log":                           "--audit-log",
 		"--allow-host https://rm.test":                          "without scheme",
 	} {
-		ctx, cancel := context.WithTimeout(t.Context(), 20*time.Second) // ends a server that starts after all
-		var out strings.Builder
-		code := cli.Run(ctx, "test", s.args(serveLine+"--no-node "+flags), &out, &out)
-		if code == 0 || !strings.Contains(out.String(), want) {
-			t.Errorf("%s: got %d and %q, want a failure with %q", flags, code, out.String(), want)
-		}
-		cancel()
+		s.expectRefusal(serveLine+"--no-node "+flags, want)
 	}
 }
