@@ -3,18 +3,17 @@ package hadoop
 import (
 	"cmp"
 	"context"
-	"encoding/xml"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/freeport"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // The prefixes of Hadoop's keys.
@@ -131,10 +130,16 @@ func (c *Cluster) writeFiles(context.Context) error {
 	if err := os.MkdirAll(c.ConfDir, 0o750); err != nil {
 		return err
 	}
+	coreSite, coreErr := siteXML(c.conf.core, o.CoreSite)
+	yarnSite, yarnErr := siteXML(c.conf.yarn, o.YarnSite)
+	scheduler, schedulerErr := siteXML(c.conf.scheduler, o.Scheduler)
+	if err := errors.Join(coreErr, yarnErr, schedulerErr); err != nil {
+		return err
+	}
 	for name, text := range map[string]string{
-		"core-site.xml":          siteXML(c.conf.core, o.CoreSite),
-		"yarn-site.xml":          siteXML(c.conf.yarn, o.YarnSite),
-		"capacity-scheduler.xml": cmp.Or(o.SchedulerXML, siteXML(c.conf.scheduler, o.Scheduler)),
+		"core-site.xml":          coreSite,
+		"yarn-site.xml":          yarnSite,
+		"capacity-scheduler.xml": cmp.Or(o.SchedulerXML, scheduler),
 		logFile:                  fmt.Sprintf(logSettings, cmp.Or(o.LogLevel, "WARN")),
 	} {
 		if err := os.WriteFile(filepath.Join(c.ConfDir, name), []byte(text), 0o600); err != nil {
@@ -152,19 +157,10 @@ log4j.appender.stderr.layout=org.apache.log4j.PatternLayout
 log4j.appender.stderr.layout.ConversionPattern=%%d{ABSOLUTE} %%p %%c{1}: %%m%%n
 `
 
-func siteXML(base, overrides map[string]string) string {
+// siteXML renders base with its overrides, of which an empty one removes its key.
+func siteXML(base, overrides map[string]string) (string, error) {
 	keys := maps.Clone(base)
 	maps.Copy(keys, overrides)
-	escaped := func(s string) string {
-		var b strings.Builder
-		_ = xml.EscapeText(&b, []byte(s)) // a Builder cannot fail
-		return b.String()
-	}
-	text := []byte("<configuration>\n")
-	for _, key := range slices.Sorted(maps.Keys(keys)) {
-		if keys[key] != "" {
-			text = fmt.Appendf(text, "  <property><name>%s</name><value>%s</value></property>\n", escaped(key), escaped(keys[key]))
-		}
-	}
-	return string(text) + "</configuration>\n"
+	maps.DeleteFunc(keys, func(_, value string) bool { return value == "" })
+	return queueconf.RenderXML(keys)
 }
