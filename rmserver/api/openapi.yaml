@@ -1554,7 +1554,7 @@ components:
         preemptedResourceSecondsMap: {type: object, additionalProperties: true}
       required: [id, user, name, queue, state, finalStatus]
     Ask:
-      description: A master's wish for containers of one kind. rmserver only.
+      description: An ApplicationMaster's request for containers of one kind. rmserver only.
       type: object
       properties:
         allocationRequestId:
@@ -1620,7 +1620,7 @@ components:
         user: {type: string}
         queue: {type: string}
         held: {$ref: '#/components/schemas/Size'}
-        expiryTime: {type: string, description: 'An instant, or Unlimited.'}
+        expiryTime: {type: string, description: 'A timestamp, or Unlimited.'}
       required: [applicationId, name, user, queue, held, expiryTime]
     Caller:
       description: Who the server takes the sender of a request for. rmserver only.
@@ -2297,7 +2297,7 @@ components:
       type: string
       enum: [FILE, ARCHIVE, PATTERN]
     Schedule:
-      description: Submits an application again and again, at most once for each of its instants. rmserver only.
+      description: Submits an application again and again, at most once for each of its scheduled times. rmserver only.
       type: object
       properties:
         name: {type: string}
@@ -2310,8 +2310,8 @@ components:
         maxLatenessMs:
           type: integer
           format: int64
-          description: How long after its instant a run may still start. Of several that were missed, only the latest does.
-        paused: {type: boolean, description: Lets instants pass. They are not made up for.}
+          description: How long after its scheduled time a run may still start. Of several that were missed, only the latest does.
+        paused: {type: boolean, description: Skips every scheduled time. Those runs are not started later.}
         application: {$ref: '#/components/schemas/Submission'}
         status: {$ref: '#/components/schemas/ScheduleStatus'}
     ScheduleStatus:
@@ -2324,15 +2324,15 @@ components:
           description: Says that the command, the environment and the files are left out, because the caller is neither that user nor an administrator.
         hasSecrets: {type: boolean, description: 'Says that the application has some, which a write without them removes.'}
         nextTime: {type: integer, format: int64, description: 0 while it is paused.}
-        lastTime: {type: integer, format: int64, description: The instant of the last run.}
+        lastTime: {type: integer, format: int64, description: The scheduled time of the last run.}
         lastApplicationId: {type: string}
-        lastProblem: {type: string, description: Says why the latest instant had no run. A run clears it.}
+        lastProblem: {type: string, description: Says why the latest scheduled time had no run. A run clears it.}
         runs: {type: integer, format: int64}
         skipped: {type: integer, format: int64, description: For an overlap.}
         missed:
           type: integer
           format: int64
-          description: Times that it woke too late; one may stand for many instants.
+          description: How often it fired too late; once may cover many scheduled times.
         refused: {type: integer, format: int64, description: By the queue.}
     SchedulerConf:
       description: The stored configuration, without defaults.
@@ -2396,7 +2396,7 @@ components:
       type: object
       properties:
         type: {$ref: '#/components/schemas/TimeoutType'}
-        expiryTime: {type: string, description: 'An instant, or Unlimited.'}
+        expiryTime: {type: string, description: 'A timestamp, or Unlimited.'}
         remainingTimeInSeconds: {type: integer, format: int64, description: '-1 with no limit, and otherwise never below 0.'}
         totalSeconds:
           type: number
@@ -2412,7 +2412,7 @@ components:
         type: {$ref: '#/components/schemas/TimeoutType'}
         expiryTime:
           type: string
-          description: An instant from FormatInstant. rmserver also takes RFC 3339 and Unlimited, and for a type other than Lifetime only that.
+          description: A timestamp from FormatInstant. rmserver also takes RFC 3339 and Unlimited, and for a type other than Lifetime only that.
         totalSeconds: {type: number, description: Counts from submission and may have a fraction. rmserver only.}
     TimeoutSettings:
       description: The deadlines that are set together with a submission.

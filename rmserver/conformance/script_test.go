@@ -141,7 +141,7 @@ func badSubmissions(s *session) {
 func scheduling(s *session) {
 	const queues = "200 scheduler.schedulerInfo.queues.queue: "
 	s.ask("The default user-limit-factor", "GET /scheduler", "", queues+"default.userLimitFactor=-1")
-	s.ask("The AM share of a master that is not placed", "GET /scheduler", "", queues+"small.usedAMResource.memory=0")
+	s.ask("The AM share of an AM that is not placed", "GET /scheduler", "", queues+"small.usedAMResource.memory=0")
 
 	// The emptier queue has had its turn by the time that the other's job is launched.
 	s.start("BEHIND", job{queue: "small"}, "ACCEPTED RUNNING")
@@ -153,7 +153,7 @@ func scheduling(s *session) {
 
 	s.start("LARGE", job{queue: "other", memoryMB: 8192}, "ACCEPTED")
 	s.until("GET /scheduler/app-activities/${LARGE}", "appActivities.allocations.0.queueName", "other")
-	s.ask("A job for which the whole cluster lacks room", "GET /metrics", "", "200 clusterMetrics.containersReserved=1")
+	s.ask("A job for which no node has free resources", "GET /metrics", "", "200 clusterMetrics.containersReserved=1")
 	s.kill("LARGE")
 	s.until("GET /metrics", "clusterMetrics.availableMB", "7168")
 }
