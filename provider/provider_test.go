@@ -192,7 +192,7 @@ func TestValidationComesBeforeAnyRequest(t *testing.T) {
 		acctest.Job("p", "true", `locality = { nodes = ["a b"] }`):           `"a b" cannot name a node`,
 		acctest.Job("q", "true", `timeouts { create = "soon" }`):             `"soon" is not a duration`,
 		acctest.TimeoutBlock("a", "job_1", "lifetime", "1h"):                 `"job_1" is not an application id`,
-		acctest.TimeoutBlock("b", id, "expires_at", "2030-01-01 12:00"):      "is not an instant with a time zone",
+		acctest.TimeoutBlock("b", id, "expires_at", "2030-01-01 12:00"):      "is not a timestamp with a time zone",
 		acctest.TimeoutBlock("c", id, "expires_at", "1970-01-01T00:00:00Z"):  "before any application's submission",
 		acctest.TimeoutBlock("d", id, "expires_in", "unlimited"):             "cannot be unlimited",
 		acctest.TimeoutBlock("e", id, "lifetime = \"1h\"\nexpires_in", "1h"): "Invalid Attribute Combination: Exactly one",

@@ -106,7 +106,8 @@ func (s *Schedule) Validate() error {
 	}
 	for i, t := range s.Application.Timeouts.Timeout {
 		if at, _, _ := t.Limit(""); !at.IsZero() {
-			return invalid(fmt.Sprintf("application.timeouts.timeout[%d].expiryTime", i), "one instant cannot suit every run; give totalSeconds")
+			field := fmt.Sprintf("application.timeouts.timeout[%d].expiryTime", i)
+			return invalid(field, "one timestamp cannot suit every run; give totalSeconds")
 		}
 	}
 	return Within("application", s.Application.validateWithoutID())

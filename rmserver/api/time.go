@@ -23,7 +23,7 @@ func ParseInstant(s string) (time.Time, error) {
 		}
 	}
 	return time.Time{}, fmt.Errorf(
-		"%q is not an instant with a time zone; write it as 2030-01-31T18:00:00Z or 2030-01-31T18:00:00.000+0000", s)
+		"%q is not a timestamp with a time zone; write it as 2030-01-31T18:00:00Z or 2030-01-31T18:00:00.000+0000", s)
 }
 
 // MaxDuration is the longest timeout. Anything longer is meant to be no limit.

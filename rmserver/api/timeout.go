@@ -134,14 +134,14 @@ func (s TimeoutSetting) Limit(field string) (at time.Time, total time.Duration, 
 	case strings.EqualFold(s.ExpiryTime, Unlimited):
 		return at, 0, nil
 	case typ != Lifetime:
-		return at, 0, invalid(field+".expiryTime", "%s is a length of time, not an instant; give totalSeconds", typ)
+		return at, 0, invalid(field+".expiryTime", "%s is a length of time, not a timestamp; give totalSeconds", typ)
 	}
 	at, err = ParseInstant(s.ExpiryTime)
 	if err != nil {
 		return at, 0, invalid(field+".expiryTime", "%v", err)
 	}
 	if at.UnixMilli() <= 0 {
-		return at, 0, invalid(field+".expiryTime", "%s is before the application's submission; give a later instant", s.ExpiryTime)
+		return at, 0, invalid(field+".expiryTime", "%s is before the application's submission; give a later timestamp", s.ExpiryTime)
 	}
 	return at, 0, nil
 }

@@ -16,8 +16,8 @@ import (
 // passTimeout is how long to wait for a pass: ten heartbeats at Hadoop's default.
 const passTimeout = 10 * time.Second
 
-// idlePassDiagnostic replaces a pass that tried no queue: Hadoop 3.3.6 records it, and then fails with a 500 when it is read.
-const idlePassDiagnostic = "Hadoop's pass tried no queue, since none has a request that it could serve."
+// nothingTriedDiagnostic replaces a pass that tried no queue: Hadoop 3.3.6 records it, and then fails with a 500 when it is read.
+const nothingTriedDiagnostic = "Hadoop's pass tried no queue, since none has a request that it could serve."
 
 // activityReasons gives the code for each of Hadoop's sentences, by a fragment of it. The first that fits wins.
 var activityReasons = []struct {
@@ -107,7 +107,7 @@ func (b *Backend) nextPass(ctx context.Context, node string) (api.Activities, er
 		pass, err := b.lastPass(ctx, node)
 		// One idle pass cannot be told from the next, so the heartbeats get time to bring another.
 		isNew := pass.Timestamp != 0 && pass.Timestamp != old.Timestamp ||
-			pass.Diagnostic == idlePassDiagnostic && (old.Diagnostic != idlePassDiagnostic || time.Since(began) > passTimeout/4)
+			pass.Diagnostic == nothingTriedDiagnostic && (old.Diagnostic != nothingTriedDiagnostic || time.Since(began) > passTimeout/4)
 		if err != nil || isNew {
 			return pass, err
 		}
@@ -122,14 +122,14 @@ func (b *Backend) nextPass(ctx context.Context, node string) (api.Activities, er
 func (b *Backend) lastPass(ctx context.Context, node string) (api.Activities, error) {
 	pass, err := b.rest.Activities(ctx, api.ActivityFilter{Node: node})
 	if isOpaque5xx(err) && strings.Contains(err.Error(), "ActivityNode") {
-		return api.Activities{NodeID: node, Diagnostic: idlePassDiagnostic}, nil
+		return api.Activities{NodeID: node, Diagnostic: nothingTriedDiagnostic}, nil
 	}
 	return pass, err
 }
 
 // expectsPass is false for a diagnostic which says that no pass will come, as when there is no node.
 func expectsPass(diagnostic string) bool {
-	return diagnostic == "" || diagnostic == idlePassDiagnostic ||
+	return diagnostic == "" || diagnostic == nothingTriedDiagnostic ||
 		strings.HasPrefix(diagnostic, "waiting for") || strings.Contains(diagnostic, "available resources")
 }
 

@@ -123,16 +123,17 @@ func (d *diagnoser) byAdmission() bool {
 	case strings.Contains(text, "AM resource limit exceeded"):
 		perUser := strings.Contains(text, "User's AM")
 		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key(queueconf.KeyAMPercent)
-		d.Message = fmt.Sprintf("The master asks for %d MB, but the masters in queue %s hold all that they may.", d.ask.Size.MemoryMB, d.Queue)
+		d.Message = fmt.Sprintf("The ApplicationMaster asks for %d MB, but the AMs in queue %s hold all that they may.",
+			d.ask.Size.MemoryMB, d.Queue)
 		switch figures := amLimitFigures.FindStringSubmatch(text); {
 		case figures == nil:
 		case perUser: // Hadoop does not say what the user's AMs hold
 			d.setShortfall(-1, parseDigits(figures[2]))
-			d.Message = fmt.Sprintf("The master asks for %d MB, but the masters of user %q in queue %s may hold only %s MB in all.",
+			d.Message = fmt.Sprintf("The ApplicationMaster asks for %d MB, but the AMs of user %q in queue %s may hold only %s MB in all.",
 				d.ask.Size.MemoryMB, d.app.User, d.Queue, figures[2])
 		default:
 			d.setShortfall(parseDigits(figures[3]), parseDigits(figures[1]))
-			d.Message = fmt.Sprintf("The master asks for %d MB, but masters hold %s MB in queue %s and may hold %s MB.",
+			d.Message = fmt.Sprintf("The ApplicationMaster asks for %d MB, but AMs hold %s MB in queue %s and may hold %s MB.",
 				d.ask.Size.MemoryMB, figures[3], d.Queue, figures[1])
 		}
 		d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue && (!perUser || a.User == d.app.User) })
@@ -147,12 +148,14 @@ func isHeldByMaxParallelApps(a appReport) bool {
 // byParallelApps blames the user's limit, which Hadoop does not show, if no queue has reached its own.
 func (d *diagnoser) byParallelApps() {
 	d.Reason, d.Setting = api.ReasonMaxParallelApps, api.ConfPrefix+"user."+d.app.User+".max-parallel-apps"
-	d.Message = fmt.Sprintf("The application asks to start, but user %q runs as many applications as max-parallel-apps allows.", d.app.User)
+	d.Message = fmt.Sprintf("The application asks to start, but user %q runs as many applications as max-parallel-apps allows.",
+		d.app.User)
 	blocks := func(a appReport) bool { return a.User == d.app.User }
 	if d.leaf.MaxParallelApps == nil {
 		d.Setting = d.leaf.key(queueconf.KeyMaxParallelApps)
 		blocks = func(a appReport) bool { return a.User == d.app.User || a.Queue == d.Queue }
-		d.Message = fmt.Sprintf("The application asks to start, but max-parallel-apps holds it back: that of queue %s, of one above it, or of user %q.",
+		d.Message = fmt.Sprintf("The application asks to start, but max-parallel-apps holds it back: "+
+			"that of queue %s, of one above it, or of user %q.",
 			d.Queue, d.app.User)
 	}
 	for at := d.leaf; at.parent != nil && at.MaxParallelApps != nil; at = at.parent {
@@ -160,7 +163,8 @@ func (d *diagnoser) byParallelApps() {
 		if running, limit := d.count(inside), *at.MaxParallelApps; running >= limit {
 			d.Setting, blocks = at.key(queueconf.KeyMaxParallelApps), inside
 			d.Shortfall = &api.Shortfall{Resource: api.ResourceApplications, Asked: 1, Used: running, Limit: limit}
-			d.Message = fmt.Sprintf("The application asks to start, but queue %s may run %d at a time and runs %d.", at.path, limit, running)
+			d.Message = fmt.Sprintf("The application asks to start, but queue %s may run %d at a time and runs %d.",
+				at.path, limit, running)
 			break
 		}
 	}
@@ -179,7 +183,8 @@ func (d *diagnoser) byQueueMaximum() bool {
 			continue
 		}
 		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, at.key(queueconf.KeyMaxCapacity)
-		d.Message = fmt.Sprintf("The application asks for %d MB, but queue %s uses %d MB of its maximum of %d MB.", asked, at.path, used, limit)
+		d.Message = fmt.Sprintf("The application asks for %d MB, but queue %s uses %d MB of its maximum of %d MB.",
+			asked, at.path, used, limit)
 		d.setShortfall(used, limit)
 		if asked > limit {
 			d.Remedy = fmt.Sprintf("Raise %s, ask for at most %d MB, or move the application.", d.Setting, limit)
@@ -209,7 +214,8 @@ func (d *diagnoser) clusterFull() {
 		total += n.Total.MemoryMB
 	}
 	d.Reason = api.ReasonClusterFull
-	d.Message = fmt.Sprintf("The application asks for %v, but no node has that free for it; they use %d MB of %d MB.", d.ask.Size, used, total)
+	d.Message = fmt.Sprintf("The application asks for %v, but no node has that free for it; they use %d MB of %d MB.",
+		d.ask.Size, used, total)
 	d.setShortfall(used, total)
 	d.blockedBy(func(a appReport) bool { return a.NodeLabel == d.app.NodeLabel })
 	d.Remedy = "Wait for a container to end, or add a node."
@@ -231,7 +237,8 @@ func (d *diagnoser) byPass(pass api.Activities) {
 		d.byUserLimit()
 	case api.ReasonQueueMaxCapacity, api.ReasonBehindEarlier:
 		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, d.leaf.key(queueconf.KeyMaxCapacity)
-		d.Message = fmt.Sprintf("The application asks for %v, but queue %s has no room under its maximum for that or for an earlier request.", d.ask.Size, d.Queue)
+		d.Message = fmt.Sprintf("The application asks for %v, but queue %s would go over its maximum with that or with an earlier request.",
+			d.ask.Size, d.Queue)
 		d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue })
 	case api.ReasonCannotAccessNode:
 		d.Reason, d.Setting = api.ReasonNoMatchingLabel, d.leaf.key(queueconf.KeyLabels)
@@ -239,7 +246,7 @@ func (d *diagnoser) byPass(pass api.Activities) {
 		d.Remedy = fmt.Sprintf("Add %s to %s, or move the application.", d.ask.Label, d.Setting)
 	case api.ReasonLocalityDelay:
 		d.Reason, d.Setting, d.WaitingHelps = reason, queueconf.KeyNodeLocalityDelay, true
-		d.Message = fmt.Sprintf("The application asks for %v, and holds out for the nodes or racks that it names.", d.ask.Size)
+		d.Message = fmt.Sprintf("The application asks for %v, and waits for the nodes or racks that it names.", d.ask.Size)
 		d.Remedy = "Wait until it takes any node, or lower " + d.Setting + "."
 	case api.ReasonNodeTooFull, api.ReasonNodeTooSmall, api.ReasonNodeReserved:
 		d.clusterFull()
@@ -250,7 +257,8 @@ func (d *diagnoser) byPass(pass api.Activities) {
 
 func (d *diagnoser) byUserLimit() {
 	d.Reason, d.Setting = api.ReasonUserLimit, d.leaf.key(queueconf.KeyUserLimitFactor)
-	d.Message = fmt.Sprintf("The application asks for %d MB, but user %q has reached the limit of one user in queue %s.", d.ask.Size.MemoryMB, d.app.User, d.Queue)
+	d.Message = fmt.Sprintf("The application asks for %d MB, but user %q has reached the limit of one user in queue %s.",
+		d.ask.Size.MemoryMB, d.app.User, d.Queue)
 	for _, user := range d.leaf.Users.User {
 		if user.Name == d.app.User && d.ask.Label == "" {
 			d.setShortfall(user.Used.MemoryMB, user.Limit.MemoryMB)
