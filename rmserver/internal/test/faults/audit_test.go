@@ -35,7 +35,7 @@ func (ft *faultTest) violation(format string, args ...any) {
 	ft.t.Errorf(format, args...)
 }
 
-// audit waits until all work has ended, and compares what before acknowledged to the clients
+// audit waits until all work has ended, and compares what was acknowledged to the clients
 // with what the servers say and with what the processes wrote down.
 func (ft *faultTest) audit(acks []ack) {
 	ctx, h := ft.t.Context(), &ft.history
@@ -71,7 +71,7 @@ func (ft *faultTest) audit(acks []ack) {
 	check(ft.t, err)
 	for key, want := range h.conf {
 		if got := conf.Map()[key]; got != want {
-			ft.violation("%s is %s, and %s before acknowledged", key, got, want)
+			ft.violation("%s is %s, and %s was acknowledged", key, got, want)
 		}
 	}
 	m, err := ft.Client.Metrics(ctx)
@@ -91,7 +91,7 @@ func (ft *faultTest) auditJob(job ack, runs map[string][]string) {
 	ctx, h := ft.t.Context(), &ft.history
 	id, _ := api.ParseAppID(job.ID)
 	if h.jobs[job.ID] {
-		ft.violation("%s before given out twice", job.ID)
+		ft.violation("%s was given out twice", job.ID)
 	}
 	h.jobs[job.ID], h.epochs[id.Cluster] = true, true
 	ft.counts["applications"]++
@@ -191,11 +191,11 @@ func (job ack) checkOutcome(app api.App, ran []api.Container) error {
 	case app.EndReason != want:
 		return fmt.Errorf("it should have ended as %s", want)
 	case app.Queue != job.Queue || app.Priority != job.Priority:
-		return errors.New("a move or a priority before lost")
+		return errors.New("a move or a priority was lost")
 	case len(ran) < least || len(ran) > most:
 		return fmt.Errorf("%d to %d processes should have run", least, most)
 	case job.Kind == jobExits && (app.ExitCode == nil || *app.ExitCode != job.Code):
-		return errors.New("its exit code before lost")
+		return errors.New("its exit code was lost")
 	case job.Kind == jobExits && len(slices.Compact(instances)) != job.Instances:
 		return errors.New("an instance ran twice")
 	}
@@ -209,14 +209,14 @@ func (job ack) checkDeadline(app api.App, ran []api.Container) error {
 	stored := app.Timeouts.Of(api.Lifetime).ExpiryTime
 	at, err := api.ParseInstant(stored)
 	if err != nil || stored != job.Expiry && at.UnixMilli() != app.StartedTime+job.LifetimeMs {
-		return errors.New("its deadline before lost or moved")
+		return errors.New("its deadline was lost or moved")
 	}
 	const nodeClockSlackMs = 100
 	if job.Kind == jobExpires && app.FinishedTime < at.UnixMilli()-nodeClockSlackMs {
-		return errors.New("it before ended before its deadline")
+		return errors.New("it was ended before its deadline")
 	}
 	if len(ran) > 0 && ran[0].StartedTime > max(at.UnixMilli(), job.ExpirySet) {
-		return errors.New("it before placed after its deadline")
+		return errors.New("it was placed after its deadline")
 	}
 	return nil
 }

@@ -145,7 +145,7 @@ func (w *workload) job(ctx context.Context) (ack, error) {
 		return a, err
 	}
 	if _, err := w.rm.App(ctx, a.ID); err != nil {
-		return a, fmt.Errorf("reading acked was acknowledged: %w", err)
+		return a, fmt.Errorf("reading what was acknowledged: %w", err)
 	}
 	return a, w.modify(ctx, &a, lifetime)
 }
