@@ -156,7 +156,7 @@ type roundTripFunc func(*http.Request) *http.Response
 func (f roundTripFunc) RoundTrip(req *http.Request) (*http.Response, error) { return f(req), nil }
 
 func TestRetryAfterIsFollowedWithinTheTimeLimit(t *testing.T) {
-	const busy, down = "http://busy.test", "http://down.test"
+	const busy, down, eager = "http://busy.test", "http://down.test", "http://eager.test"
 	for name, c := range map[string]struct {
 		cfg  client.Config
 		want time.Duration
@@ -164,12 +164,16 @@ func TestRetryAfterIsFollowedWithinTheTimeLimit(t *testing.T) {
 		"followed":             {client.Config{Endpoints: []string{busy}, Retries: 1}, 30 * time.Second},
 		"cut short":            {client.Config{Endpoints: []string{busy}, FailoverTimeout: 5 * time.Second}, 5 * time.Second},
 		"not sent by them all": {client.Config{Endpoints: []string{down, busy}, Retries: 1}, 50 * time.Millisecond},
+		"below the backoff":    {client.Config{Endpoints: []string{eager}, Retries: 2}, 150 * time.Millisecond},
 	} {
 		synctest.Test(t, func(t *testing.T) {
 			c.cfg.Transport = roundTripFunc(func(req *http.Request) *http.Response {
 				resp := &http.Response{StatusCode: http.StatusServiceUnavailable, Header: http.Header{}, Body: http.NoBody}
-				if req.URL.Host == "busy.test" {
+				switch req.URL.Host {
+				case "busy.test":
 					resp.Header.Set("Retry-After", "30")
+				case "eager.test":
+					resp.Header.Set("Retry-After", "0")
 				}
 				return resp
 			})

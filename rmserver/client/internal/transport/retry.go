@@ -89,12 +89,15 @@ func (p *retryPolicy) checkRetry(ctx context.Context, _ *http.Response, _ error)
 }
 
 // backoff follows Retry-After only if every endpoint sent it, so that one cannot delay
-// the next try at another, and only as far as the request's time limit.
+// the next try at another, and only as far as the request's time limit. The header never
+// shortens a pause: a 0 or a past date would have the request repeated in a tight loop.
 func (p *retryPolicy) backoff(minWait, maxWait time.Duration, attempt int, resp *http.Response) time.Duration {
+	wait := retryablehttp.DefaultBackoff(minWait, maxWait, attempt, nil)
 	if !p.failover.replies.allAskToWait() {
-		resp = nil
+		return wait
 	}
-	return min(retryablehttp.DefaultBackoff(minWait, maxWait, attempt, resp), max(maxWait, p.timeLeft()))
+	asked := retryablehttp.DefaultBackoff(minWait, maxWait, attempt, resp)
+	return max(wait, min(asked, p.timeLeft()))
 }
 
 func (p *retryPolicy) timeLeft() time.Duration {
