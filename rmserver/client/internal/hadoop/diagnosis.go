@@ -71,7 +71,7 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 		}
 	}
 	if !d.byNodes(nodes) && !d.byAdmission() && !d.byQueueMaximum() && !d.byFullNodes() {
-		pass, err := b.Activities(ctx, api.ActivityFilter{Node: d.freestNode().ID, Application: id})
+		pass, err := b.passFor(ctx, id, d.freestNode().ID)
 		if err != nil {
 			return api.Diagnosis{}, err
 		}
@@ -81,6 +81,27 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 		d.Position = d.position()
 	}
 	return d.Diagnosis, nil
+}
+
+// passFor returns a pass over a node that says something about an application. Hadoop ends a pass
+// once it has placed a container, so on a busy cluster it can take a few to reach the application's queue.
+func (b *Backend) passFor(ctx context.Context, appID, node string) (pass api.Activities, err error) {
+	const maxPasses = 5
+	for range maxPasses {
+		pass, err = b.Activities(ctx, api.ActivityFilter{Node: node, Application: appID})
+		placed := slices.ContainsFunc(pass.Allocations, func(a api.Allocation) bool { return a.State == api.Allocated })
+		reached := slices.ContainsFunc(pass.Allocations, func(a api.Allocation) bool { return concerns(a.Root, appID) })
+		if err != nil || !placed || reached {
+			break
+		}
+	}
+	return pass, err
+}
+
+// concerns reports whether an entry of a filtered pass, or one below it, names the application or has a reason.
+func concerns(entry api.Activity, appID string) bool {
+	return entry.Name == appID || entry.Reason != "" ||
+		slices.ContainsFunc(entry.Children, func(child api.Activity) bool { return concerns(child, appID) })
 }
 
 // byNodes, like each method named by..., sets the reason if it finds one, and reports whether it did.
