@@ -170,7 +170,8 @@ func TestRefusedHeartbeatStopsTheMasterWhichCanStillSayWhy(t *testing.T) {
 	}}, 0))
 	_, err := m.Ask(am.Kind{Size: api.Size{MemoryMB: 1024, VCores: 1}}, 1)
 	must(t, err)
-	if expect(t, m, ""); api.CodeOf(m.Err()) != api.CodeOverQueueLimit {
+	expect(t, m, "")
+	if api.CodeOf(m.Err()) != api.CodeOverQueueLimit {
 		t.Fatalf("the AM stopped with %v", m.Err())
 	}
 	must(t, m.Unregister(t.Context(), m.Err()))
@@ -183,7 +184,8 @@ func TestMasterOfAKilledApplicationStops(t *testing.T) {
 	a, m := register(t)
 	_, err := a.Client.Kill(t.Context(), a.id)
 	must(t, err)
-	if expect(t, m, ""); api.CodeOf(m.Err()) != api.CodeAttemptOver {
+	expect(t, m, "")
+	if api.CodeOf(m.Err()) != api.CodeAttemptOver {
 		t.Errorf("the AM stopped with %v", m.Err())
 	}
 }

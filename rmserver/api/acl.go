@@ -78,8 +78,8 @@ func (a ACL) Validate() error {
 	}
 	for _, group := range a.Groups {
 		if !isACLName(group) || group != strings.TrimSpace(group) {
-			return invalid("groups", "%.40q cannot name a group; give one name of up to %d bytes, without commas or space around it, other than *",
-				group, maxACLNameBytes)
+			return invalid("groups", "%.40q cannot name a group; give one name of up to %d bytes, "+
+				"without commas or space around it, other than *", group, maxACLNameBytes)
 		}
 	}
 	return nil

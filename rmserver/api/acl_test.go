@@ -24,7 +24,8 @@ var aclCases = []struct {
 	{" etl", " etl", api.ACL{Groups: []string{"etl"}}},
 	{"ana,,bruno,ana ", "ana,bruno", api.ACL{Users: []string{"ana", "bruno"}}},
 	{"ana, bruno", "ana bruno", api.ACL{Users: []string{"ana"}, Groups: []string{"bruno"}}},
-	{"ana  etl , domain users\nops", "ana etl,domain users,ops", api.ACL{Users: []string{"ana"}, Groups: []string{"etl", "domain users", "ops"}}},
+	{"ana  etl , domain users\nops", "ana etl,domain users,ops",
+		api.ACL{Users: []string{"ana"}, Groups: []string{"etl", "domain users", "ops"}}},
 	{"ana,*", "ana,*", api.ACL{Users: []string{"ana", "*"}}},
 	{"*,", "*,", api.ACL{Users: []string{"*"}}},
 }
@@ -39,7 +40,8 @@ func TestSpacesCarryMeaningInAnACL(t *testing.T) {
 
 func TestACLKeepsUsersAndGroupsApart(t *testing.T) {
 	acl := api.ParseACL("ana etl")
-	if !acl.Allows("ana", nil) || !acl.Allows("bruno", []string{"ops", "etl"}) || acl.Allows("etl", []string{"ana"}) || acl.Allows("Ana", nil) {
+	if !acl.Allows("ana", nil) || !acl.Allows("bruno", []string{"ops", "etl"}) ||
+		acl.Allows("etl", []string{"ana"}) || acl.Allows("Ana", nil) {
 		t.Errorf("%q admits the wrong users", acl)
 	}
 }

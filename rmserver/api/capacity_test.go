@@ -30,7 +30,8 @@ func TestSpellingsOfACapacityAreEqualAndReadBack(t *testing.T) {
 func TestMalformedCapacityIsRefusedWithItsCause(t *testing.T) {
 	for text, word := range map[string]string{
 		"": "not a number", "-1": "not a number", "NaN": "not a number", "100.1": "at most 100", "10001w": "at most 10000", "4Gi": "unit",
-		"[memory=1": "closing bracket", "[]": "neither", "[gpu=1]": "neither", "[memory=1,memory-mb=2]": "twice", "[memory]": "not a number",
+		"[memory=1": "closing bracket", "[]": "neither", "[gpu=1]": "neither", "[memory=1,memory-mb=2]": "twice",
+		"[memory]":     "not a number",
 		"[vcores=1.5]": "whole number", "[vcores=1Gi]": "unit", "[memory=" + strings.Repeat("9", 400) + "]": "in range",
 	} {
 		_, err := api.ParseCapacity(text)

@@ -36,7 +36,8 @@ func FuzzParseInstant(f *testing.F) {
 }
 
 func FuzzParseCapacity(f *testing.F) {
-	fuzzRoundTrip(f, api.ParseCapacity, api.Capacity.ConfValue, func(c api.Capacity) bool { return c.Memory.Value >= 0 && c.VCores.Value >= 0 },
+	valid := func(c api.Capacity) bool { return c.Memory.Value >= 0 && c.VCores.Value >= 0 }
+	fuzzRoundTrip(f, api.ParseCapacity, api.Capacity.ConfValue, valid,
 		"40", "33.33%", "3w", "[memory=4Gi, vcores=4]", "[memory=50%,vcores=2w]", "[vcores=1]")
 }
 

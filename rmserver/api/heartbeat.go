@@ -27,7 +27,8 @@ func (p HeartbeatPolicy) Validate() error {
 	case p.StandardMs < shortest || p.StandardMs > longest:
 		return invalid("standardIntervalMs", "%d ms is out of range; give 10 ms to 10 minutes", p.StandardMs)
 	case p.MaxMs < p.StandardMs || p.MaxMs > longest:
-		return invalid("maxIntervalMs", "the longest interval, %d ms, must lie between the standard one, %d ms, and 10 minutes; set it too", p.MaxMs, p.StandardMs)
+		return invalid("maxIntervalMs", "the longest interval, %d ms, must lie between the standard one, %d ms, and 10 minutes; set it too",
+			p.MaxMs, p.StandardMs)
 	case p.MasterRatio < 0 || p.MasterRatio > steepest:
 		return invalid("masterRatio", "%v is out of range; give 0 to %d ms for each waiting event", p.MasterRatio, steepest)
 	case p.NodeRatio < 0 || p.NodeRatio > steepest:

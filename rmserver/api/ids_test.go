@@ -41,8 +41,9 @@ func TestIDsAreWrittenAsHadoopDoesAndReadBack(t *testing.T) {
 
 func TestMalformedIDIsRefusedWithAnExample(t *testing.T) {
 	for _, text := range []string{
-		"", "application", "application_1", "application_1_", "application_1_2_3", "Application_1_2", " application_1_2", "application_-1_2",
-		"application_1_+2", "application_1_0x2", "application_1_2147483648", "application_9223372036854775808_1", "appattempt_1_2",
+		"", "application", "application_1", "application_1_", "application_1_2_3", "Application_1_2", " application_1_2",
+		"application_-1_2", "application_1_+2", "application_1_0x2", "application_1_2147483648",
+		"application_9223372036854775808_1", "appattempt_1_2",
 	} {
 		_, err := api.ParseAppID(text)
 		refuses(t, text, err, "looks like application_")
@@ -55,7 +56,9 @@ func TestMalformedIDIsRefusedWithAnExample(t *testing.T) {
 
 func TestIDsCompareByNumberNotByText(t *testing.T) {
 	var want []api.ContainerID
-	for _, text := range []string{"9_10000_01_000001", "10_9999_99_000001", "10_9999_100_999999", "10_9999_100_1000000", "10_10000_01_000001"} {
+	for _, text := range []string{
+		"9_10000_01_000001", "10_9999_99_000001", "10_9999_100_999999", "10_9999_100_1000000", "10_10000_01_000001",
+	} {
 		id, err := api.ParseContainerID("container_" + text)
 		if err != nil {
 			t.Fatal(err)

@@ -90,7 +90,8 @@ func (r LocalResources) validate(field string, files Entries) error {
 		case err != nil || address.Scheme == "" || !strings.HasPrefix(address.Path, "/"):
 			return invalid(field, "the address of %q is not a URL; write one such as hdfs:///apps/job.jar or file:///opt/job.jar", name)
 		case !slices.Contains([]ResourceType{ResourceFile, ResourceArchive, ResourcePattern}, resource.Type):
-			return invalid(field, "the type of %q is %q; use %s, %s or %s", name, resource.Type, ResourceFile, ResourceArchive, ResourcePattern)
+			return invalid(field, "the type of %q is %q; use %s, %s or %s",
+				name, resource.Type, ResourceFile, ResourceArchive, ResourcePattern)
 		case !slices.Contains([]Visibility{VisibilityApplication, VisibilityPrivate, VisibilityPublic}, resource.Visibility):
 			return invalid(field, "the visibility of %q is %q; use %s, %s or %s",
 				name, resource.Visibility, VisibilityApplication, VisibilityPrivate, VisibilityPublic)

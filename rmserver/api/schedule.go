@@ -78,7 +78,8 @@ var scheduleName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
 // ValidateScheduleName checks a name, which must survive being part of a tag.
 func ValidateScheduleName(name string) error {
 	if len(name) > 128 || !scheduleName.MatchString(name) {
-		return fmt.Errorf("%q cannot name a schedule; use up to 128 lower-case letters, digits, - and _, starting with a letter or digit", name)
+		return fmt.Errorf("%q cannot name a schedule; use up to 128 lower-case letters, digits, - and _, "+
+			"starting with a letter or digit", name)
 	}
 	return nil
 }

@@ -39,7 +39,8 @@ type Resource Size
 
 // MarshalJSON repeats the two amounts under resourceInformations, as Hadoop does.
 func (r Resource) MarshalJSON() ([]byte, error) {
-	const information = `{"maximumAllocation":9223372036854775807,"minimumAllocation":0,"name":%q,"resourceType":"COUNTABLE","units":%q,"value":%d}`
+	const information = `{"maximumAllocation":9223372036854775807,"minimumAllocation":0,` +
+		`"name":%q,"resourceType":"COUNTABLE","units":%q,"value":%d}`
 	return fmt.Appendf(nil,
 		`{"memory":%d,"vCores":%d,"resourceInformations":{"resourceInformation":[`+information+`,`+information+`]}}`,
 		r.MemoryMB, r.VCores, "memory-mb", "Mi", r.MemoryMB, "vcores", "", r.VCores), nil

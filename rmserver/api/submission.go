@@ -237,7 +237,8 @@ func ValidateFileNames(names []string) error {
 func ValidateTag(tag string) error {
 	if tag == "" || tag != strings.TrimSpace(tag) || len(tag) > maxTagBytes ||
 		strings.ContainsFunc(tag, func(r rune) bool { return r == ',' || unicode.IsControl(r) }) {
-		return fmt.Errorf("%q cannot be a tag; use 1 to %d bytes without commas, control characters or surrounding spaces", tag, maxTagBytes)
+		return fmt.Errorf("%q cannot be a tag; use 1 to %d bytes without commas, control characters or surrounding spaces",
+			tag, maxTagBytes)
 	}
 	return nil
 }

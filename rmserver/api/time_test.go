@@ -37,7 +37,9 @@ func TestDurationIsReadAsPeopleTypeIt(t *testing.T) {
 }
 
 func TestFormattedDurationAndInstantReadBack(t *testing.T) {
-	for d, want := range map[time.Duration]string{0: "0s", 90 * time.Minute: "1h30m", 48 * time.Hour: "2d", 1500 * time.Millisecond: "1.5s"} {
+	for d, want := range map[time.Duration]string{
+		0: "0s", 90 * time.Minute: "1h30m", 48 * time.Hour: "2d", 1500 * time.Millisecond: "1.5s",
+	} {
 		if got := api.FormatDuration(d); got != want {
 			t.Errorf("%v: got %s, want %s", d, got, want)
 		}
@@ -65,7 +67,9 @@ func TestInstantNeedsAZoneAndKeepsMilliseconds(t *testing.T) {
 			t.Errorf("%s: got %v, %v; want %s", text, got, err, want)
 		}
 	}
-	for _, text := range []string{"", "2030-01-31", "2030-01-31T18:00:00", "2030-02-30T00:00:00Z", "1893456000", api.Unlimited, "9999-12-31T23:00:00-02:00"} {
+	for _, text := range []string{
+		"", "2030-01-31", "2030-01-31T18:00:00", "2030-02-30T00:00:00Z", "1893456000", api.Unlimited, "9999-12-31T23:00:00-02:00",
+	} {
 		_, err := api.ParseInstant(text)
 		refuses(t, text, err, "time zone")
 	}

@@ -60,7 +60,8 @@ func (t Token) Validate() error {
 		}
 		return nil
 	case (ACL{Users: []string{t.User}}).Validate() != nil:
-		return invalid("user", "%.40q cannot name a user; give up to %d bytes without spaces or commas, other than *", t.User, maxACLNameBytes)
+		return invalid("user", "%.40q cannot name a user; give up to %d bytes without spaces or commas, other than *",
+			t.User, maxACLNameBytes)
 	}
 	return ACL{Groups: t.Groups}.Validate()
 }

@@ -120,13 +120,17 @@ func TestBadConfigurationIsRefusedWithoutShowingASecret(t *testing.T) {
 func TestRequestCarriesIdentityAndVersionUnderTheEndpointsPath(t *testing.T) {
 	for suffix, prefix := range map[string]string{"": "", "/": "", "/ws/v1/cluster/": "", "/my%20proxy/": "/my%20proxy"} {
 		p := listen(t, says(200, "applied"))
-		c := connect(t, client.Config{Endpoints: []string{p.URL + suffix}, User: "alice", UserAgent: "test/1", TokenFile: writeFile(t, "\ufeffabc\r\n")})
+		c := connect(t, client.Config{
+			Endpoints: []string{p.URL + suffix}, User: "alice", UserAgent: "test/1", TokenFile: writeFile(t, "\ufeffabc\r\n"),
+		})
 		if err := c.UpdateConf(t.Context(), api.ConfUpdate{Remove: []string{"root.a"}}, 7); err != nil {
 			t.Fatal(err)
 		}
 		r := p.requests()[0]
 		got := []string{r.method, r.uri, r.body, r.header.Get("Authorization"), r.header.Get("User-Agent"), r.header.Get("If-Match")}
-		want := []string{"PUT", prefix + "/ws/v1/cluster/scheduler-conf?user.name=alice", `{"remove-queue":["root.a"]}`, "Bearer abc", "test/1", `"7"`}
+		want := []string{
+			"PUT", prefix + "/ws/v1/cluster/scheduler-conf?user.name=alice", `{"remove-queue":["root.a"]}`, "Bearer abc", "test/1", `"7"`,
+		}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
@@ -134,7 +138,9 @@ func TestRequestCarriesIdentityAndVersionUnderTheEndpointsPath(t *testing.T) {
 }
 
 func TestTextStaysTextInPathsAndQueries(t *testing.T) {
-	for _, text := range []string{"a/b", "../scheduler-conf", "..", ".", "a?limit=1", "a#b", "a&user.name=root", "100%", "%2F", "a b+c;d", "ü\r\nX: y", "a/"} {
+	for _, text := range []string{
+		"a/b", "../scheduler-conf", "..", ".", "a?limit=1", "a#b", "a&user.name=root", "100%", "%2F", "a b+c;d", "ü\r\nX: y", "a/",
+	} {
 		mux := http.NewServeMux()
 		mux.HandleFunc("/ws/v1/cluster/apps/{id}/state", func(w http.ResponseWriter, r *http.Request) {
 			if r.PathValue("id") != text {
@@ -143,7 +149,10 @@ func TestTextStaysTextInPathsAndQueries(t *testing.T) {
 			_, _ = io.WriteString(w, `{"state":"KILLED"}`)
 		})
 		mux.HandleFunc("/ws/v1/cluster/apps", func(w http.ResponseWriter, r *http.Request) {
-			want := url.Values{"name": {text}, "queue": {text}, "user.name": {text}, "states": {"RUNNING,KILLED"}, "startedTimeBegin": {"5"}, "limit": {"3"}}
+			want := url.Values{
+				"name": {text}, "queue": {text}, "user.name": {text},
+				"states": {"RUNNING,KILLED"}, "startedTimeBegin": {"5"}, "limit": {"3"},
+			}
 			if got := r.URL.Query(); !reflect.DeepEqual(got, want) {
 				t.Errorf("got the query %q, want %q", got, want)
 			}
@@ -153,7 +162,9 @@ func TestTextStaysTextInPathsAndQueries(t *testing.T) {
 		if _, err := c.Kill(t.Context(), text); err != nil {
 			t.Errorf("%q: %v", text, err)
 		}
-		filter := api.AppFilter{Name: text, Queue: text, States: []api.AppState{api.AppRunning, api.AppKilled}, StartedFrom: time.UnixMilli(5), Limit: 3}
+		filter := api.AppFilter{
+			Name: text, Queue: text, States: []api.AppState{api.AppRunning, api.AppKilled}, StartedFrom: time.UnixMilli(5), Limit: 3,
+		}
 		if _, err := c.Apps(t.Context(), filter); err != nil {
 			t.Errorf("%q: %v", text, err)
 		}
@@ -162,9 +173,11 @@ func TestTextStaysTextInPathsAndQueries(t *testing.T) {
 
 func TestListIsReadInEveryFormAndUnknownFieldsPass(t *testing.T) {
 	for body, want := range map[string]int{
-		`{}`: 0, `{"apps":""}`: 0, `{"apps":{}}`: 0, `{"apps":null}`: 0, `{"apps":{"app":{"id":"a","later":[]}}}`: 1, `{"apps":{"app":[{"id":"a"},{"id":"b"}]}}`: 2,
+		`{}`: 0, `{"apps":""}`: 0, `{"apps":{}}`: 0, `{"apps":null}`: 0,
+		`{"apps":{"app":{"id":"a","later":[]}}}`: 1, `{"apps":{"app":[{"id":"a"},{"id":"b"}]}}`: 2,
 	} {
-		if apps, err := connect(t, client.Config{}, listen(t, says(200, body))).Apps(t.Context(), api.AppFilter{}); len(apps) != want || err != nil {
+		apps, err := connect(t, client.Config{}, listen(t, says(200, body))).Apps(t.Context(), api.AppFilter{})
+		if len(apps) != want || err != nil {
 			t.Errorf("%s: got %v, %v; want %d", body, apps, err, want)
 		}
 	}

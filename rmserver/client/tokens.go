@@ -27,7 +27,7 @@ func (c *Client) CreateToken(ctx context.Context, t api.Token) (secret string, c
 	return secret, created, nil
 }
 
-// Tokens returns the tokens, oldest first, with those that have lately expired or been revoked.
+// Tokens returns the tokens, oldest first, with those that have recently expired or been revoked.
 func (c *Client) Tokens(ctx context.Context) ([]api.Token, error) {
 	reply, err := transport.Get[struct{ Token []api.Token }](ctx, c.conn, "/tokens", nil, "tokens")
 	return reply.Token, err
@@ -35,5 +35,6 @@ func (c *Client) Tokens(ctx context.Context) ([]api.Token, error) {
 
 // RevokeToken ends a token at once. What its user has started goes on.
 func (c *Client) RevokeToken(ctx context.Context, id string) (api.Token, error) {
-	return transport.Call[api.Token](ctx, c.conn, transport.Request{Method: http.MethodDelete, Path: transport.Route("tokens", id)}, "token")
+	r := transport.Request{Method: http.MethodDelete, Path: transport.Route("tokens", id)}
+	return transport.Call[api.Token](ctx, c.conn, r, "token")
 }

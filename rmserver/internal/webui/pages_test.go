@@ -119,7 +119,8 @@ func TestTimelineAndLogsFollowAnApplication(t *testing.T) {
 	release := func(step string) { check(t, os.WriteFile(filepath.Join(dir, step), nil, 0o600)) }
 	lanes := func(b *browser, want string) {
 		t.Helper()
-		b.waitFor(script(`[...document.querySelectorAll(".lane")].map((l) => [...l.children].map((e) => e.className).join("+")).join() === %s`, want))
+		b.waitFor(script(`[...document.querySelectorAll(".lane")]`+
+			`.map((l) => [...l.children].map((e) => e.className).join("+")).join() === %s`, want))
 	}
 
 	b := signedIn(t, s, "/apps/"+id)

@@ -98,7 +98,8 @@ func (b *Backend) nextPass(ctx context.Context, node string) (api.Activities, er
 	}
 	switch {
 	case strings.Contains(old.Diagnostic, "Cannot find node"):
-		return api.Activities{}, api.Errorf(api.CodeNotFound, "nodeId", "no running node is named %q; give its id as the list of nodes has it", node)
+		return api.Activities{}, api.Errorf(api.CodeNotFound, "nodeId",
+			"no running node is named %q; give its id as the list of nodes has it", node)
 	case !expectsPass(old.Diagnostic):
 		return old, nil
 	}

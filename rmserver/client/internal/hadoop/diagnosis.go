@@ -133,7 +133,8 @@ func (d *diagnoser) byNodes(all []api.Node) bool {
 }
 
 // amLimitFigures matches the figures in the diagnostics of an application that is not activated.
-var amLimitFigures = regexp.MustCompile(`Queue Resource Limit for AM = <memory:(\d+).*of the queue = <memory:(\d+).*Queue AM Resource Usage = <memory:(\d+)`)
+var amLimitFigures = regexp.MustCompile(`Queue Resource Limit for AM = <memory:(\d+).*of the queue = <memory:(\d+)` +
+	`.*Queue AM Resource Usage = <memory:(\d+)`)
 
 // byAdmission reads the diagnostics. Hadoop writes some for each application that it has
 // let into its queue, and none for one that max-parallel-apps keeps out.

@@ -8,8 +8,10 @@ import (
 )
 
 func FuzzDecodeReply(f *testing.F) {
-	f.Add([]byte(`{"id":"a","state":"KILLED","timeouts":{"timeout":{"type":"LIFETIME"}},"startedTime":"5","resourceRequests":"","queues":{"queue":[{"queueName":"a"}]}}`))
-	f.Add([]byte(`{"state":"FAILED","finalStatus":"FAILED","launchTime":1,"applicationTags":"yarnform:command","diagnostics":"yarnform: instance 2 exited with code 3"}`))
+	f.Add([]byte(`{"id":"a","state":"KILLED","timeouts":{"timeout":{"type":"LIFETIME"}},"startedTime":"5",` +
+		`"resourceRequests":"","queues":{"queue":[{"queueName":"a"}]}}`))
+	f.Add([]byte(`{"state":"FAILED","finalStatus":"FAILED","launchTime":1,"applicationTags":"yarnform:command",` +
+		`"diagnostics":"yarnform: instance 2 exited with code 3"}`))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if app, err := transport.Decode[appReport](data); err == nil {
 			app.complete()

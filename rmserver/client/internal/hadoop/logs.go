@@ -35,8 +35,10 @@ const (
 
 var (
 	instanceLaunched = regexp.MustCompile(`(?m)^(\S+) INFO Launching shell command on a new container\W+containerId=(\w+), ` +
-		`yarnShellId=(\d+), containerNode=([^,]+), containerNodeURI=([^,]+), containerResourceMemory\D*(\d+), containerResourceVirtualCores\D*(\d+)`)
-	instanceEnded = regexp.MustCompile(`(?m)^(\S+) \w+ (?:\S+ got container status for containerID|Container completed successfully\W+containerId)=` +
+		`yarnShellId=(\d+), containerNode=([^,]+), containerNodeURI=([^,]+), ` +
+		`containerResourceMemory\D*(\d+), containerResourceVirtualCores\D*(\d+)`)
+	instanceEnded = regexp.MustCompile(`(?m)^(\S+) \w+ ` +
+		`(?:\S+ got container status for containerID|Container completed successfully\W+containerId)=` +
 		`(\w+)(?:, state=COMPLETE, exitStatus=(-?\d+))?`)
 )
 

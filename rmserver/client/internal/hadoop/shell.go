@@ -132,7 +132,8 @@ func pack(script string) (string, error) {
 	if len(packed) > maxPackedBytes {
 		return "", api.Errorf(api.CodeUnsupported, "am-container-spec.files",
 			"the command, its environment and its files take %d bytes when compressed, and Hadoop can carry %d; "+
-				"put large files in HDFS or on a web server, and let the command fetch them", zipped.Len(), base64.StdEncoding.DecodedLen(maxPackedBytes))
+				"put large files in HDFS or on a web server, and let the command fetch them",
+			zipped.Len(), base64.StdEncoding.DecodedLen(maxPackedBytes))
 	}
 	return packed, nil
 }

@@ -25,7 +25,8 @@ func TestReplacementOfALostContainerRunsNothingAndEndsAsNodeLost(t *testing.T) {
 		{masterVariable, "CONTAINER_ID=container_e09_1_0001_09_000001", true},
 	} {
 		dir := t.TempDir()
-		launch, err := shellLaunch(api.Submission{Instances: 2, MaxAttempts: 8, Launch: api.Launch{Commands: api.Commands{Command: "echo ran"}}}, "")
+		job := api.Submission{Instances: 2, MaxAttempts: 8, Launch: api.Launch{Commands: api.Commands{Command: "echo ran"}}}
+		launch, err := shellLaunch(job, "")
 		if err == nil {
 			err = os.MkdirAll(filepath.Join(dir, "bin"), 0o700)
 		}
@@ -36,7 +37,8 @@ func TestReplacementOfALostContainerRunsNothingAndEndsAsNodeLost(t *testing.T) {
 			t.Fatal(err)
 		}
 		cmd := exec.CommandContext(t.Context(), "/bin/bash", "-c", strings.ReplaceAll(unpackAndRun(c.variable), "<LOG_DIR>", "."))
-		cmd.Dir, cmd.Env = dir, []string{"PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + dir, c.identity, c.variable + "=" + launch.Environment[c.variable]}
+		cmd.Dir = dir
+		cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "JAVA_HOME=" + dir, c.identity, c.variable + "=" + launch.Environment[c.variable]}
 		out, err := cmd.CombinedOutput()
 		if !c.lost {
 			if err != nil || string(out) != "ran\n" {
@@ -45,10 +47,13 @@ func TestReplacementOfALostContainerRunsNothingAndEndsAsNodeLost(t *testing.T) {
 			continue
 		}
 		quoted, _ := os.ReadFile(filepath.Join(dir, "prelaunch.err")) // only an instance has one
-		app := appReport{App: api.App{State: api.AppFinished, FinalStatus: api.StatusFailed, Tags: commandTag, Diagnostics: string(out) + string(quoted)}}
+		app := appReport{App: api.App{
+			State: api.AppFinished, FinalStatus: api.StatusFailed, Tags: commandTag, Diagnostics: string(out) + string(quoted),
+		}}
 		app.complete()
 		if err == nil || strings.Contains(string(out), "ran\n") || app.EndReason != api.EndNodeLost {
-			t.Errorf("%s gave %q and %v, which reads as %s; want a failure that reads as NODE_LOST", c.identity, app.Diagnostics, err, app.EndReason)
+			t.Errorf("%s gave %q and %v, which reads as %s; want a failure that reads as NODE_LOST",
+				c.identity, app.Diagnostics, err, app.EndReason)
 		}
 	}
 }

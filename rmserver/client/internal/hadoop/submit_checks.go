@@ -31,7 +31,8 @@ func (*Backend) CheckSubmission(s api.Submission) error {
 	case len(utf16.Encode([]rune(s.Type))) > maxTypeLength:
 		return refuse("application-type", "Hadoop would cut %q to %d characters; shorten it", s.Type, maxTypeLength)
 	case !s.Master && len(s.Launch.LocalResources) > 0:
-		return refuse("am-container-spec.local-resources", "on Hadoop only an ApplicationMaster gets local resources; let the command fetch them")
+		return refuse("am-container-spec.local-resources",
+			"on Hadoop only an ApplicationMaster gets local resources; let the command fetch them")
 	}
 	for _, tag := range s.Tags.Tag {
 		if strings.ContainsFunc(tag, func(r rune) bool { return r > unicode.MaxASCII }) {

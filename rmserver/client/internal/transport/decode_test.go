@@ -27,7 +27,9 @@ func TestEveryFormOfAValueIsReadAsItsPlainForm(t *testing.T) {
 		`""`: `{}`,
 		`{"inner":"","words":"","sizes":"","byName":"","entries":"","count":"","switched":""}`: `{}`,
 		`{"inner":{},"words":{},"byName":{},"entries":{}}`:                                     `{"inner":{},"byName":{}}`,
-		`{"count":"9007199254740993","share":"1.0E-4","switched":"false"}`:                     `{"count":9007199254740993,"share":0.0001,"switched":false}`,
+
+		`{"count":"9007199254740993","share":"1.0E-4","switched":"false"}`: `{"count":9007199254740993,"share":0.0001,"switched":false}`,
+
 		`{"share":"NaN"}`:                `{}`,
 		`{"share":"-INF"}`:               `{}`,
 		`{"name":1.50,"value":true}`:     `{"name":"1.50","value":"true"}`,

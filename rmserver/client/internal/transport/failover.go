@@ -99,8 +99,8 @@ func (f *failover) RoundTrip(req *http.Request) (*http.Response, error) {
 	return last.Response, nil
 }
 
-// tryActive is [failover.try], but does not take a standby's /info for an answer. That lacks the
-// cluster's features, and only a standby's other routes name the active server.
+// tryActive is [failover.try], but does not take a standby's /info for an answer. A standby
+// serves that route itself, and only its other routes name the active server.
 func (f *failover) tryActive(ctx context.Context, e *endpoint, req *http.Request) reply {
 	got := f.try(ctx, e, req)
 	// A caller who asks one server once wants to hear that server, whatever its state.
