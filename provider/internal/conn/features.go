@@ -51,9 +51,3 @@ func (c *Connection) IsHadoop(ctx context.Context) bool {
 	capabilities, err := c.Capabilities(ctx)
 	return err == nil && capabilities.Kind == api.ServerHadoop
 }
-
-// ServerInfo returns the server's description of itself, as of the client's first request.
-func (c *Connection) ServerInfo(ctx context.Context) (api.ClusterInfo, error) {
-	capabilities, err := c.Capabilities(ctx)
-	return capabilities.Info, err
-}
