@@ -6,6 +6,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Connection is a provider block's connection, with the state that its applications share.
@@ -14,8 +15,8 @@ type Connection struct {
 
 	adoptions adoptionLedger
 
-	queuesOnce sync.Once // see [Connection.queuesAtPlan]
-	queues     api.Queue
+	leavesOnce sync.Once // see [Connection.leafAtPlan]
+	leaves     *queueconf.Index[api.Queue]
 }
 
 // Connect returns this package's element of the [conn.ProviderData].

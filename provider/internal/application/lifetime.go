@@ -99,7 +99,7 @@ func (c *Connection) warnOfQueueLimit(ctx context.Context, plan, prior *resource
 	if name == "" {
 		return // the mappings will choose
 	}
-	q := leafNamed(c.queuesAtPlan(ctx), name)
+	q := c.leafAtPlan(ctx, name)
 	if q == nil || q.MaxLifetimeSeconds <= 0 {
 		return
 	}
