@@ -99,7 +99,7 @@ var (
 func numberKind(want string, most float64, exceptions ...float64) kind {
 	return newKind(TypeNumber,
 		func(n float64) (string, error) {
-			text := strconv.FormatFloat(n, 'f', -1, 64)
+			text := formatNumber(n)
 			if n >= 0 && n <= most || slices.Contains(exceptions, n) {
 				return text, nil
 			}
@@ -107,6 +107,8 @@ func numberKind(want string, most float64, exceptions ...float64) kind {
 		},
 		parseNumber)
 }
+
+func formatNumber(n float64) string { return strconv.FormatFloat(n, 'f', -1, 64) }
 
 func parseNumber(text string) (float64, error) {
 	n, err := strconv.ParseFloat(strings.TrimSpace(text), 64)

@@ -80,6 +80,12 @@ func (p Properties) childNames(path string) []string { return SplitList(p.Get(pa
 // IsStopped reports whether the value of a [KeyState] is STOPPED.
 func IsStopped(state string) bool { return isWord(state, string(api.QueueStopped)) }
 
+// IsLeafPolicy reports whether a [KeyOrderingPolicy], in lower case, orders the applications of a leaf.
+func IsLeafPolicy(policy string) bool { return policy == "fifo" || policy == "fair" }
+
+// IsParentPolicy reports whether a [KeyOrderingPolicy], in lower case, orders the children of a parent.
+func IsParentPolicy(policy string) bool { return strings.HasSuffix(policy, "utilization") }
+
 func isWord(value, word string) bool { return strings.EqualFold(strings.TrimSpace(value), word) }
 
 // SplitList reads a value that is a list with commas, without its padding and empty items.

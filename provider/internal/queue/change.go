@@ -3,7 +3,6 @@ package queue
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
@@ -102,7 +101,7 @@ func (c change) orderingToRestore(queue string, stored storedConf) string {
 		return after.keys[queueconf.KeyOrderingPolicy]
 	}
 	// A yarn_queue is a leaf until its first child is made, whatever its policy.
-	if policy := stored.keys[queue][queueconf.KeyOrderingPolicy]; strings.HasSuffix(policy, "utilization") == isParent {
+	if policy := stored.keys[queue][queueconf.KeyOrderingPolicy]; queueconf.IsParentPolicy(policy) == isParent {
 		return policy
 	}
 	return ""

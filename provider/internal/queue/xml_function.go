@@ -77,7 +77,7 @@ func (schedulerXMLFunction) Run(ctx context.Context, req function.RunRequest, re
 		return
 	}
 	maps.Copy(keys, global)
-	if err := checkStartable(keys); err != nil {
+	if err := keys.CheckHadoopStarts(); err != nil {
 		resp.Error = argumentError(0, err)
 		return
 	}

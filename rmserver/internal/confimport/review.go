@@ -54,7 +54,7 @@ func (r reviewer) noteOrphanedKeys(q *scope) {
 // noteSiblingRules notes what today's Hadoop refuses of a parent and its children.
 func (r reviewer) noteSiblingRules(q *scope) {
 	key := q.fullKey(queueconf.KeyOrderingPolicy)
-	if policy := strings.ToLower(strings.TrimSpace(r.properties[key].Value)); policy == "fair" || policy == "fifo" {
+	if policy := strings.ToLower(strings.TrimSpace(r.properties[key].Value)); queueconf.IsLeafPolicy(policy) {
 		r.note(key, "Today's Hadoop refuses %s on a parent, and rmserver ignores it; remove it, or set it on the leaves.", policy)
 	}
 
