@@ -56,8 +56,8 @@ func (s Siblings) Total() float64 {
 func (s Siblings) Above100() bool { return s.Total() > 100+totalTolerance }
 
 // Below100 reports whether the capacities are all percentages and total too little.
-// mayTotalZero says that these siblings may also have nothing at all, as under
-// [KeyAllowZeroSum] or a parent that has nothing.
+// mayTotalZero says that a total of 0% passes too, as it does under [KeyAllowZeroSum]
+// or a parent whose own capacity is 0%.
 func (s Siblings) Below100(mayTotalZero bool) bool {
 	if s.uses(api.Weight) || s.uses(api.Absolute) {
 		return false

@@ -39,9 +39,9 @@ func (v aclView) isOpen(queue, key string) bool {
 // openACL is an ACL that admits everyone, and so cancels those below it.
 type openACL struct{ queue, key string }
 
-// openAncestors returns the ACLs that cancel one of a queue. A grant holds for all below
-// it, and whoever may administer a queue may also submit to it.
-func (v aclView) openAncestors(queue, key string) (found []openACL) {
+// openACLs returns the ACLs of a queue and its ancestors that make its ACL under key pointless. A grant
+// on a queue holds for all below it, and whoever may administer a queue may also submit to it.
+func (v aclView) openACLs(queue, key string) (found []openACL) {
 	for at := queue; at != queueconf.Global; at = queueconf.Parent(at) {
 		for _, grant := range slices.Compact([]string{key, queueconf.KeyAdminACL}) {
 			if v.isOpen(at, grant) {
@@ -57,12 +57,12 @@ func (v aclView) warnings() (diags diag.Diagnostics) {
 	var cancelled, causes []string
 	for _, queue := range slices.Sorted(maps.Keys(v.planned.sections)) {
 		for _, key := range []string{queueconf.KeySubmitACL, queueconf.KeyAdminACL} {
-			openAncestors := v.openAncestors(queue, key)
-			if v.planned.sections[queue].keys[key] == "" || v.isOpen(queue, key) || len(openAncestors) == 0 {
+			open := v.openACLs(queue, key)
+			if v.planned.sections[queue].keys[key] == "" || v.isOpen(queue, key) || len(open) == 0 {
 				continue
 			}
 			cancelled = append(cancelled, queueSettings.attributeOf(key).Name+" of "+queue)
-			for _, o := range openAncestors {
+			for _, o := range open {
 				cause := queueSettings.attributeOf(o.key).Name + " of " + o.queue
 				if v.acl(o.queue, o.key) == "" {
 					cause += ", which is not set"

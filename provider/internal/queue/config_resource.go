@@ -108,8 +108,8 @@ func (r *configResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 }
 
 // replacesTainted reports whether a resource that is planned as new replaces a
-// tainted one. Terraform does not say so, but it has just refreshed that one,
-// and plans any other that it refreshes with its prior state.
+// tainted one. Terraform does not say so, but a tainted resource is the only kind
+// that it refreshes and then plans without a prior state.
 func (r *configResource) replacesTainted(values, prior tfutil.Attributes) bool {
 	if prior != nil {
 		r.Conn.unplanned.Delete(r.key(prior))

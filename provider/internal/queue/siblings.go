@@ -51,7 +51,7 @@ func capacityLabels(keys keyValues) []string {
 	return labels
 }
 
-// checkSiblingTotals holds on every server.
+// checkSiblingTotals refuses percentages that total more than 100, whatever the server.
 func checkSiblingTotals(d desiredConf) (diags diag.Diagnostics) {
 	for _, g := range siblingGroups(d) {
 		if g.Above100() {
@@ -66,8 +66,8 @@ func checkSiblingTotals(d desiredConf) (diags diag.Diagnostics) {
 func checkSiblingsOnHadoop(d desiredConf) (diags diag.Diagnostics) {
 	props := d.properties()
 	for _, g := range siblingGroups(d) {
-		// Siblings may have nothing of a label, or of a parent that has nothing. So may those whose parent
-		// is not in the tree, since its capacity is not known.
+		// Siblings may total 0% on a label, or under a parent whose own capacity is 0%. So may those
+		// whose parent is not in the tree, since its capacity is not known.
 		capacity := props.Get(g.parent, queueconf.KeyCapacity)
 		parentHasNothing := g.parent != api.RootQueue && (!d.sections[g.parent].declared || capacity == "" || capacity == "0")
 		mayTotalZero := g.label != "" || parentHasNothing || props.IsTrue(g.parent, queueconf.KeyAllowZeroSum)

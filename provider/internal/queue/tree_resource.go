@@ -75,7 +75,7 @@ func treeEntries(values tfutil.Attributes) tfutil.Attributes {
 	return queues.Elements()
 }
 
-// setTreeEntries replaces the queues, whose type values has even while they are null.
+// setTreeEntries replaces the attribute queues. It takes the type from the present value, which may be null.
 func setTreeEntries(ctx context.Context, values, entries tfutil.Attributes) {
 	queues, _ := values["queues"].(types.Map)
 	values["queues"] = types.MapValueMust(queues.ElementType(ctx), entries)
