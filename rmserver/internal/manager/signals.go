@@ -9,7 +9,7 @@ import (
 )
 
 // SignalContainer returns when a node's poll has taken a signal for one of its containers. The signal
-// is delivered at most once, since a repeat could do harm, and never after Signal has failed.
+// is delivered at most once, since a repeat could do harm, and never after SignalContainer has failed.
 func (m *Manager) SignalContainer(ctx context.Context, node string, signal api.ContainerSignal) error {
 	const deliveryTimeout = 10 * time.Second
 	ctx, cancel := context.WithTimeout(ctx, deliveryTimeout)

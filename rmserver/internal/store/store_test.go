@@ -140,7 +140,7 @@ func TestFinishedApplicationIsNotLoaded(t *testing.T) {
 	}
 }
 
-func TestGoneRecordsAreDeletedBeforeOthersAreWritten(t *testing.T) {
+func TestDeletionsAreAppliedBeforeWrites(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	kept := record.Batch{
 		Nodes:      []record.Node{{Name: "a"}},
