@@ -9,9 +9,9 @@ import (
 
 // A provider that hashed otherwise would not adopt what its predecessor submitted.
 func TestJobTagNeverChanges(t *testing.T) {
-	m := resourceModel{
+	m := resourceModel{launchModel: launchModel{
 		Name: tfutil.StringOrNull("report"), Command: tfutil.StringOrNull("true"), Tags: tfutil.SetOrNull([]string{"a", "B", "b"}),
-	}
+	}}
 	const want = "terraform-job:068b02855871b29211c55c65"
 	if got := m.jobTag(); got != want {
 		t.Errorf("the tag is %s, want %s", got, want)
@@ -23,7 +23,7 @@ func TestJobTagNeverChanges(t *testing.T) {
 }
 
 func TestLaterAttributeEntersTheJobTagOnlyWhenItIsUsed(t *testing.T) {
-	m := resourceModel{Name: tfutil.StringOrNull("report"), Command: tfutil.StringOrNull("true")}
+	m := resourceModel{launchModel: launchModel{Name: tfutil.StringOrNull("report"), Command: tfutil.StringOrNull("true")}}
 	tagWith := func(later any) string {
 		meanings := map[string]any{"later": later}
 		for _, a := range launchAttributes {

@@ -26,6 +26,27 @@ const defaultType = "YARN"
 // SecretsAttribute is the name of the one attribute that no plan or state holds.
 const SecretsAttribute = "secret_environment_wo"
 
+// launchModel has a field for each row of [launchAttributes].
+type launchModel struct {
+	Name        types.String `tfsdk:"name"`
+	Type        types.String `tfsdk:"type"`
+	Command     types.String `tfsdk:"command"`
+	Environment types.Map    `tfsdk:"environment"`
+	Files       types.Map    `tfsdk:"files"`
+	Instances   types.Int64  `tfsdk:"instances"`
+	MemoryMB    types.Int64  `tfsdk:"memory_mb"`
+	VCores      types.Int64  `tfsdk:"vcores"`
+	MaxAttempts types.Int64  `tfsdk:"max_attempts"`
+	Tags        types.Set    `tfsdk:"tags"`
+	NodeLabel   types.String `tfsdk:"node_label"`
+	Master      types.List   `tfsdk:"master"`
+	Locality    types.Object `tfsdk:"locality"`
+	Triggers    types.Map    `tfsdk:"triggers"`
+	// Secrets is null in every plan and state: see [configuredSecrets].
+	Secrets        types.Map   `tfsdk:"secret_environment_wo"`
+	SecretsVersion types.Int64 `tfsdk:"secret_environment_wo_version"`
+}
+
 // launchAttributes say what the job is, so a change to one takes a new application.
 // A default must never change, because that would run jobs again.
 var launchAttributes = []attribute{

@@ -17,24 +17,7 @@ import (
 
 // resourceModel holds the values of a yarn_application. Each field has its row in [allAttributes].
 type resourceModel struct {
-	// The fields of [launchAttributes].
-	Name        types.String `tfsdk:"name"`
-	Type        types.String `tfsdk:"type"`
-	Command     types.String `tfsdk:"command"`
-	Environment types.Map    `tfsdk:"environment"`
-	Files       types.Map    `tfsdk:"files"`
-	Instances   types.Int64  `tfsdk:"instances"`
-	MemoryMB    types.Int64  `tfsdk:"memory_mb"`
-	VCores      types.Int64  `tfsdk:"vcores"`
-	MaxAttempts types.Int64  `tfsdk:"max_attempts"`
-	Tags        types.Set    `tfsdk:"tags"`
-	NodeLabel   types.String `tfsdk:"node_label"`
-	Master      types.List   `tfsdk:"master"`
-	Locality    types.Object `tfsdk:"locality"`
-	Triggers    types.Map    `tfsdk:"triggers"`
-	// Secrets is null in every plan and state: see [configuredSecrets].
-	Secrets        types.Map   `tfsdk:"secret_environment_wo"`
-	SecretsVersion types.Int64 `tfsdk:"secret_environment_wo_version"`
+	launchModel
 
 	// The fields of [inPlaceAttributes].
 	Queue    types.String    `tfsdk:"queue"`
