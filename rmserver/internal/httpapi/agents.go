@@ -15,12 +15,24 @@ func (s *server) registerNode(r *http.Request, caller *auth.Caller) (any, error)
 	return s.service.RegisterNode(r.Context(), caller, r.PathValue("node"), registration)
 }
 
+// closeIdleIntervalMs is the advised interval from which the server closes the connection of
+// a heartbeat without reports. An idle node then holds only the connection of its long poll:
+// a second one would cost more memory and descriptors than connecting every few seconds does.
+const closeIdleIntervalMs = 5000
+
 func (s *server) nodeHeartbeat(r *http.Request, caller *auth.Caller) (any, error) {
 	var heartbeat api.NodeHeartbeat
 	if err := readLenientJSON(r, &heartbeat); err != nil {
 		return nil, err
 	}
-	return s.service.NodeHeartbeat(r.Context(), caller, r.PathValue("node"), heartbeat)
+	reply, err := s.service.NodeHeartbeat(r.Context(), caller, r.PathValue("node"), heartbeat)
+	if len(heartbeat.Containers) > 0 || reply.NextHeartbeatMs < closeIdleIntervalMs {
+		return reply, err
+	}
+	return rawReply(func(w http.ResponseWriter) {
+		w.Header().Set("Connection", "close")
+		writeJSON(w, http.StatusOK, reply)
+	}), err
 }
 
 func (s *server) awaitWork(r *http.Request, caller *auth.Caller) (any, error) {

@@ -1,8 +1,12 @@
 package httpapi_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"net/http"
 	"strconv"
 	"testing"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -195,4 +199,39 @@ func TestDrainedNodeIsListedByItsStateAndGivenNothing(t *testing.T) {
 	s.get("/nodes?states=decommissioned").has("nodes.node.0.id", "n1")
 	s.put("/nodes/n1/state", `{"state":"RUNNING"}`).is(200)
 	s.get("/nodes/n1").has("node.state", "RUNNING", "node.usedMemoryMB", 64, "node.availMemoryMB", 960, "node.numContainers", 1)
+}
+
+func TestIdleNodeKeepsNoConnectionForItsHeartbeats(t *testing.T) {
+	s := start(t, rmtest.Options{NoNode: true})
+	s.put("/heartbeat/policy", `{"policy":{"standardIntervalMs":10,"maxIntervalMs":10}}`).is(200)
+	heartbeat := api.NodeHeartbeat{Session: s.registerNode("n1", 64).Session}
+	// s.do would ask for every connection to be closed.
+	closesAfter := func(reports []api.ContainerReport) bool {
+		time.Sleep(10 * time.Millisecond) // as advised
+		heartbeat.Sequence++
+		heartbeat.Containers = reports
+		body := bytes.NewReader(must(json.Marshal(heartbeat))(t))
+		req := must(http.NewRequestWithContext(t.Context(), http.MethodPost, s.URL+api.BasePath+"/nodes/n1/heartbeat", body))(t)
+		req.Header.Set("Authorization", "Bearer "+s.Token)
+		resp, err := http.DefaultClient.Do(req)
+		if err != nil {
+			t.Fatal(err)
+		}
+		defer resp.Body.Close()
+		if resp.StatusCode != http.StatusOK {
+			t.Fatal(resp.Status)
+		}
+		return resp.Close
+	}
+
+	if closesAfter(nil) {
+		t.Error("the connection is closed before a short interval")
+	}
+	s.put("/heartbeat/policy", `{"policy":{}}`).is(200)
+	if !closesAfter(nil) {
+		t.Error("the connection is kept through a long interval")
+	}
+	if closesAfter(started("container_1767225600000_0001_01_000001")) {
+		t.Error("the connection of a node with reports is closed")
+	}
 }
