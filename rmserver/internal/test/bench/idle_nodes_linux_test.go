@@ -18,7 +18,7 @@ import (
 // BenchmarkIdleNodes measures what nodes without any work cost the server.
 func BenchmarkIdleNodes(b *testing.B) {
 	const (
-		nodes   = 9_000 // with two connections each, they fit a limit of 20,000 descriptors
+		nodes   = 10_000
 		joining = 10 * time.Second
 		window  = 30 * time.Second // in which every node renews its poll
 	)
