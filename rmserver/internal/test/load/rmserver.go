@@ -27,7 +27,7 @@ type rmserverFleet struct {
 
 // OnRmserver returns when the nodes have joined a server, which should have no node of its own.
 func OnRmserver(ctx context.Context, url, token string, nodes Nodes) (Fleet, error) {
-	// Each node and AM done one connection for its poll, and takes another for heartbeats.
+	// Each node and AM holds one connection for its poll, and takes another for heartbeats.
 	transport := &http.Transport{MaxIdleConnsPerHost: 2*nodes.Count + 1000}
 	f := &rmserverFleet{
 		config:  client.Config{Endpoints: []string{url}, Token: token, Transport: transport},
