@@ -130,7 +130,7 @@ func TestQueueWaitCountsWhatStillWaits(t *testing.T) {
 	})
 }
 
-// A real backlog cannot be held still for a read, so the proxy supplies the attributes of one.
+// A real backlog cannot be held still for a read, so the proxy supplies the figures of one.
 func TestClusterShowsABacklogAndItsOffenders(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {

@@ -14,7 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// BenchmarkGrowth times single growthOperations on a cluster of the usual size, and on one
+// BenchmarkGrowth times single operations on a cluster of the usual size, and on one
 // that is ten times as large in one respect. The figures for 2,000 queues have no target.
 func BenchmarkGrowth(b *testing.B) {
 	const maxGrowth = 2

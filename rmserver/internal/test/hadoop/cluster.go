@@ -74,7 +74,7 @@ func (o Options) nodes() int {
 type Cluster struct {
 	Version string
 	URL     string // of the active ResourceManager's web port
-	Dir     string // done everything, with a NAME.log for each daemon
+	Dir     string // holds everything, with a NAME.log for each daemon
 	ConfDir string // for HADOOP_CONF_DIR
 	Yarn    string // a script in place of Hadoop's bin/yarn
 

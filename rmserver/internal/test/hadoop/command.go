@@ -28,7 +28,7 @@ func (c *Cluster) java() []string {
 	return slices.Concat([]string{c.release.java()}, c.jvmFlags, []string{"-cp", c.release.jars() + ":" + c.ConfDir})
 }
 
-// yarnScript starts the classes that Hadoop's own script would, which no jar done.
+// yarnScript starts the classes that Hadoop's own script would, which no jar holds.
 const yarnScript = `#!/bin/sh
 case ${1-} in
 app | application | applicationattempt | container) class=ApplicationCLI ;;
