@@ -58,6 +58,13 @@ func TestByteOrderMarkOrDeclarationGivesTheEncoding(t *testing.T) {
 	}
 }
 
+func TestFileThatIsASCIIMayDeclareIt(t *testing.T) {
+	const file = `<?xml version='1.0' encoding='ASCII'?><configuration>jos&#233;</configuration>`
+	if text, err := queueconf.DecodeText([]byte(file)); err != nil || text != file {
+		t.Errorf("got %q and %v, want the file as it is", text, err)
+	}
+}
+
 func TestEncodingIsNeverGuessed(t *testing.T) {
 	const notText = "there are bytes that are not text in "
 	for _, c := range []struct{ name, file, want string }{
@@ -67,7 +74,10 @@ func TestEncodingIsNeverGuessed(t *testing.T) {
 		{"Latin-1, declared Shift_JIS", savedXML(t, charmap.ISO8859_1, "Shift_JIS"), "line 3: " + notText + "Shift_JIS"},
 		{"UTF-16 without a mark", savedXML(t, utf16WithoutMark, "UTF-16"), "UTF-16 needs a byte-order mark"},
 		{"UTF-16, cut short", savedXML(t, utf16WithMark, "") + "<", "line 5: " + notText + "UTF-16"},
-		{"UTF-32", savedXML(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), ""), "line 1: " + notText + "UTF-16"},
+		{"UTF-32", savedXML(t, utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), ""), "the file is in UTF-32"},
+		{"UTF-32, big-endian", savedXML(t, utf32.UTF32(utf32.BigEndian, utf32.UseBOM), ""), "the file is in UTF-32"},
+		{"UTF-8, declared US-ASCII", savedXML(t, unicode.UTF8, "US-ASCII"), "line 3: " + notText + "US-ASCII"},
+		{"Latin-1, declared ascii", savedXML(t, charmap.ISO8859_1, "ascii"), "line 3: " + notText + "ascii"},
 		{"UTF-8, declared UTF-16", savedXML(t, unicode.UTF8, "UTF-16"), "line 1: the file declares UTF-16, but is not saved in it"},
 		{"an unknown name", savedXML(t, unicode.UTF8, "ANSI"), `line 1: the encoding "ANSI" is unknown`},
 	} {

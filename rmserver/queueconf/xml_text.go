@@ -5,10 +5,13 @@ import (
 	"encoding/xml"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/ianaindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
@@ -67,6 +70,10 @@ func DecodeText(data []byte) (string, error) {
 // statedEncoding returns the name of the encoding that data says it is in, and the
 // decoder to use unless a byte-order mark overrides it.
 func statedEncoding(data []byte) (string, transform.Transformer, error) {
+	// The mark of little-endian UTF-32 begins with that of UTF-16.
+	if bytes.HasPrefix(data, []byte("\xff\xfe\x00\x00")) || bytes.HasPrefix(data, []byte("\x00\x00\xfe\xff")) {
+		return "", nil, FileErrorf(0, "the file is in UTF-32, which is not read; save it as UTF-8")
+	}
 	if bytes.HasPrefix(data, []byte("\xff\xfe")) || bytes.HasPrefix(data, []byte("\xfe\xff")) {
 		return "UTF-16", transform.Nop, nil
 	}
@@ -75,7 +82,7 @@ func statedEncoding(data []byte) (string, transform.Transformer, error) {
 		return "UTF-8", transform.Nop, nil
 	}
 	name := string(match[1])
-	declared, err := htmlindex.Get(name)
+	declared, err := lookupEncoding(name)
 	if err != nil {
 		return "", nil, FileErrorf(1, `the encoding %q is unknown; save the file as UTF-8, and declare encoding="UTF-8"`, name)
 	}
@@ -86,6 +93,15 @@ func statedEncoding(data []byte) (string, transform.Transformer, error) {
 		return "", nil, FileErrorf(1, `the file declares %s, but is not saved in it; save it as UTF-8, and declare encoding="UTF-8"`, name)
 	}
 	return name, declared.NewDecoder(), nil
+}
+
+// lookupEncoding takes the loose spellings that tools write, such as utf8 and cp1252. Its index is that
+// of browsers, which read ASCII as Windows-1252: that would turn a UTF-8 name into another without an error.
+func lookupEncoding(name string) (encoding.Encoding, error) {
+	if slices.Contains([]string{"ascii", "us-ascii", "ansi_x3.4-1968"}, strings.ToLower(strings.TrimSpace(name))) {
+		return ianaindex.IANA.Encoding("US-ASCII")
+	}
+	return htmlindex.Get(name)
 }
 
 // NewXMLDecoder returns a decoder for text that came from [DecodeText]. It skips the
