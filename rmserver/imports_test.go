@@ -103,7 +103,8 @@ var (
 	clockFuncs = []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "NewTimer", "NewTicker", "Tick"}
 
 	// routeOrFlag matches what only a front end may name.
-	routeOrFlag = regexp.MustCompile(`/ws/v1|\b(GET|PUT|POST|DELETE) |\B--[a-z]|If-Match|(add|update|remove)-queue`)
+	routeOrFlag      = regexp.MustCompile(`/ws/v1|\b(GET|PUT|POST|DELETE) |\B--[a-z]|If-Match|(add|update|remove)-queue`)
+	errorConstructor = regexp.MustCompile(`Errorf$|^errors\.New$`)
 )
 
 func TestPackagesKeepToTheImportRules(t *testing.T) {
@@ -178,6 +179,7 @@ func TestImportRulesCatchEachBreach(t *testing.T) {
 		{coreDir + "/waittime", `func f() { go f() }`, "goroutine"},
 		{coreDir + "/cluster", `var err = refusal.Errorf(code, subject, "choose another --name")`, "route or flag"},
 		{coreDir + "/cluster", `var err = api.Errorf(code, "", "no such node; " + "GET /nodes lists them")`, "route or flag"},
+		{coreDir + "/cluster", `var err = errors.New("use --name")`, "route or flag"},
 		{"rmserver/helpers", ``, "public"},
 
 		{coreDir + "/deadlines", `import "time"; func f(a, b time.Time) bool { return a.After(b) }`, ""},
@@ -253,11 +255,11 @@ func fileBreaches(dir string, file *ast.File) (breaches []string) {
 	return breaches
 }
 
-// errorTexts returns the literals in the arguments of every call of an Errorf.
+// errorTexts returns the literals in the arguments of every call of an Errorf or errors.New.
 func errorTexts(file *ast.File) (texts []string) {
 	for node := range ast.Preorder(file) {
 		call, ok := node.(*ast.CallExpr)
-		if !ok || !strings.HasSuffix(types.ExprString(call.Fun), "Errorf") {
+		if !ok || !errorConstructor.MatchString(types.ExprString(call.Fun)) {
 			continue
 		}
 		for inner := range ast.Preorder(call) {
