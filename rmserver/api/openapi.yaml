@@ -1379,7 +1379,7 @@ components:
       name: type
       in: path
       required: true
-      description: LIFETIME, QUEUE_TIME or RUN_TIME.
+      description: A TimeoutType, in any letter case.
       schema: {type: string}
     schedule:
       name: schedule

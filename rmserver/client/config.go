@@ -29,7 +29,8 @@ type Config struct {
 
 	// Retries is how often a request is repeated that no endpoint answers. 0 means
 	// 9 times, which takes about 9 s; a negative number asks each endpoint once.
-	// If every endpoint answers 503 with Retry-After, the next attempt waits that long.
+	// If every endpoint answers 503 with Retry-After, the next attempt waits that long,
+	// but not past 45 s from the first, or past FailoverTimeout where that applies.
 	Retries int
 	// FailoverTimeout is how long a request waits while standbys answer and no server is
 	// active: two minutes, unless Retries is set. If it is given, it also applies while
