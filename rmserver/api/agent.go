@@ -18,7 +18,25 @@ type NodeRegistration struct {
 	Rack     string `json:"rack,omitempty"`
 	Label    string `json:"label,omitempty"`
 	Version  string `json:"version,omitempty"`
+	// Isolation decides whose applications the node may run.
+	Isolation Isolation `json:"isolation,omitempty"`
+	// IsolationProblem says what the machine lacks, if Isolation is [IsolationNone].
+	IsolationProblem string `json:"isolationProblem,omitempty"`
 }
+
+// Isolation says whether a node keeps the containers of different users apart.
+type Isolation string
+
+// The kinds of isolation.
+const (
+	// IsolationNone is that of a node without the means, and of an agent of release
+	// 0.1.0. Such a node runs only the applications of administrators.
+	IsolationNone Isolation = ""
+	// IsolationOn keeps each container from other users' containers and from the agent's account.
+	IsolationOn Isolation = "ON"
+	// IsolationWaived is its operator's choice to run everyone's containers without isolation.
+	IsolationWaived Isolation = "WAIVED"
+)
 
 // Validate checks the registration.
 func (r NodeRegistration) Validate() error {
@@ -27,6 +45,12 @@ func (r NodeRegistration) Validate() error {
 	}
 	if len(r.Version) > maxNameBytes {
 		return invalid("version", "has %d bytes; shorten it to %d", len(r.Version), maxNameBytes)
+	}
+	if r.Isolation != IsolationNone && r.Isolation != IsolationOn && r.Isolation != IsolationWaived {
+		return invalid("isolation", "is unknown; give %s or %s, or leave it out", IsolationOn, IsolationWaived)
+	}
+	if len(r.IsolationProblem) > maxNameBytes {
+		return invalid("isolationProblem", "has %d bytes; shorten it to %d", len(r.IsolationProblem), maxNameBytes)
 	}
 	if err := ValidateLabel(r.Label); err != nil {
 		return invalid("label", "%v", err)
@@ -80,6 +104,10 @@ const (
 	StopOrdered  StopCause = "ORDER"    // the server asked for it
 	StopDeadline StopCause = "DEADLINE" // its time ran out
 	StopMemory   StopCause = "MEMORY"   // it used more than its size
+	StopDisk     StopCause = "DISK"     // it used more disk than it may, or filled the disk
+	// StopNodeFault is for a container that the node could not start, through no fault
+	// of its application. It costs no attempt.
+	StopNodeFault StopCause = "NODE_FAULT"
 )
 
 // Validate checks the heartbeat.
@@ -126,6 +154,9 @@ type ContainerSignal struct {
 type WantedContainer struct {
 	ID   string `json:"containerId"`
 	Size Size   `json:"resource"`
+	// User owns the container's application, and Admin says that they submitted it as an administrator.
+	User  string `json:"user,omitempty"`
+	Admin bool   `json:"admin,omitempty"`
 	// Launch is left out once the start is acknowledged, or Stop is set. An agent
 	// that has no record of a container without one reports it as ended.
 	Launch *Launch `json:"launch,omitempty"`

@@ -2027,6 +2027,12 @@ components:
         rack: {type: string}
         label: {type: string}
         version: {type: string}
+        isolation: {$ref: '#/components/schemas/Isolation'}
+        isolationProblem: {type: string, description: 'What the machine lacks, if it has no isolation.'}
+    Isolation:
+      description: Whether a node keeps the containers of different users apart. Without it, a node runs only the applications of administrators.
+      type: string
+      enum: ['ON', WAIVED]
     NodeReply:
       description: Answers a registration or a heartbeat. What the heartbeat reported is durable.
       type: object
@@ -2367,7 +2373,7 @@ components:
     StopCause:
       description: Says why an agent ended a container.
       type: string
-      enum: [ORDER, DEADLINE, MEMORY]
+      enum: [ORDER, DEADLINE, MEMORY, DISK, NODE_FAULT]
     Submission:
       description: Describes an application to run. Sending one again changes nothing.
       type: object
@@ -2462,6 +2468,8 @@ components:
       properties:
         containerId: {type: string}
         resource: {$ref: '#/components/schemas/Size'}
+        user: {type: string, description: The owner of the container's application.}
+        admin: {type: boolean, description: The owner submitted it as an administrator.}
         launch: {$ref: '#/components/schemas/Launch'}
         master: {type: boolean, description: Asks for the server's address in EnvEndpoints.}
         stop: {type: boolean, description: Asks for SIGTERM now and SIGKILL after GraceMs.}

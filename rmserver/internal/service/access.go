@@ -139,6 +139,15 @@ func (s *Service) actor(caller *auth.Caller) cluster.Actor {
 	return actor
 }
 
+// submitsAsAdmin reports whether the caller's applications are an administrator's. What the
+// server's token submits under another name is that user's, and is isolated as theirs.
+func (s *Service) submitsAsAdmin(caller *auth.Caller) bool {
+	if caller.MayImpersonate() && caller.Auth == api.AuthToken {
+		return caller.User == s.cfg.Auth.DefaultUser
+	}
+	return caller.Admin
+}
+
 // LogDenial logs err if it denies a request to an authenticated caller. request describes
 // that in the front end's terms. Unauthenticated callers are left out, so they cannot fill the log.
 func (s *Service) LogDenial(ctx context.Context, caller *auth.Caller, err error, request ...slog.Attr) {

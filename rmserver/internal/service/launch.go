@@ -11,7 +11,8 @@ import (
 // wantedContainer completes one of the core's orders for a node's agent.
 func (s *Service) wantedContainer(order *cluster.Order, now int64) api.WantedContainer {
 	ctr := api.WantedContainer{
-		ID: order.ID.String(), Size: order.Size, Master: order.Master, Stop: order.Stop, GraceMs: s.cfg.Grace.Milliseconds(),
+		ID: order.ID.String(), User: order.User, Admin: order.Admin,
+		Size: order.Size, Master: order.Master, Stop: order.Stop, GraceMs: s.cfg.Grace.Milliseconds(),
 	}
 	if order.GraceMs != nil {
 		ctr.GraceMs = *order.GraceMs

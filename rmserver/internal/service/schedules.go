@@ -54,6 +54,8 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 		return api.Schedule{}, err
 	}
 	name, actor := schedule.Name, s.actor(caller)
+	spec := specFromSubmission(&schedule.Application, caller.User)
+	spec.Admin = s.submitsAsAdmin(caller)
 	put := cluster.PutSchedule(name, record.ScheduleSettings{
 		Cron:          schedule.Cron,
 		TimeZone:      schedule.TimeZone,
@@ -61,7 +63,7 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 		Paused:        schedule.Paused,
 		Overlap:       string(cmp.Or(schedule.Overlap, api.OverlapSkip)),
 		MaxLatenessMs: cmp.Or(schedule.MaxLatenessMs, api.DefaultMaxLatenessMs),
-		Spec:          specFromSubmission(&schedule.Application, caller.User),
+		Spec:          spec,
 		Groups:        s.auth.Groups(caller),
 		UnderACLs:     !actor.AnyQueue,
 	}, cal)

@@ -40,6 +40,7 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 		return api.AppID{}, err
 	}
 	spec := specFromSubmission(sub, caller.User)
+	spec.Admin = s.submitsAsAdmin(caller)
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "this server has not issued %v", spec.ID)
 	}
@@ -70,6 +71,7 @@ func (s *Service) checkRepeat(spec *record.Spec) error {
 	if err := json.Unmarshal(data, repeat); err != nil {
 		return err
 	}
+	repeat.Admin = stored.Admin // comes from the token, not from the body
 	if !reflect.DeepEqual(stored.WithoutSecrets(), repeat) {
 		return api.Errorf(api.CodeConflict, "application-id",
 			"%v was submitted with another body or by another user; get a new id", spec.ID)

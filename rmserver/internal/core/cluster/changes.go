@@ -24,6 +24,8 @@ type Work struct {
 // Order is one container of a node's [Work].
 type Order struct {
 	ID       api.ContainerID
+	User     string
+	Admin    bool // User submitted the application as an administrator
 	Size     api.Size
 	Launch   *record.Launch // nil once it has started, or is to stop
 	Instance int

@@ -56,7 +56,7 @@ func (n *node) work() Work {
 		}
 		order := Order{
 			ID: ctr.ID, Size: ctr.Size.Wire(), Instance: ctr.Instance, Master: ctr.Master, Stop: ctr.Stop != "",
-			Deadline: ctr.app.deadline, GraceMs: ctr.app.GraceMs,
+			User: ctr.app.User, Admin: ctr.app.spec.Admin, Deadline: ctr.app.deadline, GraceMs: ctr.app.GraceMs,
 		}
 		if ctr.Started == 0 && !order.Stop {
 			order.Launch = cmp.Or(ctr.Launch, &ctr.app.spec.Launch)
@@ -92,6 +92,7 @@ func RegisterNode(name string, reg api.NodeRegistration, advisedMs int64) Comman
 		n.Node = record.Node{
 			Name: name, Identity: reg.Identity, Session: n.Session + 1, Draining: n.Draining,
 			Size: record.SizeFromWire(reg.Size), Rack: cmp.Or(reg.Rack, api.DefaultRack), Label: reg.Label, Version: reg.Version,
+			Isolation: string(reg.Isolation), IsolationProblem: reg.IsolationProblem,
 		}
 		n.sequence, n.away = 0, false
 		n.lastHeartbeat = now

@@ -27,6 +27,8 @@ type Spec struct {
 	Timeouts
 	GraceMs  *int64 `json:"graceMs,omitempty"`
 	Schedule string `json:"schedule,omitempty"` // that submitted it
+	// Admin says that User submitted it as an administrator.
+	Admin bool `json:"admin,omitempty"`
 }
 
 // WithoutSecrets returns a copy that has none.

@@ -117,6 +117,9 @@ type Node struct {
 	Version  string `json:"version,omitempty"`
 	Draining bool   `json:"draining,omitempty"`
 	Lost     int64  `json:"lost,omitempty"` // when it was declared lost
+	// Isolation holds an [api.Isolation].
+	Isolation        string `json:"isolation,omitempty"`
+	IsolationProblem string `json:"isolationProblem,omitempty"`
 }
 
 // Wait is the running total of the wait for containers of one size.
