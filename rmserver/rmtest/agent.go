@@ -10,6 +10,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 // Node describes a further node.
@@ -19,10 +20,18 @@ type Node struct {
 	Rack, Label string
 	// Endpoints are the URLs that its agent calls. The default is the server's own.
 	Endpoints []string
+	// DataDir is its data directory. The default is a new one.
+	DataDir string
+	// Flags are further ones for `rmserver node`.
+	Flags []string
+	// Account is as in [Options]. The agent then joins with a token of its own.
+	Account *rig.Account
 }
 
 // Agent is a running `rmserver node`.
 type Agent struct {
+	DataDir, TokenFile string
+
 	server *Server
 	node   string
 
@@ -32,13 +41,17 @@ type Agent struct {
 // AddNode returns when the node has joined.
 func (s *Server) AddNode(n Node) *Agent {
 	s.tb.Helper()
-	dir := filepath.Join(s.tb.TempDir(), "node")
-	args := append([]string{
-		"node", "--server", cmp.Or(strings.Join(n.Endpoints, ","), s.URL), "--token-file", s.TokenFile, "--data-dir", dir,
+	parent := parentDir(s.tb, n.Account)
+	a := &Agent{server: s, node: n.Name, DataDir: cmp.Or(n.DataDir, filepath.Join(parent, "node")), TokenFile: s.TokenFile}
+	if n.Account != nil {
+		a.TokenFile = n.Account.WriteFile(filepath.Join(parent, "token"), s.createToken(api.Token{Node: n.Name}))
+	}
+	args := slices.Concat([]string{
+		"node", "--server", cmp.Or(strings.Join(n.Endpoints, ","), s.URL), "--token-file", a.TokenFile, "--data-dir", a.DataDir,
 		"--name", n.Name, "--rack", cmp.Or(n.Rack, api.DefaultRack), "--label", n.Label,
-	}, nodeFlags("--", n.Size)...)
+	}, nodeFlags("--", n.Size, n.Account), n.Flags)
 	launched := time.Now()
-	a := &Agent{server: s, node: n.Name, daemon: launchDaemon(s.tb, s.binary, dir, args)}
+	a.daemon = launchDaemon(s.tb, n.Account, s.binary, a.DataDir, args)
 	a.awaitJoined(launched)
 	return a
 }
@@ -67,10 +80,13 @@ func (a *Agent) awaitJoined(since time.Time) {
 }
 
 // nodeFlags suit both commands: serve has the flags of node, after the prefix "--node-".
-func nodeFlags(prefix string, size api.Size) []string {
-	return []string{
-		prefix + "container-user", node.SelfUser, prefix + "container-env", "PATH",
+func nodeFlags(prefix string, size api.Size, account *rig.Account) []string {
+	flags := []string{
 		prefix + "memory-mb", strconv.FormatInt(cmp.Or(size.MemoryMB, 8192), 10),
 		prefix + "vcores", strconv.FormatInt(cmp.Or(size.VCores, 16), 10),
 	}
+	if account == nil {
+		flags = append(flags, prefix+"container-user", node.SelfUser, prefix+"container-env", "PATH")
+	}
+	return flags
 }

@@ -19,7 +19,7 @@ type daemon struct {
 
 // launchDaemon does not wait for the daemon. When the test ends, the daemon is stopped
 // and then the containers in nodeDir are killed.
-func launchDaemon(tb testing.TB, binary, nodeDir string, args []string) daemon {
+func launchDaemon(tb testing.TB, account *rig.Account, binary, nodeDir string, args []string) daemon {
 	tb.Helper()
 	tb.Cleanup(func() {
 		if _, err := os.Stat(nodeDir); err != nil {
@@ -29,6 +29,10 @@ func launchDaemon(tb testing.TB, binary, nodeDir string, args []string) daemon {
 			tb.Errorf("killing the containers in %s: %v", nodeDir, err)
 		}
 	})
+	if account != nil {
+		args = append([]string{account.Install(binary)}, args...)
+		return daemon{Process: rig.StartAs(tb, account, "rmserver "+args[1], args...), tb: tb}
+	}
 	return daemon{Process: Launch(tb, binary, args...), tb: tb}
 }
 

@@ -11,6 +11,7 @@ package rmtest
 
 import (
 	"cmp"
+	"crypto/rand"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -45,6 +46,9 @@ type Options struct {
 	// Binary, if set, is run as a process of its own, for the server and for each
 	// added node. See [Build]. Otherwise they run inside the test's process.
 	Binary string
+	// Account, if set, runs the server from Binary, with its data in the account's home
+	// directory. Containers then run as they do by default, not as the test's user.
+	Account *rig.Account
 }
 
 // Server is a running `rmserver serve`.
@@ -62,10 +66,10 @@ type Server struct {
 // Start returns a server that is ready, with its node joined.
 func Start(tb testing.TB, o Options) *Server {
 	tb.Helper()
-	s := &Server{DataDir: cmp.Or(o.DataDir, filepath.Join(tb.TempDir(), "data")), binary: o.Binary}
+	s := &Server{DataDir: cmp.Or(o.DataDir, filepath.Join(parentDir(tb, o.Account), "data")), binary: o.Binary}
 	args := append([]string{"serve", "--data-dir", s.DataDir, "--listen", rig.FreeAddress(tb)}, o.flags()...)
 	_ = os.Remove(s.endpointFile())
-	s.daemon = launchDaemon(tb, o.Binary, filepath.Join(s.DataDir, server.NodeDir), args)
+	s.daemon = launchDaemon(tb, o.Account, o.Binary, filepath.Join(s.DataDir, server.NodeDir), args)
 	s.awaitEndpoint()
 
 	s.URL = readLine(s.endpointFile())
@@ -82,7 +86,7 @@ func Start(tb testing.TB, o Options) *Server {
 }
 
 func (o Options) flags() []string {
-	flags := append([]string{"--node-name", "local"}, nodeFlags("--node-", o.NodeSize)...)
+	flags := append([]string{"--node-name", "local"}, nodeFlags("--node-", o.NodeSize, o.Account)...)
 	for flag, d := range map[string]time.Duration{
 		"--grace": cmp.Or(o.Grace, time.Second), "--node-timeout": o.NodeTimeout, "--master-timeout": o.MasterTimeout,
 	} {
@@ -103,6 +107,30 @@ func (o Options) flags() []string {
 		flags = append(flags, "--user-groups", user+"="+strings.Join(groups, ","))
 	}
 	return append(flags, o.Flags...)
+}
+
+// parentDir returns a new directory for a daemon's data.
+func parentDir(tb testing.TB, account *rig.Account) string {
+	tb.Helper()
+	if account == nil {
+		return tb.TempDir()
+	}
+	return account.Mkdir(filepath.Join(account.Home, rand.Text()[:8]))
+}
+
+// UserToken returns a new token of an ordinary user.
+func (s *Server) UserToken(user string) string {
+	s.tb.Helper()
+	return s.createToken(api.Token{User: user})
+}
+
+func (s *Server) createToken(t api.Token) string {
+	s.tb.Helper()
+	secret, _, err := s.Client.CreateToken(s.tb.Context(), t)
+	if err != nil {
+		s.tb.Fatal(err)
+	}
+	return secret
 }
 
 // Restart stops the server if it runs, and starts it on the same address and data.

@@ -47,7 +47,8 @@ type Cluster struct {
 	// Dir is where jobs write the files that a test reads. They know it as $DIR.
 	Dir string
 
-	tb testing.TB
+	tb              testing.TB
+	failoverTimeout time.Duration
 }
 
 // Agent is a node agent.
@@ -59,7 +60,10 @@ type Agent struct {
 // Start returns a cluster whose servers are ready.
 func Start(tb testing.TB, o Options) *Cluster {
 	tb.Helper()
-	c := &Cluster{Etcd: o.Etcd, Dir: tb.TempDir(), tb: tb}
+	c := &Cluster{Etcd: o.Etcd, Dir: tb.TempDir(), tb: tb, failoverTimeout: o.FailoverTimeout}
+	if o.Server.Account != nil {
+		c.Dir = rig.PublicDir(tb)
+	}
 	o.Server.Binary = rmtest.Build(tb)
 	first := cmp.Or(o.Address, rig.FreeAddress(tb))
 	if o.Etcd == nil {
@@ -73,10 +77,23 @@ func Start(tb testing.TB, o Options) *Cluster {
 	}
 	c.Server = c.Servers[0]
 
-	rm, err := client.New(client.Config{Endpoints: c.URLs(), Token: c.Token, FailoverTimeout: o.FailoverTimeout})
-	c.check(err)
-	c.Client = rm
+	c.Client = c.newClient(c.Token)
 	return c
+}
+
+// As returns the cluster as an ordinary user sees it: its Client, and so its methods, use a new token of theirs.
+func (c *Cluster) As(user string) *Cluster {
+	c.tb.Helper()
+	theirs := *c
+	theirs.Client = c.newClient(c.UserToken(user))
+	return &theirs
+}
+
+func (c *Cluster) newClient(token string) *client.Client {
+	c.tb.Helper()
+	rm, err := client.New(client.Config{Endpoints: c.URLs(), Token: token, FailoverTimeout: c.failoverTimeout})
+	c.check(err)
+	return rm
 }
 
 func (c *Cluster) addServer(o rmtest.Options, address string, flags ...string) *Server {
@@ -119,6 +136,13 @@ func (c *Cluster) NewLinks() (links []*rig.Link, urls []string) {
 func (c *Cluster) AddAgent(name string, size api.Size) *Agent {
 	c.tb.Helper()
 	return c.addAgent(rmtest.Node{Name: name, Size: size, Endpoints: c.URLs()}, nil)
+}
+
+// AddAgentWith is [Cluster.AddAgent] for an agent with flags, an account or a data directory of its own.
+func (c *Cluster) AddAgentWith(n rmtest.Node) *Agent {
+	c.tb.Helper()
+	n.Endpoints = c.URLs()
+	return c.addAgent(n, nil)
 }
 
 // AddLinkedAgent is [Cluster.AddAgent] for an agent whose connections can be cut or stalled.

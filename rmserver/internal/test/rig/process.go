@@ -39,10 +39,18 @@ type run struct {
 // Start runs a program. The first of args names it.
 func Start(tb testing.TB, name string, args ...string) *Process {
 	tb.Helper()
+	return StartAs(tb, nil, name, args...)
+}
+
+// StartAs is [Start] under an account, or under the test's own if that is nil.
+func StartAs(tb testing.TB, account *Account, name string, args ...string) *Process {
+	tb.Helper()
 	return start(tb, name, args, func(p *Process) (*run, error) {
 		cmd := exec.Command(p.Args[0], p.Args[1:]...)
 		cmd.Stdout, cmd.Stderr = p.stdout, p.stderr
-		killWithParent(cmd)
+		cmd.SysProcAttr = &syscall.SysProcAttr{}
+		killWithParent(cmd.SysProcAttr)
+		account.apply(cmd)
 		if err := cmd.Start(); err != nil {
 			return nil, err
 		}

@@ -1,6 +1,6 @@
 package rig
 
-import "os/exec"
+import "syscall"
 
 // killWithParent does nothing: macOS cannot end a process with its parent.
-func killWithParent(*exec.Cmd) {}
+func killWithParent(*syscall.SysProcAttr) {}

@@ -1,11 +1,6 @@
 package rig
 
-import (
-	"os/exec"
-	"syscall"
-)
+import "syscall"
 
 // killWithParent has the kernel kill a process when the test binary ends, even if no cleanup runs.
-func killWithParent(cmd *exec.Cmd) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-}
+func killWithParent(attr *syscall.SysProcAttr) { attr.Pdeathsig = syscall.SIGKILL }
