@@ -31,6 +31,8 @@ func (f *nodeFlags) register(cmd *cobra.Command, prefix string) {
 		"how much of each log to keep; the newest output stays")
 	flags.Int64Var(&f.maxResourcesMB, prefix+"max-resources-mb", node.DefaultMaxResourceBytes>>20,
 		"how much a container's local resources may take, once unpacked")
+	flags.Int64Var(&f.cfg.MaxProcesses, prefix+"max-processes", node.DefaultMaxProcesses,
+		"how many processes and threads a container may have, where its cgroup can count them")
 	registerIsolation(cmd, prefix, &f.cfg.Isolation)
 }
 
@@ -41,6 +43,7 @@ func (f *nodeFlags) config(cmd *cobra.Command) (*node.Config, error) {
 	}{
 		{"memory-mb", f.cfg.Size.MemoryMB}, {"vcores", f.cfg.Size.VCores},
 		{"retention-mb", f.retentionMB}, {"max-log-mb", f.maxLogMB}, {"max-resources-mb", f.maxResourcesMB},
+		{"max-processes", f.cfg.MaxProcesses},
 	} {
 		name := f.prefix + amount.flag
 		if cmd.Flags().Changed(name) && (amount.value < 1 || amount.value > math.MaxInt32) {

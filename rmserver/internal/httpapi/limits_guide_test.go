@@ -166,6 +166,7 @@ func limitChecks() map[string]limitCheck {
 		// The node's own tests pass these limits, at sizes that suit a test.
 		"Each of stdout and stderr":                constant(node.DefaultMaxLogBytes),
 		"Local resources of a container, unpacked": constant(node.DefaultMaxResourceBytes),
+		"Processes and threads of a container":     constant(node.DefaultMaxProcesses),
 		"Entries in the archives of a container":   constant(node.MaxArchiveEntries),
 	}
 }

@@ -59,6 +59,8 @@ type Config struct {
 	MaxLogBytes int64
 	// MaxResourceBytes bounds the local resources of a container, once unpacked.
 	MaxResourceBytes int64
+	// MaxProcesses bounds the processes and threads of a container, if its cgroup has the controller.
+	MaxProcesses int64
 
 	Isolation
 
@@ -114,7 +116,8 @@ func Open(cfg Config) (*Agent, error) {
 		return nil, errors.Join(err, dataDir.close())
 	}
 	a.log.Info("containers are confined",
-		"user", sandbox.user, "memory_by", sandbox.memoryEnforcer(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup))
+		"user", sandbox.user, "memory_by", sandbox.memoryEnforcer(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup),
+		"cpu_weighted", sandbox.controllers.CPU, "processes_bounded", sandbox.controllers.Processes)
 	return a, nil
 }
 
@@ -129,6 +132,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.RetentionBytes = cmp.Or(c.RetentionBytes, DefaultRetentionBytes)
 	c.MaxLogBytes = cmp.Or(c.MaxLogBytes, DefaultMaxLogBytes)
 	c.MaxResourceBytes = cmp.Or(c.MaxResourceBytes, DefaultMaxResourceBytes)
+	c.MaxProcesses = cmp.Or(c.MaxProcesses, DefaultMaxProcesses)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	if c.Size.MemoryMB == 0 || c.Size.VCores == 0 {
 		machine, err := machineSize()

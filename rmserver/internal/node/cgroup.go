@@ -8,7 +8,12 @@ import (
 	"strings"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 )
+
+// DefaultMaxProcesses is several times the threads of a large Spark executor.
+const DefaultMaxProcesses = 8192
 
 // setUpCgroup chooses the cgroup that containers run under. One that was found automatically
 // is skipped if it does not work, but one that the operator named is then an error.
@@ -21,15 +26,15 @@ func (s *sandbox) setUpCgroup(wanted string, log *slog.Logger) (err error) {
 		if s.Cgroup == "" {
 			break
 		}
-		s.kernelLimitsMemory, err = s.ProbeCgroup()
+		s.controllers, err = s.ProbeCgroup()
 		if err != nil {
 			log.Info("the delegated cgroup is not used", "cgroup", s.Cgroup, "error", err)
-			s.Cgroup, s.kernelLimitsMemory = "", false
+			s.Cgroup, s.controllers = "", executor.Controllers{}
 		}
 	default:
 		s.Cgroup, err = filepath.Abs(wanted)
 		if err == nil {
-			s.kernelLimitsMemory, err = s.ProbeCgroup()
+			s.controllers, err = s.ProbeCgroup()
 		}
 		if err != nil {
 			return fmt.Errorf("cannot run containers in the cgroup %s: %w; "+
@@ -37,6 +42,18 @@ func (s *sandbox) setUpCgroup(wanted string, log *slog.Logger) (err error) {
 		}
 	}
 	return nil
+}
+
+// processLimit returns the bound on each container's processes. If the node's cgroup has a bound too, as
+// under systemd's TasksMax, one container gets at most half: at that bound the agent could not start a thread either.
+func (s *sandbox) processLimit(cfg Config) int64 {
+	shared := s.CgroupProcessLimit()
+	if shared == 0 || cfg.MaxProcesses <= shared/2 {
+		return cfg.MaxProcesses
+	}
+	cfg.Log.Warn("the node's cgroup lowers --max-processes; set TasksMax=infinity in its unit",
+		"cgroup", s.Cgroup, "max_processes", shared/2)
+	return shared / 2
 }
 
 // delegatedCgroup returns the cgroup v2 that is delegated to this process, given the text of

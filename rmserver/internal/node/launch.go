@@ -20,7 +20,7 @@ type launcher struct {
 
 func newLauncher(cfg Config, box sandbox) launcher {
 	return launcher{endpoints: cfg.Endpoints, caFile: cfg.CAFile, common: executor.Launch{
-		Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox,
+		Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg),
 		MaxLogBytes: cfg.MaxLogBytes, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
 	}}
 }
@@ -31,7 +31,7 @@ func (l launcher) launch(w api.WantedContainer) *executor.Launch {
 	}
 	out := new(l.common)
 	out.Command, out.Files, out.Resources = w.Launch.Commands.Command, w.Launch.Files, w.Launch.LocalResources
-	out.MemoryBytes = w.Size.MemoryMB << 20
+	out.MemoryBytes, out.VCores = w.Size.MemoryMB<<20, w.Size.VCores
 	out.Environment = maps.Clone(l.common.Environment)
 	maps.Copy(out.Environment, w.Launch.Environment)
 	if w.Master {

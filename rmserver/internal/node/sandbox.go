@@ -40,8 +40,8 @@ type Isolation struct {
 // sandbox is an [Isolation] that has been checked to work on this machine.
 type sandbox struct {
 	executor.Sandbox
-	user               string
-	kernelLimitsMemory bool
+	user        string
+	controllers executor.Controllers
 }
 
 func newSandbox(cfg Config) (box sandbox, err error) {
@@ -59,7 +59,7 @@ func newSandbox(cfg Config) (box sandbox, err error) {
 }
 
 func (s *sandbox) memoryEnforcer() string {
-	if s.kernelLimitsMemory {
+	if s.controllers.Memory {
 		return "kernel"
 	}
 	return "watch"

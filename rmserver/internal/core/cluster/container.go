@@ -205,7 +205,7 @@ func (e exit) failure(who string, ctr *container) *record.Outcome {
 	case e.stoppedBy == api.StopMemory:
 		return failure(api.EndMemoryLimit, "%s ran out of memory on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	case e.code != nil:
-		return failure(api.EndFailed, "%s exited with code %d on node %s.", who, *e.code, ctr.Node)
+		return failure(api.EndFailed, "%s exited with code %d on node %s%s", who, *e.code, ctr.Node, withCause(e.diagnostics))
 	case ctr.Started == 0:
 		return failure(api.EndFailed, "%s did not start on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	}

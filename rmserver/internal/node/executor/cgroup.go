@@ -17,26 +17,6 @@ import (
 // no cgroup, and behaves like one that never had a process.
 type cgroup string
 
-// create makes the cgroup. It reports whether the kernel enforces the limit, which needs the memory controller.
-func (c cgroup) create(memoryBytes int64) (limited bool, err error) {
-	if c == "" {
-		return false, nil
-	}
-	if err := os.Mkdir(string(c), 0o755); err != nil { //nolint:gosec // runtimes size their heaps from memory.max
-		return false, err
-	}
-	if memoryBytes == 0 {
-		return false, nil
-	}
-	if err := c.set("memory.max", strconv.FormatInt(memoryBytes, 10)); errors.Is(err, fs.ErrNotExist) {
-		return false, nil
-	} else if err != nil {
-		return false, err
-	}
-	_ = c.set("memory.swap.max", "0") // absent from a kernel that does not count swap
-	return true, c.set("memory.oom.group", "1")
-}
-
 func (c cgroup) set(name, value string) error {
 	f, err := os.OpenFile(filepath.Join(string(c), name), os.O_WRONLY, 0)
 	if err != nil {
@@ -75,15 +55,6 @@ func (c cgroup) kill() {
 	if c != "" {
 		_ = c.set("cgroup.kill", "1")
 	}
-}
-
-// oomKilledAt returns the bytes in use when the kernel killed c for reaching its own limit.
-// It returns 0 if there was no kill, or only one because the whole machine was out of memory.
-func (c cgroup) oomKilledAt() int64 {
-	if c.number("memory.events", "oom ") == 0 || c.number("memory.events", "oom_kill ") == 0 {
-		return 0
-	}
-	return max(c.number("memory.peak", ""), c.number("memory.max", ""))
 }
 
 // remove deletes the cgroup, and any that the container created inside it.

@@ -77,7 +77,7 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func
 	if err != nil {
 		return nil, err
 	}
-	limited, err := r.Group.Cgroup.create(l.MemoryBytes)
+	enforced, err := r.Group.Cgroup.create(l)
 	if err != nil {
 		return nil, err
 	}
@@ -108,7 +108,7 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func
 	if err != nil {
 		return nil, fmt.Errorf("running %s: %w", shell, err)
 	}
-	if !limited && p.memoryBytes > 0 {
+	if !enforced.Memory && p.memoryBytes > 0 {
 		s.memory.add(p)
 	}
 	return p, nil

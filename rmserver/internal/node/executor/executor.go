@@ -52,6 +52,9 @@ type Launch struct {
 	MaxLogBytes int64 `json:"maxLogBytes"`
 	// MemoryBytes bounds the memory of all its processes together, unless it is 0.
 	MemoryBytes int64 `json:"memoryBytes,omitempty"`
+	// VCores weigh its CPU time and MaxProcesses bounds its processes and threads, if its cgroup has the controllers.
+	VCores       int64 `json:"vcores,omitempty"`
+	MaxProcesses int64 `json:"maxProcesses,omitempty"`
 	// Resources are fetched first, within Budget.
 	Resources api.LocalResources `json:"resources,omitempty"`
 	Budget    fetch.Budget       `json:"budget,omitzero"`

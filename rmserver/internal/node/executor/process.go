@@ -30,7 +30,7 @@ func (s *supervisor) awaitEnd(ctr *container, p *process, status *Status) {
 		select {
 		case w := <-p.exited:
 			status.ExitCode = new(exitCode(w))
-			p.checkMemoryKill(status)
+			p.explainFailure(status)
 		case <-ctr.ordered:
 			if len(p.exited) == 0 { // a shell that has ended by itself was not stopped
 				status.StoppedBy, _ = s.desiredState(ctr)
@@ -85,11 +85,12 @@ func exitCode(w syscall.WaitStatus) int {
 	return w.ExitStatus()
 }
 
-// checkMemoryKill notes in status if a program that has just failed was killed for exceeding its memory limit.
-func (p *process) checkMemoryKill(status *Status) {
+// explainFailure notes in status if a program that has just failed had reached a limit.
+func (p *process) explainFailure(status *Status) {
 	if *status.ExitCode == 0 {
 		return
 	}
+	status.Diagnostics = p.group.Cgroup.processLimitDiagnostics()
 	if bytes := max(p.killedAtBytes.Load(), p.group.Cgroup.oomKilledAt()); bytes > 0 {
 		const mb = 1 << 20
 		status.StoppedBy = api.StopMemory

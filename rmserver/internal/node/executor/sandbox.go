@@ -1,13 +1,9 @@
 package executor
 
 import (
-	"bytes"
-	"crypto/rand"
 	"errors"
-	"fmt"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 )
@@ -67,30 +63,4 @@ func (s Sandbox) ProbeAccount(paths []string) (readable []string, err error) {
 	cmd.Dir, cmd.Env, cmd.SysProcAttr = dir, []string{}, &syscall.SysProcAttr{Credential: s.Account.credential()}
 	out, err := cmd.Output()
 	return strings.FieldsFunc(string(out), func(r rune) bool { return r == 0 }), err
-}
-
-// ProbeCgroup checks that a container's shell can run in the cgroup, and reports
-// whether the kernel will enforce memory limits there.
-func (s Sandbox) ProbeCgroup() (limitsMemory bool, err error) {
-	controllers, err := os.ReadFile(filepath.Join(s.Cgroup, "cgroup.controllers"))
-	if err != nil {
-		return false, fmt.Errorf("it is not a cgroup v2: %w", err)
-	}
-	if bytes.Contains(controllers, []byte("memory")) {
-		_ = cgroup(s.Cgroup).set("cgroup.subtree_control", "+memory") // refused if a process is in s.Cgroup itself
-	}
-	probe := cgroup(filepath.Join(s.Cgroup, "probe-"+rand.Text()))
-	defer func() { err = errors.Join(err, probe.remove()) }()
-	limitsMemory, err = probe.create(1 << 30)
-	if err != nil {
-		return false, err
-	}
-	cmd := exec.Command(shell, "-c", ":")
-	cmd.Env, cmd.SysProcAttr = []string{}, &syscall.SysProcAttr{}
-	done, err := probe.placeChild(cmd.SysProcAttr)
-	if err != nil {
-		return false, err
-	}
-	defer done()
-	return limitsMemory, errors.Join(cmd.Run(), probe.set("cgroup.kill", "1"))
 }
