@@ -211,11 +211,15 @@ func (m *Manager) Run(ctx context.Context) error {
 				pending = m.apply(pending, <-m.inbox)
 			}
 		case <-timer.C:
-			if now() >= m.cluster.Next() {
-				pending = m.apply(pending, m.tick())
-			}
 		}
-		if !committing && len(pending) > 0 {
+		if committing {
+			continue
+		}
+		// A batch has at most one tick, so schedules never fire faster than commits finish.
+		if now() >= m.cluster.Next() {
+			pending = m.apply(pending, m.tick())
+		}
+		if len(pending) > 0 {
 			batches <- m.newBatch(pending)
 			pending, committing = nil, true
 		}
