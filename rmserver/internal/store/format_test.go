@@ -27,7 +27,9 @@ func everyField() (live *record.Batch, finished record.App) {
 	launch := record.Launch{
 		Command: "sh run.sh", Environment: map[string]string{"A": "b"},
 		Files: map[string]string{"run.sh": "echo ü\n"}, Secrets: map[string]string{"C": "d"},
-		Resources: map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
+		Resources:   map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
+		StoredFiles: map[string]record.Content{"f": {Digest: "f1", Size: 3}},
+		StoredRest:  record.Content{Digest: "e2", Size: 4}, StoredSecrets: record.Content{Digest: "d3", Size: 5},
 	}
 	locality := record.Locality{Nodes: []string{"n1"}, Racks: []string{"/r1"}}
 	waits := []record.Wait{{Size: size(64), AMMs: 1, ContainerMs: 2, AMs: 3, Containers: 4, Since: 5}}

@@ -149,7 +149,7 @@ func (c *Cluster) finish(now int64, a *app) {
 			delete(c.runs, name)
 		}
 	}
-	if len(a.spec.Launch.Secrets) > 0 {
+	if a.spec.Launch.HasSecrets() {
 		c.changes.batch.Scrubbed = append(c.changes.batch.Scrubbed, a.spec.WithoutSecrets())
 	}
 }

@@ -34,26 +34,8 @@ type Spec struct {
 // WithoutSecrets returns a copy that has none.
 func (s *Spec) WithoutSecrets() *Spec {
 	c := *s
-	c.Launch.Secrets = nil
+	c.Launch.Secrets, c.Launch.StoredSecrets = nil, Content{}
 	return &c
-}
-
-// Launch says what a container runs. It is never changed, so copies share its maps.
-type Launch struct {
-	Command     string              `json:"command"`
-	Environment map[string]string   `json:"environment,omitempty"`
-	Files       map[string]string   `json:"files,omitempty"`
-	Secrets     map[string]string   `json:"secrets,omitempty"`
-	Resources   map[string]Resource `json:"resources,omitempty"`
-}
-
-// Resource is a file or an archive that the node fetches before the launch.
-type Resource struct {
-	URL        string `json:"url"`
-	Type       string `json:"type"`
-	Visibility string `json:"visibility"`
-	Size       int64  `json:"size,omitempty"`
-	Timestamp  int64  `json:"timestamp,omitempty"`
 }
 
 // Locality names preferred places.
