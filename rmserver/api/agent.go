@@ -22,6 +22,8 @@ type NodeRegistration struct {
 	Isolation Isolation `json:"isolation,omitempty"`
 	// IsolationProblem says what the machine lacks, if Isolation is [IsolationNone].
 	IsolationProblem string `json:"isolationProblem,omitempty"`
+	// HealthReport is as in a [NodeHeartbeat].
+	HealthReport string `json:"healthReport,omitempty"`
 }
 
 // Isolation says whether a node keeps the containers of different users apart.
@@ -80,6 +82,8 @@ type NodeHeartbeat struct {
 	// so a heartbeat with other content needs a new one.
 	Sequence   int64             `json:"sequence"`
 	Containers []ContainerReport `json:"containers,omitempty"`
+	// HealthReport says why the node can take no containers. It is empty if the node is healthy.
+	HealthReport string `json:"healthReport,omitempty"`
 }
 
 // ContainerReport says that a container's process has started, or ended.

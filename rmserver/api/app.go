@@ -49,6 +49,7 @@ const (
 	EndRejected    EndReason = "REJECTED"
 	EndNodeLost    EndReason = "NODE_LOST"
 	EndMemoryLimit EndReason = "MEMORY_LIMIT"
+	EndDiskLimit   EndReason = "DISK_LIMIT"
 	EndUnknown     EndReason = "UNKNOWN"
 )
 
@@ -195,6 +196,7 @@ const (
 	ExitAborted    = -100 // released, never launched, or lost with its node
 	ExitPreempted  = -102
 	ExitOverMemory = -104 // killed for using more memory than it was given
+	ExitOverDisk   = -109 // killed for using more disk than it may, or for filling the disk
 )
 
 // The logs that are kept of every container.

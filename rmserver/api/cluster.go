@@ -72,7 +72,7 @@ const (
 	NodeRunning  NodeState = "RUNNING"
 	NodeDraining NodeState = "DECOMMISSIONING" // takes no new containers
 	NodeDrained  NodeState = "DECOMMISSIONED"  // and holds none
-	NodeAway     NodeState = "UNHEALTHY"       // its agent is not connected, so it is given nothing
+	NodeAway     NodeState = "UNHEALTHY"       // is given nothing: its agent is not connected, or reports a fault
 	NodeLost     NodeState = "LOST"
 )
 

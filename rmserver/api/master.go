@@ -139,7 +139,7 @@ type Event struct {
 	Size        Size      `json:"resource"`
 
 	PreemptInMs int64 `json:"preemptInMs,omitempty"`
-	// ExitStatus is the exit code, [ExitAborted], [ExitPreempted] or [ExitOverMemory].
+	// ExitStatus is the exit code, [ExitAborted], [ExitPreempted], [ExitOverMemory] or [ExitOverDisk].
 	ExitStatus  int    `json:"exitStatus,omitempty"`
 	Diagnostics string `json:"diagnostics,omitempty"`
 }

@@ -1798,7 +1798,7 @@ components:
     EndReason:
       description: Says why an application ended.
       type: string
-      enum: [SUCCEEDED, FAILED, KILLED, REJECTED, LIFETIME, QUEUE_TIME, RUN_TIME, NODE_LOST, MEMORY_LIMIT, UNKNOWN]
+      enum: [SUCCEEDED, FAILED, KILLED, REJECTED, LIFETIME, QUEUE_TIME, RUN_TIME, NODE_LOST, MEMORY_LIMIT, DISK_LIMIT, UNKNOWN]
     Entries:
       description: "A map of strings in Hadoop's form: {\"entry\":[{\"key\":\u2026,\"value\":\u2026}]} in JSON, and <entry><key>\u2026</key><value>\u2026\
         </value></entry> in XML. Of two entries with one key, the last wins."
@@ -2016,6 +2016,7 @@ components:
           format: int64
           description: Rises from 1 within a session. One that was seen changes nothing, so a heartbeat with other content needs a new one.
         containers: {type: array, items: {$ref: '#/components/schemas/ContainerReport'}}
+        healthReport: {type: string, description: Why the node can take no containers. Empty if it is healthy.}
     NodeRegistration:
       description: Announces a node. An agent sends it when it starts, and again whenever it is answered with CodeNotRegistered.
       type: object
@@ -2029,6 +2030,7 @@ components:
         version: {type: string}
         isolation: {$ref: '#/components/schemas/Isolation'}
         isolationProblem: {type: string, description: 'What the machine lacks, if it has no isolation.'}
+        healthReport: {type: string, description: As in a heartbeat.}
     Isolation:
       description: Whether a node keeps the containers of different users apart. Without it, a node runs only the applications of administrators.
       type: string

@@ -25,7 +25,18 @@ type exit struct {
 	stoppedBy   api.StopCause
 	lost        bool // with its node
 	undelivered bool // its launch never reached the node
+	nodeFault   bool // the node could not start it, through no fault of its application
 	diagnostics string
+}
+
+// costsNoAttempt reports whether the container's work is placed again, however few attempts are left.
+func (ctr *container) costsNoAttempt(e exit) bool {
+	return ctr.preempted(e) || e.undelivered || e.nodeFault
+}
+
+// mayHaveRun reports whether there is any sign of the container's process.
+func (ctr *container) mayHaveRun() bool {
+	return ctr.Started != 0 || ctr.Master && ctr.app.attempt().Registered
 }
 
 func (c *Cluster) container(id api.ContainerID) *container {
@@ -148,6 +159,8 @@ func (c *Cluster) release(now int64, ctr *container, e exit) {
 		}
 	case e.stoppedBy == api.StopMemory:
 		ctr.ExitStatus = api.ExitOverMemory
+	case e.stoppedBy == api.StopDisk:
+		ctr.ExitStatus = api.ExitOverDisk
 	case e.code != nil:
 		ctr.ExitStatus = *e.code
 	}
@@ -202,6 +215,10 @@ func (e exit) failure(who string, ctr *container) *record.Outcome {
 		return failure(api.EndNodeLost, "%s was lost with node %s.", who, ctr.Node)
 	case e.undelivered:
 		return failure(api.EndFailed, "%s never reached node %s, and is placed again.", who, ctr.Node)
+	case e.nodeFault:
+		return failure(api.EndFailed, "%s could not start on node %s, and is placed again%s", who, ctr.Node, withCause(e.diagnostics))
+	case e.stoppedBy == api.StopDisk:
+		return failure(api.EndDiskLimit, "%s ran out of disk on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	case e.stoppedBy == api.StopMemory:
 		return failure(api.EndMemoryLimit, "%s ran out of memory on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	case e.code != nil:

@@ -9,9 +9,9 @@ import (
 )
 
 // A plain command has no ApplicationMaster; the code in this file does that job. An instance
-// that has succeeded never runs again. One that was preempted, or never
-// reached its node, always does. One that failed or was lost runs again in the next
-// attempt, if there is one, while the others carry on.
+// that has succeeded never runs again. One that was preempted, or that its
+// node never received or could not start, always does. One that failed or was lost runs
+// again in the next attempt, if there is one, while the others carry on.
 
 // unplaced counts the instances that need a container.
 func (a *app) unplaced() int { return a.spec.Instances - a.Instances.Placed + len(a.Instances.Rerun) }
@@ -59,7 +59,7 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 				timestamp(ctr.Finished), *e.code)
 			a.Outcome = &late
 		}
-	case ctr.preempted(e) || e.undelivered:
+	case ctr.costsNoAttempt(e):
 		a.rerun(ctr.Instance)
 		c.syncImplicitAsk(now, a)
 	case failed != nil && mayRetry:

@@ -98,12 +98,12 @@ func CheckUnregistered(r *record.App, id api.AttemptID) error {
 func (c *Cluster) amEnded(now int64, ctr *container, e exit) {
 	a := ctr.app
 	if attempt := a.attempt(); attempt.Outcome == nil {
-		attempt.Preempted = ctr.preempted(e) || e.undelivered
+		attempt.Preempted = ctr.costsNoAttempt(e)
 		outcome := e.failure("The ApplicationMaster", ctr)
 		switch {
 		case ctr.preempted(e):
 			outcome = failure(api.EndFailed, "The ApplicationMaster was preempted on node %s.", ctr.Node)
-		case e.code != nil && e.stoppedBy != api.StopMemory:
+		case e.code != nil && e.stoppedBy != api.StopMemory && e.stoppedBy != api.StopDisk:
 			outcome.Diagnostics += " It had not unregistered."
 		}
 		c.failAttempt(now, a, outcome)

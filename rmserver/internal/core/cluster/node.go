@@ -28,7 +28,8 @@ type node struct {
 	sequence      int64
 	lastHeartbeat int64 // 0 until the first since the server started
 	liveness      livenessMonitor
-	away          bool // its agent does not collect its work
+	away          bool   // its agent does not collect its work
+	healthReport  string // why it can take no containers, by its agent's account
 
 	dirty, workDirty bool
 }
@@ -41,7 +42,7 @@ func (n *node) state() api.NodeState {
 		return api.NodeDrained
 	case n.Lost != 0:
 		return api.NodeLost
-	case n.away:
+	case n.away || n.healthReport != "":
 		return api.NodeAway
 	}
 	return api.NodeRunning
@@ -74,6 +75,7 @@ func (c *Cluster) syncNode(n *node) {
 	} else {
 		delete(c.unschedulable, n)
 	}
+	c.trackUnhealthy(n)
 	spec := scheduler.NodeSpec{Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable}
 	n.sched = c.sched.SetNode(n.Name, spec)
 }
@@ -94,7 +96,7 @@ func RegisterNode(name string, reg api.NodeRegistration, advisedMs int64) Comman
 			Size: record.SizeFromWire(reg.Size), Rack: cmp.Or(reg.Rack, api.DefaultRack), Label: reg.Label, Version: reg.Version,
 			Isolation: string(reg.Isolation), IsolationProblem: reg.IsolationProblem,
 		}
-		n.sequence, n.away = 0, false
+		n.sequence, n.away, n.healthReport = 0, false, clip(reg.HealthReport, maxHealthReport)
 		n.lastHeartbeat = now
 		c.expectNodeHeartbeat(now, n, advisedMs)
 		c.syncNode(n)
@@ -129,6 +131,7 @@ func NodeHeartbeat(name string, req api.NodeHeartbeat, advisedMs int64) Command[
 			return None{}, nil
 		}
 		n.sequence = req.Sequence
+		c.updateHealth(n, req)
 		for _, report := range req.Containers {
 			id, _ := api.ParseContainerID(report.ID)
 			if ctr := c.container(id); ctr != nil && ctr.node == n && ctr.Ordered {
@@ -147,7 +150,8 @@ func (c *Cluster) applyReport(now int64, ctr *container, r api.ContainerReport) 
 	if r.Ended {
 		c.containerEnded(now, ctr, exit{
 			at: now - r.EndedAgoMs, code: r.ExitCode, stoppedBy: r.StoppedBy,
-			diagnostics: r.Diagnostics[:min(len(r.Diagnostics), maxDiagnostics)],
+			nodeFault:   r.StoppedBy == api.StopNodeFault && !ctr.mayHaveRun(),
+			diagnostics: clip(r.Diagnostics, maxDiagnostics),
 		})
 	}
 }
@@ -165,8 +169,7 @@ func NodeAway(name string, session int64, collected []Order) Command[None] {
 		c.syncNode(n)
 		undelivered := exit{at: now, undelivered: true, diagnostics: fmt.Sprintf("Node %s did not collect the launch.", name)}
 		for _, ctr := range slices.Clone(n.containers) {
-			runs := ctr.Started != 0 || ctr.Master && ctr.app.attempt().Registered
-			if ctr.Finished == 0 && !runs && !slices.ContainsFunc(collected, func(o Order) bool { return o.ID == ctr.ID }) {
+			if ctr.Finished == 0 && !ctr.mayHaveRun() && !slices.ContainsFunc(collected, func(o Order) bool { return o.ID == ctr.ID }) {
 				c.containerEnded(now, ctr, undelivered)
 			}
 		}

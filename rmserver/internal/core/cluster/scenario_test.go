@@ -84,6 +84,7 @@ func (s *story) commands() map[string]func() error {
 			collected := slices.DeleteFunc(slices.Clone(s.work[name]), func(o cluster.Order) bool { return o.Launch != nil })
 			return errOf(apply(s.harness, cluster.NodeAway(name, s.nodes[name].Session, collected)))
 		},
+		"health": s.health,
 		"drain": func() error {
 			return errOf(apply(s.harness, cluster.SetNodeDraining(s.text("node", ""), !s.args.HasArg("undo"))))
 		},
@@ -194,6 +195,15 @@ func (s *story) node() error {
 	}, forever)))
 }
 
+// health sends a heartbeat with the input as its report. The node then sends none by itself.
+func (s *story) health() error {
+	name := s.text("node", "")
+	s.unresponsive[name] = s.args.Input != ""
+	s.sequence++
+	beat := api.NodeHeartbeat{Session: s.nodes[name].Session, Sequence: s.sequence, HealthReport: s.args.Input}
+	return errOf(apply(s.harness, cluster.NodeHeartbeat(name, beat, forever)))
+}
+
 // submit with copies=N names them app1 to appN.
 func (s *story) submit() error {
 	for i := range s.number("copies", 1) {
@@ -254,6 +264,12 @@ func (s *story) exit() error {
 		}
 		if s.args.HasArg("over-memory") {
 			report.StoppedBy, report.Diagnostics = api.StopMemory, "It used too much."
+		}
+		if s.args.HasArg("over-disk") {
+			report.StoppedBy, report.Diagnostics = api.StopDisk, "It wrote too much."
+		}
+		if s.args.HasArg("node-fault") {
+			report.ExitCode, report.StoppedBy, report.Diagnostics = nil, api.StopNodeFault, "Its disk is full."
 		}
 		if err := s.report(s.containers[id].Node, forever, report); err != nil {
 			return err

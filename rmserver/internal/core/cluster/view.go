@@ -48,7 +48,7 @@ func (c *Cluster) App(now int64, id api.AppID) (AppView, bool) {
 		v.Used = ctr.addUse(v.Used, now)
 	}
 	if f := c.sched.Diagnose(a.sched); f.Reason != "" {
-		v.Waiting = f.Explain()
+		v.Waiting = c.explain(f)
 	}
 	return v, true
 }
@@ -86,7 +86,7 @@ func (c *Cluster) Diagnose(id api.AppID) (api.Diagnosis, bool) {
 	if f.Reason == "" {
 		return api.Diagnosis{}, false
 	}
-	d := f.Explain()
+	d := c.explain(f)
 	d.ApplicationID, d.Queue = id.String(), a.Queue
 	for _, blocker := range f.Blockers(maxBlockers) {
 		b := c.apps[blocker.App.ID()]
@@ -141,10 +141,13 @@ func (c *Cluster) Node(name string) (api.Node, bool) {
 	if out.State == api.NodeRunning {
 		out.Available = api.Resource(n.sched.Free().Size())
 	}
-	if n.Lost != 0 {
+	switch {
+	case n.Lost != 0:
 		out.HealthReport = "Declared lost at " + timestamp(n.Lost)
-	} else if n.away {
+	case n.away:
 		out.HealthReport = "Its agent is not connected"
+	default:
+		out.HealthReport = n.healthReport
 	}
 	if n.Label != "" {
 		out.Labels = api.List[string]{n.Label}
