@@ -25,6 +25,8 @@ const (
 	CodeQueueFull        Code = "QUEUE_FULL"         // maximum-applications is reached
 	CodeQueueInUse       Code = "QUEUE_IN_USE"       // the change needs the queue stopped or empty
 	CodeOverQueueLimit   Code = "OVER_QUEUE_LIMIT"   // a lifetime or size above the queue's maximum
+	CodeOverBudget       Code = "OVER_BUDGET"        // the user would hold more than one user may
+	CodeRateLimited      Code = "RATE_LIMITED"       // the user starts applications too fast; repeat the request later
 	CodeConflict         Code = "CONFLICT"           // the id or name belongs to something else
 	CodeIDExpired        Code = "ID_EXPIRED"         // the id's application has left the history
 	CodeStaleVersion     Code = "STALE_VERSION"      // the configuration changed since it was read
@@ -50,7 +52,7 @@ type Error struct {
 
 	// Status is the HTTP status, and 0 for an error that never left the process.
 	Status int `json:"-"`
-	// RetryAfterMs accompanies [CodeTooEarly], more exactly than the header can.
+	// RetryAfterMs accompanies [CodeTooEarly] and [CodeRateLimited], more exactly than the header can.
 	RetryAfterMs int64 `json:"retryAfterMs,omitempty"`
 }
 

@@ -1705,7 +1705,7 @@ components:
       type: string
       enum: [INVALID, UNAUTHENTICATED, FORBIDDEN, NOT_FOUND, NO_ROUTE, METHOD_NOT_ALLOWED, BODY_TOO_LARGE, REQUEST_TIMEOUT, UNSUPPORTED, UNKNOWN_QUEUE,
         QUEUE_STOPPED, QUEUE_FULL, QUEUE_IN_USE, OVER_QUEUE_LIMIT, CONFLICT, ID_EXPIRED, STALE_VERSION, STALE_HEARTBEAT, NOT_REGISTERED, ATTEMPT_OVER, TOO_EARLY,
-        NODE_UNREACHABLE, UNAVAILABLE, INTERNAL]
+        OVER_BUDGET, RATE_LIMITED, NODE_UNREACHABLE, UNAVAILABLE, INTERNAL]
     Commands:
       description: The text given to the shell.
       type: object
@@ -1822,7 +1822,7 @@ components:
         retryAfterMs:
           type: integer
           format: int64
-          description: Accompanies CodeTooEarly, more exactly than the header can.
+          description: Accompanies TOO_EARLY and RATE_LIMITED, more exactly than the header can.
       required: [exception, message, javaClassName]
     Event:
       description: News of one container.
@@ -2341,7 +2341,7 @@ components:
           type: integer
           format: int64
           description: How often it fired too late; once may cover many scheduled times.
-        refused: {type: integer, format: int64, description: By the queue.}
+        refused: {type: integer, format: int64, description: By the queue or for a budget of its user.}
     SchedulerConf:
       description: The stored configuration, without defaults.
       type: object

@@ -70,7 +70,7 @@ type ScheduleStatus struct {
 	Runs    int64 `json:"runs"`
 	Skipped int64 `json:"skipped"` // for an overlap
 	Missed  int64 `json:"missed"`  // how often it fired too late; once may cover many scheduled times
-	Refused int64 `json:"refused"` // by the queue
+	Refused int64 `json:"refused"` // by the queue, or for a budget of its user
 }
 
 var scheduleName = regexp.MustCompile(`^[a-z0-9][a-z0-9_-]*$`)
@@ -86,7 +86,7 @@ func ValidateScheduleName(name string) error {
 
 // Validate checks all but the cron expression and the time zone.
 func (s *Schedule) Validate() error {
-	const secondMs = 1000
+	const secondMs, maxCronBytes = 1000, 1024
 	longest := MaxDuration.Milliseconds()
 	if err := ValidateScheduleName(s.Name); err != nil {
 		return invalid("name", "%v", err)
@@ -94,6 +94,8 @@ func (s *Schedule) Validate() error {
 	switch overlap := cmp.Or(s.Overlap, OverlapSkip); {
 	case (s.Cron == "") == (s.IntervalMs == 0):
 		return invalid("cron", "give exactly one of cron and intervalMs")
+	case len(s.Cron) > maxCronBytes:
+		return invalid("cron", "has %d bytes; shorten it to %d", len(s.Cron), maxCronBytes)
 	case s.Cron == "" && (s.IntervalMs < secondMs || s.IntervalMs > longest):
 		return invalid("intervalMs", "%d ms is out of range; give from a second to 100 years", s.IntervalMs)
 	case s.Cron == "" && s.TimeZone != "":

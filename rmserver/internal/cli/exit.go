@@ -83,6 +83,8 @@ func hint(cmd *cobra.Command, err error) string {
 		return " (try: rmserver application -list -appStates ALL)"
 	case api.CodeUnknownQueue, api.CodeQueueStopped, api.CodeQueueFull, api.CodeOverQueueLimit:
 		return " (try: rmserver queue)"
+	case api.CodeOverBudget:
+		return " (try: rmserver application -list)"
 	case api.CodeUnauthenticated:
 		// A refusal that names no exception comes from a gateway or from Hadoop's login filter, and has its own remedy.
 		if e, _ := errors.AsType[*api.Error](err); e.Exception != "" {

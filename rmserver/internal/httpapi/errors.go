@@ -76,7 +76,8 @@ func statusOf(code api.Code) int {
 		return http.StatusNotFound
 	case api.CodeMethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case api.CodeConflict, api.CodeQueueStopped, api.CodeQueueFull, api.CodeStaleHeartbeat, api.CodeNotRegistered:
+	case api.CodeConflict, api.CodeQueueStopped, api.CodeQueueFull, api.CodeOverBudget,
+		api.CodeStaleHeartbeat, api.CodeNotRegistered:
 		return http.StatusConflict
 	case api.CodeIDExpired, api.CodeAttemptOver:
 		return http.StatusGone
@@ -86,7 +87,7 @@ func statusOf(code api.Code) int {
 		return http.StatusRequestTimeout
 	case api.CodeBodyTooLarge:
 		return http.StatusRequestEntityTooLarge
-	case api.CodeTooEarly:
+	case api.CodeTooEarly, api.CodeRateLimited:
 		return http.StatusTooManyRequests
 	case api.CodeInternal:
 		return http.StatusInternalServerError

@@ -49,6 +49,11 @@ var restWordings = map[refusal.Subject]restWording{
 	refusal.Cron:            {field: "cron"},
 	refusal.TimeZone:        {field: "timeZone"},
 
+	refusal.StoredBudget:   {remedy: "an operator can raise --user-stored-mb of rmserver serve"},
+	refusal.RecordBudget:   {remedy: "an operator can raise --user-records-mb of rmserver serve"},
+	refusal.ScheduleBudget: {remedy: "an operator can raise --user-schedules of rmserver serve"},
+	refusal.RunBudget:      {remedy: "an operator can raise --user-runs-per-second of rmserver serve"},
+
 	refusal.TokenID:     {field: "id"},
 	refusal.TokenHash:   {field: "token.sha256"},
 	refusal.TokenExpiry: {field: "token.expiryTime"},
@@ -70,6 +75,7 @@ func inRESTWords(err error) error {
 	wording := restWordings[refused.Subject]
 	placeholders := strings.NewReplacer("{index}", strconv.Itoa(refused.Index), "{resource}", sizeKeys[refused.Resource.Name()])
 	e := &api.Error{Code: refused.Code, Field: placeholders.Replace(wording.field), Message: refused.Message}
+	e.RetryAfterMs = refused.RetryAfterMs
 	if wording.remedy != "" {
 		e.Message += "; " + wording.remedy
 	}

@@ -10,8 +10,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
-// A subject without a wording would reach REST callers as an error that names no field.
-func TestEverySubjectOfARefusalHasAField(t *testing.T) {
+// A subject without a wording would reach REST callers as an error that names no field and no remedy.
+func TestEverySubjectOfARefusalHasAWording(t *testing.T) {
 	file, err := parser.ParseFile(token.NewFileSet(), "../core/refusal/refusal.go", nil, parser.SkipObjectResolution)
 	if err != nil {
 		t.Fatal(err)
@@ -24,8 +24,8 @@ func TestEverySubjectOfARefusalHasAField(t *testing.T) {
 		}
 		subjects++
 		subject, _ := strconv.Unquote(constant.Values[0].(*ast.BasicLit).Value)
-		if restWordings[refusal.Subject(subject)].field == "" {
-			t.Errorf("refusal.%s has no field in restWordings", constant.Names[0])
+		if restWordings[refusal.Subject(subject)] == (restWording{}) {
+			t.Errorf("refusal.%s has no entry in restWordings", constant.Names[0])
 		}
 	}
 	if subjects != len(restWordings) {

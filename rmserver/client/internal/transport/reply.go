@@ -76,6 +76,15 @@ func newReply(e *endpoint, resp *http.Response, body []byte) reply {
 	return r
 }
 
+// isRateLimited reports whether rmserver has refused a request that it will take a little later.
+func (r *reply) isRateLimited() bool {
+	if r.err != nil || r.StatusCode != http.StatusTooManyRequests {
+		return false
+	}
+	thrown := remoteException(r.body)
+	return thrown != nil && thrown.Code == api.CodeRateLimited
+}
+
 func isStandbyProse(body []byte) bool {
 	return bytes.HasPrefix(body, []byte("This is standby RM")) ||
 		bytes.HasPrefix(body, []byte("There is no active RM")) ||

@@ -44,7 +44,8 @@ func retryLimitsOf(cfg Config) retryLimits {
 	return retryLimits{retries: defaultRetries, failoverTimeout: defaultFailoverTimeout}
 }
 
-// retryPolicy repeats one request, within the connection's limits, while no active server answers it.
+// retryPolicy repeats one request, within the connection's limits, while no active server answers it
+// or the server asks the caller to slow down.
 type retryPolicy struct {
 	retryLimits
 	client   retryablehttp.Client
@@ -71,7 +72,8 @@ func (f *failover) sendWithRetries(ctx context.Context) (reply, error) {
 func (p *retryPolicy) checkRetry(ctx context.Context, _ *http.Response, _ error) (bool, error) {
 	replies := p.failover.replies
 	if replies.have(answered) {
-		return false, nil
+		last := replies.last()
+		return last.isRateLimited() && p.timeLeft() > 0, nil
 	}
 	if ctx.Err() != nil {
 		return false, ctx.Err()

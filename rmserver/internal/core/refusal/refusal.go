@@ -55,6 +55,12 @@ const (
 	Cron            Subject = "cron expression"
 	TimeZone        Subject = "time zone"
 
+	// The budgets of a user.
+	StoredBudget   Subject = "stored bytes"
+	RecordBudget   Subject = "records"
+	ScheduleBudget Subject = "schedules"
+	RunBudget      Subject = "runs a second"
+
 	// Tokens.
 	TokenID     Subject = "token id"
 	TokenHash   Subject = "token hash"
@@ -70,6 +76,8 @@ type Error struct {
 	// Resource is the one of which a size has too much.
 	Resource resource.Type
 	Message  string
+	// RetryAfterMs, unless 0, is how soon the same command can succeed.
+	RetryAfterMs int64
 }
 
 // Errorf returns a refusal. The message gives the cause, and the remedy unless that depends on the protocol.
