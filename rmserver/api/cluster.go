@@ -15,6 +15,8 @@ type ClusterInfo struct {
 	HadoopVersion string `json:"hadoopVersion"` // on rmserver, the release whose shapes it serves
 
 	Features []Feature `json:"features,omitempty"` // rmserver only
+	// StoreSpace is zero on Hadoop and on a standby.
+	StoreSpace StoreSpace `json:"storeSpace,omitzero"`
 }
 
 // Has reports whether the server lists f. [Capabilities] also knows what a client emulates.

@@ -5,6 +5,7 @@ type Reason string
 
 // The reasons of a [Diagnosis], which gives the first that applies.
 const (
+	ReasonNoStoreSpace     Reason = "NO_STORE_SPACE"
 	ReasonNoNodes          Reason = "NO_NODES"
 	ReasonNoMatchingLabel  Reason = "NO_MATCHING_LABEL"
 	ReasonTooLarge         Reason = "TOO_LARGE_FOR_ANY_NODE"

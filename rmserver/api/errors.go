@@ -36,6 +36,7 @@ const (
 	CodeTooEarly         Code = "TOO_EARLY"          // a heartbeat came before the advised interval
 	CodeNodeUnreachable  Code = "NODE_UNREACHABLE"   // the node that holds the answer did not give it
 	CodeUnavailable      Code = "UNAVAILABLE"        // the server is stopping; repeat the request
+	CodeNoSpace          Code = "NO_SPACE"           // the store is short of space; nothing was changed
 	CodeInternal         Code = "INTERNAL"           // the server's own fault
 )
 

@@ -1644,12 +1644,23 @@ components:
         resourceManagerVersion: {type: string}
         hadoopVersion: {type: string}
         features: {type: array, items: {type: string}}
+        storeSpace: {$ref: '#/components/schemas/StoreSpace'}
         rmStateStoreName: {type: string}
         resourceManagerBuildVersion: {type: string}
         resourceManagerVersionBuiltOn: {type: string}
         hadoopBuildVersion: {type: string}
         hadoopVersionBuiltOn: {type: string}
         haZooKeeperConnectionState: {type: string}
+    StoreSpace:
+      description: How much room is left for the store, on its disk or under etcd's quota. A standby leaves it out.
+      type: object
+      properties:
+        state:
+          description: From LOW on new work is refused, from CRITICAL on no container is allocated, and at FULL only reads are served.
+          type: string
+          enum: [OK, LOW, CRITICAL, FULL]
+        report: {type: string, description: 'The cause and the remedy, unless the state is OK.'}
+      required: [state]
     ClusterMetrics:
       description: Counts what the cluster has and does.
       type: object
@@ -1705,7 +1716,7 @@ components:
       type: string
       enum: [INVALID, UNAUTHENTICATED, FORBIDDEN, NOT_FOUND, NO_ROUTE, METHOD_NOT_ALLOWED, BODY_TOO_LARGE, REQUEST_TIMEOUT, UNSUPPORTED, UNKNOWN_QUEUE,
         QUEUE_STOPPED, QUEUE_FULL, QUEUE_IN_USE, OVER_QUEUE_LIMIT, CONFLICT, ID_EXPIRED, STALE_VERSION, STALE_HEARTBEAT, NOT_REGISTERED, ATTEMPT_OVER, TOO_EARLY,
-        OVER_BUDGET, RATE_LIMITED, NODE_UNREACHABLE, UNAVAILABLE, INTERNAL]
+        OVER_BUDGET, RATE_LIMITED, NODE_UNREACHABLE, UNAVAILABLE, NO_SPACE, INTERNAL]
     Commands:
       description: The text given to the shell.
       type: object
@@ -2276,7 +2287,7 @@ components:
       description: The stable name of a cause for not placing a container.
       type: string
       enum: [NO_NODES, NO_MATCHING_LABEL, TOO_LARGE_FOR_ANY_NODE, MAX_PARALLEL_APPS, AM_LIMIT, QUEUE_MAX_CAPACITY, USER_LIMIT, CLUSTER_FULL, LOCALITY_DELAY,
-        NOTHING_PENDING, CANNOT_ACCESS_NODE, NODE_TOO_FULL, NODE_TOO_SMALL, NODE_RESERVED, BEHIND_EARLIER_APPLICATION, ROOM_WITHHELD]
+        NOTHING_PENDING, CANNOT_ACCESS_NODE, NODE_TOO_FULL, NODE_TOO_SMALL, NODE_RESERVED, BEHIND_EARLIER_APPLICATION, ROOM_WITHHELD, NO_STORE_SPACE]
     Resource:
       description: A Size in the long form of Hadoop's replies.
       type: object

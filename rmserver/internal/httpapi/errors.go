@@ -95,6 +95,8 @@ func statusOf(code api.Code) int {
 		return http.StatusBadGateway
 	case api.CodeUnavailable:
 		return http.StatusServiceUnavailable
+	case api.CodeNoSpace:
+		return http.StatusInsufficientStorage
 	default:
 		return http.StatusBadRequest
 	}
