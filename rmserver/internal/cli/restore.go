@@ -40,7 +40,8 @@ ids that were given out before are refused. The nodes stop what they still run.`
 	}
 	var etcd etcdlog.Config
 	dataDir := cmd.Flags().String("data-dir", "", "the `directory` to make a bbolt store in")
-	storeFlags(cmd, &etcd)
+	var contentDir string
+	storeFlags(cmd, &etcd, &contentDir)
 	asJSON := jsonFlag(cmd)
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -58,7 +59,7 @@ ids that were given out before are refused. The nodes stop what they still run.`
 		var result restoreResult
 		job := store.Restore{Backup: backup, Reconcile: result.reconcile}
 		if etcd.URL != "" {
-			err = job.IntoEtcd(cmd.Context(), etcd)
+			err = job.IntoEtcd(cmd.Context(), contentDir, etcd)
 		} else {
 			err = job.IntoDirectory(*dataDir)
 		}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -11,10 +12,12 @@ import (
 )
 
 // storeFlags adds the flags that say where the store is.
-func storeFlags(cmd *cobra.Command, cfg *etcdlog.Config) {
+func storeFlags(cmd *cobra.Command, cfg *etcdlog.Config, contentDir *string) {
 	flags := cmd.Flags()
 	flags.StringVar(&cfg.URL, "store", "bbolt",
 		"where the state is kept: bbolt in the data directory, or the `URL` etcd://HOST:PORT,.../PREFIX (etcds:// for TLS)")
+	flags.StringVar(contentDir, "content-dir", "",
+		"a `directory` that all servers of a store in etcd share, for large files of applications (default: keep them in etcd)")
 	flags.StringVar(&cfg.CAFile, "etcd-ca-file", "", "the `file` with the authority of etcd's certificate (default: the system's)")
 	flags.StringVar(&cfg.CertFile, "etcd-cert-file", "", "the `file` with a certificate to show to etcd")
 	flags.StringVar(&cfg.KeyFile, "etcd-key-file", "", "the `file` with that certificate's key")
@@ -24,7 +27,7 @@ func storeFlags(cmd *cobra.Command, cfg *etcdlog.Config) {
 
 // failoverFlags adds the flags of a server that shares its store with standbys.
 func failoverFlags(cmd *cobra.Command, cfg *server.Config) {
-	storeFlags(cmd, &cfg.Etcd)
+	storeFlags(cmd, &cfg.Etcd, &cfg.ContentDir)
 	flags := cmd.Flags()
 	flags.BoolVar(&cfg.Etcd.NoCompact, "etcd-no-compact", false, "leave the compaction of etcd's history to etcd")
 	durationVar(cmd, &cfg.Etcd.Lease, "lease", etcdlog.DefaultLease,
@@ -45,7 +48,7 @@ func checkStore(cmd *cobra.Command, cfg *etcdlog.Config) (err error) {
 	}
 	cfg.URL = ""
 	cmd.Flags().Visit(func(f *pflag.Flag) {
-		if strings.HasPrefix(f.Name, "etcd-") || f.Name == "lease" || f.Name == "advertise" || f.Name == "peer" {
+		if strings.HasPrefix(f.Name, "etcd-") || slices.Contains([]string{"content-dir", "lease", "advertise", "peer"}, f.Name) {
 			err = usagef("--%s is for a store in etcd; add --store etcd://HOST:PORT, or leave it out", f.Name)
 		}
 	})

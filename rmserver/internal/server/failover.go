@@ -50,7 +50,7 @@ func openFailoverController(ctx context.Context, cfg Config) (*failoverControlle
 		f.localStore, err = store.Open(cfg.DataDir, time.Now(), keepFinished)
 	} else {
 		cfg.Etcd.Log = cfg.Log
-		f.member, err = store.Join(ctx, cfg.DataDir, cfg.Etcd, keepFinished)
+		f.member, err = store.Join(ctx, cfg.DataDir, cfg.ContentDir, cfg.Etcd, keepFinished)
 	}
 	return f, err
 }

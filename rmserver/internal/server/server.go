@@ -57,6 +57,8 @@ type Config struct {
 
 	// Etcd says where the store is. Without a URL it is in DataDir.
 	Etcd etcdlog.Config
+	// ContentDir is a directory that the servers of a store in etcd share. Without one, all content is in etcd.
+	ContentDir string
 	// Advertise is this server's address for others, and Peers are those of the
 	// other servers of a store in etcd.
 	Advertise string
@@ -196,6 +198,7 @@ func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 	nodeCfg.CAFile = cfg.TLS.CA
 	nodeCfg.Private = append(nodeCfg.Private,
 		filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile),
+		cmp.Or(cfg.ContentDir, filepath.Join(cfg.DataDir, store.ContentDir)),
 		cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile)
 	return node.Open(nodeCfg)
 }

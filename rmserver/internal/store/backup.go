@@ -1,34 +1,55 @@
 package store
 
 import (
+	"bytes"
 	"compress/gzip"
-	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
-// A backup is a stream of every record, the same from either store. Its gzip header
-// has this name, and the backup's timestamp as its comment.
+// A backup is a stream of every record and all content, the same from either store. Its
+// gzip header has this name, and the backup's timestamp as its comment.
 const backupName = "rmserver-backup"
 
-func (t table) backup(w io.Writer) error {
-	return t.dump(w, gzip.Header{Name: backupName, Comment: time.Now().UTC().Format(time.RFC3339Nano)})
-}
-
-// Backup writes a consistent snapshot of the store. It does not block commits.
+// Backup writes a consistent snapshot of the store, in constant memory. It does not block commits.
 func (s *Store) Backup(w io.Writer) error {
-	return s.view(func(t table) error { return t.backup(w) })
+	out := newEncoder(w, gzip.Header{Name: backupName, Comment: time.Now().UTC().Format(time.RFC3339Nano)})
+	var files []blob.File
+	var contents []record.Content
+	defer func() { s.letGo(files) }()
+
+	// No file may be deleted between the snapshot and the hold on the files that it names.
+	s.content.deleting.Lock()
+	allowDeleting := sync.OnceFunc(s.content.deleting.Unlock)
+	err := s.view(func(t table) (err error) {
+		files, contents, err = t.contentFiles()
+		s.content.hold(files)
+		allowDeleting()
+		if err != nil {
+			return err
+		}
+		return t.dump(out)
+	})
+	allowDeleting()
+	if err != nil {
+		return err
+	}
+	for i, file := range files {
+		if err := out.writeFile(s.content.dir.Path(file), contents[i]); err != nil {
+			return err
+		}
+	}
+	return out.finish()
 }
 
 // BackupDirectory writes a backup of a stopped server's store, and changes
@@ -52,7 +73,12 @@ func BackupDirectory(dir string, w io.Writer) error {
 		return err
 	}
 	defer db.Close()
-	return view(db, func(t table) error { return t.backup(w) })
+	s := &Store{db: db, content: d.contentStore()}
+	if err := s.view(func(t table) error { return t.get(keyStart, &s.start) }); err != nil {
+		return err
+	}
+	s.content.dir = blob.Dir(filepath.Join(s.content.root, s.start.ContentDir))
+	return s.Backup(w)
 }
 
 func openBackup(r io.Reader) (*decoder, time.Time, error) {
@@ -83,102 +109,14 @@ func CheckBackup(r io.Reader) (records int, err error) {
 		return 0, err
 	}
 	for {
-		_, err := d.next()
+		c, err := d.next()
 		if errors.Is(err, io.EOF) {
 			return records, nil
 		} else if err != nil {
 			return 0, err
 		}
-		records++
-	}
-}
-
-// Restore atomically restores a backup to a place that has no store.
-type Restore struct {
-	Backup io.Reader
-	// Reconcile receives the records that were live when the backup was taken, and the new
-	// epoch. It returns the changes that account for the time since the backup.
-	Reconcile func(live *record.Batch, taken time.Time, epoch int64) (*record.Batch, error)
-}
-
-// IntoDirectory makes the backup the store of a data directory.
-func (r Restore) IntoDirectory(dir string) error {
-	d, err := openDirectory(dir)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = d.release() }()
-	if _, err := os.Lstat(d.file(DBFile)); !errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s exists, and it was left as it is; move it away, or choose another --data-dir", d.file(DBFile))
-	}
-	scratch := d.file(scratchFile)
-	defer os.Remove(scratch)
-	db, err := openScratch(scratch)
-	if err != nil {
-		return err
-	}
-	if err := errors.Join(r.unpack(db), db.Sync(), db.Close()); err != nil {
-		return err
-	}
-	// The directory is marked first. After a crash, a server then either finds the restored
-	// store or reports it missing, and never starts an empty cluster.
-	if err := d.markUsed(); err != nil {
-		return err
-	}
-	if err := os.Remove(d.file(etcdFile)); err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	return fileutil.Rename(scratch, d.file(DBFile))
-}
-
-// IntoEtcd makes the backup the store under a prefix of etcd.
-func (r Restore) IntoEtcd(ctx context.Context, cfg etcdlog.Config) error {
-	dir, err := os.MkdirTemp("", "rmserver-restore")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(dir)
-	db, err := openScratch(filepath.Join(dir, scratchFile))
-	if err != nil {
-		return err
-	}
-	defer db.Close()
-	if err := r.unpack(db); err != nil {
-		return err
-	}
-	log, err := etcdlog.Open(ctx, cfg, fileReplica{db})
-	if err != nil {
-		return err
-	}
-	defer log.Close()
-	return log.Seed(ctx, "{}")
-}
-
-func (r Restore) unpack(db *bolt.DB) (err error) {
-	defer func() {
-		if err != nil {
-			err = fmt.Errorf("cannot restore from the file: %w", err)
+		if !bytes.HasPrefix(c.key, []byte(prefixChunk)) {
+			records++
 		}
-	}()
-	d, taken, err := openBackup(r.Backup)
-	if err != nil {
-		return err
 	}
-	if err := replay(db, d); err != nil {
-		return err
-	}
-	const keepAll = 1 << 62 // until a server applies its own limit
-	s := &Store{db: db, keepFinished: keepAll}
-	if err := s.recordStart("the backup", true, time.Now()); err != nil {
-		return err
-	}
-	live, err := s.Load()
-	if err != nil {
-		return err
-	}
-	reconciled, err := r.Reconcile(live, taken, s.start.Epoch)
-	if err != nil {
-		return err
-	}
-	return s.Commit(s.start.Epoch, reconciled, nil)
 }

@@ -14,10 +14,13 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// records returns every record except the start record, which changes at each failover.
+// records returns every record except the start record, which changes at each failover. It leaves
+// out where content is kept, which differs between stores.
 func records(t *testing.T, s *Store) []string {
 	t.Helper()
-	return slices.DeleteFunc(raw(t, s), func(line string) bool { return strings.HasPrefix(line, keyStart+" ") })
+	return slices.DeleteFunc(withoutFileNames(raw(t, s), ""), func(line string) bool {
+		return strings.HasPrefix(line, keyStart+" ") || strings.HasPrefix(line, prefixChunk)
+	})
 }
 
 func wantError(t *testing.T, err error, words ...string) {
@@ -49,13 +52,15 @@ func TestRestoreBringsEveryRecordBackUnderAHigherEpoch(t *testing.T) {
 	defer s.Close()
 	every, finished := everyField()
 	every.Apps = append(every.Apps, finished)
-	commit(t, s, every)
+	commitWith(t, s, every, sampleContent...)
 	dir := t.TempDir()
 	check(t, restoration(backupOf(t, s)).IntoDirectory(dir))
 	restored := open(t, dir, 10)
 	same(t, "records", records(t, restored), records(t, s))
 	// The restore raises the epoch once, and opening the store raises it again.
-	same(t, "the start", restored.StartInfo(), StartInfo{s.StartInfo().Epoch + 2, s.StartInfo().Secret, record.Format})
+	same(t, "the epoch", restored.StartInfo().Epoch, s.StartInfo().Epoch+2)
+	same(t, "the secret", restored.StartInfo().Secret, s.StartInfo().Secret)
+	wantContent(t, restored, sampleContent...)
 }
 
 type writerFunc func([]byte) (int, error)

@@ -90,6 +90,8 @@ func (d *directory) inUseError() error {
 
 func (d *directory) file(name string) string { return filepath.Join(d.path, name) }
 
+func (d *directory) contentStore() *contentStore { return newContentStore(d.file(ContentDir), false) }
+
 // markUsed writes the format file. With it, a later server does not mistake a lost store
 // for a new cluster, and a release with an older format refuses the directory.
 func (d *directory) markUsed() error {
@@ -107,7 +109,7 @@ func Open(dir string, now time.Time, keepFinished int) (*Store, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: d, keepFinished: int64(keepFinished)}
+	s := &Store{dir: d, keepFinished: int64(keepFinished), content: d.contentStore()}
 	s.db, err = d.openFile(bolt.Options{InitialMmapSize: mmapBytes})
 	if err != nil {
 		return nil, errors.Join(err, d.release())
@@ -117,6 +119,10 @@ func Open(dir string, now time.Time, keepFinished int) (*Store, error) {
 		err = d.markUsed()
 	}
 	if err == nil {
+		err = s.migrate()
+	}
+	if err == nil {
+		s.startCollector()
 		return s, nil
 	}
 	_ = s.Close()

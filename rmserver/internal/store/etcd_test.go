@@ -64,7 +64,7 @@ func etcdAt(address string) etcdlog.Config {
 
 func join(t *testing.T, cfg etcdlog.Config) *Member {
 	t.Helper()
-	m, err := Join(t.Context(), t.TempDir(), cfg, 10)
+	m, err := Join(t.Context(), t.TempDir(), "", cfg, 10)
 	check(t, err)
 	t.Cleanup(func() { _ = m.Close() })
 	return m
@@ -118,8 +118,8 @@ func TestEtcdHoldsTheSameRecordsAsBbolt(t *testing.T) {
 	every.Apps = append(every.Apps, finished)
 	oddName := &record.Batch{Schedules: []record.Schedule{{Name: "a \"b\"\n\xff"}}}
 	for i, b := range []*record.Batch{every, oddName, apps(0, 7, 8), apps(1, downFrom(30)[:20]...), {DeletedNodes: []string{"n1"}}} {
-		commit(t, local, b)
-		commit(t, first, b)
+		commitWith(t, local, b, sampleContent...)
+		commitWith(t, first, b, sampleContent...)
 		if i%2 == 0 {
 			same(t, "the active server", catchUpOnce(t, standby).Endpoint, "http://self")
 		}
@@ -285,7 +285,7 @@ func TestDamageInEtcdIsReportedAndLeftAlone(t *testing.T) {
 	} {
 		prefix, dir := fmt.Sprintf("/case%d/", i), t.TempDir()
 		cfg := etcdAt(e.Address + prefix)
-		m, err := Join(t.Context(), dir, cfg, 10)
+		m, err := Join(t.Context(), dir, "", cfg, 10)
 		check(t, err)
 		s := lead(t, m)
 		commit(t, s, apps(0, 1))
@@ -299,7 +299,7 @@ func TestDamageInEtcdIsReportedAndLeftAlone(t *testing.T) {
 		}
 
 		before := e.keys(prefix)
-		m, err = Join(t.Context(), dir, cfg, 10)
+		m, err = Join(t.Context(), dir, "", cfg, 10)
 		if err == nil {
 			_, err = tryLead(t, m)
 			check(t, m.Close())
@@ -316,12 +316,12 @@ func TestDataDirectoryDoesNotChangeItsStoreUnnoticed(t *testing.T) {
 	commit(t, s, apps(1, 1))
 	var backup bytes.Buffer
 	check(t, errors.Join(s.Backup(&backup), s.Close()))
-	_, err := Join(t.Context(), dir, etcdAt(e.Address), 10)
+	_, err := Join(t.Context(), dir, "", etcdAt(e.Address), 10)
 	wantError(t, err, "holds no cluster", "rmserver restore")
 
-	check(t, restoration(backup.Bytes()).IntoEtcd(t.Context(), etcdAt(e.Address)))
-	wantError(t, restoration(backup.Bytes()).IntoEtcd(t.Context(), etcdAt(e.Address)), "holds a cluster already")
-	m, err := Join(t.Context(), dir, etcdAt(e.Address), 10)
+	check(t, restoration(backup.Bytes()).IntoEtcd(t.Context(), "", etcdAt(e.Address)))
+	wantError(t, restoration(backup.Bytes()).IntoEtcd(t.Context(), "", etcdAt(e.Address)), "holds a cluster already")
+	m, err := Join(t.Context(), dir, "", etcdAt(e.Address), 10)
 	check(t, err)
 	s = lead(t, m)
 	same(t, "history", history(t, s), []int{1})

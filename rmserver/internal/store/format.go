@@ -12,6 +12,9 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
+// migratedFormat is that of release 0.1.0. It is migrated when a server starts on it.
+const migratedFormat = 2
+
 // formatError refuses a store or a backup whose format this release does not read.
 type formatError struct {
 	what   string
@@ -30,7 +33,7 @@ func (e *formatError) Error() string {
 // checkFormat returns a [formatError] unless this release reads the format. Format 0
 // is that of a store that nothing has been written to.
 func checkFormat(what string, format int) error {
-	if format != 0 && format != record.Format {
+	if format != 0 && format != migratedFormat && format != record.Format {
 		return &formatError{what, format}
 	}
 	return nil

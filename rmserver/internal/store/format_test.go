@@ -15,8 +15,12 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// testdata/format-2.txt holds records as release 0.1.0 wrote them, which every release must read.
+// testdata/format-3.txt holds records of the latest format, which every later release must read.
 // When a record gains a field, set it in everyField and add it to the file; change nothing that is there.
+// testdata/format-2.txt holds records as release 0.1.0 wrote them, and never changes.
+
+// sampleContent is what the records of everyField refer to.
+var sampleContent = []string{"file", "rest", "secrets"}
 
 // everyField returns a live and a finished application and one record of each other kind.
 func everyField() (live *record.Batch, finished record.App) {
@@ -28,8 +32,8 @@ func everyField() (live *record.Batch, finished record.App) {
 		Command: "sh run.sh", Environment: map[string]string{"A": "b"},
 		Files: map[string]string{"run.sh": "echo ü\n"}, Secrets: map[string]string{"C": "d"},
 		Resources:   map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
-		StoredFiles: map[string]record.Content{"f": {Digest: "f1", Size: 3}},
-		StoredRest:  record.Content{Digest: "e2", Size: 4}, StoredSecrets: record.Content{Digest: "d3", Size: 5},
+		StoredFiles: map[string]record.Content{"f": contentOf(sampleContent[0])},
+		StoredRest:  contentOf(sampleContent[1]), StoredSecrets: contentOf(sampleContent[2]),
 	}
 	locality := record.Locality{Nodes: []string{"n1"}, Racks: []string{"/r1"}}
 	waits := []record.Wait{{Size: size(64), AMMs: 1, ContainerMs: 2, AMs: 3, Containers: 4, Since: 5}}
@@ -98,9 +102,9 @@ func everyField() (live *record.Batch, finished record.App) {
 	return live, finished
 }
 
-func goldenRecords(t *testing.T) []string {
+func goldenRecords(t *testing.T, format int) []string {
 	t.Helper()
-	text, err := os.ReadFile("testdata/format-2.txt")
+	text, err := os.ReadFile(fmt.Sprintf("testdata/format-%d.txt", format))
 	check(t, err)
 	return strings.Split(strings.TrimSpace(string(text)), "\n")
 }
@@ -110,13 +114,13 @@ func TestLatestFormatIsWrittenAsItWas(t *testing.T) {
 	s := open(t, dir, 10)
 	b, finished := everyField()
 	b.Apps = append(b.Apps, finished)
-	commit(t, s, b)
-	got := raw(t, s)
+	commitWith(t, s, b, sampleContent...)
+	got := withoutFileNames(raw(t, s), `,"file":"FILE"`)
 	for i := range got {
-		got[i] = strings.Replace(got[i], s.StartInfo().Secret, "SECRET", 1)
+		got[i] = strings.NewReplacer(s.StartInfo().Secret, "SECRET", s.StartInfo().ContentDir, "DIR").Replace(got[i])
 	}
 	isConfChange := func(line string) bool { return strings.HasPrefix(line, prefixConfChange) } // read, but never written
-	same(t, "records", got, slices.DeleteFunc(goldenRecords(t), isConfChange))
+	same(t, "records", got, slices.DeleteFunc(goldenRecords(t, record.Format), isConfChange))
 	wantLatestFormat(t, s, dir)
 	same(t, "the store's file", s.db.Path(), filepath.Join(dir, "state.db"))
 }
@@ -126,8 +130,8 @@ func wantLatestFormat(t *testing.T, s *Store, dir string) {
 	t.Helper()
 	file, err := os.ReadFile(filepath.Join(dir, "format"))
 	check(t, err)
-	same(t, "the format file", string(file), "2\n")
-	same(t, "the format of the start", s.StartInfo().Format, 2)
+	same(t, "the format file", string(file), "3\n")
+	same(t, "the format of the start", s.StartInfo().Format, 3)
 }
 
 // goldenDirectory returns a data directory with the golden records.
@@ -135,7 +139,8 @@ func goldenDirectory(t *testing.T) string {
 	t.Helper()
 	dir := t.TempDir()
 	s := open(t, dir, 10)
-	putRaw(t, s, goldenRecords(t)...)
+	putRaw(t, s, goldenRecords(t, record.Format)...)
+	check(t, os.Mkdir(filepath.Join(dir, ContentDir, "DIR"), 0o700))
 	check(t, s.Close())
 	return dir
 }

@@ -11,11 +11,12 @@ import (
 // All records are stored as JSON in one flat, ordered key space. Numbers in keys have
 // a fixed width, so that keys sort as ids do. Beside each prefix is what follows it.
 const (
-	keyStart   = "start"
-	keyConf    = "conf"
-	keyPolicy  = "policy"
-	keyTotals  = "totals"
-	keyHistory = "history" // holds a historyRange
+	keyStart     = "start"
+	keyConf      = "conf"
+	keyPolicy    = "policy"
+	keyTotals    = "totals"
+	keyHistory   = "history"   // holds a historyRange
+	keyMigration = "migration" // holds a migrationProgress
 
 	prefixConfChange = "confchange/" // version; only release 0.1.0 wrote these
 	prefixNode       = "node/"       // name
@@ -28,6 +29,10 @@ const (
 	prefixSpec       = "spec/"       // application
 	prefixContainer  = "container/"  // application/attempt/container
 	prefixEnded      = "ended/"      // a sequence number, in the order in which applications finished
+
+	prefixContent    = "content/"    // digest; holds a contentEntry
+	prefixChunk      = "chunk/"      // digest/index; holds a piece of content that is not in a file
+	prefixReferences = "references/" // the key of a record; holds the digests that it refers to
 )
 
 func appKey(id api.AppID) string { return fmt.Sprintf("%019d/%010d", id.Cluster, id.Seq) }
@@ -36,6 +41,10 @@ func containerPrefix(id api.AppID) string { return prefixContainer + appKey(id) 
 
 func containerKey(id api.ContainerID) string {
 	return fmt.Sprintf("%s%010d/%010d", containerPrefix(id.Attempt.App), id.Attempt.Seq, id.Seq)
+}
+
+func chunkKey(digest string, index int64) string {
+	return fmt.Sprintf("%s%s/%010d", prefixChunk, digest, index)
 }
 
 func endedKey(n int64) string { return fmt.Sprintf("%s%019d", prefixEnded, n) }

@@ -21,6 +21,8 @@ type Member struct {
 	db           *bolt.DB
 	log          *etcdlog.Log
 	keepFinished int64
+	contentRoot  string
+	checkedEpoch int64 // the last whose content directory this server has seen
 }
 
 // LeaderInfo is what the active server tells its standbys about itself.
@@ -28,12 +30,15 @@ type LeaderInfo struct {
 	Endpoint string `json:"endpoint"`
 	// TokenHash lets a standby check that it has the same administrator's token.
 	TokenHash string `json:"tokenHash,omitempty"`
+	// NoContentDir is set by [Member.Campaign] if the server has no shared directory for content.
+	NoContentDir bool `json:"noContentDir,omitempty"`
 }
 
 // Join connects to a store in etcd, and keeps a replica of it in the data directory.
+// contentRoot, unless empty, is a directory for large content that all servers share.
 // See [Open] for keepFinished.
-func Join(ctx context.Context, dir string, cfg etcdlog.Config, keepFinished int) (_ *Member, err error) {
-	m := &Member{url: cfg.URL, keepFinished: int64(keepFinished)}
+func Join(ctx context.Context, dir, contentRoot string, cfg etcdlog.Config, keepFinished int) (_ *Member, err error) {
+	m := &Member{url: cfg.URL, keepFinished: int64(keepFinished), contentRoot: contentRoot}
 	defer func() {
 		if err != nil {
 			_ = m.Close()
@@ -68,6 +73,7 @@ func Join(ctx context.Context, dir string, cfg etcdlog.Config, keepFinished int)
 // store. Meanwhile it repeatedly calls follow with the active server, or with the zero
 // LeaderInfo if there is none. Once the store is lost and closed, Campaign may be called again.
 func (m *Member) Campaign(ctx context.Context, self LeaderInfo, follow func(active LeaderInfo) error) (*Store, error) {
+	self.NoContentDir = m.contentRoot == ""
 	value, err := json.Marshal(self)
 	if err != nil {
 		return nil, err
@@ -76,17 +82,21 @@ func (m *Member) Campaign(ctx context.Context, self LeaderInfo, follow func(acti
 		term, err := m.log.Campaign(ctx, string(value), func(leader string) error {
 			var active LeaderInfo
 			_ = json.Unmarshal([]byte(leader), &active) // "" leaves it zero
-			return errors.Join(m.checkReplica(), follow(active))
+			return errors.Join(m.checkReplica(self, active), follow(active))
 		})
 		if err != nil {
 			return nil, err
 		}
-		s := &Store{db: m.db, term: term, keepFinished: m.keepFinished}
+		s := &Store{db: m.db, term: term, keepFinished: m.keepFinished, content: newContentStore(m.contentRoot, true)}
 		err = s.recordStart("the store in "+m.url, m.log.Exists(), time.Now())
 		if err == nil {
 			err = m.markUsed()
 		}
 		if err == nil {
+			err = s.migrate()
+		}
+		if err == nil {
+			s.startCollector()
 			return s, nil
 		}
 		_ = s.Close()
@@ -98,13 +108,18 @@ func (m *Member) Campaign(ctx context.Context, self LeaderInfo, follow func(acti
 
 // checkReplica fails a standby that would be unable to take over, so that the operator
 // learns of it before a failover.
-func (m *Member) checkReplica() error {
+func (m *Member) checkReplica(self, active LeaderInfo) error {
 	var start StartInfo
 	if err := view(m.db, func(t table) error { return t.get(keyStart, &start) }); err != nil || start.Epoch == 0 {
 		return err
 	}
 	if err := checkFormat("the store in "+m.url, start.Format); err != nil {
 		return err
+	}
+	if active.Endpoint != "" && active.Endpoint != self.Endpoint {
+		if err := m.checkContentDir(start, active); err != nil {
+			return err
+		}
 	}
 	return m.markUsed()
 }

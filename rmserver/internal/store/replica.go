@@ -27,9 +27,13 @@ func (f fileReplica) Apply(r io.Reader) error {
 	if err != nil {
 		return err
 	}
-	return replay(f.db, d)
+	return replay(f.db, d.next)
 }
 
 func (f fileReplica) Dump(w io.Writer) error {
-	return view(f.db, func(t table) error { return t.dump(w, gzip.Header{}) })
+	out := newEncoder(w, gzip.Header{})
+	if err := view(f.db, func(t table) error { return t.dump(out) }); err != nil {
+		return err
+	}
+	return out.finish()
 }

@@ -7,6 +7,8 @@
 // Both kinds of store read and write a bbolt file with the same code. After [Open] that
 // file is the store. After [Join] it is a replica: each commit is appended to a log in
 // etcd before it is applied to the file, and standbys replay that log.
+//
+// The large parts of launches are not in the records, which refer to them as content: see [Upload].
 package store
 
 import (
@@ -21,15 +23,18 @@ import (
 	bolt "go.etcd.io/bbolt"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
 // Store reads and writes the records. Only the active server has one.
 type Store struct {
-	db           *bolt.DB
-	keepFinished int64
-	start        StartInfo
+	db            *bolt.DB
+	keepFinished  int64
+	start         StartInfo
+	previousEpoch int64
+	content       *contentStore
 
 	// bbolt shows a transaction to readers before it has synced it. A read that has seen
 	// the unpublished transaction therefore waits for writing before it returns.
@@ -49,6 +54,8 @@ type StartInfo struct {
 	// Secret signs the tokens of attempts. It is generated at the first start.
 	Secret string `json:"secret"`
 	Format int    `json:"format"`
+	// ContentDir names the store's own directory for content. It is empty if all content is in etcd.
+	ContentDir string `json:"contentDir,omitempty"`
 }
 
 // ErrNotActive means that another server may have taken the store over.
@@ -70,8 +77,18 @@ func (s *Store) recordStart(name string, used bool, now time.Time) error {
 			}
 			s.start.Secret = rand.Text()
 		}
-		s.start.Epoch = max(now.UnixMilli(), s.start.Epoch+1)
+		if s.start.Format == migratedFormat {
+			if err := t.put(keyMigration, migrationProgress{}); err != nil {
+				return err
+			}
+		}
+		previous := s.start
+		s.previousEpoch = previous.Epoch
+		s.start.Epoch = max(now.UnixMilli(), previous.Epoch+1)
 		s.start.Format = record.Format
+		if err := s.content.attach(t, previous, &s.start); err != nil {
+			return err
+		}
 		return t.put(keyStart, s.start)
 	}, nil)
 }
@@ -80,6 +97,15 @@ func (s *Store) recordStart(name string, used bool, now time.Time) error {
 func (s *Store) update(write func(table) error, publish func()) error {
 	s.writing.Lock()
 	defer s.writing.Unlock()
+	var released []blob.File
+	apply := func(t table) (err error) {
+		t.references = map[string]int64{}
+		if err := write(t); err != nil {
+			return err
+		}
+		released, err = t.settleReferences(s.content)
+		return err
+	}
 	err := catchCorruption(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			s.unpublished.Store(int64(tx.ID()))
@@ -88,11 +114,11 @@ func (s *Store) update(write func(table) error, publish func()) error {
 				return err
 			}
 			if s.term == nil {
-				return write(table{b: b})
+				return apply(table{b: b})
 			}
 			var entry bytes.Buffer
 			changes := newEncoder(&entry, gzip.Header{})
-			if err := errors.Join(write(table{b, changes}), changes.finish()); err != nil {
+			if err := errors.Join(apply(table{b: b, changes: changes}), changes.finish()); err != nil {
 				return err
 			}
 			return s.term.Append(entry.Bytes())
@@ -105,6 +131,7 @@ func (s *Store) update(write func(table) error, publish func()) error {
 		publish()
 	}
 	s.unpublished.Store(0)
+	s.content.discard(released)
 	return nil
 }
 
@@ -166,6 +193,7 @@ func (s *Store) Err() error {
 
 // Close releases the store, so that another server can use it.
 func (s *Store) Close() error {
+	s.content.stop()
 	if s.term != nil {
 		s.term.Resign()
 		return nil

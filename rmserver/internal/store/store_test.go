@@ -114,12 +114,12 @@ func TestEpochRisesAtEveryStartWhateverTheClockSays(t *testing.T) {
 		starts = append(starts, s.StartInfo())
 		check(t, s.Close())
 	}
-	at, secret := noon.UnixMilli(), starts[0].Secret
+	at, secret, contentDir := noon.UnixMilli(), starts[0].Secret, starts[0].ContentDir
 	same(t, "starts", starts, []StartInfo{
-		{at, secret, record.Format},
-		{at + 1, secret, record.Format},
-		{at + 2, secret, record.Format},
-		{at + 1000, secret, record.Format},
+		{at, secret, record.Format, contentDir},
+		{at + 1, secret, record.Format, contentDir},
+		{at + 2, secret, record.Format, contentDir},
+		{at + 1000, secret, record.Format, contentDir},
 	})
 	if secret == open(t, t.TempDir(), 1).StartInfo().Secret {
 		t.Error("two stores have the same secret")

@@ -54,19 +54,23 @@ func (e *encoder) finish() error {
 	return e.zip.Close()
 }
 
-// dump writes every record. It fails rather than copy a damaged one.
-func (t table) dump(w io.Writer, header gzip.Header) error {
-	out := newEncoder(w, header)
-	err := t.b.ForEach(func(key, value []byte) error {
-		if !json.Valid(value) {
-			return fmt.Errorf("the record %s is damaged", key)
+// dump writes every record, and the chunks of content after all the others. It fails rather than copy a damaged one.
+func (t table) dump(out *encoder) error {
+	for _, chunks := range []bool{false, true} {
+		err := t.b.ForEach(func(key, value []byte) error {
+			if bytes.HasPrefix(key, []byte(prefixChunk)) != chunks {
+				return nil
+			}
+			if !json.Valid(value) {
+				return fmt.Errorf("the record %s is damaged", key)
+			}
+			return out.write(string(key), value)
+		})
+		if err != nil {
+			return err
 		}
-		return out.write(string(key), value)
-	})
-	if err != nil {
-		return err
 	}
-	return out.finish()
+	return nil
 }
 
 // change is one line of a stream.
@@ -107,13 +111,24 @@ func (d *decoder) next() (change, error) {
 	return change{[]byte(key), bytes.TrimSpace(line[len(quoted):])}, err
 }
 
-// replay applies a stream to a file. It uses many transactions, because bbolt holds the
-// whole of each in memory.
-func replay(db *bolt.DB, d *decoder) error {
+// nextHasPrefix reports whether there is another change, and its key begins with a prefix that needs no escapes.
+func (d *decoder) nextHasPrefix(prefix string) bool {
+	start, _ := d.lines.Peek(1 + len(prefix)) // next reports any error
+	return string(start) == `"`+prefix
+}
+
+// A long job is split into transactions of about this size, because bbolt holds the whole of each in memory.
+const (
+	maxTransactionChanges = 1000
+	maxTransactionBytes   = 8 << 20
+)
+
+// replay applies changes to a file until next returns io.EOF.
+func replay(db *bolt.DB, next func() (change, error)) error {
 	for done := false; !done; {
 		err := catchCorruption(func() error {
 			return db.Update(func(tx *bolt.Tx) (err error) {
-				done, err = replayChunk(tx.Bucket(bucketName), d)
+				done, err = replaySome(tx.Bucket(bucketName), next)
 				return err
 			})
 		})
@@ -124,11 +139,10 @@ func replay(db *bolt.DB, d *decoder) error {
 	return nil
 }
 
-// replayChunk applies as many changes as suit one transaction, and reports whether the stream has ended.
-func replayChunk(bucket *bolt.Bucket, d *decoder) (done bool, err error) {
-	const maxChanges, maxBytes = 1000, 8 << 20
-	for n, size := 0, 0; n < maxChanges && size < maxBytes; n++ {
-		c, err := d.next()
+// replaySome applies as many changes as suit one transaction, and reports whether the stream has ended.
+func replaySome(bucket *bolt.Bucket, next func() (change, error)) (done bool, err error) {
+	for n, size := 0, 0; n < maxTransactionChanges && size < maxTransactionBytes; n++ {
+		c, err := next()
 		switch {
 		case errors.Is(err, io.EOF):
 			return true, nil

@@ -17,6 +17,8 @@ type table struct {
 	b *bolt.Bucket
 	// changes receives every write, for the log in etcd. It is nil for a local store.
 	changes *encoder
+	// references sums, by digest, the references to content that the transaction has added and dropped.
+	references map[string]int64
 }
 
 func (t table) put(key string, value any) error {
@@ -24,11 +26,11 @@ func (t table) put(key string, value any) error {
 	if err != nil {
 		return fmt.Errorf("encoding %s: %w", key, err)
 	}
-	return errors.Join(t.b.Put([]byte(key), data), t.logChange(key, data))
+	return errors.Join(t.b.Put([]byte(key), data), t.logChange(key, data), t.trackReferences(key, value))
 }
 
 func (t table) delete(key string) error {
-	return errors.Join(t.b.Delete([]byte(key)), t.logChange(key, nil))
+	return errors.Join(t.b.Delete([]byte(key)), t.logChange(key, nil), t.trackReferences(key, nil))
 }
 
 func (t table) logChange(key string, value []byte) error {

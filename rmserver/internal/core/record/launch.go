@@ -87,3 +87,17 @@ func (l *Launch) InlineBytes() int64 {
 	}
 	return int64(n)
 }
+
+// Contents returns the content that the spec refers to. A nil spec refers to none.
+func (s *Spec) Contents() []Content {
+	if s == nil {
+		return nil
+	}
+	return s.Launch.Contents()
+}
+
+// Contents returns the content that the schedule refers to.
+func (s Schedule) Contents() []Content { return s.Spec.Contents() }
+
+// Contents returns the content that the container refers to, which is none unless it has a launch of its own.
+func (c Container) Contents() []Content { return c.Launch.Contents() }

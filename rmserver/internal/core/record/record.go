@@ -15,7 +15,7 @@ import (
 )
 
 // Format is the version of these types and of the keys that they are stored under.
-const Format = 2
+const Format = 3
 
 // Batch is one commit: all of it is stored, or none.
 type Batch struct {
