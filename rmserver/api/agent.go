@@ -164,6 +164,9 @@ type WantedContainer struct {
 	// Launch is left out once the start is acknowledged, or Stop is set. An agent
 	// that has no record of a container without one reports it as ended.
 	Launch *Launch `json:"launch,omitempty"`
+	// FetchLaunch stands in for Launch: the agent must fetch the container's [LaunchManifest].
+	// It is set only if the poll said that the agent can.
+	FetchLaunch bool `json:"fetchLaunch,omitempty"`
 	// Master asks for the server's address in [EnvEndpoints].
 	Master bool `json:"master,omitempty"`
 	// Stop asks for SIGTERM now and SIGKILL after GraceMs.

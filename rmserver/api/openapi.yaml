@@ -1264,8 +1264,37 @@ paths:
           in: query
           description: That of the work which it has.
           schema: {type: string}
+        - name: fetches
+          in: query
+          description: The agent can fetch launches. Otherwise each comes whole, and large ones come a few at a time.
+          schema: {type: boolean}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Work'}}}}
+        default: {$ref: '#/components/responses/Refusal'}
+  /ws/v1/cluster/nodes/{node}/launches/{container}:
+    parameters:
+      - {$ref: '#/components/parameters/node'}
+      - {$ref: '#/components/parameters/container'}
+    get:
+      operationId: getLaunchManifest
+      tags: [Agents]
+      summary: Fetch the launch of a container that waits to start on the node
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/LaunchManifest'}}}}
+        default: {$ref: '#/components/responses/Refusal'}
+  /ws/v1/cluster/nodes/{node}/launches/{container}/content/{digest}:
+    parameters:
+      - {$ref: '#/components/parameters/node'}
+      - {$ref: '#/components/parameters/container'}
+      - {name: digest, in: path, required: true, schema: {type: string}}
+    get:
+      operationId: getLaunchContent
+      tags: [Agents]
+      summary: Stream content that such a launch refers to
+      responses:
+        '200':
+          description: OK. The agent must check the bytes against the digest.
+          content: {application/octet-stream: {schema: {type: string, format: binary}}}
         default: {$ref: '#/components/responses/Refusal'}
   /ws/v1/cluster/nodes/{node}/logs/{request}:
     parameters:
@@ -2475,6 +2504,23 @@ components:
       type: object
       properties: {applicationId: {type: string}, waitMs: {type: integer, format: int64}}
       required: [applicationId, waitMs]
+    Content:
+      description: Names bytes that the server stores.
+      type: object
+      properties:
+        sha256: {type: string, description: In lower-case hex.}
+        size: {type: integer, format: int64}
+      required: [sha256, size]
+    LaunchManifest:
+      description: A container's launch, with its large parts as references. storedRest is JSON with command, environment, files and resources,
+        and storedSecrets is JSON with secrets. The variables of launch win over those of both.
+      type: object
+      properties:
+        launch: {$ref: '#/components/schemas/Launch'}
+        storedFiles: {type: object, additionalProperties: {$ref: '#/components/schemas/Content'}, description: Further files by path.}
+        storedRest: {$ref: '#/components/schemas/Content'}
+        storedSecrets: {$ref: '#/components/schemas/Content'}
+      required: [launch]
     WantedContainer:
       description: One container of a node's Work.
       type: object
@@ -2484,6 +2530,7 @@ components:
         user: {type: string, description: The owner of the container's application.}
         admin: {type: boolean, description: The owner submitted it as an administrator.}
         launch: {$ref: '#/components/schemas/Launch'}
+        fetchLaunch: {type: boolean, description: Stands in for launch. The agent must fetch the container's LaunchManifest.}
         master: {type: boolean, description: Asks for the server's address in EnvEndpoints.}
         stop: {type: boolean, description: Asks for SIGTERM now and SIGKILL after GraceMs.}
         graceMs: {type: integer, format: int64}

@@ -20,7 +20,7 @@ func (c *Client) NodeHeartbeat(ctx context.Context, node string, h api.NodeHeart
 // NodeWork waits until the node's work differs from version, which is empty at
 // first, or a log is asked for. After 30 s it returns the same work.
 func (c *Client) NodeWork(ctx context.Context, node, identity, version string) (api.Work, error) {
-	return protocol.NodeWork(node, identity, version).Send(ctx, c.conn)
+	return protocol.NodeWork(protocol.WorkPoll{Node: node, Identity: identity, Version: version}).Send(ctx, c.conn)
 }
 
 // SendLog answers a [api.LogRequest].

@@ -2,6 +2,7 @@ package protocol
 
 import (
 	"net/url"
+	"strconv"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
@@ -17,9 +18,17 @@ func NodeHeartbeat(node string, compose func() api.NodeHeartbeat) Call[api.NodeR
 	return post[api.NodeReply](transport.Route("nodes", node, "heartbeat"), transport.BodyFunc(func() any { return compose() }))
 }
 
-// NodeWork waits until the node's work differs from version, or a log is asked for.
-func NodeWork(node, identity, version string) Call[api.Work] {
-	return longPoll[api.Work](transport.Route("nodes", node, "work"), url.Values{"identity": {identity}, "version": {version}})
+// WorkPoll is an agent's request for work.
+type WorkPoll struct {
+	Node, Identity string
+	Version        string // of the work that it has
+	Fetches        bool   // it understands [api.WantedContainer.FetchLaunch]
+}
+
+// NodeWork waits until the node's work differs from the poll's version, or a log is asked for.
+func NodeWork(poll WorkPoll) Call[api.Work] {
+	query := url.Values{"identity": {poll.Identity}, "version": {poll.Version}, "fetches": {strconv.FormatBool(poll.Fetches)}}
+	return longPoll[api.Work](transport.Route("nodes", poll.Node, "work"), query)
 }
 
 // SendLog answers an [api.LogRequest].

@@ -125,6 +125,9 @@ func accessRules() map[string]accessRule {
 		"GET" + node + "/work":            {allowed: nodeAgents, query: "identity=n1"},
 		"POST" + node + "/logs/{request}": {allowed: nodeAgents, body: fixedBody(api.LogReply{})},
 
+		"GET" + node + "/launches/{container}":                  {allowed: nodeAgents},
+		"GET" + node + "/launches/{container}/content/{digest}": {allowed: nodeAgents, body: (*accessFixture).placeALargeFile},
+
 		"POST" + attempt + "/register": {allowed: onlyOwnMaster},
 		"POST" + attempt + "/allocate": {allowed: onlyOwnMaster, body: (*accessFixture).firstHeartbeat},
 		"GET" + attempt + "/events": {
@@ -337,6 +340,7 @@ func (s *accessFixture) call(pattern string, r accessRule, who callerKind, body 
 	method, path, _ := strings.Cut(strings.NewReplacer(
 		"{app}", s.app, "{attempt}", attemptOf(s.app, 1), "{container}", s.container, "{name}", api.Stdout, "{type}", "LIFETIME",
 		"{node}", "n1", "{request}", "1", "{schedule}", "report", "{token}", s.token, "{command}", "OUTPUT_THREAD_DUMP",
+		"{digest}", digestOf(largeFile),
 	).Replace(pattern), " ")
 	path += "?" + r.query
 	if who == impostor {

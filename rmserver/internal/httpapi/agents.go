@@ -5,6 +5,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
 
 func (s *server) registerNode(r *http.Request, caller *auth.Caller) (any, error) {
@@ -37,7 +38,8 @@ func (s *server) nodeHeartbeat(r *http.Request, caller *auth.Caller) (any, error
 
 func (s *server) awaitWork(r *http.Request, caller *auth.Caller) (any, error) {
 	q := r.URL.Query()
-	return s.service.AwaitWork(r.Context(), caller, r.PathValue("node"), q.Get("identity"), q.Get("version"))
+	poll := service.WorkPoll{Identity: q.Get("identity"), Version: q.Get("version"), Fetches: q.Get("fetches") == "true"}
+	return s.service.AwaitWork(r.Context(), caller, r.PathValue("node"), poll)
 }
 
 func (s *server) deliverLogReply(r *http.Request, caller *auth.Caller) (any, error) {

@@ -167,6 +167,7 @@ func limitChecks() map[string]limitCheck {
 		"Each of stdout and stderr":                constant(node.DefaultMaxLogBytes),
 		"Local resources of a container, unpacked": constant(node.DefaultMaxResourceBytes),
 		"Processes and threads of a container":     constant(node.DefaultMaxProcesses),
+		"Content that a node caches":               constant(node.DefaultCacheBytes),
 		"Entries in the archives of a container":   constant(node.MaxArchiveEntries),
 	}
 }

@@ -84,6 +84,8 @@ func (s *server) routes() []route {
 		{"POST" + node + "/register", service.Agents, s.registerNode},
 		{"POST" + node + "/heartbeat", service.Agents, s.nodeHeartbeat},
 		{"GET" + node + "/work", service.Agents, s.awaitWork},
+		{"GET" + node + "/launches/{container}", service.Agents, s.getLaunchManifest},
+		{"GET" + node + "/launches/{container}/content/{digest}", service.Agents, s.getLaunchContent},
 		{"POST" + node + "/logs/{request}", service.Agents, s.deliverLogReply},
 
 		{"POST" + attempt + "/register", service.Masters, s.registerMaster},

@@ -31,6 +31,7 @@ type nodeMailbox struct {
 	version   int64 // of work
 	confirmed int64 // the latest version that the node has shown it has
 	changed   cond
+	inlined   map[api.ContainerID]bool // the containers whose content was in the latest reply; see [Manager.HoldBackLaunches]
 
 	logRequests []api.LogRequest         // not yet delivered
 	logReplies  map[string]*api.LogReply // by request id; nil until the node answers

@@ -59,6 +59,8 @@ type Config struct {
 	MaxLogBytes int64
 	// MaxResourceBytes bounds the local resources of a container, once unpacked.
 	MaxResourceBytes int64
+	// CacheBytes bounds the content that is kept for later launches.
+	CacheBytes int64
 	// MaxProcesses bounds the processes and threads of a container, if its cgroup has the controller.
 	MaxProcesses int64
 
@@ -99,6 +101,10 @@ func Open(cfg Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
+	fetcher, err := newLaunchFetcher(cfg, dataDir.state.Name)
+	if err != nil {
+		return nil, errors.Join(err, dataDir.close())
+	}
 	a := &Agent{
 		conn: cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
 		registration: api.NodeRegistration{
@@ -108,7 +114,7 @@ func Open(cfg Config) (*Agent, error) {
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
 	}
 	a.cleaner = newRetentionCleaner(a.dir, cfg, a.log)
-	a.containers = newReconciler(newLauncher(cfg, sandbox), a.cleaner.retire)
+	a.containers = newReconciler(newLauncher(cfg, sandbox), fetcher, a.cleaner.retire)
 	if err := a.registration.Validate(); err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}
@@ -125,13 +131,14 @@ func (c Config) withDefaults() (Config, error) {
 	switch {
 	case c.DataDir == "":
 		return c, errors.New("the node has no data directory; name one that it can keep its containers in")
-	case c.Retention < 0 || c.RetentionBytes < 0 || c.MaxLogBytes < 0 || c.MaxResourceBytes < 0:
+	case c.Retention < 0 || c.RetentionBytes < 0 || c.MaxLogBytes < 0 || c.MaxResourceBytes < 0 || c.CacheBytes < 0:
 		return c, errors.New("a limit on what the node keeps is negative; give a positive one, or 0 for the default")
 	}
 	c.Retention = cmp.Or(c.Retention, DefaultRetention)
 	c.RetentionBytes = cmp.Or(c.RetentionBytes, DefaultRetentionBytes)
 	c.MaxLogBytes = cmp.Or(c.MaxLogBytes, DefaultMaxLogBytes)
 	c.MaxResourceBytes = cmp.Or(c.MaxResourceBytes, DefaultMaxResourceBytes)
+	c.CacheBytes = cmp.Or(c.CacheBytes, DefaultCacheBytes)
 	c.MaxProcesses = cmp.Or(c.MaxProcesses, DefaultMaxProcesses)
 	c.Log = cmp.Or(c.Log, slog.Default())
 	if c.Size.MemoryMB == 0 || c.Size.VCores == 0 {
@@ -158,6 +165,7 @@ func (a *Agent) Run(ctx context.Context) error {
 	a.tasks.Go(func() { a.watchSupervisor(ctx) })
 	a.tasks.Go(func() { a.containers.enforceDeadlines(ctx) })
 	a.tasks.Go(func() { a.cleaner.run(ctx, a.containers.forget) })
+	a.tasks.Go(func() { a.containers.fetcher.expireCache(ctx) })
 	err := a.runSessions(ctx)
 	cancel()
 	a.tasks.Wait()
@@ -169,6 +177,7 @@ func (a *Agent) Registered() <-chan struct{} { return a.registered }
 
 // Close releases an agent that is never run. Containers keep running.
 func (a *Agent) Close() error {
+	a.containers.endFetches()
 	_ = a.containers.supervisorConn().Close()
 	return a.dataDir.close()
 }

@@ -25,6 +25,7 @@ const (
 // orders that close the gap.
 type reconciler struct {
 	launcher         launcher
+	fetcher          *launchFetcher
 	retire           func(id string)
 	reportsPending   chan struct{} // signalled when there is something to report
 	deadlinesChanged chan struct{} // signalled when a deadline may have changed
@@ -42,6 +43,10 @@ type containerState struct {
 	launch     *executor.Launch // until the supervisor is known to have it
 	stopPolicy executor.StopPolicy
 	stop       api.StopCause
+
+	// For a launch that the work only refers to.
+	fetching    bool
+	cancelFetch func()
 
 	// What has been sent to the present supervisor, and what it has reported.
 	known      bool
@@ -71,9 +76,9 @@ func (ctr *containerState) phase() phase {
 	return pending
 }
 
-func newReconciler(l launcher, retire func(id string)) *reconciler {
+func newReconciler(l launcher, f *launchFetcher, retire func(id string)) *reconciler {
 	return &reconciler{
-		launcher: l, retire: retire, containers: map[string]*containerState{},
+		launcher: l, fetcher: f, retire: retire, containers: map[string]*containerState{},
 		reportsPending: make(chan struct{}, 1), deadlinesChanged: make(chan struct{}, 1),
 	}
 }
@@ -138,7 +143,7 @@ func (r *reconciler) setDesired(wanted []api.WantedContainer, now time.Time) {
 	for _, w := range wanted {
 		ctr := r.containers[w.ID]
 		if ctr == nil {
-			ctr = &containerState{launch: r.launcher.launch(w)}
+			ctr = r.newContainer(w)
 			r.containers[w.ID] = ctr
 		}
 		ctr.listed = true
@@ -170,6 +175,10 @@ func (r *reconciler) reconcile() {
 		// Versions of the work arrive in order, and a container that has left it never
 		// returns. So no later version can ask for an unwanted container's launch.
 		unwanted := r.hasWork && !ctr.listed
+		if unwanted && ctr.stop == "" {
+			ctr.stop = api.StopOrdered
+		}
+		ctr.settleFetch()
 		if ctr.status.HasEnded() {
 			if unwanted && ctr.acknowledged == ended {
 				delete(r.containers, id)
@@ -177,8 +186,8 @@ func (r *reconciler) reconcile() {
 			}
 			continue
 		}
-		if unwanted && ctr.stop == "" {
-			ctr.stop = api.StopOrdered
+		if ctr.fetching {
+			continue
 		}
 		if !ctr.known || (ctr.stop != "" && !ctr.sentStop) || policiesDiffer(ctr.stopPolicy, ctr.sentPolicy) {
 			orders = append(orders, executor.Order{ID: id, Launch: ctr.launch, StopPolicy: ctr.stopPolicy, Stop: ctr.stop})

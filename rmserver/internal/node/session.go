@@ -81,7 +81,7 @@ func (a *Agent) runSession(ctx context.Context, registered api.NodeReply) error 
 func (a *Agent) pollWork(ctx context.Context, sendLog func(api.LogRequest)) error {
 	version := ""
 	for {
-		call := protocol.NodeWork(a.name, a.registration.Identity, version)
+		call := protocol.NodeWork(protocol.WorkPoll{Node: a.name, Identity: a.registration.Identity, Version: version, Fetches: true})
 		work, err := persist(ctx, a, "poll for work", call, a.checkWorkEpoch, sessionOverCodes)
 		if err != nil {
 			return err

@@ -3,7 +3,6 @@ package service
 import (
 	"context"
 	"maps"
-	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -53,13 +52,20 @@ func (s *Service) NodeHeartbeat(
 	return s.manager.NodeHeartbeat(node, heartbeat)
 }
 
+// WorkPoll is an agent's request for work.
+type WorkPoll struct {
+	Identity string
+	Version  string // of the work that it has
+	Fetches  bool   // it understands [api.WantedContainer.FetchLaunch]
+}
+
 // AwaitWork is an agent's long poll. It returns when the node's work differs from
-// the given version, when ctx ends, or after a while.
-func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node, identity, version string) (api.Work, error) {
+// the poll's version, when ctx ends, or after a while.
+func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node string, poll WorkPoll) (api.Work, error) {
 	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
 		return api.Work{}, err
 	}
-	delivery, err := s.manager.AwaitWork(ctx, node, identity, version)
+	delivery, err := s.manager.AwaitWork(ctx, node, poll.Identity, poll.Version)
 	if err != nil {
 		return api.Work{}, err
 	}
@@ -70,13 +76,13 @@ func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node, iden
 	work := api.Work{
 		Epoch:       s.manager.Epoch(),
 		Version:     delivery.Version,
-		Containers:  make([]api.WantedContainer, len(delivery.Containers)),
 		LogRequests: delivery.LogRequests,
 		Signals:     delivery.Signals,
 	}
-	now := time.Now().UnixMilli()
-	for i := range delivery.Containers {
-		work.Containers[i] = s.wantedContainer(&delivery.Containers[i], now)
+	if poll.Fetches {
+		work.Containers = s.workByReference(delivery.Containers)
+	} else {
+		work.Containers = s.workInline(node, delivery.Containers)
 	}
 	return work, nil
 }

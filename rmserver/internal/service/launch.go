@@ -1,18 +1,67 @@
 package service
 
 import (
+	"context"
+	"io"
 	"maps"
+	"slices"
 	"strconv"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// wantedContainer completes one of the core's orders for a node's agent.
+// maxPollLaunchBytes bounds the launches in one reply to a poll. Small ones travel there, which saves
+// the agent a request for each. It fetches the others, and every one that refers to content.
+const maxPollLaunchBytes = 256 << 10
+
+// workByReference completes a node's orders for an agent that fetches launches.
+func (s *Service) workByReference(orders []cluster.Order) []api.WantedContainer {
+	now, left := time.Now().UnixMilli(), int64(maxPollLaunchBytes)
+	wanted := make([]api.WantedContainer, len(orders))
+	for i, order := range orders {
+		wanted[i] = s.wantedContainer(&order, now)
+		switch {
+		case order.Launch == nil:
+		case order.Launch.StoredBytes() > 0 || order.Launch.InlineBytes() > left:
+			wanted[i].FetchLaunch = true
+		default:
+			left -= order.Launch.InlineBytes()
+			wanted[i].Launch = s.inlineLaunch(&order, order.Launch)
+		}
+	}
+	return wanted
+}
+
+// workInline completes a node's orders for an agent that needs each launch whole.
+func (s *Service) workInline(node string, orders []cluster.Order) []api.WantedContainer {
+	orders = s.manager.HoldBackLaunches(node, orders)
+	now := time.Now().UnixMilli()
+	wanted := make([]api.WantedContainer, len(orders))
+	for i, order := range orders {
+		wanted[i] = s.wantedContainer(&order, now)
+		if order.Launch == nil {
+			continue
+		}
+		whole, err := blob.LoadLaunch(*order.Launch, s.openContent)
+		if err != nil {
+			s.cfg.Log.Error("a launch cannot be read, so its container will fail", "container", order.ID, "error", err)
+			continue
+		}
+		wanted[i].Launch = s.inlineLaunch(&order, &whole)
+	}
+	return wanted
+}
+
+// wantedContainer returns all of an order but its launch.
 func (s *Service) wantedContainer(order *cluster.Order, now int64) api.WantedContainer {
 	ctr := api.WantedContainer{
-		ID: order.ID.String(), User: order.User, Admin: order.Admin,
-		Size: order.Size, Master: order.Master, Stop: order.Stop, GraceMs: s.cfg.Grace.Milliseconds(),
+		ID: order.ID.String(), Size: order.Size, User: order.User, Admin: order.Admin,
+		Master: order.Master, Stop: order.Stop, GraceMs: s.cfg.Grace.Milliseconds(),
 	}
 	if order.GraceMs != nil {
 		ctr.GraceMs = *order.GraceMs
@@ -20,21 +69,17 @@ func (s *Service) wantedContainer(order *cluster.Order, now int64) api.WantedCon
 	if order.Deadline != 0 {
 		ctr.RemainingMs = new(max(order.Deadline-now, 0))
 	}
-	if order.Launch != nil {
-		ctr.Launch = new(launchFromRecord(order.Launch))
-		ctr.Launch.Environment = s.launchEnvironment(order, ctr.ID)
-	}
 	return ctr
 }
 
-// launchEnvironment returns the user's variables and secrets, with the server's own
-// variables over them.
-func (s *Service) launchEnvironment(order *cluster.Order, containerID string) api.Entries {
+// inlineLaunch returns what is inline in stored. Its environment has the user's variables
+// and secrets, with the server's own variables over them.
+func (s *Service) inlineLaunch(order *cluster.Order, stored *record.Launch) *api.Launch {
 	env := api.Entries{}
-	maps.Copy(env, order.Launch.Environment)
-	maps.Copy(env, order.Launch.Secrets)
+	maps.Copy(env, stored.Environment)
+	maps.Copy(env, stored.Secrets)
 	attempt := order.ID.Attempt
-	env[api.EnvContainerID] = containerID
+	env[api.EnvContainerID] = order.ID.String()
 	env[api.EnvAppID] = attempt.App.String()
 	if order.Instance > 0 {
 		env[api.EnvShellID] = strconv.Itoa(order.Instance)
@@ -43,5 +88,47 @@ func (s *Service) launchEnvironment(order *cluster.Order, containerID string) ap
 		env[api.EnvAttemptID] = attempt.String()
 		env[api.EnvAttemptToken] = s.auth.AttemptToken(attempt)
 	}
-	return env
+	launch := launchFromRecord(stored)
+	launch.Environment = env
+	return &launch
+}
+
+// LaunchManifest returns the launch of a container that waits to start on the caller's node.
+func (s *Service) LaunchManifest(_ context.Context, caller *auth.Caller, node string, id api.ContainerID) (api.LaunchManifest, error) {
+	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
+		return api.LaunchManifest{}, err
+	}
+	order, err := s.manager.PendingLaunch(node, id)
+	if err != nil {
+		return api.LaunchManifest{}, err
+	}
+	manifest := api.LaunchManifest{
+		Launch: *s.inlineLaunch(&order, order.Launch), Files: map[string]api.Content{},
+		Rest: api.Content(order.Launch.StoredRest), Secrets: api.Content(order.Launch.StoredSecrets),
+	}
+	for name, content := range order.Launch.StoredFiles {
+		manifest.Files[name] = api.Content(content)
+	}
+	return manifest, nil
+}
+
+// LaunchContent opens content that such a launch refers to. A node can read no other.
+func (s *Service) LaunchContent(
+	_ context.Context, caller *auth.Caller, node string, id api.ContainerID, digest string,
+) (io.ReadCloser, error) {
+	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
+		return nil, err
+	}
+	order, err := s.manager.PendingLaunch(node, id)
+	if err != nil {
+		return nil, err
+	}
+	if !slices.ContainsFunc(order.Launch.Contents(), func(c record.Content) bool { return c.Digest == digest }) {
+		return nil, api.Errorf(api.CodeNotFound, "", "the launch of %v has no such content", id)
+	}
+	return s.openContent(digest)
+}
+
+func (s *Service) openContent(string) (io.ReadSeekCloser, error) {
+	return nil, api.Errorf(api.CodeNotFound, "", "the server no longer has it; submit the application again")
 }

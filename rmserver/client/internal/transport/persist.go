@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"math"
 	"math/rand/v2"
 	"net/http"
@@ -20,8 +21,11 @@ const minPersistWait, maxPersistWait = 10 * time.Millisecond, 500 * time.Millise
 
 // Persistence says how [Conn.Persist] judges its attempts.
 type Persistence struct {
-	// AttemptTimeout ends an attempt, whose connection is then taken to be dead.
+	// AttemptTimeout, if set, ends an attempt, whose connection is then taken to be dead.
 	AttemptTimeout time.Duration
+	// Download, if set, takes the body of a success as it arrives, and Accept gets only its first bytes.
+	// An attempt that fails may have written to it.
+	Download io.Writer
 	// Accept is given the body of a reply that is a success. Its error fails the attempt.
 	Accept func(body []byte) error
 	// OnFailure is told why an attempt failed. It returns nil to go on, or the error to stop with.
@@ -33,7 +37,7 @@ type Persistence struct {
 // follows when the server says.
 func (c *Conn) Persist(ctx context.Context, r Request, p Persistence) error {
 	f := c.newFailover(r)
-	f.roundTimeout = p.AttemptTimeout
+	f.roundTimeout, f.download = p.AttemptTimeout, p.Download
 	policy := &persistPolicy{Persistence: p, failover: f}
 	err := f.send(ctx, &retryablehttp.Client{
 		RetryMax: math.MaxInt, RetryWaitMin: minPersistWait, RetryWaitMax: maxPersistWait,

@@ -57,8 +57,9 @@ func newReply(e *endpoint, resp *http.Response, body []byte) reply {
 			r.markStandby(r.Header.Get("Location"))
 		}
 	case http.StatusOK:
-		// Older releases of Hadoop answer in prose. A job's log may begin with the same words.
-		if isStandbyProse(body) && r.Header.Get(api.LogOffsetHeader) == "" {
+		// Older releases of Hadoop answer in prose. A job's log or file may begin with the same words.
+		ofJob := r.Header.Get(api.LogOffsetHeader) != "" || r.Header.Get("Content-Type") == "application/octet-stream"
+		if isStandbyProse(body) && !ofJob {
 			_, address, _ := strings.Cut(r.Header.Get("Refresh"), "url=")
 			r.markStandby(address)
 		}

@@ -65,6 +65,15 @@ func (l *Launch) Contents() []Content {
 	return slices.Compact(all)
 }
 
+// StoredBytes is what the content adds to the launch once it is loaded. Two equal files count twice.
+func (l *Launch) StoredBytes() int64 {
+	n := l.StoredRest.Size + l.StoredSecrets.Size
+	for _, c := range l.StoredFiles {
+		n += c.Size
+	}
+	return n
+}
+
 // InlineBytes estimates what the launch itself adds to a record, without the content
 // that it refers to. A nil launch adds nothing.
 func (l *Launch) InlineBytes() int64 {

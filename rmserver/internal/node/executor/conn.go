@@ -53,6 +53,7 @@ func (d Dir) Connect() (*Conn, []Status, error) {
 		}
 		if err == nil {
 			c := &Conn{socket: socket, out: json.NewEncoder(socket), in: json.NewDecoder(socket)}
+			c.out.SetEscapeHTML(false) // which would take six bytes for each < in a file
 			var all []Status
 			all, err = c.receiveBefore(deadline)
 			if err == nil {

@@ -48,6 +48,8 @@ type Launch struct {
 	// Environment is all that the process gets. HOME defaults to the working directory.
 	Environment map[string]string `json:"environment,omitempty"`
 	Files       map[string]string `json:"files,omitempty"`
+	// CachedFiles are further files. Each is a copy of the file at an absolute path, which only the supervisor need be able to read.
+	CachedFiles map[string]string `json:"cachedFiles,omitempty"`
 	// MaxLogBytes bounds each of stdout and stderr.
 	MaxLogBytes int64 `json:"maxLogBytes"`
 	// MemoryBytes bounds the memory of all its processes together, unless it is 0.

@@ -36,6 +36,9 @@ func (d Dir) makeWorkDir(id string, l *Launch) (string, error) {
 	if err := os.Mkdir(work, 0o700); err != nil {
 		return "", err
 	}
+	if err := copyCachedFiles(work, l.CachedFiles); err != nil {
+		return "", err
+	}
 	if err := writeFiles(work, l.Files); err != nil || account == nil {
 		return work, err
 	}

@@ -1,0 +1,39 @@
+package api
+
+// The types in this file are how an agent fetches a launch that its [Work] only refers to.
+
+// Content names bytes that the server stores. The zero value names nothing.
+type Content struct {
+	Digest string `json:"sha256"` // in lower-case hex
+	Size   int64  `json:"size"`
+}
+
+// LaunchManifest is a container's launch, with its large parts as references.
+type LaunchManifest struct {
+	// Launch is the part that is not stored as content. Its variables win over those that are.
+	Launch Launch `json:"launch"`
+	// Files are further files, by path. The content of each is its text.
+	Files map[string]Content `json:"storedFiles,omitempty"`
+	// Rest is a [LaunchPart] with all but secrets, and Secrets one with only those.
+	// An agent must not write the second to a disk.
+	Rest    Content `json:"storedRest,omitzero"`
+	Secrets Content `json:"storedSecrets,omitzero"`
+}
+
+// LaunchPart is the JSON in a [LaunchManifest]'s Rest and Secrets.
+type LaunchPart struct {
+	Command     string                        `json:"command"`
+	Environment map[string]string             `json:"environment,omitempty"`
+	Files       map[string]string             `json:"files,omitempty"`
+	Secrets     map[string]string             `json:"secrets,omitempty"`
+	Resources   map[string]LaunchPartResource `json:"resources,omitempty"`
+}
+
+// LaunchPartResource is a [LocalResource] in a [LaunchPart].
+type LaunchPartResource struct {
+	URL        string       `json:"url"`
+	Type       ResourceType `json:"type"`
+	Visibility Visibility   `json:"visibility"`
+	Size       int64        `json:"size,omitempty"`
+	Timestamp  int64        `json:"timestamp,omitempty"`
+}

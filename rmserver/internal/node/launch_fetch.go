@@ -1,0 +1,189 @@
+package node
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/cache"
+)
+
+// minFetchAttempts are made of a request, however long each takes.
+const minFetchAttempts = 3
+
+// errTooLarge means that content does not fit on the node's disk.
+var errTooLarge = errors.New("it is larger than the free space on the node's disk; make it smaller")
+
+// fetchedLaunch is a launch whose large files are in the cache.
+type fetchedLaunch struct {
+	api.Launch
+	cachedFiles map[string]string // as in [executor.Launch]
+}
+
+// launchFetch is the fetch of one container's launch.
+type launchFetch struct {
+	*launchFetcher
+	container, user string
+	began           time.Time
+	releases        []func()
+}
+
+func (f *launchFetch) release() {
+	for _, release := range f.releases {
+		release()
+	}
+}
+
+func (f *launchFetch) run(ctx context.Context) (fetchedLaunch, error) {
+	manifest, err := f.manifest(ctx)
+	if err != nil {
+		return fetchedLaunch{}, err
+	}
+	launch := fetchedLaunch{Launch: manifest.Launch, cachedFiles: map[string]string{}}
+	for name, content := range manifest.Files {
+		launch.cachedFiles[name], err = f.toCache(ctx, content)
+		if err != nil {
+			return fetchedLaunch{}, fmt.Errorf("the file %q: %w", name, err)
+		}
+	}
+	return launch, f.addStoredParts(ctx, manifest, &launch.Launch)
+}
+
+func (f *launchFetch) manifest(ctx context.Context) (api.LaunchManifest, error) {
+	if err := f.requests.Acquire(ctx, 1); err != nil {
+		return api.LaunchManifest{}, err
+	}
+	defer f.requests.Release(1)
+	policy := protocol.Policy[api.LaunchManifest]{OnFailure: f.retryPolicy()}
+	return protocol.LaunchManifest(f.node, f.container).Persist(ctx, f.conn, policy)
+}
+
+// addStoredParts completes launch with the manifest's Rest and Secrets.
+func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchManifest, launch *api.Launch) (err error) {
+	var restPath string
+	if manifest.Rest.Size > 0 {
+		restPath, err = f.toCache(ctx, manifest.Rest)
+		if err != nil {
+			return fmt.Errorf("its command, variables and small files: %w", err)
+		}
+	}
+	if size := manifest.Rest.Size + manifest.Secrets.Size; size > 0 {
+		release, err := f.reserveMemory(ctx, f.user, size)
+		if err != nil {
+			return err
+		}
+		f.releases = append(f.releases, release)
+	}
+
+	var part api.LaunchPart
+	if restPath != "" {
+		if err := readPart(restPath, &part); err != nil {
+			return err
+		}
+		launch.Commands.Command, launch.Files, launch.LocalResources = part.Command, part.Files, api.LocalResources{}
+	}
+	if manifest.Secrets.Size > 0 {
+		if err := f.fetchSecrets(ctx, manifest.Secrets, &part); err != nil {
+			return fmt.Errorf("its secrets: %w", err)
+		}
+	}
+	for name, r := range part.Resources {
+		launch.LocalResources[name] = api.LocalResource{
+			URL: r.URL, Type: r.Type, Visibility: r.Visibility, Size: r.Size, Timestamp: r.Timestamp,
+		}
+	}
+	launch.Environment = api.Entries{}
+	for _, layer := range []map[string]string{part.Environment, part.Secrets, manifest.Launch.Environment} {
+		maps.Copy(launch.Environment, layer)
+	}
+	return nil
+}
+
+func readPart(path string, into *api.LaunchPart) error {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return err
+	}
+	return json.Unmarshal(text, into)
+}
+
+// fetchSecrets goes past the cache, so that they never touch the disk.
+func (f *launchFetch) fetchSecrets(ctx context.Context, content api.Content, into *api.LaunchPart) error {
+	var text bytes.Buffer
+	rewind := func() error {
+		text.Reset()
+		return nil
+	}
+	if err := f.download(ctx, content, cache.NewDownload(content, &text, rewind)); err != nil {
+		return err
+	}
+	return json.Unmarshal(text.Bytes(), into)
+}
+
+func (f *launchFetch) toCache(ctx context.Context, content api.Content) (string, error) {
+	path, release, err := f.cache.Get(ctx, f.user, content, func(into *cache.Download) error {
+		if !f.fitsOnDisk(content) {
+			f.cache.DropUnused()
+		}
+		if !f.fitsOnDisk(content) {
+			return errTooLarge
+		}
+		return f.download(ctx, content, into)
+	})
+	if err == nil {
+		f.releases = append(f.releases, release)
+	}
+	return path, err
+}
+
+func (f *launchFetch) fitsOnDisk(content api.Content) bool {
+	space, err := fileutil.SpaceOf(f.dataDir)
+	return err != nil || content.Size <= space.FreeBytes
+}
+
+func (f *launchFetch) download(ctx context.Context, content api.Content, into *cache.Download) error {
+	request := protocol.ContentRequest{Node: f.node, Container: f.container, Digest: content.Digest}
+	return request.Download(ctx, f.conn, into, f.retryPolicy())
+}
+
+// retryPolicy returns the judge of one request's failures: nil to try again, or the error to stop with.
+func (f *launchFetch) retryPolicy() func(context.Context, error) error {
+	failures, mismatches := 0, 0
+	return func(_ context.Context, err error) error {
+		failures++
+		if errors.Is(err, cache.ErrMismatch) {
+			mismatches++
+		}
+		_, ofOwnDisk := errors.AsType[*fs.PathError](err)
+		switch {
+		case ofOwnDisk, api.CodeOf(err) == api.CodeNotFound:
+			return err
+		case mismatches == minFetchAttempts:
+			return fmt.Errorf("%w, so the server's copy is damaged", err)
+		case failures >= minFetchAttempts && time.Since(f.began) >= f.retryTime:
+			return err
+		}
+		return nil
+	}
+}
+
+// fetchFailureCause says how a container ends whose launch could not be fetched. What the server lacks
+// or cannot read would fail on any node. That has no cause, so it costs an attempt and is not tried for ever.
+func fetchFailureCause(err error) api.StopCause {
+	switch code := api.CodeOf(err); {
+	case code == api.CodeNotFound, code == api.CodeInternal, errors.Is(err, cache.ErrMismatch):
+		return ""
+	case errors.Is(err, errTooLarge):
+		return api.StopDisk
+	}
+	return api.StopNodeFault
+}

@@ -1,0 +1,71 @@
+package node
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
+)
+
+// newContainer returns the state of a container that the server mentions first. If its launch must be
+// fetched, the supervisor hears of it only when that is done, or when it is to stop. The caller holds r.mu.
+func (r *reconciler) newContainer(w api.WantedContainer) *containerState {
+	ctr := &containerState{launch: r.launcher.launch(w), fetching: w.FetchLaunch}
+	if w.FetchLaunch {
+		ctr.cancelFetch = r.fetcher.start(w, func(fetched fetchedLaunch, err error) { r.fetched(ctr, w, fetched, err) })
+	}
+	return ctr
+}
+
+// fetched applies the result of a fetch.
+func (r *reconciler) fetched(ctr *containerState, w api.WantedContainer, fetched fetchedLaunch, err error) {
+	var launch *executor.Launch
+	if err == nil {
+		w.Launch = &fetched.Launch
+		launch = r.launcher.launch(w)
+		launch.CachedFiles = fetched.cachedFiles
+	}
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !ctr.fetching {
+		return
+	}
+	ctr.fetching, ctr.launch = false, launch
+	if err != nil {
+		r.recordStatus(executor.Status{
+			ID: w.ID, Ended: time.Now(), StoppedBy: fetchFailureCause(err),
+			Diagnostics: fmt.Sprintf("The node could not fetch the launch: %v.", err),
+		})
+	}
+	r.reconcile()
+}
+
+// settleFetch ends the container's fetch, and frees what that holds, once nothing needs it. The
+// supervisor needs a launch's files until the process has started.
+func (ctr *containerState) settleFetch() {
+	stoppedEarly := ctr.fetching && ctr.stop != ""
+	if stoppedEarly || ctr.phase() > pending {
+		ctr.endFetch()
+	}
+}
+
+func (ctr *containerState) endFetch() {
+	if ctr.cancelFetch != nil {
+		ctr.cancelFetch()
+	}
+	ctr.fetching, ctr.cancelFetch = false, nil
+}
+
+// endFetches ends every fetch and waits for that. The next agent starts them again.
+func (r *reconciler) endFetches() {
+	r.mu.Lock()
+	for id, ctr := range r.containers {
+		if ctr.fetching {
+			delete(r.containers, id) // or it would be ordered without its launch
+		}
+		ctr.endFetch()
+	}
+	r.mu.Unlock()
+	r.fetcher.tasks.Wait()
+}
