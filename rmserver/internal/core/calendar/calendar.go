@@ -93,11 +93,15 @@ func repeated(t time.Time) bool {
 
 // Latest returns the last time that is later than from and no later than until, or 0.
 func (c Calendar) Latest(from, until int64) (latest int64) {
-	if c.spec == nil {
-		from = max(from, until-c.intervalMs)
-	}
-	for at := c.After(from); at <= until; at = c.After(at) {
-		latest = at
+	// Each round halves the span, which may be years of minutes after a long outage.
+	for at := c.After(from); at <= until; at = c.After(from) {
+		latest, from = at, at
+		middle := at + (until-at)/2
+		if c.After(middle) <= until {
+			from = middle
+		} else {
+			until = middle
+		}
 	}
 	return latest
 }

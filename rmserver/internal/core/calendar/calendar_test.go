@@ -72,3 +72,27 @@ func TestMistakesAreNamed(t *testing.T) {
 		}
 	}
 }
+
+func TestLatestIsTheLastOfTheSeriesHoweverLongTheSpan(t *testing.T) {
+	from := ms(t, "2027-03-26T22:17:03Z")
+	for _, cron := range []string{"*/7 2,3 * * *", "30 2 * * *", "1,2,59 * * * SUN", "0 0 29 2 *"} {
+		c, err := New(cron, "Europe/Berlin", 0)
+		if err != nil {
+			t.Fatal(err)
+		}
+		var want int64
+		for until := from; until < ms(t, "2027-03-30T00:00:00Z"); until += 611_000 {
+			for at := c.After(max(from, want)); at <= until; at = c.After(at) {
+				want = at
+			}
+			if got := c.Latest(from, until); got != want {
+				t.Fatalf("%s until %d: got %d, want %d", cron, until, got, want)
+			}
+		}
+	}
+
+	everyMinute, _ := New("* * * * *", "", 0)
+	if got := everyMinute.Latest(from, ms(t, "2126-05-05T05:05:05Z")); got != ms(t, "2126-05-05T05:05:00Z") {
+		t.Errorf("after a century: got %d", got)
+	}
+}

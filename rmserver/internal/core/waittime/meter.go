@@ -7,6 +7,7 @@
 package waittime
 
 import (
+	"math"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -53,7 +54,16 @@ func (m Meter) Add(now int64, change Pending) Meter {
 
 func totals(w record.Wait, now int64) (amMs, containerMs int64) {
 	elapsed := max(now-w.Since, 0) // the clock may have been set back
-	return w.AMMs + w.AMs*elapsed, w.ContainerMs + w.Containers*elapsed
+	return w.AMMs + w.AMs*elapsed, addCapped(w.ContainerMs, w.Containers, elapsed)
+}
+
+// addCapped returns sum + n × ms, or the largest number if that is more. An ApplicationMaster
+// may ask for so many containers that its queue's total would otherwise turn negative within hours.
+func addCapped(sum, n, ms int64) int64 {
+	if ms > 0 && n > (math.MaxInt64-max(sum, 0))/ms {
+		return math.MaxInt64
+	}
+	return sum + n*ms
 }
 
 // Sum returns what the meters read at now, together.
@@ -67,9 +77,9 @@ func Sum(now int64, meters ...Meter) api.Wait {
 			}
 			am, containers := totals(w, now)
 			sum.AMWaitMs += am
-			sum.ContainerWaitMs += containers
+			sum.ContainerWaitMs = addCapped(sum.ContainerWaitMs, containers, 1)
 			sum.BySize[i].AMWaitMs += am
-			sum.BySize[i].ContainerWaitMs += containers
+			sum.BySize[i].ContainerWaitMs = addCapped(sum.BySize[i].ContainerWaitMs, containers, 1)
 		}
 	}
 	return sum

@@ -1,6 +1,7 @@
 package waittime
 
 import (
+	"math"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
@@ -60,5 +61,14 @@ func TestAWindowForgets(t *testing.T) {
 	w.Add(16*minute, 3) // in the slot of the first
 	if got := count(16 * minute); got != 2 {
 		t.Errorf("%d waits after a slot was used again", got)
+	}
+}
+
+func TestAWaitTooLongToCountNeverTurnsNegative(t *testing.T) {
+	const day = 24 * 3600 * 1000
+	m := Meter{}.Add(0, Pending{Size: size(64), Containers: 999_900_000_000}).Add(0, Pending{Size: size(128), Containers: 3})
+	m = m.Add(2*day, Pending{Size: size(64), Containers: -1})
+	if w := Sum(3*day, m); w.ContainerWaitMs != math.MaxInt64 || w.BySize[1].ContainerWaitMs != 9*day {
+		t.Errorf("got %+v", w)
 	}
 }
