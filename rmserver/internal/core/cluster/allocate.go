@@ -17,6 +17,10 @@ const maxAsks = 10_000
 // Allocate applies an ApplicationMaster's heartbeat, which the caller has validated.
 // One with nothing new in it stores nothing.
 func Allocate(id api.AttemptID, req api.Allocate, advisedMs int64) Command[MasterReply] {
+	launches := make([]record.Launch, len(req.Launches))
+	for i, launch := range req.Launches {
+		launches[i] = LaunchRecord(launch.Launch)
+	}
 	return func(c *Cluster, now int64) (MasterReply, error) {
 		a, err := c.appOfAM(id)
 		if err != nil {
@@ -29,10 +33,10 @@ func Allocate(id api.AttemptID, req api.Allocate, advisedMs int64) Command[Maste
 		case req.Sequence < attempt.Sequence:
 			return MasterReply{}, StaleHeartbeat(req.Sequence, attempt.Sequence)
 		case req.Sequence > attempt.Sequence:
-			if err := c.checkAllocate(a, req); err != nil {
+			if err := c.checkAllocate(a, req, launches); err != nil {
 				return MasterReply{}, err
 			}
-			c.applyAllocate(now, a, req)
+			c.applyAllocate(now, a, req, launches)
 			c.placeContainers(now) // so that the reply carries what can be allocated at once
 		}
 		return c.replyToAM(now, a, advisedMs), nil
@@ -49,7 +53,7 @@ func findAsk(asks []record.Ask, id int64) (int, bool) {
 	return slices.BinarySearchFunc(asks, id, func(ask record.Ask, id int64) int { return cmp.Compare(ask.ID, id) })
 }
 
-func (c *Cluster) checkAllocate(a *app, req api.Allocate) error {
+func (c *Cluster) checkAllocate(a *app, req api.Allocate, launches []record.Launch) error {
 	if last := a.attempt().LastEvent; req.Seen > last {
 		return refusal.Errorf(api.CodeInvalid, refusal.SeenEvent, "event %d has not happened; the last is %d", req.Seen, last)
 	}
@@ -66,7 +70,7 @@ func (c *Cluster) checkAllocate(a *app, req api.Allocate) error {
 			return err.At(i)
 		}
 	}
-	return nil
+	return c.checkAMBudget(a, req, launches)
 }
 
 func (c *Cluster) checkAsks(a *app, asks []api.Ask) error {
@@ -93,7 +97,7 @@ func (c *Cluster) checkAsks(a *app, asks []api.Ask) error {
 			return err.At(i)
 		}
 	}
-	return nil
+	return checkAskLocations(known, asks)
 }
 
 // askRecord returns an ask as it is first stored, without its total.
@@ -120,19 +124,28 @@ func (a *app) checkGranted(containerID string, subject refusal.Subject) *refusal
 	return nil
 }
 
+// awaitsLaunch returns the container, unless it has been launched or has ended.
+func (a *app) awaitsLaunch(containerID string) *container {
+	id, _ := api.ParseContainerID(containerID)
+	if ctr := a.container(id); ctr != nil && !ctr.Ordered {
+		return ctr
+	}
+	return nil
+}
+
 // applyAllocate ignores a launch or release of a container that has ended meanwhile:
 // the AM learns of that by an event.
-func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate) {
+func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []record.Launch) {
 	attempt := a.attempt()
 	attempt.Sequence, a.Progress = req.Sequence, req.Progress
 	if req.Seen > attempt.SeenEvent {
-		attempt.SeenEvent, a.events = req.Seen, EventsAfter(a.events, req.Seen)
-		c.notifyAM(a)
+		c.acknowledge(a, req.Seen)
 	}
 	for _, ask := range req.Asks {
 		i, found := findAsk(attempt.Asks, ask.ID)
 		if !found {
 			attempt.Asks = slices.Insert(attempt.Asks, i, c.askRecord(a, ask))
+			a.chargeAM(asksCost(attempt.Asks[i]), 1)
 		}
 		if !found || attempt.Asks[i].Total != ask.Total {
 			attempt.Asks[i].Total = ask.Total
@@ -140,10 +153,10 @@ func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate) {
 			c.saveApp(a)
 		}
 	}
-	for _, launch := range req.Launches {
-		id, _ := api.ParseContainerID(launch.ContainerID)
-		if ctr := a.container(id); ctr != nil && !ctr.Ordered {
-			ctr.Ordered, ctr.Launch = true, new(LaunchRecord(launch.Launch))
+	for i, launch := range req.Launches {
+		if ctr := a.awaitsLaunch(launch.ContainerID); ctr != nil {
+			ctr.Ordered = true
+			ctr.setLaunch(new(launches[i]))
 			c.saveContainer(ctr)
 			c.saveApp(a)
 			c.notifyNode(ctr.node)

@@ -30,6 +30,11 @@ type app struct {
 	events   []Event         // for its AM. Only appended to and cut at the front, so copies stay valid
 	liveness livenessMonitor // of its AM
 
+	account      *account      // of its user
+	endedCost    cost          // of its ended attempts and containers
+	amBytes      int64         // the cost of its AM's asks, launches and events
+	endedWorkers []endedWorker // oldest first
+
 	dirty, feedDirty bool
 }
 
@@ -90,9 +95,12 @@ func (c *Cluster) closeAttempt(now int64, a *app, outcome *record.Outcome) {
 		return
 	}
 	c.dropAsks(now, a)
+	a.chargeAM(asksCost(attempt.Asks...), -1)
 	attempt.Outcome, attempt.Finished, attempt.Asks = outcome, now, nil
+	a.chargeEnded(endedAttemptCost(attempt), 1)
 	c.saveApp(a)
 	if a.spec.Master {
+		a.chargeAM(eventsCost(a.events...), -1)
 		a.events = nil
 		c.amChecks.Remove(a)
 		c.changes.endedFeeds = append(c.changes.endedFeeds, Feed{Attempt: a.attemptID(), Over: true})
@@ -142,9 +150,11 @@ func (c *Cluster) finish(now int64, a *app) {
 	c.amChecks.Remove(a)
 	c.sched.RemoveApp(a.sched)
 	delete(c.apps, a.ID)
+	a.account.charge(appCost(a.spec).plus(a.endedCost), -1)
 	c.countRunning(a, -1)
 	if name := a.spec.Schedule; name != "" {
-		c.runs[name] = slices.DeleteFunc(c.runs[name], func(run *app) bool { return run == a })
+		i := findRun(c.runs[name], a.ID)
+		c.runs[name] = slices.Delete(c.runs[name], i, i+1)
 		if len(c.runs[name]) == 0 {
 			delete(c.runs, name)
 		}

@@ -35,6 +35,7 @@ type Options struct {
 	// NodeTimeout and MasterTimeout are how long a heartbeat may be overdue before
 	// the node is declared lost, or the AM's attempt fails.
 	NodeTimeout, MasterTimeout time.Duration
+	Budgets                    Budgets
 }
 
 // Cluster is the state of a resource manager.
@@ -54,7 +55,8 @@ type Cluster struct {
 	unhealthy     []*node               // those that are UNHEALTHY by their own report, by name
 	waits         map[string]*queueWait // by path
 	schedules     map[string]*schedule
-	runs          map[string][]*app // the live ones of each schedule, oldest first
+	runs          map[string][]*app   // the live ones of each schedule, oldest first
+	accounts      map[string]*account // by user
 	usedIDs       usedIDs
 	totals        record.Totals
 	tokens        Tokens

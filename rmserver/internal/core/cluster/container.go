@@ -85,7 +85,8 @@ func (c *Cluster) containerStarted(now int64, ctr *container, at int64) {
 		return
 	}
 	a := ctr.app
-	ctr.Started, ctr.Launch = max(at, ctr.Allocated), nil
+	ctr.Started = max(at, ctr.Allocated)
+	ctr.setLaunch(nil)
 	c.saveContainer(ctr)
 	c.notifyNode(ctr.node)
 	if a.Launched == 0 {
@@ -106,7 +107,8 @@ func (c *Cluster) stop(now int64, ctr *container, cause record.StopCause) {
 	if ctr.Stop != "" {
 		return
 	}
-	ctr.Stop, ctr.Launch, ctr.sched.Stopping = cause, nil, true
+	ctr.Stop, ctr.sched.Stopping = cause, true
+	ctr.setLaunch(nil)
 	if !ctr.Ordered {
 		c.release(now, ctr, exit{at: now, stoppedBy: api.StopOrdered})
 		c.announceCompleted(ctr)
@@ -145,7 +147,7 @@ func (c *Cluster) release(now int64, ctr *container, e exit) {
 	a, n := ctr.app, ctr.node
 	// The node's report may put the end before the start or in the future, if a clock has jumped.
 	ctr.Finished = min(max(e.at, ctr.Allocated, ctr.Started), max(now, ctr.Allocated))
-	ctr.Launch = nil
+	ctr.setLaunch(nil)
 	ctr.ExitStatus, ctr.Diagnostics = api.ExitAborted, e.diagnostics
 	switch {
 	case ctr.preempted(e):
@@ -165,6 +167,7 @@ func (c *Cluster) release(now int64, ctr *container, e exit) {
 		ctr.ExitStatus = *e.code
 	}
 	a.Used = ctr.addUse(a.Used, ctr.Finished)
+	a.chargeEnded(endedContainerCost(&ctr.Container), 1)
 	c.saveApp(a)
 	c.saveContainer(ctr)
 

@@ -20,7 +20,9 @@ func (c *Cluster) announce(ctr *container, kind api.EventKind, number *int64) {
 	}
 	attempt.LastEvent++
 	*number = attempt.LastEvent
-	a.events = append(a.events, newEvent(&ctr.Container, kind, *number))
+	event := newEvent(&ctr.Container, kind, *number)
+	a.events = append(a.events, event)
+	a.chargeAM(eventsCost(event), 1)
 	c.saveApp(a)
 	c.saveContainer(ctr)
 	c.notifyAM(a)
@@ -28,6 +30,15 @@ func (c *Cluster) announce(ctr *container, kind api.EventKind, number *int64) {
 
 func (c *Cluster) announceCompleted(ctr *container) {
 	c.announce(ctr, api.EventCompleted, &ctr.FinishedEvent)
+	ctr.app.rememberWorker(&ctr.Container)
+}
+
+// acknowledge drops the events that the AM has seen.
+func (c *Cluster) acknowledge(a *app, seen int64) {
+	unseen := EventsAfter(a.events, seen)
+	a.chargeAM(eventsCost(a.events[:len(a.events)-len(unseen)]...), -1)
+	a.attempt().SeenEvent, a.events = seen, unseen
+	c.notifyAM(a)
 }
 
 func newEvent(ctr *record.Container, kind api.EventKind, number int64) Event {
@@ -54,6 +65,7 @@ func (a *app) recoverEvents(ctr *record.Container) {
 		if number > attempt.SeenEvent {
 			i, _ := findEvent(a.events, number)
 			a.events = slices.Insert(a.events, i, newEvent(ctr, kind, number))
+			a.chargeAM(eventsCost(a.events[i]), 1)
 		}
 	}
 	add(api.EventAllocated, ctr.AllocatedEvent)

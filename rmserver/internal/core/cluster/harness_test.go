@@ -23,9 +23,10 @@ type failer interface{ Fatalf(string, ...any) }
 // harness stands in for all that surrounds a cluster: the clock, the store, and nodes
 // that do what they are told.
 type harness struct {
-	t   failer
-	c   *cluster.Cluster
-	now int64
+	t       failer
+	c       *cluster.Cluster
+	now     int64
+	options cluster.Options
 
 	// What the store would hold.
 	stored     record.Batch
@@ -47,7 +48,7 @@ type harness struct {
 
 func newHarness(t failer) *harness {
 	h := &harness{
-		t: t, now: epoch, flushed: func(cluster.Output) {},
+		t: t, now: epoch, options: options, flushed: func(cluster.Output) {},
 		specs: map[api.AppID]*record.Spec{}, apps: map[api.AppID]record.App{}, containers: map[api.ContainerID]record.Container{},
 		nodes: map[string]record.Node{}, waits: map[string]record.QueueWait{}, ids: map[api.AppID]record.IDRange{},
 		schedules: map[string]record.Schedule{},
@@ -151,7 +152,7 @@ func (h *harness) restart() {
 	}
 	b.QueueWaits, b.UsedIDs = slices.Collect(maps.Values(h.waits)), slices.Collect(maps.Values(h.ids))
 
-	c, err := cluster.New(h.now, &b, options)
+	c, err := cluster.New(h.now, &b, h.options)
 	if err != nil {
 		h.t.Fatalf("restarting: %v", err)
 	}

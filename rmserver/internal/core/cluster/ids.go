@@ -7,9 +7,13 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// maxIDRanges bounds [usedIDs]. Past it the oldest gap is closed, which retires
-// ids that were handed out long ago and never submitted under.
-const maxIDRanges = 4096
+// Past maxIDRanges, the oldest gap in [usedIDs] is closed, which retires ids that were handed
+// out and never submitted under. A gap stays open for minGapAgeMs in any case, so that
+// a user who leaves many cannot retire the id that another is about to use.
+const (
+	maxIDRanges = 4096
+	minGapAgeMs = 10 * 60 * 1000
+)
 
 // usedIDs remembers every id that has been submitted under, so that no request,
 // however late it is repeated, runs an application twice. Ids are mostly consecutive,
@@ -19,7 +23,11 @@ type usedIDs struct {
 	touched []api.AppID // the first ids of the ranges that were changed since the last flush
 }
 
-type idRange struct{ first, last api.AppID }
+type idRange struct {
+	first, last api.AppID
+	// gapSince is a time by which every id before first had been handed out.
+	gapSince int64
+}
 
 // find returns the range that holds id, or where one would go.
 func (u *usedIDs) find(id api.AppID) (int, bool) {
@@ -32,9 +40,13 @@ func (u *usedIDs) has(id api.AppID) bool {
 	return found
 }
 
-func (u *usedIDs) add(id api.AppID) {
+func (u *usedIDs) add(now int64, id api.AppID) {
 	i, _ := u.find(id)
-	u.ranges = slices.Insert(u.ranges, i, idRange{id, id})
+	gapSince := now
+	if i < len(u.ranges) {
+		gapSince = u.ranges[i].gapSince
+	}
+	u.ranges = slices.Insert(u.ranges, i, idRange{id, id, gapSince})
 	u.touched = append(u.touched, id)
 	follows := func(a, b api.AppID) bool { return a.Cluster == b.Cluster && a.Seq+1 == b.Seq }
 	if i+1 < len(u.ranges) && follows(id, u.ranges[i+1].first) {
@@ -43,8 +55,10 @@ func (u *usedIDs) add(id api.AppID) {
 	if i > 0 && follows(u.ranges[i-1].last, id) {
 		u.join(i - 1)
 	}
-	if len(u.ranges) > maxIDRanges {
-		u.join(0)
+	for range 2 { // more than one id can open, and few enough for any commit
+		if len(u.ranges) > maxIDRanges && now-u.ranges[1].gapSince >= minGapAgeMs {
+			u.join(0)
+		}
 	}
 }
 
@@ -52,6 +66,11 @@ func (u *usedIDs) add(id api.AppID) {
 func (u *usedIDs) join(i int) {
 	u.touched = append(u.touched, u.ranges[i].first, u.ranges[i+1].first)
 	u.ranges[i].last = u.ranges[i+1].last
+	if i == 0 { // the usual case in a long list, which need not move
+		u.ranges[1] = u.ranges[0]
+		u.ranges = u.ranges[1:]
+		return
+	}
 	u.ranges = slices.Delete(u.ranges, i+1, i+2)
 }
 

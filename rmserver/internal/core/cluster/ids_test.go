@@ -21,7 +21,7 @@ func TestUsedIDsAndTheirRecordsAreExact(t *testing.T) {
 					t.Fatalf("has(%v) = %v", id, !used[id])
 				}
 				if !used[id] {
-					u.add(id)
+					u.add(0, id)
 				}
 				used[id] = true
 			}
@@ -44,10 +44,29 @@ func TestUsedIDsAndTheirRecordsAreExact(t *testing.T) {
 func TestUsedIDsRetireTheOldestGapRatherThanGrow(t *testing.T) {
 	var u usedIDs
 	id := func(seq int) api.AppID { return api.AppID{Cluster: 1, Seq: seq} }
-	for i := range maxIDRanges + 1 {
-		u.add(id(2*i + 1))
+	for i := range maxIDRanges {
+		u.add(int64(i), id(2*i+1))
 	}
+	u.add(minGapAgeMs+1, id(2*maxIDRanges+1))
 	if len(u.ranges) != maxIDRanges || !u.has(id(2)) || u.has(id(4)) {
 		t.Errorf("%d ranges; id 2 retired: %v, id 4 retired: %v", len(u.ranges), u.has(id(2)), u.has(id(4)))
+	}
+}
+
+func TestFloodOfGapsRetiresNoRecentID(t *testing.T) {
+	var u usedIDs
+	id := func(seq int) api.AppID { return api.AppID{Cluster: 1, Seq: seq} }
+	const flood = maxIDRanges + 777
+	for i := range flood {
+		u.add(int64(i), id(2*i+1))
+	}
+	if u.has(id(2)) {
+		t.Error("an id was retired within seconds")
+	}
+	for i := range 777 {
+		u.add(minGapAgeMs+flood, id(2*flood+i))
+	}
+	if len(u.ranges) != maxIDRanges {
+		t.Errorf("%d ranges are left after the flood", len(u.ranges))
 	}
 }

@@ -27,6 +27,7 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 		opts: opts, started: now, policy: api.DefaultHeartbeatPolicy(), sched: scheduler.New(parsed),
 		apps: map[api.AppID]*app{}, nodes: map[string]*node{}, unschedulable: map[*node]struct{}{},
 		waits: map[string]*queueWait{}, schedules: map[string]*schedule{}, runs: map[string][]*app{},
+		accounts: map[string]*account{},
 	}
 	// This stores the defaults too, so that a later release's defaults do not change this cluster.
 	c.setConf(parsed, conf.Version)
@@ -38,7 +39,7 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 	}
 	c.recoverTokens(stored.Tokens)
 	for _, r := range stored.UsedIDs {
-		c.usedIDs.ranges = append(c.usedIDs.ranges, idRange{r.First, api.AppID{Cluster: r.LastCluster, Seq: r.LastSeq}})
+		c.usedIDs.ranges = append(c.usedIDs.ranges, idRange{r.First, api.AppID{Cluster: r.LastCluster, Seq: r.LastSeq}, now})
 	}
 	slices.SortFunc(c.usedIDs.ranges, func(a, b idRange) int { return a.first.Compare(b.first) })
 	for _, r := range stored.QueueWaits {
@@ -98,7 +99,7 @@ func (c *Cluster) recoverApps(now int64, stored *record.Batch) error {
 		if q := c.conf.Queue(r.Queue); q == nil || !q.IsLeaf() || specs[r.ID] == nil || len(r.Attempts) == 0 {
 			return fmt.Errorf("the stored application %v lacks its queue, its submission or its attempt", r.ID)
 		}
-		c.addApp(r.Clone(), specs[r.ID])
+		c.addApp(r.Clone(), specs[r.ID]).chargeAttempts()
 	}
 	for _, r := range stored.Containers {
 		if err := c.recoverContainer(r); err != nil {
@@ -117,6 +118,7 @@ func (c *Cluster) recoverContainer(r record.Container) error {
 		return fmt.Errorf("the stored container %v lacks its application or its node", r.ID)
 	}
 	a.recoverEvents(&r)
+	a.chargeContainer(&r)
 	if r.Finished == 0 {
 		sc := &scheduler.Container{
 			ID: r.ID, Node: c.nodes[r.Node].sched, Size: r.Size.Vector(), Label: r.Label,

@@ -17,6 +17,7 @@ import (
 type schedule struct {
 	record.Schedule
 	calendar calendar.Calendar
+	account  *account // of its user
 	// catchingUp says that it had live runs when the server started, and has not fired since.
 	catchingUp bool
 	dirty      bool
@@ -31,6 +32,8 @@ type ScheduleView struct {
 	record.Schedule
 	Next int64
 }
+
+func (s *schedule) charge(sign int) { s.account.charge(scheduleCost(&s.ScheduleSettings), sign) }
 
 func (s *schedule) view() ScheduleView {
 	if s.Paused {
@@ -64,15 +67,25 @@ func PutSchedule(name string, settings record.ScheduleSettings, cal calendar.Cal
 		if _, err := c.admitRun(now, &settings, settings.Spec); err != nil && !settings.Paused {
 			return ScheduleView{}, &refusal.ScheduledAppError{Err: err}
 		}
-		s := c.schedules[name]
+		s, account := c.schedules[name], c.accountOf(settings.Spec)
+		var replaced cost
+		if s != nil && s.account == account {
+			replaced = scheduleCost(&s.ScheduleSettings)
+		}
+		if err := account.check(scheduleCost(&settings), replaced); err != nil {
+			return ScheduleView{}, err
+		}
 		if s == nil {
 			s = &schedule{Schedule: record.Schedule{Name: name}}
 			c.schedules[name] = s
+		} else {
+			s.charge(-1)
 		}
 		if s.Paused || s.Cron != settings.Cron || s.TimeZone != settings.TimeZone || s.IntervalMs != settings.IntervalMs {
 			s.Cursor = max(s.Cursor, now)
 		}
-		s.ScheduleSettings, s.calendar = settings, cal
+		s.ScheduleSettings, s.calendar, s.account = settings, cal, account
+		s.charge(1)
 		c.saveSchedule(s)
 		c.planNextRun(s)
 		return s.view(), nil
@@ -83,6 +96,7 @@ func PutSchedule(name string, settings record.ScheduleSettings, cal calendar.Cal
 func DeleteSchedule(name string) Command[None] {
 	return func(c *Cluster, _ int64) (None, error) {
 		if s := c.schedules[name]; s != nil {
+			s.charge(-1)
 			delete(c.schedules, name)
 			c.nextRuns.Remove(s)
 			c.changes.batch.DeletedSchedules = append(c.changes.batch.DeletedSchedules, name)
@@ -147,7 +161,7 @@ func (c *Cluster) fire(now int64, s *schedule, newID func() api.AppID) {
 	spec := s.specFor(at)
 	r, err := c.admitRun(now, &s.ScheduleSettings, spec)
 	if err == nil {
-		err = c.sched.CheckAccepts(r.Queue, r.User, false)
+		err = c.checkAccepts(now, &r, spec)
 	}
 	if err != nil {
 		s.Refused++
@@ -169,6 +183,12 @@ func (c *Cluster) fire(now int64, s *schedule, newID func() api.AppID) {
 	s.LastTime, s.LastRun, s.LastProblem = at, spec.ID.String(), ""
 }
 
+// findRun returns the place of an application among the live runs of a schedule.
+func findRun(runs []*app, id api.AppID) int {
+	i, _ := slices.BinarySearchFunc(runs, id, func(run *app, id api.AppID) int { return run.ID.Compare(id) })
+	return i
+}
+
 // specFor returns the submission for one scheduled time, without its id.
 func (s *schedule) specFor(at int64) *record.Spec {
 	spec := *s.Spec
@@ -188,7 +208,9 @@ func (c *Cluster) recoverSchedule(r record.Schedule) error {
 	if r.Spec == nil {
 		return fmt.Errorf("the stored schedule %s lacks its application", r.Name)
 	}
-	c.schedules[r.Name] = &schedule{Schedule: r, calendar: cal, catchingUp: len(c.runs[r.Name]) > 0}
-	c.planNextRun(c.schedules[r.Name])
+	s := &schedule{Schedule: r, calendar: cal, account: c.accountOf(r.Spec), catchingUp: len(c.runs[r.Name]) > 0}
+	c.schedules[r.Name] = s
+	s.charge(1)
+	c.planNextRun(s)
 	return nil
 }

@@ -23,7 +23,7 @@ func Submit(spec *record.Spec, groups []string) Command[None] {
 		if err != nil {
 			return None{}, err
 		}
-		if err := c.sched.CheckAccepts(r.Queue, r.User, false); err != nil {
+		if err := c.checkAccepts(now, &r, spec); err != nil {
 			return None{}, err
 		}
 		c.accept(now, r, spec)
@@ -34,7 +34,8 @@ func Submit(spec *record.Spec, groups []string) Command[None] {
 // accept starts an application that was admitted.
 func (c *Cluster) accept(now int64, r record.App, spec *record.Spec) {
 	r.ID = spec.ID
-	c.usedIDs.add(spec.ID)
+	c.usedIDs.add(now, spec.ID)
+	c.accountOf(spec).countRun(now, appCost(spec))
 	c.totals.Submitted++
 	c.saveTotals()
 	c.changes.batch.Specs = append(c.changes.batch.Specs, spec)
@@ -100,7 +101,8 @@ func checkLabel(q *queueconf.Queue, label string, subject refusal.Subject) *refu
 
 // addApp makes an application live. It asks for nothing yet.
 func (c *Cluster) addApp(r record.App, spec *record.Spec) *app {
-	a := &app{App: r, spec: spec}
+	a := &app{App: r, spec: spec, account: c.accountOf(spec)}
+	a.account.charge(appCost(spec), 1)
 	a.sched = c.sched.AddApp(scheduler.AppSpec{
 		ID: r.ID, User: r.User, Queue: r.Queue, Priority: r.Priority, Submitted: r.Submitted, Started: r.HasHadContainer(),
 	})
@@ -108,8 +110,7 @@ func (c *Cluster) addApp(r record.App, spec *record.Spec) *app {
 	c.countRunning(a, 1)
 	c.updateDeadline(a)
 	if name := spec.Schedule; name != "" {
-		i, _ := slices.BinarySearchFunc(c.runs[name], r.ID, func(run *app, id api.AppID) int { return run.ID.Compare(id) })
-		c.runs[name] = slices.Insert(c.runs[name], i, a)
+		c.runs[name] = slices.Insert(c.runs[name], findRun(c.runs[name], r.ID), a)
 	}
 	return a
 }

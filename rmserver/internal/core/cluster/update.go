@@ -72,7 +72,7 @@ func Move(id api.AppID, queue string) Command[record.App] {
 				return err
 			}
 		}
-		if err := c.sched.CheckAccepts(q.Path, a.User, true); err != nil {
+		if err := c.checkQueueAccepts(q.Path, a.spec, true); err != nil {
 			return err
 		}
 		c.moveWait(now, a, q.Path) // fault point: move-wait

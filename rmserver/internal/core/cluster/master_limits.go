@@ -1,0 +1,79 @@
+package cluster
+
+import (
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+)
+
+// This file bounds what an ApplicationMaster (AM) can make the server hold, however long it runs.
+
+const (
+	// amAllowanceBytes of asks, launches and events are allowed to every AM, so that a
+	// job which has started can finish even though its user has reached a budget.
+	amAllowanceBytes = 4 << 20
+	// maxAskLocations bounds the preferred nodes and racks of an attempt's asks, which
+	// are all written again whenever the application changes.
+	maxAskLocations = 50_000
+	// maxEndedWorkers is how many of the ended containers that its AMs were granted an application remembers.
+	maxEndedWorkers = 10_000
+)
+
+// endedWorker is an ended container whose record is in the store.
+type endedWorker struct {
+	id        api.ContainerID
+	event     int64 // that tells the AM of its end
+	diskBytes int64
+}
+
+// checkAMBudget refuses a heartbeat that would take an AM past both its allowance and its user's budget.
+func (c *Cluster) checkAMBudget(a *app, req api.Allocate, launches []record.Launch) error {
+	var added cost
+	for _, ask := range req.Asks {
+		if _, known := findAsk(a.attempt().Asks, ask.ID); !known {
+			added = added.plus(asksCost(c.askRecord(a, ask)))
+		}
+	}
+	for i := range launches {
+		if a.awaitsLaunch(req.Launches[i].ContainerID) != nil {
+			added = added.plus(launchCost(&launches[i]))
+		}
+	}
+	// A release leads to events. That counts only against an AM that lets them pile up, so any other can always shrink.
+	if len(EventsAfter(a.events, req.Seen))*eventBytes > amAllowanceBytes {
+		added.recordBytes += int64(len(req.Releases)) * eventBytes
+	}
+	if a.amBytes+added.bytes() <= amAllowanceBytes {
+		return nil
+	}
+	return a.account.check(added, cost{})
+}
+
+// checkAskLocations checks the preferred places of an attempt's asks, with those that a heartbeat adds.
+func checkAskLocations(known []record.Ask, asks []api.Ask) error {
+	if len(asks) == 0 {
+		return nil
+	}
+	count := 0
+	for _, ask := range known {
+		count += len(ask.Locality.Nodes) + len(ask.Locality.Racks)
+	}
+	for i, ask := range asks {
+		_, found := findAsk(known, ask.ID)
+		added := len(ask.Locality.Nodes) + len(ask.Locality.Racks)
+		if found || added == 0 {
+			continue
+		}
+		count += added
+		if count > maxAskLocations {
+			return refusal.Errorf(api.CodeInvalid, refusal.Ask,
+				"the asks of an attempt name at most %d preferred nodes and racks; name fewer, or raise the total of an earlier ask",
+				maxAskLocations).At(i)
+		}
+	}
+	return nil
+}
+
+func (a *app) rememberWorker(ctr *record.Container) {
+	a.endedWorkers = append(a.endedWorkers, endedWorker{ctr.ID, ctr.FinishedEvent, endedContainerCost(ctr).diskBytes})
+}
