@@ -56,7 +56,8 @@ func (a *storedApp) grantedFor(ask int64) (n int) {
 func (a *storedApp) instancesNotPending() (n int) {
 	for i := range a.containers {
 		ctr := &a.containers[i]
-		replaced := ctr.ExitStatus == api.ExitPreempted || strings.Contains(ctr.Diagnostics, "did not collect")
+		replaced := ctr.ExitStatus == api.ExitPreempted || strings.Contains(ctr.Diagnostics, "did not collect") ||
+			ctr.Diagnostics == nodeFaultDiagnostics
 		if ctr.Finished == 0 || ctr.ExitStatus == 0 || !replaced && ctr.ID.Attempt.Seq == a.spec.MaxAttempts {
 			n++
 		}

@@ -15,7 +15,7 @@ func (w *world) addFaults() {
 	w.faultRates = faultRates{loss: sometimes(0.1), delay: sometimes(0.1), repeat: sometimes(0.2), commitFailure: sometimes(0.02)}
 	w.after(faultsEndMs, func() { w.faultRates = faultRates{} })
 
-	for _, fault := range []func(){w.crash, w.jumpForward, w.jumpBack, w.cutOffNode, w.rebootNode, w.restartAgent} {
+	for _, fault := range []func(){w.crash, w.jumpForward, w.jumpBack, w.cutOffNode, w.rebootNode, w.restartAgent, w.fillDisk} {
 		for range pick(w, 0, 0, 1, 3) {
 			w.after(w.between(0, faultsEndMs), fault)
 		}

@@ -15,6 +15,9 @@ type node struct {
 	registration api.NodeRegistration
 	cutUntil     int64
 
+	fullUntil       int64 // of its disk
+	noticesFullDisk bool
+
 	containers []*container
 	// session is that of the agent, which is nil while that is down or not registered.
 	session    *session
@@ -157,6 +160,8 @@ func (n *node) applyOrders(d delivery) {
 			n.end(ctr, nil)
 		case ctr.deadline == w.now:
 			n.enforce(ctr)
+		case n.diskIsFull():
+			n.refuseLaunch(ctr)
 		default:
 			n.launch(ctr, order)
 		}
@@ -240,6 +245,7 @@ func (n *node) report() {
 	s.sequence++
 	s.timer++
 	req, reported := api.NodeHeartbeat{Session: s.number, Sequence: s.sequence}, map[*container]phase{}
+	req.HealthReport = n.healthReport()
 	for _, ctr := range n.containers {
 		if ctr.phase() > ctr.acknowledged {
 			req.Containers = append(req.Containers, ctr.report(w.now))
@@ -277,6 +283,9 @@ func (ctr *container) report(now int64) api.ContainerReport {
 	}
 	if ctr.phase() == ended {
 		r.Ended, r.EndedAgoMs, r.ExitCode, r.StoppedBy = true, now-ctr.ended, ctr.code, ctr.stoppedBy
+	}
+	if r.StoppedBy == api.StopNodeFault {
+		r.Diagnostics = nodeFaultDiagnostics
 	}
 	return r
 }

@@ -22,7 +22,7 @@ var (
 // mustHappen lists what the seeds must bring about between them, so that a loss of coverage is noticed.
 var mustHappen = []string{
 	"lost message", "late message", "repeated message", "failed commit", "unacknowledged commit", "crash",
-	"clock jump forward", "clock jump back", "node away", "preemption", "scheduled run",
+	"clock jump forward", "clock jump back", "node away", "full disk", "node fault", "preemption", "scheduled run",
 	"end as SUCCEEDED", "end as FAILED", "end as KILLED", "end as NODE_LOST", "end as UNKNOWN",
 	"diagnosis NO_NODES", "diagnosis NO_MATCHING_LABEL", "diagnosis TOO_LARGE_FOR_ANY_NODE", "diagnosis MAX_PARALLEL_APPS",
 	"diagnosis AM_LIMIT", "diagnosis QUEUE_MAX_CAPACITY", "diagnosis USER_LIMIT", "diagnosis CLUSTER_FULL",
