@@ -7,7 +7,7 @@ const (
 	finalStatusDescription = "`SUCCEEDED`, `FAILED`, `KILLED`, or `UNDEFINED` from a master that gave no outcome. " +
 		"Null until the application ends."
 	endReasonDescription = "Why the application ended: `SUCCEEDED`, `FAILED`, `KILLED`, `REJECTED`, `LIFETIME`, `QUEUE_TIME`, " +
-		"`RUN_TIME`, `MEMORY_LIMIT`, `NODE_LOST` or `UNKNOWN`. Later releases may add reasons. Null until it ends."
+		"`RUN_TIME`, `MEMORY_LIMIT`, `DISK_LIMIT`, `NODE_LOST` or `UNKNOWN`. Later releases may add reasons. Null until it ends."
 	exitCodeDescription = "The exit code of the lowest-numbered instance that failed, or 0 if none did. " +
 		"A signal counts as 128 plus its number. Null until the application ends, and if no process gave one."
 	submitTimeDescription     = "When the application was submitted, in RFC 3339. A lifetime counts from here."

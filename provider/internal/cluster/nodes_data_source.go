@@ -54,7 +54,7 @@ func nodesSchema() schema.Schema {
 					"host": tfutil.ComputedString("Its host name."),
 					"rack": tfutil.ComputedString("Its rack."),
 					"state": tfutil.ComputedString("`RUNNING`, `DECOMMISSIONING` (takes no new containers), `DECOMMISSIONED` (and holds " +
-						"none) or `LOST`. Hadoop has further states."),
+						"none), `UNHEALTHY` (takes none, for the reason in `health_report`) or `LOST`. Hadoop has further states."),
 					"label":            tfutil.ComputedString("The label of its partition. Null for an unlabelled node."),
 					"version":          tfutil.ComputedString("The version of its agent."),
 					"last_report_time": tfutil.ComputedTimestamp("When it last reported its health, in RFC 3339."),

@@ -43,6 +43,11 @@ func listNodes(ctx context.Context, s *session, _ []string) error {
 			})
 		}
 		s.out.table([]string{"NODE", "STATE", "CONTAINERS", "MB", "VCORES", "RACK", "LABEL"}, rows)
+		for _, n := range nodes {
+			if n.HealthReport != "" {
+				s.out.printf("%s: %s.\n", n.ID, n.HealthReport)
+			}
+		}
 	})
 	return nil
 }

@@ -12,7 +12,7 @@ const maxNodes = 24;
 
 /** @type {Record<string, [import("./widgets.js").Tone, string]>} */
 const stateBadges = {
-  LOST: ["bad", "Lost"], UNHEALTHY: ["bad", "Away"], DECOMMISSIONING: ["wait", "Draining"], DECOMMISSIONED: ["idle", "Drained"],
+  LOST: ["bad", "Lost"], UNHEALTHY: ["bad", "Unhealthy"], DECOMMISSIONING: ["wait", "Draining"], DECOMMISSIONED: ["idle", "Drained"],
 };
 
 /** @param {import("../lib/wire.js").ClusterNode[]} nodes */
