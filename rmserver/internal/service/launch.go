@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"errors"
 	"io"
 	"maps"
 	"slices"
@@ -13,6 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
 // maxPollLaunchBytes bounds the launches in one reply to a poll. Small ones travel there, which saves
@@ -47,7 +49,7 @@ func (s *Service) workInline(node string, orders []cluster.Order) []api.WantedCo
 		if order.Launch == nil {
 			continue
 		}
-		whole, err := blob.LoadLaunch(*order.Launch, s.openContent)
+		whole, err := blob.LoadLaunch(*order.Launch, s.store.OpenContent)
 		if err != nil {
 			s.cfg.Log.Error("a launch cannot be read, so its container will fail", "container", order.ID, "error", err)
 			continue
@@ -126,9 +128,9 @@ func (s *Service) LaunchContent(
 	if !slices.ContainsFunc(order.Launch.Contents(), func(c record.Content) bool { return c.Digest == digest }) {
 		return nil, api.Errorf(api.CodeNotFound, "", "the launch of %v has no such content", id)
 	}
-	return s.openContent(digest)
-}
-
-func (s *Service) openContent(string) (io.ReadSeekCloser, error) {
-	return nil, api.Errorf(api.CodeNotFound, "", "the server no longer has it; submit the application again")
+	content, err := s.store.OpenContent(digest)
+	if errors.Is(err, store.ErrNoContent) {
+		return nil, api.Errorf(api.CodeNotFound, "", "the server no longer has it; submit the application again")
+	}
+	return content, err
 }
