@@ -55,10 +55,12 @@ var borders = []border{
 	{retryDir, "every other package may import retry", nil},
 
 	{internal + "httpapi", "a front end only decodes, calls service and encodes",
-		[]string{internal + "service", internal + "auth", internal + "metrics", coreDir + "/refusal", queueconfDir}},
+		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "metrics",
+			coreDir + "/refusal", queueconfDir}},
 	{internal + "service", "service knows no front end",
-		[]string{internal + "auth", internal + "metrics", internal + "manager", internal + "store", internal + "blob",
-			coreDir + "/...", queueconfDir}},
+		[]string{internal + "flowcontrol", internal + "auth", internal + "metrics", internal + "manager", internal + "store",
+			internal + "blob", coreDir + "/...", queueconfDir}},
+	{internal + "flowcontrol", "flow control lies beneath service", []string{internal + "fileutil"}},
 	{internal + "auth", "auth lies beneath service", nil},
 	{internal + "metrics", "metrics lies beneath service", nil},
 	{internal + "manager", "manager lies beneath service", []string{coreDir + "/...", queueconfDir}},
@@ -95,7 +97,7 @@ var (
 	testTrees = []string{internal + "test", rmtestDir, "rmserver/conformance", providerInternal + "acctest"}
 
 	// withoutHTTP are the trees that every front end shares.
-	withoutHTTP = []string{internal + "service", internal + "auth", internal + "manager"}
+	withoutHTTP = []string{internal + "flowcontrol", internal + "service", internal + "auth", internal + "manager"}
 
 	// pureTrees give the same output for the same input, so a history can be replayed.
 	pureTrees     = []string{coreDir, queueconfDir}

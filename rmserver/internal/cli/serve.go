@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/webui"
 )
@@ -53,6 +54,10 @@ Containers go on when the server stops, and it finds them again when it starts.`
 		"how long a node may fail to respond, beyond its heartbeat interval, before it is lost")
 	durationVar(cmd, &cfg.MasterTimeout, "master-timeout", server.DefaultMasterTimeout,
 		"the same for an ApplicationMaster, whose attempt then fails")
+	flags.Int64Var(&cfg.SpoolMB, "spool-mb", flowcontrol.DefaultSpoolBytes>>20,
+		"the disk space in which large requests and replies wait for slow clients")
+	flags.IntVar(&cfg.UserConnections, "max-user-connections", flowcontrol.DefaultUserConnections,
+		"how many connections one user may hold, and so how many requests at a time")
 	flags.BoolVar(&noNode, "no-node", false, "run no containers on this machine")
 	failoverFlags(cmd, &cfg)
 	embedded.register(cmd, "node-")
@@ -66,6 +71,10 @@ Containers go on when the server stops, and it finds them again when it starts.`
 			return usagef("--auth %q is unknown; give token or simple", auth)
 		case cfg.KeepFinished < 1:
 			return usagef("--keep-finished %d would lose every outcome; give at least 1", cfg.KeepFinished)
+		case cfg.SpoolMB < 1 || cfg.SpoolMB > 1<<30:
+			return usagef("--spool-mb %d is out of range; give 1 to %d", cfg.SpoolMB, 1<<30)
+		case cfg.UserConnections < 1:
+			return usagef("--max-user-connections %d would refuse every user; give at least 1", cfg.UserConnections)
 		}
 		cfg.SimpleAuth = auth == "simple"
 		cfg.Log = logging.logger(cmd)

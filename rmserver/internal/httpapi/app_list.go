@@ -1,8 +1,6 @@
 package httpapi
 
 import (
-	"bufio"
-	"encoding/json"
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -37,7 +35,6 @@ func readTimeRange(q *query, name string) service.TimeRange {
 	return times
 }
 
-// listApps streams its reply, so that a long history is never all in memory.
 func (s *server) listApps(r *http.Request, caller *auth.Caller) (any, error) {
 	q := parseQuery(r)
 	filter, deselected := readAppFilter(q), deselectedFields(q)
@@ -48,36 +45,8 @@ func (s *server) listApps(r *http.Request, caller *auth.Caller) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	return rawReply(func(w http.ResponseWriter) {
-		w.Header().Set("Content-Type", "application/json")
-		out := bufio.NewWriter(w)
-		encoder := json.NewEncoder(out)
-		started := false
-		for app, err := range apps {
-			switch {
-			case err != nil && !started:
-				s.writeError(w, r, err)
-				return
-			case err != nil:
-				s.log.Error("listing applications failed", "error", err)
-				return // the unclosed JSON tells the caller
-			case !started:
-				started = true
-				_, _ = out.WriteString(`{"apps":{"app":[`)
-			default:
-				_ = out.WriteByte(',')
-			}
-			if encoder.Encode(hadoopjson.NewApp(&app, originOf(r), deselected)) != nil {
-				return
-			}
-		}
-		if started {
-			_, _ = out.WriteString("]}}\n")
-		} else {
-			_, _ = out.WriteString(`{"apps":{}}` + "\n")
-		}
-		_ = out.Flush()
-	}), nil
+	list := jsonList{before: `{"apps":{"app":[`, after: `]}}`, empty: `{"apps":{}}`}
+	return listReply(list, apps, func(app service.App) *hadoopjson.App { return hadoopjson.NewApp(&app, originOf(r), deselected) }), nil
 }
 
 type appStatisticsReply struct {

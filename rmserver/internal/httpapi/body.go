@@ -6,7 +6,6 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"os"
 	"reflect"
 	"slices"
 	"strconv"
@@ -20,7 +19,7 @@ import (
 // readJSON decodes a user's request. An unknown field is refused, because a
 // misspelled deadline must not become no deadline.
 func readJSON(r *http.Request, into any) error {
-	body, err := readBody(r)
+	body, err := bodyOf(r)
 	if err != nil {
 		return err
 	}
@@ -30,52 +29,54 @@ func readJSON(r *http.Request, into any) error {
 // readLenientJSON decodes the request of an agent or an ApplicationMaster. It ignores
 // unknown fields, so that these may be newer than the server.
 func readLenientJSON(r *http.Request, into any) error {
-	body, err := readBody(r)
+	body, err := bodyOf(r)
 	if err != nil {
 		return err
 	}
 	return decodeJSON(body, into, false)
 }
 
-// readBody returns the whole of a body. One that declares too much is refused unread.
-func readBody(r *http.Request) (body []byte, err error) {
-	if r.ContentLength <= maxBodyBytes {
-		body, err = io.ReadAll(io.LimitReader(r.Body, maxBodyBytes+1))
-	}
-	switch {
-	case errors.Is(err, os.ErrDeadlineExceeded):
-		return nil, api.Errorf(api.CodeRequestTimeout, "body", "it did not arrive within the limit of %s for a request; send it again",
-			api.FormatDuration(requestTimeout))
-	case err != nil:
-		return nil, invalid("body", "it broke off (%v); send it again", err)
-	case max(r.ContentLength, int64(len(body))) > maxBodyBytes:
-		return nil, api.Errorf(api.CodeBodyTooLarge, "body",
-			"it is larger than the limit of %d MiB; name large files as local resources, or let the command fetch them",
-			maxBodyBytes>>20)
-	}
-	return body, nil
+// readAll returns a copy of a body, and leaves its position as it is.
+func readAll(body *io.SectionReader) ([]byte, error) {
+	data := make([]byte, body.Size())
+	_, err := io.ReadFull(io.NewSectionReader(body, 0, body.Size()), data)
+	return data, err
 }
 
-func decodeJSON(body []byte, into any, strict bool) error {
-	body = bytes.TrimSpace(bytes.TrimPrefix(body, []byte("\ufeff")))
-	switch {
-	case !utf8.Valid(body): // the decoder would replace the bytes without an error
-		return invalid("body", "it is not UTF-8; convert it, and encode binary files as text")
-	case len(body) == 0:
-		return invalid("body", "it is empty; send a JSON object")
-	case string(body) == "null": // the decoder would accept it for any type
-		return invalid("body", "expected an object, but found a JSON null")
+// checkJSON refuses what the decoder would take in silence, or at too high a cost. It returns
+// the part of the body that is the value.
+func checkJSON(body *io.SectionReader) (*io.SectionReader, error) {
+	data, err := readAll(body)
+	if err != nil {
+		return nil, err
 	}
-	if err := checkNesting(body); err != nil {
+	data = bytes.TrimLeftFunc(bytes.TrimPrefix(data, []byte("\ufeff")), unicode.IsSpace)
+	start := body.Size() - int64(len(data))
+	data = bytes.TrimSpace(data)
+	switch {
+	case !utf8.Valid(data): // the decoder would replace the bytes without an error
+		return nil, invalid("body", "it is not UTF-8; convert it, and encode binary files as text")
+	case len(data) == 0:
+		return nil, invalid("body", "it is empty; send a JSON object")
+	case string(data) == "null": // the decoder would accept it for any type
+		return nil, invalid("body", "expected an object, but found a JSON null")
+	}
+	return io.NewSectionReader(body, start, int64(len(data))), checkShape(data)
+}
+
+// decodeJSON reads the body twice, so that the check's copy is gone before the decoder makes its own.
+func decodeJSON(body *io.SectionReader, into any, strict bool) error {
+	value, err := checkJSON(body)
+	if err != nil {
 		return err
 	}
-	d := json.NewDecoder(bytes.NewReader(body))
+	d := json.NewDecoder(value)
 	if strict {
 		d.DisallowUnknownFields()
 	}
-	err := d.Decode(into)
+	err = d.Decode(into)
 	if err == nil {
-		if d.InputOffset() < int64(len(body)) {
+		if d.InputOffset() < value.Size() {
 			return invalid("body", "text follows the JSON value at byte %d; send one object", d.InputOffset())
 		}
 		return nil
@@ -124,9 +125,10 @@ func describeType(t reflect.Type) string {
 	return "a whole number of at most " + strconv.Itoa(t.Bits()) + " bits"
 }
 
-// checkNesting refuses JSON that is nested too deeply, before a decoder recurses into it.
-func checkNesting(body []byte) error {
-	depth, quoted := 0, false
+// checkShape refuses JSON that is nested too deeply, or has too many values, before it is
+// decoded. Each value can take a hundred times more memory than text.
+func checkShape(body []byte) error {
+	depth, values, quoted := 0, 1, false
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case quoted && c == '\\':
@@ -141,6 +143,11 @@ func checkNesting(body []byte) error {
 			}
 		case c == '}' || c == ']':
 			depth--
+		case c == ',':
+			values++
+			if values > maxValues {
+				return invalid("body", "it passes the limit of %d values at byte %d; divide it among several requests", maxValues, i)
+			}
 		}
 	}
 	return nil

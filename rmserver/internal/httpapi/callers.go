@@ -7,15 +7,42 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
 
-// admit authenticates a request, and asks the service whether its caller has the route's
-// access. The operation checks that again. Asking first means that a caller without
-// the right is refused as such, whatever the body holds, and before the body is read.
+// admit authenticates a request, charges its connection to the caller, and asks the service
+// whether the caller has the route's access. The operation checks that again. Asking first means
+// that a caller without the right is refused as such, whatever the body holds, and before the body is read.
 //
 // If it knows the caller it returns it, even beside an error.
-func (s *server) admit(r *http.Request, access service.Access) (*auth.Caller, error) {
+func (s *server) admit(w http.ResponseWriter, r *http.Request, access service.Access) (*auth.Caller, flowcontrol.Principal, error) {
+	caller, err := s.authenticate(r, access)
+	if err != nil || caller == nil {
+		return caller, flowcontrol.Principal{}, err
+	}
+	target := service.Target{Node: r.PathValue("node")}
+	principal := s.service.Principal(caller, access, target)
+	if err := connOf(r).Claim(principal); err != nil {
+		w.Header().Set("Connection", "close")
+		return caller, principal, err
+	}
+	if access == service.Owners {
+		target.App, err = appInPath(r)
+		if err != nil {
+			return caller, principal, cmp.Or(s.service.Authorize(caller, service.Users, target), err)
+		}
+		endTurn, err := s.flow.AwaitTurn(r.Context(), principal, flowcontrol.Quick) // finding the owner is a read
+		if err != nil {
+			return caller, principal, err
+		}
+		defer endTurn()
+	}
+	return caller, principal, s.service.Authorize(caller, access, target)
+}
+
+// authenticate returns no caller for a route that anyone may call.
+func (s *server) authenticate(r *http.Request, access service.Access) (*auth.Caller, error) {
 	switch access {
 	case service.Anyone:
 		return nil, nil
@@ -26,20 +53,9 @@ func (s *server) admit(r *http.Request, access service.Access) (*auth.Caller, er
 		}
 		return s.service.AuthenticateMaster(id, auth.Credentials{Token: bearerToken(r), Address: r.RemoteAddr})
 	}
-
 	user, queryErr := claimedUser(r)
 	caller, err := s.service.Authenticate(auth.Credentials{Token: bearerToken(r), User: user, Address: r.RemoteAddr})
-	if err := cmp.Or(err, queryErr); err != nil {
-		return caller, err
-	}
-	target := service.Target{Node: r.PathValue("node")}
-	if access == service.Owners {
-		target.App, err = appInPath(r)
-		if err != nil {
-			return caller, cmp.Or(s.service.Authorize(caller, service.Users, target), err)
-		}
-	}
-	return caller, s.service.Authorize(caller, access, target)
+	return caller, cmp.Or(err, queryErr)
 }
 
 // appInPath returns the application of the container in the path, or else the one in the path.

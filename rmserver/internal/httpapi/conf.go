@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"fmt"
+	"io"
 	"net/http"
 	"strconv"
 	"strings"
@@ -73,11 +74,15 @@ func (s *server) putConf(r *http.Request, caller *auth.Caller) (any, error) {
 // labels every body as a form unless told otherwise.
 func readConfUpdate(r *http.Request) (api.ConfUpdate, error) {
 	var update api.ConfUpdate
-	body, err := readBody(r)
+	body, err := bodyOf(r)
 	if err != nil {
 		return update, err
 	}
-	text, err := queueconf.DecodeText(body)
+	data, err := readAll(body)
+	if err != nil {
+		return update, err
+	}
+	text, err := queueconf.DecodeText(data)
 	if err != nil {
 		return update, invalid("body", "%v", err)
 	}
@@ -85,7 +90,7 @@ func readConfUpdate(r *http.Request) (api.ConfUpdate, error) {
 	if strings.HasPrefix(text, "<") {
 		return decodeConfXML(text)
 	}
-	err = decodeJSON([]byte(text), &update, true)
+	err = decodeJSON(io.NewSectionReader(strings.NewReader(text), 0, int64(len(text))), &update, true)
 	return update, err
 }
 

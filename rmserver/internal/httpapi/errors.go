@@ -22,7 +22,7 @@ func invalid(field, format string, args ...any) error {
 func (s *server) writeError(w http.ResponseWriter, r *http.Request, err error) {
 	refusal, ok := errors.AsType[*api.Error](inRESTWords(err))
 	if !ok {
-		s.log.Error("request failed", "method", r.Method, "path", r.URL.Path, "error", err)
+		s.logFailure(r, err)
 		refusal = api.Errorf(api.CodeInternal, "", "the server failed: %v", err)
 	}
 	writeRefusal(w, refusal)

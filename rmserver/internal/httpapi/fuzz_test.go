@@ -23,7 +23,7 @@ func FuzzRequestBody(f *testing.F) {
 		`"local-resources":{"entry":[{"key":"a","value":{"resource":"file:///a","type":"FILE","visibility":"PUBLIC"}}]}},` +
 		`"timeouts":{"timeout":[{"type":"LIFETIME","totalSeconds":60}]}}`))
 	f.Fuzz(func(t *testing.T, body []byte) {
-		request := func() *http.Request { return httptest.NewRequest(http.MethodPut, "/", bytes.NewReader(body)) }
+		request := func() *http.Request { return withBody(httptest.NewRequest(http.MethodPut, "/", bytes.NewReader(body))) }
 		_, confErr := readConfUpdate(request())
 		var decoded hadoopjson.Submission
 		subErr := readJSON(request(), &decoded)

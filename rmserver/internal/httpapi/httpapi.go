@@ -12,23 +12,27 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
 
 type server struct {
 	service *service.Service
-	log     *slog.Logger
+	flow    *flowcontrol.Controller
 	mux     *http.ServeMux
+
+	log          *slog.Logger
+	failureLimit flowcontrol.LogLimit[struct{}]
 }
 
-// handler answers a request with a value to send as JSON, or with a [rawReply]. The
-// reply is ignored if there is an error.
+// handler answers a request with a value to send as JSON, or with one of the types in
+// reply.go. The reply is ignored if there is an error.
 type handler func(r *http.Request, caller *auth.Caller) (any, error)
 
 // New returns the API. A long poll returns when its request's context ends. Serve
 // it behind [GuardBrowsers].
 func New(svc *service.Service, log *slog.Logger) http.Handler {
-	s := &server{service: svc, log: log, mux: http.NewServeMux()}
+	s := &server{service: svc, flow: svc.Flow(), log: log, mux: http.NewServeMux()}
 	for _, rt := range s.routes() {
 		method, path, _ := strings.Cut(rt.pattern, " ")
 		if strings.HasPrefix(path, "//") {
@@ -36,9 +40,9 @@ func New(svc *service.Service, log *slog.Logger) http.Handler {
 		} else {
 			path = api.BasePath + path
 		}
-		s.mux.Handle(method+" "+path, s.serve(rt.access, rt.handle))
+		s.mux.Handle(method+" "+path, s.serve(rt))
 	}
-	s.mux.Handle("/", s.serve(service.UsersAndAgents, s.noRoute))
+	s.mux.Handle("/", s.serve(route{"/", service.UsersAndAgents, flowcontrol.Quick, s.noRoute}))
 	return s
 }
 
@@ -51,20 +55,4 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		r.URL.RawPath = strings.TrimSuffix(r.URL.RawPath, "/")
 	}
 	s.mux.ServeHTTP(w, r)
-}
-
-func (s *server) serve(access service.Access, handle handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var reply any
-		caller, err := s.admit(r, access)
-		if err == nil {
-			reply, err = handle(r, caller)
-		}
-		if err != nil {
-			s.service.LogDenial(r.Context(), caller, err, slog.String("method", r.Method), slog.String("path", abridge(r.URL.Path)))
-			s.writeError(w, r, err)
-			return
-		}
-		writeReply(w, reply)
-	})
 }

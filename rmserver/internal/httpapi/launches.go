@@ -26,7 +26,7 @@ func (s *server) getLaunchContent(r *http.Request, caller *auth.Caller) (any, er
 	if err != nil {
 		return nil, err
 	}
-	return rawReply(func(w http.ResponseWriter) {
+	return streamReply(func(w http.ResponseWriter) {
 		defer content.Close()
 		w.Header().Set("Content-Type", "application/octet-stream")
 		w.Header().Set("Cache-Control", "no-store")

@@ -1,9 +1,14 @@
 package httpapi
 
 import (
+	"context"
 	"io"
+	"net"
 	"net/http"
+	"strings"
 	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 )
 
 // The limits of one request. The guide to limits states them, and a test checks that it does.
@@ -11,6 +16,7 @@ const (
 	maxBodyBytes   = 16 << 20
 	maxHeaderBytes = 1 << 20
 	maxNesting     = 64
+	maxValues      = 1_000_000
 
 	headerTimeout  = 10 * time.Second
 	requestTimeout = time.Minute
@@ -25,9 +31,40 @@ const (
 // then such a client holds a connection and nothing that others need.
 func NewServer(handler http.Handler) *http.Server {
 	return &http.Server{
-		Handler: withWriteDeadline(handler, replyTimeout), MaxHeaderBytes: maxHeaderBytes,
+		Handler: withWriteDeadline(withHeaderCharge(handler), replyTimeout), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTimeout, ReadTimeout: requestTimeout, IdleTimeout: idleTimeout,
+		ConnContext: func(ctx context.Context, c net.Conn) context.Context {
+			return context.WithValue(ctx, connKey{}, flowcontrol.ConnOf(c))
+		},
+		ConnState: func(c net.Conn, state http.ConnState) {
+			if state == http.StateIdle {
+				flowcontrol.ConnOf(c).EndRequest()
+			}
+		},
 	}
+}
+
+type connKey struct{}
+
+// connOf returns nil unless the server's listener is that of flow control.
+func connOf(r *http.Request) *flowcontrol.Conn {
+	conn, _ := r.Context().Value(connKey{}).(*flowcontrol.Conn)
+	return conn
+}
+
+// withHeaderCharge tells flow control about how much memory each request's headers take.
+func withHeaderCharge(handler http.Handler) http.Handler {
+	const bytesPerField = 100 // in the map, beside its text
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		memory := len(r.Method) + len(r.Host) + len(r.RequestURI) + bytesPerField*(len(r.Trailer)+strings.Count(r.URL.RawQuery, "&"))
+		for name, values := range r.Header {
+			for _, value := range values {
+				memory += len(name) + len(value) + bytesPerField
+			}
+		}
+		connOf(r).BeginRequest(memory)
+		handler.ServeHTTP(w, r)
+	})
 }
 
 // withWriteDeadline gives each write to the client its own deadline.

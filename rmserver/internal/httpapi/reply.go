@@ -2,6 +2,8 @@ package httpapi
 
 import (
 	"encoding/json"
+	"io"
+	"iter"
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi/hadoopjson"
@@ -10,15 +12,38 @@ import (
 // rawReply writes a reply that is not simply 200 with JSON.
 type rawReply func(w http.ResponseWriter)
 
+// partsReply is a [rawReply] that reads each part as it writes, so that the whole is never in
+// memory. If it returns an error, the caller gets that in place of what was written.
+type partsReply func(w http.ResponseWriter) error
+
+// streamReply writes straight to the client, after the request's turn. It is for a file that
+// needs no spooling, and must hold nothing but that file and a small buffer.
+type streamReply func(w http.ResponseWriter)
+
 type emptyReply struct{}
 
-func writeReply(w http.ResponseWriter, reply any) {
-	w.Header().Set("X-Content-Type-Options", "nosniff")
-	if write, ok := reply.(rawReply); ok {
-		write(w)
-		return
+// jsonList is the text around the items of a list, and in place of all that if there are none.
+type jsonList struct{ before, after, empty string }
+
+// listReply writes a list as JSON, with each item in the shape that convert gives it.
+func listReply[Item, Shape any](list jsonList, items iter.Seq2[Item, error], convert func(Item) Shape) partsReply {
+	return func(w http.ResponseWriter) error {
+		w.Header().Set("Content-Type", "application/json")
+		encoder := json.NewEncoder(w)
+		separator, end := list.before, list.empty
+		for item, err := range items {
+			if err != nil {
+				return err
+			}
+			_, _ = io.WriteString(w, separator) // if it fails, so does the next write
+			if err := encoder.Encode(convert(item)); err != nil {
+				return err
+			}
+			separator, end = ",", list.after
+		}
+		_, err := io.WriteString(w, end+"\n")
+		return err
 	}
-	writeJSON(w, http.StatusOK, reply)
 }
 
 func writeJSON(w http.ResponseWriter, status int, value any) {

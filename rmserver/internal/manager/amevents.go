@@ -12,6 +12,7 @@ import (
 type amEventBroker struct {
 	mu       sync.Mutex
 	attempts map[api.AttemptID]*amMailbox
+	byUser   map[string]int // how many of them each user has
 }
 
 // amMailbox holds the events that one attempt has not acknowledged.
@@ -29,12 +30,47 @@ func (b *amEventBroker) publish(all []cluster.Feed) {
 			box = &amMailbox{}
 			b.attempts[feed.Attempt] = box
 		}
+		b.count(box.User, -1)
+		b.count(feed.User, +1)
 		box.Feed = feed
 		box.changed.broadcast()
 		if feed.Over {
 			delete(b.attempts, feed.Attempt)
 		}
 	}
+}
+
+// count ignores the empty name, which a new mailbox and an attempt that is over have.
+func (b *amEventBroker) count(user string, change int) {
+	if user == "" {
+		return
+	}
+	if b.byUser == nil {
+		b.byUser = map[string]int{}
+	}
+	b.byUser[user] += change
+	if b.byUser[user] == 0 {
+		delete(b.byUser, user)
+	}
+}
+
+// MasterUser returns whose AM an attempt has, and false if it is over. Unlike [Manager.Read] it waits for no reader.
+func (m *Manager) MasterUser(id api.AttemptID) (string, bool) {
+	b := m.amEvents
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if box := b.attempts[id]; box != nil {
+		return box.User, true
+	}
+	return "", false
+}
+
+// LiveMasters counts a user's attempts that have an AM, or wait for one.
+func (m *Manager) LiveMasters(user string) int {
+	b := m.amEvents
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	return b.byUser[user]
 }
 
 // AwaitEvents is an AM's long poll. It returns when the attempt has events after the

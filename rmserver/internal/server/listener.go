@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 	"syscall"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 )
 
 // CheckListen refuses an address or a name that is malformed, and an address that
@@ -60,17 +62,18 @@ type listener struct {
 	cert     *certificate // nil without TLS
 }
 
-func listen(address *net.TCPAddr, cfg Config) (*listener, error) {
+func listen(address *net.TCPAddr, cfg Config, flow *flowcontrol.Controller) (*listener, error) {
 	l, err := newListener(address, cfg)
 	if err != nil {
 		return nil, err
 	}
-	l.Listener, err = net.ListenTCP("tcp", address)
+	tcp, err := net.ListenTCP("tcp", address)
 	if errors.Is(err, syscall.EADDRINUSE) {
 		return nil, fmt.Errorf("the address %s is in use; stop what listens there, or choose another with --listen", address)
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
+	l.Listener = flow.Listen(tcp)
 	if !l.loopback && (cfg.SimpleAuth || l.cert == nil) {
 		cfg.Log.Warn("this address lacks tokens or TLS, so use it on a trusted network only", "listen", cfg.Listen)
 	}

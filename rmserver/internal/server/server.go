@@ -19,6 +19,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
@@ -67,6 +68,11 @@ type Config struct {
 	KeepFinished                      int
 	Grace, NodeTimeout, MasterTimeout time.Duration
 
+	// SpoolMB bounds the disk for large requests and replies on their way, and
+	// UserConnections the connections of one user.
+	SpoolMB         int64
+	UserConnections int
+
 	// Node describes the embedded node, and is nil for none. The server fills in
 	// how it connects, and where it keeps its data.
 	Node *node.Config
@@ -95,7 +101,11 @@ func Run(ctx context.Context, cfg Config) error {
 	endpointFile := filepath.Join(cfg.DataDir, EndpointFile)
 	_ = os.Remove(endpointFile)
 	defer os.Remove(endpointFile)
-	l, err := listen(address, cfg)
+	flow := flowcontrol.New(flowcontrol.Config{
+		SpoolDir: cfg.DataDir, SpoolBytes: cfg.SpoolMB << 20, UserConnections: cfg.UserConnections, Log: cfg.Log,
+	})
+	defer flow.Close()
+	l, err := listen(address, cfg, flow)
 	if err != nil {
 		return err
 	}
@@ -105,6 +115,7 @@ func Run(ctx context.Context, cfg Config) error {
 	if err != nil {
 		return err
 	}
+	serviceCfg.Flow = flow
 	if err := failover.prepare(ctx, serviceCfg, l.advertise(cfg.Advertise)); err != nil {
 		return err
 	}
@@ -206,7 +217,7 @@ func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 func serveHTTP(ctx context.Context, l net.Listener, handler http.Handler, log *slog.Logger) error {
 	srv := httpapi.NewServer(handler)
 	srv.BaseContext = func(net.Listener) context.Context { return ctx } // ends the long polls
-	srv.ErrorLog = slog.NewLogLogger(log.Handler(), slog.LevelWarn)
+	srv.ErrorLog = newErrorLog(log)
 	failed := make(chan error, 1)
 	go func() { failed <- srv.Serve(l) }()
 	select {

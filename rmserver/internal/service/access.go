@@ -3,6 +3,7 @@ package service
 import (
 	"context"
 	"log/slog"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -149,10 +150,14 @@ func (s *Service) submitsAsAdmin(caller *auth.Caller) bool {
 }
 
 // LogDenial logs err if it denies a request to an authenticated caller. request describes
-// that in the front end's terms. Unauthenticated callers are left out, so they cannot fill the log.
+// that in the front end's terms. So that nobody can fill the log, unauthenticated callers
+// are left out, and the others get a number of lines a minute each.
 func (s *Service) LogDenial(ctx context.Context, caller *auth.Caller, err error, request ...slog.Attr) {
-	if api.CodeOf(err) == api.CodeForbidden && caller.Kind() != auth.Anonymous {
-		s.cfg.Log.LogAttrs(ctx, slog.LevelWarn, "request denied", append([]slog.Attr{slog.Any("who", caller)}, request...)...)
+	if api.CodeOf(err) != api.CodeForbidden || caller.Kind() == auth.Anonymous {
+		return
+	}
+	if omitted, ok := s.denialLimit.Allow(s.Principal(caller, Users, Target{}).Account, time.Now()); ok {
+		s.cfg.Log.LogAttrs(ctx, slog.LevelWarn, "request denied", append([]slog.Attr{slog.Any("who", caller), omitted}, request...)...)
 	}
 }
 

@@ -67,7 +67,13 @@ func (s *Service) Log(ctx context.Context, caller *auth.Caller, id api.Container
 	if err != nil || !ctr.Ordered {
 		return api.LogChunk{}, err
 	}
-	reply, err := s.manager.FetchLog(ctx, ctr.Node, api.LogRequest{
+	release, err := s.awaitNodeCall(ctx, caller, ctr.Node)
+	if err != nil {
+		return api.LogChunk{}, err
+	}
+	defer release()
+	// The node goes on reading if the caller hangs up, so the call must go on counting.
+	reply, err := s.manager.FetchLog(context.WithoutCancel(ctx), ctr.Node, api.LogRequest{
 		ContainerID: id.String(), Name: part.Name, Offset: part.Offset, Limit: min(positiveOr(part.Limit, maxLogBytes), maxLogBytes),
 	})
 	if err != nil {
@@ -105,6 +111,11 @@ func (s *Service) Signal(ctx context.Context, caller *auth.Caller, id api.Contai
 	case ctr.Started == 0:
 		return api.Errorf(api.CodeConflict, "containerid", "%v has no process yet; send the signal when it is RUNNING", id)
 	}
+	release, err := s.awaitNodeCall(ctx, caller, ctr.Node)
+	if err != nil {
+		return err
+	}
+	defer release()
 	if err := s.manager.SignalContainer(ctx, ctr.Node, api.ContainerSignal{ContainerID: id.String(), Name: signal}); err != nil {
 		return err
 	}

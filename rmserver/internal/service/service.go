@@ -4,7 +4,7 @@
 // decodes a request, calls one operation and encodes its result. The operation does
 // everything else: it authorizes the caller, applies defaults, validates, runs the
 // command, and writes the audit line. So every protocol gives the same rights and
-// leaves the same audit log.
+// leaves the same audit log. Around the call, the front end takes the steps of package flowcontrol.
 //
 // Each operation takes a context and the caller, and begins by checking the caller's
 // [Access]. A refusal is an [*api.Error]. A change is durable when its operation returns.
@@ -20,6 +20,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/metrics"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
@@ -34,6 +35,8 @@ type Config struct {
 	Log     *slog.Logger
 	// Audit is given a line for every change.
 	Audit slog.Handler
+	// Flow is shared by all front ends, and outlives the service.
+	Flow *flowcontrol.Controller
 }
 
 // Service is safe for concurrent use.
@@ -44,11 +47,15 @@ type Service struct {
 	auth    *auth.Authenticator
 	trend   metrics.Trend
 	confMu  sync.Mutex // serializes changes of the configuration
+
+	nodeCalls   *flowcontrol.Shares[nodeCaller]
+	denialLimit flowcontrol.LogLimit[flowcontrol.Account]
 }
 
 // New returns the service of a manager and of the store that it commits to.
 func New(cfg Config, m *manager.Manager, st *store.Store) *Service {
 	s := &Service{cfg: cfg, manager: m, store: st}
+	s.nodeCalls = flowcontrol.NewShares[nodeCaller](NodeCalls)
 	s.auth = auth.New(cfg.Auth, s.findToken, st.StartInfo().Secret)
 	return s
 }

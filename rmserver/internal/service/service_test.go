@@ -133,7 +133,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 			allowed[operation] = strings.Fields(callers)
 		}
 	}
-	notOperations := []string{"AuthMode", "Authenticate", "AuthenticateMaster", "Authorize", "LogDenial", "RecordTrend"}
+	notOperations := []string{"AuthMode", "Authenticate", "AuthenticateMaster", "Authorize", "Flow", "Principal", "LogDenial", "RecordTrend"}
 
 	f := newFixture(t)
 	ctx, cancel := context.WithCancel(t.Context())

@@ -39,7 +39,8 @@ type Order struct {
 // Feed is the events that an ApplicationMaster has not acknowledged.
 type Feed struct {
 	Attempt api.AttemptID
-	Over    bool // the attempt has ended
+	User    string // of the application; empty if Over
+	Over    bool   // the attempt has ended
 	Events  []Event
 }
 
@@ -126,7 +127,7 @@ func (c *Cluster) Flush() Output {
 	}
 	for _, a := range ch.feeds.take() {
 		if a.attempt().Outcome == nil {
-			out.Feeds = append(out.Feeds, Feed{Attempt: a.attemptID(), Events: a.events})
+			out.Feeds = append(out.Feeds, Feed{Attempt: a.attemptID(), User: a.User, Events: a.events})
 		}
 	}
 	return out
