@@ -95,4 +95,8 @@ type Node struct {
 
 	// ReservedFor is the application that the node is reserved for. rmserver only.
 	ReservedFor string `json:"reservedFor,omitempty"`
+	// IsolationProblem is set if the node has no Isolation, and so takes only
+	// administrators' applications. On Hadoop both are empty.
+	Isolation        Isolation `json:"isolation,omitempty"`
+	IsolationProblem string    `json:"isolationProblem,omitempty"`
 }

@@ -9,10 +9,13 @@ const (
 	ReasonNoNodes          Reason = "NO_NODES"
 	ReasonNoMatchingLabel  Reason = "NO_MATCHING_LABEL"
 	ReasonTooLarge         Reason = "TOO_LARGE_FOR_ANY_NODE"
+	ReasonNoIsolation      Reason = "NO_ISOLATION" // the nodes that it would fit take only administrators' applications
+	ReasonAMDeadlock       Reason = "AM_DEADLOCK"  // ApplicationMasters that can never end are in its way, perhaps its own
 	ReasonMaxParallelApps  Reason = "MAX_PARALLEL_APPS"
 	ReasonAMLimit          Reason = "AM_LIMIT"
 	ReasonQueueMaxCapacity Reason = "QUEUE_MAX_CAPACITY"
 	ReasonUserLimit        Reason = "USER_LIMIT"
+	ReasonNoRoomForWorkers Reason = "NO_ROOM_FOR_WORKERS" // beside it and the other ApplicationMasters
 	ReasonClusterFull      Reason = "CLUSTER_FULL"
 	ReasonLocalityDelay    Reason = "LOCALITY_DELAY"
 )
@@ -57,7 +60,7 @@ type Diagnosis struct {
 	// configuration that it means, if it means one.
 	Remedy  string `json:"remedy,omitempty"`
 	Setting string `json:"setting,omitempty"`
-	// WaitingHelps is false if the application would still wait with every other one gone.
+	// WaitingHelps is false if the application would still wait once all that can end by itself has ended.
 	WaitingHelps bool `json:"waitingHelps"`
 	// Position counts from 1 among the applications that wait in the queue.
 	Position int `json:"position,omitempty"`

@@ -1825,7 +1825,7 @@ components:
           type: string
           description: A sentence on what to change, and Setting the full key of the configuration that it means, if it means one.
         setting: {type: string}
-        waitingHelps: {type: boolean, description: False if the application would still wait with every other one gone.}
+        waitingHelps: {type: boolean, description: False if the application would still wait once all that can end by itself has ended.}
         position:
           type: integer
           format: int64
@@ -2019,6 +2019,8 @@ components:
         usedResource: {$ref: '#/components/schemas/Resource'}
         availableResource: {$ref: '#/components/schemas/Resource'}
         reservedFor: {type: string, description: The application that the node is held for. rmserver only.}
+        isolation: {$ref: '#/components/schemas/Isolation'}
+        isolationProblem: {type: string, description: 'Why the node has no isolation, if it has none. rmserver only.'}
         nodeHTTPAddress: {type: string}
         usedMemoryMB: {type: integer, format: int64}
         availMemoryMB: {type: integer, format: int64}
@@ -2316,7 +2318,8 @@ components:
       description: The stable name of a cause for not placing a container.
       type: string
       enum: [NO_NODES, NO_MATCHING_LABEL, TOO_LARGE_FOR_ANY_NODE, MAX_PARALLEL_APPS, AM_LIMIT, QUEUE_MAX_CAPACITY, USER_LIMIT, CLUSTER_FULL, LOCALITY_DELAY,
-        NOTHING_PENDING, CANNOT_ACCESS_NODE, NODE_TOO_FULL, NODE_TOO_SMALL, NODE_RESERVED, BEHIND_EARLIER_APPLICATION, ROOM_WITHHELD, NO_STORE_SPACE]
+        NOTHING_PENDING, CANNOT_ACCESS_NODE, NODE_TOO_FULL, NODE_TOO_SMALL, NODE_RESERVED, BEHIND_EARLIER_APPLICATION, ROOM_WITHHELD, NO_STORE_SPACE,
+        NO_ISOLATION, AM_DEADLOCK, NO_ROOM_FOR_WORKERS]
     Resource:
       description: A Size in the long form of Hadoop's replies.
       type: object
