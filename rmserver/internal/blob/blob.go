@@ -18,40 +18,45 @@ import (
 // ErrDamaged means that content does not match its digest.
 var ErrDamaged = errors.New("stored content is damaged or truncated")
 
-// Hasher is a writer that computes the reference to what is written to it.
-type Hasher struct {
+// Identify returns the reference to what it reads. It is the [PutFunc] that stores nothing.
+func Identify(r io.Reader) (record.Content, error) {
+	h := newHasher()
+	_, err := io.Copy(h, r)
+	return h.content(), err
+}
+
+// hasher is a writer that computes the reference to what is written to it.
+type hasher struct {
 	hash hash.Hash
 	size int64
 }
 
-// NewHasher returns a hasher that has seen nothing.
-func NewHasher() *Hasher { return &Hasher{hash: sha256.New()} }
+func newHasher() *hasher { return &hasher{hash: sha256.New()} }
 
-func (h *Hasher) Write(p []byte) (int, error) {
+func (h *hasher) Write(p []byte) (int, error) {
 	h.size += int64(len(p))
 	return h.hash.Write(p)
 }
 
-// Content returns the reference to what has been written.
-func (h *Hasher) Content() record.Content {
+func (h *hasher) content() record.Content {
 	return record.Content{Digest: hex.EncodeToString(h.hash.Sum(nil)), Size: h.size}
 }
 
 // Verify returns a reader of r that ends with [ErrDamaged], in place of io.EOF, unless it has read want.
 func Verify(r io.Reader, want record.Content) io.Reader {
-	hasher := NewHasher()
-	return &verifier{io.TeeReader(r, hasher), hasher, want}
+	h := newHasher()
+	return &verifier{io.TeeReader(r, h), h, want}
 }
 
 type verifier struct {
 	r      io.Reader
-	hasher *Hasher
+	hasher *hasher
 	want   record.Content
 }
 
 func (v *verifier) Read(p []byte) (int, error) {
 	n, err := v.r.Read(p)
-	if errors.Is(err, io.EOF) && v.hasher.Content() != v.want {
+	if errors.Is(err, io.EOF) && v.hasher.content() != v.want {
 		return n, ErrDamaged
 	}
 	return n, err

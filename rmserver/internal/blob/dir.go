@@ -61,12 +61,12 @@ func (d Dir) Write(epoch int64, r io.Reader) (File, record.Content, error) {
 	if err != nil {
 		return "", record.Content{}, err
 	}
-	hasher := NewHasher()
-	_, err = io.Copy(f, io.TeeReader(r, hasher))
+	h := newHasher()
+	_, err = io.Copy(f, io.TeeReader(r, h))
 	if err == nil {
 		err = f.Sync()
 	}
-	content := hasher.Content()
+	content := h.content()
 	file := partial + File("-"+content.Digest)
 	err = errors.Join(err, f.Close())
 	if err == nil {

@@ -232,7 +232,7 @@ func (h *harness) startMaster() *master {
 func (m *master) beat(asks ...api.Ask) *call[api.MasterReply] {
 	m.sequence++
 	a := api.Allocate{Sequence: m.sequence, Asks: asks}
-	return goCall(func() (api.MasterReply, error) { return m.Allocate(m.id, a) })
+	return goCall(func() (api.MasterReply, error) { return m.Allocate(m.id, a, cluster.LaunchRecords(a)) })
 }
 
 func (m *master) poll(after int64) *call[api.MasterReply] {

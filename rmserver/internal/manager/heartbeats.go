@@ -4,6 +4,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/heartbeat"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // RegisterNode adds a node to the cluster, or starts its next session. The registration must be valid.
@@ -43,7 +44,8 @@ func (m *Manager) RegisterMaster(id api.AttemptID) (api.MasterReply, error) {
 }
 
 // Allocate applies an AM's heartbeat, unless it comes too early. The heartbeat must be valid.
-func (m *Manager) Allocate(id api.AttemptID, a api.Allocate) (api.MasterReply, error) {
+// See [cluster.Allocate] for launches.
+func (m *Manager) Allocate(id api.AttemptID, a api.Allocate, launches []record.Launch) (api.MasterReply, error) {
 	b := heartbeatID{sequence: a.Sequence}
 	hasUpdates := len(a.Asks)+len(a.Launches)+len(a.Releases) > 0
 	repeat, err := m.pacer.check(masterCaller(id), b, hasUpdates)
@@ -55,7 +57,7 @@ func (m *Manager) Allocate(id api.AttemptID, a api.Allocate) (api.MasterReply, e
 		return masterReply(repeat, events), nil
 	}
 	return m.callAsMaster(id, b, func(maxAdvice int64) cluster.Command[cluster.MasterReply] {
-		return cluster.Allocate(id, a, maxAdvice)
+		return cluster.Allocate(id, a, launches, maxAdvice)
 	})
 }
 

@@ -34,7 +34,17 @@ func (s *Service) Allocate(_ context.Context, caller *auth.Caller, heartbeat api
 			return api.MasterReply{}, err
 		}
 	}
-	return s.manager.Allocate(caller.Attempt, heartbeat)
+	upload := s.store.NewUpload()
+	defer upload.Close()
+	launches := cluster.LaunchRecords(heartbeat)
+	for i, whole := range launches {
+		stored, err := s.storeLaunch(upload, whole)
+		if err != nil {
+			return api.MasterReply{}, err
+		}
+		launches[i] = stored
+	}
+	return s.manager.Allocate(caller.Attempt, heartbeat, launches)
 }
 
 // AwaitEvents is an ApplicationMaster's long poll. It returns when there are events

@@ -3,6 +3,7 @@ package service
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -10,6 +11,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
 // Schedules returns every schedule, by name.
@@ -20,9 +22,15 @@ func (s *Service) Schedules(_ context.Context, caller *auth.Caller) ([]api.Sched
 	var views []cluster.ScheduleView
 	s.manager.Read(func(c *cluster.Cluster, _ int64) { views = c.Schedules() })
 	actor := s.actor(caller)
-	schedules := make([]api.Schedule, len(views))
-	for i := range views {
-		schedules[i] = s.scheduleReport(&views[i], actor)
+	schedules := make([]api.Schedule, 0, len(views))
+	for _, view := range views {
+		schedule, err := s.loadSchedule(view, actor)
+		if api.CodeOf(err) == api.CodeNotFound {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		schedules = append(schedules, schedule)
 	}
 	return schedules, nil
 }
@@ -32,13 +40,20 @@ func (s *Service) Schedule(_ context.Context, caller *auth.Caller, name string) 
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.Schedule{}, err
 	}
-	var view cluster.ScheduleView
+	view, err := s.scheduleView(name)
+	if err != nil {
+		return api.Schedule{}, err
+	}
+	return s.loadSchedule(view, s.actor(caller))
+}
+
+func (s *Service) scheduleView(name string) (view cluster.ScheduleView, err error) {
 	var found bool
 	s.manager.Read(func(c *cluster.Cluster, _ int64) { view, found = c.Schedule(name) })
 	if !found {
-		return api.Schedule{}, refusal.Errorf(api.CodeNotFound, refusal.UnknownSchedule, "no schedule is named %q", name)
+		return view, refusal.Errorf(api.CodeNotFound, refusal.UnknownSchedule, "no schedule is named %q", name)
 	}
-	return s.scheduleReport(&view, s.actor(caller)), nil
+	return view, nil
 }
 
 // PutSchedule creates a schedule, or replaces one that the caller manages. Its runs are submitted as the caller.
@@ -54,8 +69,14 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 		return api.Schedule{}, err
 	}
 	name, actor := schedule.Name, s.actor(caller)
-	spec := specFromSubmission(&schedule.Application, caller.User)
-	spec.Admin = s.submitsAsAdmin(caller)
+	whole := specFromSubmission(&schedule.Application, caller.User)
+	whole.Admin = s.submitsAsAdmin(caller)
+	upload := s.store.NewUpload()
+	defer upload.Close()
+	spec, err := s.storeSpec(upload, whole)
+	if err != nil {
+		return api.Schedule{}, err
+	}
 	put := cluster.PutSchedule(name, record.ScheduleSettings{
 		Cron:          schedule.Cron,
 		TimeZone:      schedule.TimeZone,
@@ -71,6 +92,7 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 	if err != nil {
 		return api.Schedule{}, err
 	}
+	view.Spec = whole
 	return s.scheduleReport(&view, actor), nil
 }
 
@@ -84,6 +106,26 @@ func (s *Service) DeleteSchedule(ctx context.Context, caller *auth.Caller, name 
 	return err
 }
 
+// loadSchedule is scheduleReport with the content that the schedule refers to.
+func (s *Service) loadSchedule(view cluster.ScheduleView, reader cluster.Actor) (api.Schedule, error) {
+	report := s.scheduleReport(&view, reader)
+	if report.Status.Redacted {
+		return report, nil
+	}
+	whole, err := s.loadSpec(view.Spec)
+	if errors.Is(err, store.ErrNoContent) { // the schedule has been replaced or deleted since the view
+		latest, err := s.scheduleView(view.Name)
+		if err != nil {
+			return api.Schedule{}, err
+		}
+		if latest.Spec != view.Spec {
+			return s.loadSchedule(latest, reader)
+		}
+	}
+	report.Application = submissionFromSpec(whole)
+	return report, err
+}
+
 // scheduleReport shows what a schedule runs only to a reader who manages it.
 func (s *Service) scheduleReport(view *cluster.ScheduleView, reader cluster.Actor) api.Schedule {
 	report := api.Schedule{
@@ -91,7 +133,7 @@ func (s *Service) scheduleReport(view *cluster.ScheduleView, reader cluster.Acto
 		Overlap: api.Overlap(view.Overlap), MaxLatenessMs: view.MaxLatenessMs, Paused: view.Paused,
 		Application: submissionFromSpec(view.Spec),
 		Status: &api.ScheduleStatus{
-			User: view.Spec.User, HasSecrets: len(view.Spec.Launch.Secrets) > 0,
+			User: view.Spec.User, HasSecrets: view.Spec.Launch.HasSecrets(),
 			NextTime: view.Next, LastTime: view.LastTime, LastApplicationID: view.LastRun, LastProblem: view.LastProblem,
 			Runs: view.Runs, Skipped: view.Skipped, Missed: view.Missed, Refused: view.Refused,
 		},

@@ -36,7 +36,7 @@ func specFromSubmission(sub *api.Submission, user string) *record.Spec {
 	return spec
 }
 
-// submissionFromSpec returns all of a spec but its id and its secrets.
+// submissionFromSpec returns all of a spec but its id, its secrets and the content that it refers to.
 func submissionFromSpec(spec *record.Spec) api.Submission {
 	return api.Submission{
 		Name:         spec.Name,

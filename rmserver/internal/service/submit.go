@@ -12,6 +12,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
 // NewApplication returns a fresh id to submit under.
@@ -44,7 +45,12 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "this server has not issued %v", spec.ID)
 	}
-	_, err := runAudited(ctx, s, caller, "application.submit", appTarget(spec.ID), cluster.SubmitAs(s.actor(caller), spec))
+	upload := s.store.NewUpload()
+	defer upload.Close()
+	stored, err := s.storeSpec(upload, spec)
+	if err == nil {
+		_, err = runAudited(ctx, s, caller, "application.submit", appTarget(spec.ID), cluster.SubmitAs(s.actor(caller), stored))
+	}
 	if errors.Is(err, cluster.ErrIDUsed) {
 		err = s.checkRepeat(spec)
 	}
@@ -55,10 +61,13 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 // are not compared: the stored ones may be gone, and the answer must not confirm a guess.
 func (s *Service) checkRepeat(spec *record.Spec) error {
 	stored, err := s.store.Spec(spec.ID)
-	if err != nil {
+	if stored != nil && stored.User == spec.User { // the time that loading takes must tell nothing of another's
+		stored, err = s.loadSpec(stored)
+	}
+	if err != nil && !errors.Is(err, store.ErrNoContent) {
 		return err
 	}
-	if stored == nil {
+	if stored == nil || err != nil {
 		return api.Errorf(api.CodeIDExpired, "application-id",
 			"%v is too old to tell whether it ran, so it is not run now; to run the command, get a new id", spec.ID)
 	}
@@ -87,6 +96,12 @@ func (s *Service) Submission(_ context.Context, caller *auth.Caller, id api.AppI
 	spec, err := s.store.Spec(id)
 	if spec == nil {
 		return api.Submission{}, cmp.Or(err, noSuchApp(id))
+	}
+	spec, err = s.loadSpec(spec)
+	if errors.Is(err, store.ErrNoContent) {
+		return api.Submission{}, noSuchApp(id)
+	} else if err != nil {
+		return api.Submission{}, err
 	}
 	sub := submissionFromSpec(spec)
 	sub.ID = id.String()

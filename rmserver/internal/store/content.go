@@ -28,9 +28,11 @@ import (
 const (
 	// chunkBytes is the size of the pieces in which content is kept in the table, and written to a backup.
 	chunkBytes = 256 << 10
-	// MaxEtcdContentBytes bounds one piece of content in etcd without a shared directory.
-	// It is above anything that a launch can be split into.
-	MaxEtcdContentBytes = 32 << 20
+	// maxTableBytes is the most that is kept in the table when there is a directory. Such content is written by
+	// the commit that adopts it, which spares it the two syncs of a file and limits the files that one request makes.
+	maxTableBytes = 64<<10 - 1
+	// maxEtcdBytes replaces it for a store in etcd that has no directory. No part of a launch is larger.
+	maxEtcdBytes = 32 << 20
 )
 
 // ErrNoContent means that no record refers to the content, or that none does any more.
@@ -47,9 +49,8 @@ type contentEntry struct {
 // contentStore is what a store knows of content besides its table.
 type contentStore struct {
 	// root holds the directories of stores. It is empty for a store in etcd that has none.
-	root string
-	// inEtcd keeps small content in the table, and means that other servers share root.
-	inEtcd bool
+	root   string
+	shared bool     // other servers use root too
 	dir    blob.Dir // this store's directory under root
 
 	mu      sync.Mutex
@@ -63,9 +64,9 @@ type contentStore struct {
 	stop     func()        // ends the collector
 }
 
-func newContentStore(root string, inEtcd bool) *contentStore {
+func newContentStore(root string, shared bool) *contentStore {
 	return &contentStore{
-		root: root, inEtcd: inEtcd, staged: map[string][]*stagedContent{}, held: map[blob.File]int{},
+		root: root, shared: shared, staged: map[string][]*stagedContent{}, held: map[blob.File]int{},
 		wake: make(chan struct{}, 1), stop: func() {},
 	}
 }
@@ -104,26 +105,22 @@ func (u *Upload) Put(r io.Reader) (record.Content, error) {
 }
 
 func (c *contentStore) stage(epoch int64, r io.Reader) (*stagedContent, error) {
-	if c.inEtcd {
-		limit := chunkBytes
-		if c.dir == "" {
-			limit = MaxEtcdContentBytes
-		}
-		var head bytes.Buffer
-		hasher := blob.NewHasher()
-		_, err := io.Copy(io.MultiWriter(&head, hasher), io.LimitReader(r, int64(limit)+1))
-		switch {
-		case err != nil:
-			return nil, err
-		case head.Len() <= limit:
-			return &stagedContent{Content: hasher.Content(), data: head.Bytes()}, nil
-		case c.dir == "":
-			return nil, fmt.Errorf("etcd takes no content over %d MiB; give --content-dir, a directory that the servers share",
-				MaxEtcdContentBytes>>20)
-		}
-		r = io.MultiReader(&head, r)
+	limit := maxTableBytes
+	if c.dir == "" {
+		limit = maxEtcdBytes
 	}
-	file, content, err := c.dir.Write(epoch, r)
+	var head bytes.Buffer
+	_, err := head.ReadFrom(io.LimitReader(r, int64(limit)+1))
+	switch {
+	case err != nil:
+		return nil, err
+	case head.Len() <= limit:
+		content, err := blob.Identify(bytes.NewReader(head.Bytes()))
+		return &stagedContent{Content: content, data: head.Bytes()}, err
+	case c.dir == "":
+		return nil, fmt.Errorf("etcd takes no content over %d MiB; give --content-dir, a directory that the servers share", limit>>20)
+	}
+	file, content, err := c.dir.Write(epoch, io.MultiReader(&head, r))
 	return &stagedContent{Content: content, file: file}, err
 }
 

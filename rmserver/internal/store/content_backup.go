@@ -61,7 +61,8 @@ func (s *Store) restoreContent(d *decoder) error {
 	if err != nil {
 		return err
 	}
-	if missing[blob.NewHasher().Content().Digest].References > 0 { // empty content has no chunk
+	empty, _ := blob.Identify(strings.NewReader(""))
+	if missing[empty.Digest].References > 0 { // it has no chunk
 		err = s.restoreOne(strings.NewReader(""), missing)
 	}
 	for err == nil && d.nextHasPrefix(prefixChunk) {

@@ -25,7 +25,7 @@ func (c *contentStore) attach(t table, previous StartInfo, start *StartInfo) (er
 		return nil
 	case previous.ContentDir == "":
 		start.ContentDir = rand.Text()
-	case c.inEtcd:
+	case c.shared:
 		err = checkShared(c.root, previous)
 	default:
 		err = t.checkLocalDir(filepath.Join(c.root, previous.ContentDir))
@@ -35,7 +35,7 @@ func (c *contentStore) attach(t table, previous StartInfo, start *StartInfo) (er
 	}
 	c.dir = blob.Dir(filepath.Join(c.root, start.ContentDir))
 	err = c.dir.Create()
-	if err == nil && c.inEtcd {
+	if err == nil && c.shared {
 		err = c.dir.Mark(start.Epoch)
 	}
 	if err != nil {
@@ -49,7 +49,10 @@ func (t table) checkLocalDir(path string) error {
 	if _, err := os.Stat(path); !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	return scan(t, prefixContent, func(string, contentEntry) error {
+	return scan(t, prefixContent, func(_ string, entry contentEntry) error {
+		if entry.File == "" {
+			return nil
+		}
 		return fmt.Errorf("the files of its applications are missing (they belong in %s)", path)
 	})
 }

@@ -35,6 +35,9 @@ func textOf(name string, size int) string {
 	return text.String()[:size]
 }
 
+// large returns the smallest text that becomes a file.
+func large(name string) string { return textOf(name, maxTableBytes+1) }
+
 func upload(t *testing.T, s *Store, texts ...string) *Upload {
 	t.Helper()
 	u := s.NewUpload()
@@ -125,20 +128,20 @@ func wantContent(t *testing.T, s *Store, texts ...string) {
 
 func TestContentIsStoredOnceAndGoesWithItsLastReference(t *testing.T) {
 	s := open(t, t.TempDir(), 1)
-	commitWith(t, s, appWith(0, 1, "shared", "shared", "own"), "shared", "shared", "own")
-	commitWith(t, s, appWith(0, 2, "shared"), "shared")
-	commitWith(t, s, scheduleWith("shared", "first"), "shared", "first")
-	wantContent(t, s, "shared", "own", "first")
+	commitWith(t, s, appWith(0, 1, large("shared"), large("shared"), "own"), large("shared"), large("shared"), "own")
+	commitWith(t, s, appWith(0, 2, large("shared")), large("shared"))
+	commitWith(t, s, scheduleWith(large("shared"), large("first")), large("shared"), large("first"))
+	wantContent(t, s, large("shared"), "own", large("first"))
 
-	commitWith(t, s, scheduleWith("second"), "second")
+	commitWith(t, s, scheduleWith(large("second")), large("second"))
 	commit(t, s, &record.Batch{Apps: apps(1, 1).Apps})
-	wantContent(t, s, "shared", "own", "second") // the history refers to it too
+	wantContent(t, s, large("shared"), "own", large("second")) // the history refers to it too
 	commit(t, s, &record.Batch{Apps: apps(1, 2).Apps})
-	wantContent(t, s, "shared", "second")
+	wantContent(t, s, large("shared"), large("second"))
 	commit(t, s, apps(1, 3))
 	commit(t, s, scheduleDeletion)
 	wantContent(t, s)
-	if _, err := s.OpenContent(contentOf("shared").Digest); !errors.Is(err, ErrNoContent) {
+	if _, err := s.OpenContent(contentOf(large("shared")).Digest); !errors.Is(err, ErrNoContent) {
 		t.Errorf("opening what is gone gave %v", err)
 	}
 	if i := slices.IndexFunc(raw(t, s), func(line string) bool { return strings.HasPrefix(line, prefixReferences) }); i >= 0 {
@@ -148,53 +151,53 @@ func TestContentIsStoredOnceAndGoesWithItsLastReference(t *testing.T) {
 
 func TestContentPassesFromADeletedScheduleToItsLastRun(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
-	commitWith(t, s, scheduleWith("file"), "file")
-	b := appWith(0, 1, "file")
+	commitWith(t, s, scheduleWith(large("file")), large("file"))
+	b := appWith(0, 1, large("file"))
 	b.DeletedSchedules = scheduleDeletion.DeletedSchedules
 	commit(t, s, b)
-	wantContent(t, s, "file")
+	wantContent(t, s, large("file"))
 }
 
 func TestContainerHoldsContentUntilItHasNoLaunch(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
 	b := apps(0, 1)
-	b.Containers[0].Launch = new(launchWith("file"))
-	commitWith(t, s, b, "file")
-	wantContent(t, s, "file")
+	b.Containers[0].Launch = new(launchWith(large("file")))
+	commitWith(t, s, b, large("file"))
+	wantContent(t, s, large("file"))
 	commit(t, s, apps(0, 1))
 	wantContent(t, s)
 }
 
 func TestUploadThatNoRecordAdoptsLeavesNothing(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
-	commitWith(t, s, appWith(0, 1, "stored"), "stored")
-	u := upload(t, s, "refused", "stored")
-	if _, err := s.OpenContent(contentOf("refused").Digest); !errors.Is(err, ErrNoContent) {
+	commitWith(t, s, appWith(0, 1, large("stored")), large("stored"))
+	u := upload(t, s, large("refused"), large("stored"))
+	if _, err := s.OpenContent(contentOf(large("refused")).Digest); !errors.Is(err, ErrNoContent) {
 		t.Errorf("content could be opened before its commit: %v", err)
 	}
 	broken := errors.New("broken")
-	if _, err := u.Put(io.MultiReader(strings.NewReader("half"), iotest.ErrReader(broken))); !errors.Is(err, broken) {
+	if _, err := u.Put(io.MultiReader(strings.NewReader(large("half")), iotest.ErrReader(broken))); !errors.Is(err, broken) {
 		t.Errorf("a reader that failed gave %v", err)
 	}
 	u.Close()
 	same(t, "files", len(filesOf(t, s)), 1)
-	wantContent(t, s, "stored")
+	wantContent(t, s, large("stored"))
 
 	before := raw(t, s)
-	wantError(t, s.Commit(s.start.Epoch, appWith(0, 2, "refused"), nil), "no upload holds")
+	wantError(t, s.Commit(s.start.Epoch, appWith(0, 2, large("refused")), nil), "no upload holds")
 	same(t, "records", raw(t, s), before)
 }
 
 func TestUploadOutlivesTheRecordThatAdoptedIt(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
-	first, second := upload(t, s, "file"), upload(t, s, "file")
-	commit(t, s, scheduleWith("file")) // adopts the file of first
+	first, second := upload(t, s, large("file")), upload(t, s, large("file"))
+	commit(t, s, scheduleWith(large("file"))) // adopts the file of first
 	second.Close()
 	commit(t, s, scheduleDeletion)
 	s.deleteGarbage()
-	commit(t, s, appWith(0, 1, "file"))
+	commit(t, s, appWith(0, 1, large("file")))
 	first.Close()
-	wantContent(t, s, "file")
+	wantContent(t, s, large("file"))
 }
 
 func TestSameContentIsAddedAndDroppedConcurrently(t *testing.T) {
@@ -203,10 +206,10 @@ func TestSameContentIsAddedAndDroppedConcurrently(t *testing.T) {
 	for seq := range 4 {
 		writers.Go(func() {
 			for range 15 {
-				commitWith(t, s, appWith(0, seq+1, "file"), "file")
-				launch, err := blob.LoadLaunch(launchWith("file"), s.OpenContent)
-				if err != nil || launch.Files["0"] != "file" {
-					t.Errorf("read %v, %v while a record refers to it", launch.Files, err)
+				commitWith(t, s, appWith(0, seq+1, large("file")), large("file"))
+				launch, err := blob.LoadLaunch(launchWith(large("file")), s.OpenContent)
+				if err != nil || launch.Files["0"] != large("file") {
+					t.Errorf("read %d bytes while a record refers to them: %v", len(launch.Files["0"]), err)
 				}
 				commit(t, s, apps(0, seq+1))
 			}
@@ -219,15 +222,15 @@ func TestSameContentIsAddedAndDroppedConcurrently(t *testing.T) {
 func TestStartDeletesWhatACrashLeftAndNothingElse(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, 10)
-	commitWith(t, s, appWith(0, 1, "committed"), "committed")
-	upload(t, s, "written, but not committed")
+	commitWith(t, s, appWith(0, 1, large("committed")), large("committed"))
+	upload(t, s, large("written, but not committed"))
 	check(t, os.WriteFile(s.content.dir.Path(blob.File(fmt.Sprint(s.start.Epoch, "-HALF"))), []byte("ha"), 0o600))
 	check(t, s.Close())
 
 	s = open(t, dir, 10)
-	wantContent(t, s, "committed")
+	wantContent(t, s, large("committed"))
 
-	staged := upload(t, s, "staged")
+	staged := upload(t, s, large("staged"))
 	defer staged.Close()
 	_, _, err := s.content.dir.Write(s.start.Epoch+1, strings.NewReader("of a successor"))
 	check(t, err)
@@ -264,7 +267,7 @@ func TestBackupHasContentThatIsDroppedWhileItIsWritten(t *testing.T) {
 
 func TestBackupWithDamagedContentRestoresNothing(t *testing.T) {
 	s := open(t, t.TempDir(), 10)
-	commitWith(t, s, scheduleWith("one", "two"), "one", "two")
+	commitWith(t, s, scheduleWith(large("one"), large("two")), large("one"), large("two"))
 	good := backupOf(t, s)
 	rewritten := func(edit func(c change) []byte) []byte {
 		d, err := newDecoder(bytes.NewReader(good))
@@ -281,7 +284,7 @@ func TestBackupWithDamagedContentRestoresNothing(t *testing.T) {
 	}
 	withChunk := func(value []byte) []byte {
 		return rewritten(func(c change) []byte {
-			if string(c.key) == chunkKey(contentOf("two").Digest, 0) {
+			if string(c.key) == chunkKey(contentOf(large("two")).Digest, 0) {
 				return value
 			}
 			return c.value
@@ -299,16 +302,16 @@ func TestBackupWithDamagedContentRestoresNothing(t *testing.T) {
 func TestDamagedOrMissingContentIsReported(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, 10)
-	commitWith(t, s, scheduleWith("file"), "file")
+	commitWith(t, s, scheduleWith(large("file")), large("file"))
 	path := s.content.dir.Path(filesOf(t, s)[0])
-	check(t, os.WriteFile(path, []byte("fill"), 0o600))
+	check(t, os.WriteFile(path, []byte(large("fill")), 0o600))
 	wantError(t, s.Backup(io.Discard), path, "damaged")
-	_, err := blob.LoadLaunch(launchWith("file"), s.OpenContent)
+	_, err := blob.LoadLaunch(launchWith(large("file")), s.OpenContent)
 	wantError(t, err, "damaged")
 
 	check(t, os.RemoveAll(filepath.Join(dir, ContentDir)))
 	wantError(t, s.Backup(io.Discard), path)
-	_, err = s.OpenContent(contentOf("file").Digest)
+	_, err = s.OpenContent(contentOf(large("file")).Digest)
 	wantError(t, err, path)
 	check(t, s.Close())
 	_, err = Open(dir, noon, 10)

@@ -20,7 +20,7 @@ import (
 // testdata/format-2.txt holds records as release 0.1.0 wrote them, and never changes.
 
 // sampleContent is what the records of everyField refer to.
-var sampleContent = []string{"file", "rest", "secrets"}
+var sampleContent = []string{strings.Repeat("f", 64<<10), "rest", "secrets"}
 
 // everyField returns a live and a finished application and one record of each other kind.
 func everyField() (live *record.Batch, finished record.App) {

@@ -41,7 +41,7 @@ func busyRecords(f *testing.F, s *Store) []string {
 		if attempt := (api.AttemptID{App: appID(1), Seq: 1}); seq == 1 {
 			do(cluster.Apply(c, now, cluster.RegisterMaster(attempt, 0)))
 			allocate := api.Allocate{Sequence: 1, Asks: []api.Ask{{ID: 1, Total: 2, Size: size}}}
-			do(cluster.Apply(c, now, cluster.Allocate(attempt, allocate, 0)))
+			do(cluster.Apply(c, now, cluster.Allocate(attempt, allocate, cluster.LaunchRecords(allocate), 0)))
 		}
 	}
 	do(cluster.Apply(c, now, cluster.Kill(appID(3), "ana", "")))

@@ -93,7 +93,7 @@ func (r Restore) unpack(db *bolt.DB, content *contentStore) error {
 	}
 	if content.dir != "" {
 		_ = os.RemoveAll(string(content.dir))
-		if !content.inEtcd {
+		if !content.shared {
 			_ = os.Remove(content.root) // if it is empty
 		}
 	}

@@ -16,11 +16,9 @@ const maxAsks = 10_000
 
 // Allocate applies an ApplicationMaster's heartbeat, which the caller has validated.
 // One with nothing new in it stores nothing.
-func Allocate(id api.AttemptID, req api.Allocate, advisedMs int64) Command[MasterReply] {
-	launches := make([]record.Launch, len(req.Launches))
-	for i, launch := range req.Launches {
-		launches[i] = LaunchRecord(launch.Launch)
-	}
+//
+// launches has the record for each of req.Launches, of which only the container's id is used.
+func Allocate(id api.AttemptID, req api.Allocate, launches []record.Launch, advisedMs int64) Command[MasterReply] {
 	return func(c *Cluster, now int64) (MasterReply, error) {
 		a, err := c.appOfAM(id)
 		if err != nil {
@@ -171,7 +169,16 @@ func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []
 	}
 }
 
-// LaunchRecord returns a launch as it is stored.
+// LaunchRecords returns the [LaunchRecord] of each launch in a heartbeat.
+func LaunchRecords(req api.Allocate) []record.Launch {
+	launches := make([]record.Launch, len(req.Launches))
+	for i, launch := range req.Launches {
+		launches[i] = LaunchRecord(launch.Launch)
+	}
+	return launches
+}
+
+// LaunchRecord returns a launch as a record, wholly inline.
 func LaunchRecord(l api.Launch) record.Launch {
 	out := record.Launch{Command: l.Commands.Command, Environment: l.Environment, Files: l.Files, Secrets: l.Secrets}
 	if len(l.LocalResources) > 0 {

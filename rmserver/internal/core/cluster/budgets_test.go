@@ -210,7 +210,7 @@ func startMaster(t *testing.T, budgets cluster.Budgets) master {
 func (m master) send(beat api.Allocate) error {
 	m.sequence++
 	beat.Sequence = m.sequence
-	return errOf(apply(m.harness, cluster.Allocate(m.id, beat, forever)))
+	return errOf(apply(m.harness, cluster.Allocate(m.id, beat, cluster.LaunchRecords(beat), forever)))
 }
 
 // releaseAll releases the 500 containers that the AM holds, and so gets the next 500.

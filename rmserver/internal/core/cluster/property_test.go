@@ -143,7 +143,7 @@ func drawAppStep(t *rapid.T, kind int, id api.AppID) func(*history) {
 				beat.Seen = e.Number
 			}
 		}
-		must(h.harness, cluster.Allocate(attempt, beat, 1000))
+		must(h.harness, cluster.Allocate(attempt, beat, cluster.LaunchRecords(beat), 1000))
 		totals := h.totals[attempt]
 		totals[ask] = total
 		h.totals[attempt] = totals

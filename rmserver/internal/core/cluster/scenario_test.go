@@ -77,7 +77,7 @@ func (s *story) commands() map[string]func() error {
 				return s.report(name, 1000)
 			}
 			s.sequence++
-			return errOf(apply(s.harness, cluster.Allocate(s.attempt(), api.Allocate{Sequence: s.sequence}, 1000)))
+			return errOf(apply(s.harness, cluster.Allocate(s.attempt(), api.Allocate{Sequence: s.sequence}, nil, 1000)))
 		},
 		"away": func() error {
 			name := s.text("node", "")
@@ -291,7 +291,7 @@ func (s *story) allocate() error {
 		launch := api.Launch{Commands: api.Commands{Command: "work"}}
 		beat.Launches = append(beat.Launches, api.ContainerLaunch{ContainerID: id, Launch: launch})
 	}
-	reply, err := apply(s.harness, cluster.Allocate(s.attempt(), beat, forever))
+	reply, err := apply(s.harness, cluster.Allocate(s.attempt(), beat, cluster.LaunchRecords(beat), forever))
 	for _, e := range reply.Events {
 		if s.args.HasArg("events") {
 			s.say("event %d: %s %s, status %d", e.Number, e.Kind, e.ContainerID, e.ExitStatus)

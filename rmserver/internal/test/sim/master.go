@@ -86,7 +86,8 @@ func (m *appMaster) allocate() {
 	m.req.Sequence++
 	req := m.req
 	req.Asks = append([]api.Ask(nil), req.Asks...)
-	call(w, m.n, asJSON{m.attempt(), req}, cluster.Allocate(m.attempt(), req, adviceMs), func(reply cluster.MasterReply, err error) {
+	allocate := cluster.Allocate(m.attempt(), req, cluster.LaunchRecords(req), adviceMs)
+	call(w, m.n, asJSON{m.attempt(), req}, allocate, func(reply cluster.MasterReply, err error) {
 		if !m.survives(err) {
 			return
 		}
