@@ -48,7 +48,7 @@ Containers go on when the server stops, and it finds them again when it starts.`
 	flags.StringVar(&cfg.AuditLog, "audit-log", "", "append audit lines to this `file` as JSON (default: the log)")
 	flags.StringArrayVar(&groups, "user-groups", nil,
 		"the groups of a user without a token, as `USER=GROUP,...`, in place of the system's; may be repeated")
-	flags.IntVar(&cfg.KeepFinished, "keep-finished", server.DefaultKeepFinished, "how many finished applications to remember")
+	budgetFlags(cmd, &cfg.Budgets)
 	durationVar(cmd, &cfg.Grace, "grace", server.DefaultGrace, "the time from SIGTERM to SIGKILL when a container is stopped")
 	durationVar(cmd, &cfg.NodeTimeout, "node-timeout", server.DefaultNodeTimeout,
 		"how long a node may fail to respond, beyond its heartbeat interval, before it is lost")
@@ -69,8 +69,6 @@ Containers go on when the server stops, and it finds them again when it starts.`
 			return usagef("--data-dir is missing; name a directory to keep the cluster in")
 		case auth != "token" && auth != "simple":
 			return usagef("--auth %q is unknown; give token or simple", auth)
-		case cfg.KeepFinished < 1:
-			return usagef("--keep-finished %d would lose every outcome; give at least 1", cfg.KeepFinished)
 		case cfg.SpoolMB < 1 || cfg.SpoolMB > 1<<30:
 			return usagef("--spool-mb %d is out of range; give 1 to %d", cfg.SpoolMB, 1<<30)
 		case cfg.UserConnections < 1:

@@ -1,7 +1,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -44,13 +43,13 @@ func openFailoverController(ctx context.Context, cfg Config) (*failoverControlle
 	f := &failoverController{cfg: cfg, activeKnown: make(chan struct{})}
 	f.markActiveKnown = sync.OnceFunc(func() { close(f.activeKnown) })
 	f.activeEndpoint.Store(new(""))
-	keepFinished := cmp.Or(cfg.KeepFinished, DefaultKeepFinished)
+	keep := cfg.historyLimit()
 	var err error
 	if cfg.Etcd.URL == "" {
-		f.localStore, err = store.Open(cfg.DataDir, time.Now(), keepFinished)
+		f.localStore, err = store.Open(cfg.DataDir, time.Now(), keep)
 	} else {
 		cfg.Etcd.Log = cfg.Log
-		f.member, err = store.Join(ctx, cfg.DataDir, cfg.ContentDir, cfg.Etcd, keepFinished)
+		f.member, err = store.Join(ctx, cfg.DataDir, cfg.ContentDir, cfg.Etcd, keep)
 	}
 	return f, err
 }

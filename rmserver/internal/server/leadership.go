@@ -32,6 +32,7 @@ func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, s
 	m, err := manager.New(st, st.StartInfo().Epoch, cluster.Options{
 		NodeTimeout:   cmp.Or(cfg.NodeTimeout, DefaultNodeTimeout),
 		MasterTimeout: cmp.Or(cfg.MasterTimeout, DefaultMasterTimeout),
+		Budgets:       cfg.userBudgets(),
 	}, cfg.Log)
 	if errors.Is(err, manager.ErrCommit) {
 		return nil, err

@@ -36,7 +36,6 @@ const (
 
 // The defaults of [Config].
 const (
-	DefaultKeepFinished  = 10_000
 	DefaultGrace         = 10 * time.Second
 	DefaultNodeTimeout   = time.Minute
 	DefaultMasterTimeout = time.Minute
@@ -65,7 +64,8 @@ type Config struct {
 	Advertise string
 	Peers     []string
 
-	KeepFinished                      int
+	Budgets Budgets
+
 	Grace, NodeTimeout, MasterTimeout time.Duration
 
 	// SpoolMB bounds the disk for large requests and replies on their way, and

@@ -34,9 +34,14 @@ func (s *Service) Allocate(_ context.Context, caller *auth.Caller, heartbeat api
 			return api.MasterReply{}, err
 		}
 	}
+	launches := cluster.LaunchRecords(heartbeat)
+	release, err := s.reserveLaunches(caller.Attempt.App, launches)
+	if err != nil {
+		return api.MasterReply{}, err
+	}
+	defer release()
 	upload := s.store.NewUpload()
 	defer upload.Close()
-	launches := cluster.LaunchRecords(heartbeat)
 	for i, whole := range launches {
 		stored, err := s.storeLaunch(upload, whole)
 		if err != nil {

@@ -71,6 +71,11 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 	name, actor := schedule.Name, s.actor(caller)
 	whole := specFromSubmission(&schedule.Application, caller.User)
 	whole.Admin = s.submitsAsAdmin(caller)
+	release, err := s.reserveSpec(whole, name)
+	if err != nil {
+		return api.Schedule{}, err
+	}
+	defer release()
 	upload := s.store.NewUpload()
 	defer upload.Close()
 	spec, err := s.storeSpec(upload, whole)

@@ -41,12 +41,14 @@ type Config struct {
 
 // Service is safe for concurrent use.
 type Service struct {
-	cfg     Config
-	manager *manager.Manager
-	store   *store.Store
-	auth    *auth.Authenticator
-	trend   metrics.Trend
-	confMu  sync.Mutex // serializes changes of the configuration
+	cfg      Config
+	manager  *manager.Manager
+	store    *store.Store
+	auth     *auth.Authenticator
+	trend    metrics.Trend
+	issued   issuedIDs
+	reserved reservations
+	confMu   sync.Mutex // serializes changes of the configuration
 
 	nodeCalls   *flowcontrol.Shares[nodeCaller]
 	denialLimit flowcontrol.LogLimit[flowcontrol.Account]

@@ -38,7 +38,7 @@ func check(t *testing.T, err error) {
 func newFixture(t *testing.T) *fixture {
 	t.Helper()
 	ctx, log := t.Context(), slog.New(slog.DiscardHandler)
-	st, err := store.Open(t.TempDir(), time.Now(), 100)
+	st, err := store.Open(t.TempDir(), time.Now(), store.HistoryLimit{})
 	check(t, err)
 	m, err := manager.New(st, st.StartInfo().Epoch, cluster.Options{NodeTimeout: time.Hour, MasterTimeout: time.Hour}, log)
 	check(t, err)

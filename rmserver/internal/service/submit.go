@@ -20,7 +20,8 @@ func (s *Service) NewApplication(_ context.Context, caller *auth.Caller) (api.Ne
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.NewApplication{}, err
 	}
-	return api.NewApplication{ID: s.manager.NewID().String(), Largest: api.Resource(s.manager.AdmissionSnapshot().LargestContainer)}, nil
+	id := s.issued.issue(caller.User, s.manager.NewID)
+	return api.NewApplication{ID: id.String(), Largest: api.Resource(s.manager.AdmissionSnapshot().LargestContainer)}, nil
 }
 
 // DefaultSubmission has the values that apply where a request gives none. A front end
@@ -45,16 +46,40 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "this server has not issued %v", spec.ID)
 	}
-	upload := s.store.NewUpload()
-	defer upload.Close()
-	stored, err := s.storeSpec(upload, spec)
-	if err == nil {
-		_, err = runAudited(ctx, s, caller, "application.submit", appTarget(spec.ID), cluster.SubmitAs(s.actor(caller), stored))
+	if !caller.Admin && s.issued.isAnothers(spec.ID, caller.User) {
+		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "%v was issued to another user", spec.ID)
 	}
-	if errors.Is(err, cluster.ErrIDUsed) {
+	err := s.submit(ctx, caller, spec)
+	if errors.Is(err, cluster.ErrIDUsed) || api.CodeOf(err) == api.CodeOverBudget && s.isUsed(spec.ID) {
 		err = s.checkRepeat(spec)
 	}
 	return spec.ID, err
+}
+
+// submit stores the content of a valid submission, and hands it to the core.
+func (s *Service) submit(ctx context.Context, caller *auth.Caller, whole *record.Spec) error {
+	release, err := s.reserveSpec(whole, "")
+	if err != nil {
+		return err
+	}
+	defer release()
+	upload := s.store.NewUpload()
+	defer upload.Close()
+	spec, err := s.storeSpec(upload, whole)
+	if err != nil {
+		return err
+	}
+	_, err = runAudited(ctx, s, caller, "application.submit", appTarget(spec.ID), cluster.SubmitAs(s.actor(caller), spec))
+	if err == nil {
+		s.issued.forget(spec.ID)
+	}
+	return err
+}
+
+// isUsed tells a repeat from a new submission, if it was refused before it reached the core.
+func (s *Service) isUsed(id api.AppID) (used bool) {
+	s.manager.Read(func(c *cluster.Cluster, _ int64) { used = c.IDUsed(id) })
+	return used
 }
 
 // checkRepeat accepts a submission that is the same as the one under its id. Secrets

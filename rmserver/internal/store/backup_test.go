@@ -47,7 +47,7 @@ func backupOf(t *testing.T, s *Store) []byte {
 }
 
 func TestRestoreBringsEveryRecordBackUnderAHigherEpoch(t *testing.T) {
-	s, err := Open(t.TempDir(), time.Now().Add(time.Hour), 10) // by a clock that was ahead
+	s, err := Open(t.TempDir(), time.Now().Add(time.Hour), HistoryLimit{Apps: 10}) // by a clock that was ahead
 	check(t, err)
 	defer s.Close()
 	every, finished := everyField()
@@ -125,6 +125,6 @@ func TestStoreThatLostItsRecordsIsNotTakenForANewOne(t *testing.T) {
 	dir := t.TempDir()
 	s := open(t, dir, 10)
 	check(t, errors.Join(fileReplica{s.db}.Clear(), s.Close()))
-	_, err := Open(dir, noon, 10)
+	_, err := Open(dir, noon, HistoryLimit{Apps: 10})
 	wantError(t, err, "damaged", "left as it is")
 }

@@ -18,8 +18,10 @@ func (s *Store) Commit(epoch int64, batch *record.Batch, publish func()) error {
 	if epoch != s.start.Epoch {
 		return fmt.Errorf("a server of epoch %d may not write to a store of epoch %d", epoch, s.start.Epoch)
 	}
-	write := func(t table) error { return errors.Join(t.writeCluster(batch), t.writeApps(batch, s.keepFinished)) }
-	return s.update(write, publish)
+	limit := s.historyLimit()
+	return s.updateWithHistory(func(t table, history *historyTotals) error {
+		return errors.Join(t.writeContainers(batch), t.writeCluster(batch), t.writeApps(batch, history, limit))
+	}, publish)
 }
 
 func (t table) writeCluster(b *record.Batch) error {
@@ -68,16 +70,25 @@ func (t table) writeCluster(b *record.Batch) error {
 	return errors.Join(errs...)
 }
 
-func (t table) writeApps(b *record.Batch, keepFinished int64) error {
+// writeContainers flushes them, so that the history can measure and prune those of an application by their prefix.
+func (t table) writeContainers(b *record.Batch) error {
+	var errs []error
+	for i := range b.Containers {
+		errs = append(errs, t.put(containerKey(b.Containers[i].ID), &b.Containers[i]))
+	}
+	for _, id := range b.DeletedContainers {
+		errs = append(errs, t.delete(containerKey(id)))
+	}
+	return errors.Join(errors.Join(errs...), t.flush())
+}
+
+func (t table) writeApps(b *record.Batch, history *historyTotals, limit HistoryLimit) error {
 	var errs []error
 	do := func(err error) { errs = append(errs, err) }
 	for _, r := range slices.Concat(b.Specs, b.Scrubbed) {
 		do(t.put(prefixSpec+appKey(r.ID), r))
 	}
-	for i := range b.Containers {
-		do(t.put(containerKey(b.Containers[i].ID), &b.Containers[i]))
-	}
-	var finished []string
+	finished := 0
 	for i := range b.Apps {
 		r, key := &b.Apps[i], appKey(b.Apps[i].ID)
 		if r.Finished == 0 {
@@ -86,54 +97,11 @@ func (t table) writeApps(b *record.Batch, keepFinished int64) error {
 		}
 		do(t.delete(prefixLive + key))
 		do(t.put(prefixDone+key, r))
-		finished = append(finished, key)
+		do(history.add(t, r))
+		finished++
 	}
-	if len(finished) > 0 {
-		do(t.addToHistory(finished, keepFinished))
+	if finished+len(b.Containers) > 0 {
+		do(history.prune(t, limit, finished+maxExtraPrunedApps, len(b.Containers)+maxExtraPrunedContainers))
 	}
 	return errors.Join(errs...)
-}
-
-// historyRange is the half-open range of the sequence numbers under prefixEnded.
-type historyRange struct {
-	First int64 `json:"first"`
-	Next  int64 `json:"next"`
-}
-
-// addToHistory appends finished applications to the history, and prunes it to the latest keep.
-func (t table) addToHistory(finished []string, keep int64) error {
-	var r historyRange
-	if err := t.get(keyHistory, &r); err != nil {
-		return err
-	}
-	for _, key := range finished {
-		if err := t.put(endedKey(r.Next), key); err != nil {
-			return err
-		}
-		r.Next++
-	}
-	// After the limit was lowered, the excess is pruned over several commits, so that none is slow.
-	const maxExtraPruned = 1000
-	excess := r.Next - r.First - keep
-	for range min(excess, int64(len(finished))+maxExtraPruned) {
-		if err := t.pruneApp(r.First); err != nil {
-			return err
-		}
-		r.First++
-	}
-	return t.put(keyHistory, r)
-}
-
-// pruneApp deletes every record of the finished application with sequence number n.
-func (t table) pruneApp(n int64) error {
-	var key string
-	if err := t.get(endedKey(n), &key); err != nil {
-		return err
-	}
-	return errors.Join(
-		t.delete(endedKey(n)),
-		t.delete(prefixDone+key),
-		t.delete(prefixSpec+key),
-		t.deleteAll(prefixContainer+key+"/"),
-	)
 }

@@ -314,6 +314,6 @@ func TestDamagedOrMissingContentIsReported(t *testing.T) {
 	_, err = s.OpenContent(contentOf(large("file")).Digest)
 	wantError(t, err, path)
 	check(t, s.Close())
-	_, err = Open(dir, noon, 10)
+	_, err = Open(dir, noon, HistoryLimit{Apps: 10})
 	wantError(t, err, "are missing", filepath.Dir(path))
 }

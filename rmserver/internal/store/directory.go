@@ -103,13 +103,13 @@ func (d *directory) markUsed() error {
 }
 
 // Open opens the store in a data directory, or creates one, and raises its epoch. The
-// history is pruned to the latest keepFinished applications as others finish.
-func Open(dir string, now time.Time, keepFinished int) (*Store, error) {
+// history is pruned to the limit as applications finish.
+func Open(dir string, now time.Time, keep HistoryLimit) (*Store, error) {
 	d, err := openDirectory(dir)
 	if err != nil {
 		return nil, err
 	}
-	s := &Store{dir: d, keepFinished: int64(keepFinished), content: d.contentStore()}
+	s := &Store{dir: d, keep: keep, content: d.contentStore()}
 	s.db, err = d.openFile(bolt.Options{InitialMmapSize: mmapBytes})
 	if err != nil {
 		return nil, errors.Join(err, d.release())

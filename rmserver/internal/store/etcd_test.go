@@ -64,7 +64,7 @@ func etcdAt(address string) etcdlog.Config {
 
 func join(t *testing.T, cfg etcdlog.Config) *Member {
 	t.Helper()
-	m, err := Join(t.Context(), t.TempDir(), "", cfg, 10)
+	m, err := Join(t.Context(), t.TempDir(), "", cfg, HistoryLimit{Apps: 10})
 	check(t, err)
 	t.Cleanup(func() { _ = m.Close() })
 	return m
@@ -285,7 +285,7 @@ func TestDamageInEtcdIsReportedAndLeftAlone(t *testing.T) {
 	} {
 		prefix, dir := fmt.Sprintf("/case%d/", i), t.TempDir()
 		cfg := etcdAt(e.Address + prefix)
-		m, err := Join(t.Context(), dir, "", cfg, 10)
+		m, err := Join(t.Context(), dir, "", cfg, HistoryLimit{Apps: 10})
 		check(t, err)
 		s := lead(t, m)
 		commit(t, s, apps(0, 1))
@@ -299,7 +299,7 @@ func TestDamageInEtcdIsReportedAndLeftAlone(t *testing.T) {
 		}
 
 		before := e.keys(prefix)
-		m, err = Join(t.Context(), dir, "", cfg, 10)
+		m, err = Join(t.Context(), dir, "", cfg, HistoryLimit{Apps: 10})
 		if err == nil {
 			_, err = tryLead(t, m)
 			check(t, m.Close())
@@ -316,16 +316,16 @@ func TestDataDirectoryDoesNotChangeItsStoreUnnoticed(t *testing.T) {
 	commit(t, s, apps(1, 1))
 	var backup bytes.Buffer
 	check(t, errors.Join(s.Backup(&backup), s.Close()))
-	_, err := Join(t.Context(), dir, "", etcdAt(e.Address), 10)
+	_, err := Join(t.Context(), dir, "", etcdAt(e.Address), HistoryLimit{Apps: 10})
 	wantError(t, err, "holds no cluster", "rmserver restore")
 
 	check(t, restoration(backup.Bytes()).IntoEtcd(t.Context(), "", etcdAt(e.Address)))
 	wantError(t, restoration(backup.Bytes()).IntoEtcd(t.Context(), "", etcdAt(e.Address)), "holds a cluster already")
-	m, err := Join(t.Context(), dir, "", etcdAt(e.Address), 10)
+	m, err := Join(t.Context(), dir, "", etcdAt(e.Address), HistoryLimit{Apps: 10})
 	check(t, err)
 	s = lead(t, m)
 	same(t, "history", history(t, s), []int{1})
 	check(t, errors.Join(s.Close(), m.Close()))
-	_, err = Open(dir, noon, 10)
+	_, err = Open(dir, noon, HistoryLimit{Apps: 10})
 	wantError(t, err, "--store etcd://"+e.Address)
 }

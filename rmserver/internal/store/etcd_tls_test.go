@@ -110,7 +110,7 @@ func TestEtcdWithTLSAndAPassword(t *testing.T) {
 	} {
 		cfg := good
 		misconfigure(&cfg)
-		_, err := Join(ctx, t.TempDir(), "", cfg, 10)
+		_, err := Join(ctx, t.TempDir(), "", cfg, HistoryLimit{Apps: 10})
 		wantError(t, err, want)
 	}
 }

@@ -191,12 +191,12 @@ func TestFormat1IsRefusedAndLeftUnchanged(t *testing.T) {
 	check(t, err)
 
 	check(t, os.WriteFile(filepath.Join(dir, formatFile), []byte("1\n"), 0o600))
-	_, err = Open(dir, noon, 10)
+	_, err = Open(dir, noon, HistoryLimit{Apps: 10})
 	wantError(t, err, refusal...)
 	wantError(t, BackupDirectory(dir, io.Discard), refusal...)
 
 	check(t, os.Remove(filepath.Join(dir, formatFile)))
-	_, err = Open(dir, noon, 10)
+	_, err = Open(dir, noon, HistoryLimit{Apps: 10})
 	wantError(t, err, refusal...)
 	if after, err := os.ReadFile(filepath.Join(dir, DBFile)); !bytes.Equal(after, before) {
 		t.Errorf("the store has changed (%v)", err)

@@ -23,7 +23,7 @@ func scratchStore(f *testing.F) *Store {
 	db, err := openScratch(filepath.Join(f.TempDir(), scratchFile))
 	check(f, err)
 	f.Cleanup(func() { _ = db.Close() })
-	return &Store{db: db, keepFinished: 10}
+	return &Store{db: db, keep: HistoryLimit{Apps: 10}}
 }
 
 // busyRecords returns the records of a busy cluster: a plain command, an AM with its asks, and an ended application.

@@ -15,7 +15,6 @@ const (
 	keyConf      = "conf"
 	keyPolicy    = "policy"
 	keyTotals    = "totals"
-	keyHistory   = "history"   // holds a historyRange
 	keyMigration = "migration" // holds a migrationProgress
 
 	prefixConfChange = "confchange/" // version; only release 0.1.0 wrote these
@@ -28,7 +27,14 @@ const (
 	prefixDone       = "done/"       // application
 	prefixSpec       = "spec/"       // application
 	prefixContainer  = "container/"  // application/attempt/container
-	prefixEnded      = "ended/"      // a sequence number, in the order in which applications finished
+
+	prefixHistoryEntry   = "history/"        // user/number; holds a historyEntry
+	prefixHistoryUser    = "historyuser/"    // user; holds a userHistory
+	prefixHistoryContent = "historycontent/" // digest/user; holds how many of the user's entries refer to it
+
+	// The history of format 2, which only the migration reads.
+	keyEndedRange = "history"
+	prefixEnded   = "ended/" // a number, in the order in which applications finished; holds an application's key
 
 	prefixContent    = "content/"    // digest; holds a contentEntry
 	prefixChunk      = "chunk/"      // digest/index; holds a piece of content that is not in a file
@@ -47,7 +53,9 @@ func chunkKey(digest string, index int64) string {
 	return fmt.Sprintf("%s%s/%010d", prefixChunk, digest, index)
 }
 
-func endedKey(n int64) string { return fmt.Sprintf("%s%019d", prefixEnded, n) }
+func historyEntryKey(user string, n int64) string {
+	return fmt.Sprintf("%s%s/%019d", prefixHistoryEntry, user, n)
+}
 
 func parseAppKey(key string) (api.AppID, error) {
 	n, err := parseKey(key, 19, 10)

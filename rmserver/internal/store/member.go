@@ -20,7 +20,7 @@ type Member struct {
 	dir          *directory
 	db           *bolt.DB
 	log          *etcdlog.Log
-	keepFinished int64
+	keep         HistoryLimit
 	contentRoot  string
 	checkedEpoch int64 // the last whose content directory this server has seen
 }
@@ -36,9 +36,9 @@ type LeaderInfo struct {
 
 // Join connects to a store in etcd, and keeps a replica of it in the data directory.
 // contentRoot, unless empty, is a directory for large content that all servers share.
-// See [Open] for keepFinished.
-func Join(ctx context.Context, dir, contentRoot string, cfg etcdlog.Config, keepFinished int) (_ *Member, err error) {
-	m := &Member{url: cfg.URL, keepFinished: int64(keepFinished), contentRoot: contentRoot}
+// See [Open] for keep.
+func Join(ctx context.Context, dir, contentRoot string, cfg etcdlog.Config, keep HistoryLimit) (_ *Member, err error) {
+	m := &Member{url: cfg.URL, keep: keep, contentRoot: contentRoot}
 	defer func() {
 		if err != nil {
 			_ = m.Close()
@@ -87,7 +87,7 @@ func (m *Member) Campaign(ctx context.Context, self LeaderInfo, follow func(acti
 		if err != nil {
 			return nil, err
 		}
-		s := &Store{db: m.db, term: term, keepFinished: m.keepFinished, content: newContentStore(m.contentRoot, true)}
+		s := &Store{db: m.db, term: term, keep: m.keep, content: newContentStore(m.contentRoot, true)}
 		err = s.recordStart("the store in "+m.url, m.log.Exists(), time.Now())
 		if err == nil {
 			err = m.markUsed()

@@ -29,6 +29,7 @@ var migrationSteps = []migrationStep{
 	{prefixSpec, splitLaunchOf(func(r *record.Spec) *record.Launch { return &r.Launch })},
 	{prefixSchedule, splitLaunchOf(scheduleLaunch)},
 	{prefixContainer, splitLaunchOf(func(r *record.Container) *record.Launch { return r.Launch })},
+	{prefixEnded, indexEnded},
 }
 
 // migrationProgress is stored while a migration is incomplete.

@@ -82,8 +82,7 @@ func (r Restore) IntoEtcd(ctx context.Context, contentRoot string, cfg etcdlog.C
 
 // unpack makes an empty file the restored store. If it fails, it leaves no content behind.
 func (r Restore) unpack(db *bolt.DB, content *contentStore) error {
-	const keepAll = 1 << 62 // until a server applies its own limit
-	s := &Store{db: db, keepFinished: keepAll, content: content}
+	s := &Store{db: db, content: content}
 	taken, err := s.readBackup(r.Backup)
 	if err == nil {
 		err = r.reconcile(s, taken)

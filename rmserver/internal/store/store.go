@@ -31,7 +31,7 @@ import (
 // Store reads and writes the records. Only the active server has one.
 type Store struct {
 	db            *bolt.DB
-	keepFinished  int64
+	keep          HistoryLimit
 	start         StartInfo
 	previousEpoch int64
 	content       *contentStore
@@ -40,6 +40,8 @@ type Store struct {
 	// the unpublished transaction therefore waits for writing before it returns.
 	writing     sync.RWMutex
 	unpublished atomic.Int64 // a transaction's id, or 0
+
+	historyTotals *historyTotals // guarded by writing; nil until a commit has read them
 
 	// One of these is set.
 	dir  *directory
@@ -99,12 +101,15 @@ func (s *Store) update(write func(table) error, publish func()) error {
 	defer s.writing.Unlock()
 	var released []blob.File
 	apply := func(t table) (err error) {
-		t.references = map[string]int64{}
+		t.pending, t.references = map[string][]byte{}, map[string]int64{}
 		if err := write(t); err != nil {
 			return err
 		}
 		released, err = t.settleReferences(s.content)
-		return err
+		if err != nil {
+			return err
+		}
+		return t.flush()
 	}
 	err := catchCorruption(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {

@@ -35,7 +35,7 @@ func same[T any](t *testing.T, what string, got, want T) {
 
 func open(t *testing.T, dir string, keep int) *Store {
 	t.Helper()
-	s, err := Open(dir, noon, keep)
+	s, err := Open(dir, noon, HistoryLimit{Apps: int64(keep)})
 	check(t, err)
 	t.Cleanup(func() { _ = s.Close() })
 	return s
@@ -106,7 +106,7 @@ func TestEpochRisesAtEveryStartWhateverTheClockSays(t *testing.T) {
 	dir := t.TempDir()
 	var starts []StartInfo
 	for _, now := range []time.Time{noon, noon, noon.Add(-time.Hour), noon.Add(time.Second)} {
-		s, err := Open(dir, now, 1)
+		s, err := Open(dir, now, HistoryLimit{Apps: 1})
 		check(t, err)
 		if err := s.Commit(s.StartInfo().Epoch-1, apps(1, 1), nil); err == nil || len(history(t, s)) > 0 {
 			t.Error("an earlier epoch could write")
@@ -293,7 +293,7 @@ func TestNewerStoreIsLeftAloneEvenWithoutItsFormatFile(t *testing.T) {
 		return data
 	}
 	before := contents()
-	_, err := Open(dir, noon, 1)
+	_, err := Open(dir, noon, HistoryLimit{Apps: 1})
 	if err == nil || !strings.Contains(err.Error(), "has format 99") || !bytes.Equal(contents(), before) {
 		t.Errorf("got %v, want a refusal that changes nothing", err)
 	}

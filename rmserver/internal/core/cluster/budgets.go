@@ -190,10 +190,18 @@ func (c *Cluster) checkQueueAccepts(queue string, spec *record.Spec, moving bool
 	return c.sched.CheckLeavesPlaces(queue, spec.User)
 }
 
-// CheckContent refuses content that would take a user past the budget of stored bytes, so
-// that the caller need not write it first. The command that refers to the content checks again.
-// replaces names the schedule whose content the user is giving up for it, if any.
-func (c *Cluster) CheckContent(user string, contents []record.Content, replaces string) error {
+// BudgetOf returns the user whose budgets bind a live application, if any do.
+func (c *Cluster) BudgetOf(id api.AppID) (user string, bound bool) {
+	if a := c.apps[id]; a != nil && a.account != nil {
+		return a.User, true
+	}
+	return "", false
+}
+
+// CheckContent refuses a request's content if it would take a user past the budget of stored bytes, so that
+// the caller need not write it first. The command that refers to the content checks again. inFlight is that
+// content and that of the user's concurrent requests. replaces names the schedule that the content is for, if any.
+func (c *Cluster) CheckContent(user string, contents, inFlight []record.Content, replaces string) error {
 	account := c.accounts[user]
 	if account == nil {
 		account = c.newAccount(user)
@@ -202,5 +210,8 @@ func (c *Cluster) CheckContent(user string, contents []record.Content, replaces 
 	if s := c.schedules[replaces]; s != nil && s.account == account {
 		replaced.contents = s.Spec.Launch.Contents()
 	}
-	return account.check(cost{contents: contents}, replaced)
+	if account.contentGrowth(contents, replaced.contents) <= 0 {
+		return nil
+	}
+	return account.check(cost{contents: inFlight}, replaced)
 }

@@ -78,8 +78,11 @@ func TestContentCountsOncePerUserWhileAnythingRefersToIt(t *testing.T) {
 
 	must(h, cluster.Kill(first.ID, "ana", ""))
 	refusedFor(t, refusal.None, h.putSchedule("t", specOf("ana", "c"), true))
-	refusedFor(t, refusal.None, h.c.CheckContent("ana", specOf("ana", "d").Launch.Contents(), "t"))
-	refusedFor(t, refusal.StoredBudget, h.c.CheckContent("ana", specOf("ana", "d").Launch.Contents(), ""))
+	held, fresh := specOf("ana", "c").Contents(), specOf("ana", "d").Contents()
+	refusedFor(t, refusal.None, h.c.CheckContent("ana", fresh, fresh, "t"))
+	refusedFor(t, refusal.StoredBudget, h.c.CheckContent("ana", fresh, fresh, ""))
+	refusedFor(t, refusal.None, h.c.CheckContent("ana", held, append(fresh, held...), ""))
+	refusedFor(t, refusal.StoredBudget, h.c.CheckContent("eve", fresh, specOf("eve", "d", "e", "f").Contents(), ""))
 	refusedFor(t, refusal.None, h.putSchedule("t", specOf("ana", "d"), true))
 }
 
@@ -272,6 +275,22 @@ func TestMasterOfAUserOverBudgetGoesOn(t *testing.T) {
 	refusedFor(t, refusal.None, m.releaseAll(true))
 	refusedFor(t, refusal.None, m.send(api.Allocate{Launches: []api.ContainerLaunch{launch}}))
 	refusedFor(t, refusal.None, m.releaseAll(true))
+}
+
+func TestLongLivedMasterKeepsOnlyItsLatestEndedContainers(t *testing.T) {
+	m := startMaster(t, cluster.Budgets{})
+	for range 23 {
+		refusedFor(t, refusal.None, m.releaseAll(false))
+	}
+	m.restart()
+	if len(m.containers) != 1+23*500 || len(m.feeds[m.id]) != 45*500 {
+		t.Fatalf("%d containers and %d events are left, though the AM has acknowledged nothing", len(m.containers), len(m.feeds[m.id]))
+	}
+	refusedFor(t, refusal.None, m.releaseAll(true))
+	ids := m.containerIDs()
+	if len(ids) != 1+10_000+500 || ids[0].Seq != 1 || ids[1].Seq != 1502 {
+		t.Errorf("%d containers are left, from %v and %v", len(ids), ids[0], ids[1])
+	}
 }
 
 func TestAccountsAreWhatTheStoreHolds(t *testing.T) {

@@ -31,6 +31,7 @@ func (c *Cluster) announce(ctr *container, kind api.EventKind, number *int64) {
 func (c *Cluster) announceCompleted(ctr *container) {
 	c.announce(ctr, api.EventCompleted, &ctr.FinishedEvent)
 	ctr.app.rememberWorker(&ctr.Container)
+	c.forgetOldWorkers(ctr.app)
 }
 
 // acknowledge drops the events that the AM has seen.

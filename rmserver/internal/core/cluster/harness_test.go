@@ -112,6 +112,9 @@ func (h *harness) store(b record.Batch) {
 	put(h.specs, slices.Concat(b.Specs, b.Scrubbed), func(s *record.Spec) api.AppID { return s.ID })
 	put(h.apps, b.Apps, func(a record.App) api.AppID { return a.ID })
 	put(h.containers, b.Containers, func(ctr record.Container) api.ContainerID { return ctr.ID })
+	for _, id := range b.DeletedContainers {
+		delete(h.containers, id)
+	}
 	put(h.nodes, b.Nodes, func(n record.Node) string { return n.Name })
 	put(h.waits, b.QueueWaits, func(w record.QueueWait) string { return w.Path })
 	put(h.ids, b.UsedIDs, func(ids record.IDRange) api.AppID { return ids.First })

@@ -88,3 +88,6 @@ func (u *usedIDs) flush() (changed []record.IDRange, deleted []api.AppID) {
 	u.touched = nil
 	return changed, deleted
 }
+
+// IDUsed reports whether [Submit] would fail with [ErrIDUsed].
+func (c *Cluster) IDUsed(id api.AppID) bool { return c.usedIDs.has(id) }

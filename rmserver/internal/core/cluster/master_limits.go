@@ -9,9 +9,9 @@ import (
 // This file bounds what an ApplicationMaster (AM) can make the server hold, however long it runs.
 
 const (
-	// amAllowanceBytes of asks, launches and events are allowed to every AM, so that a
+	// AMAllowanceBytes of asks, launches and events are allowed to every AM, so that a
 	// job which has started can finish even though its user has reached a budget.
-	amAllowanceBytes = 4 << 20
+	AMAllowanceBytes = 4 << 20
 	// maxAskLocations bounds the preferred nodes and racks of an attempt's asks, which
 	// are all written again whenever the application changes.
 	maxAskLocations = 50_000
@@ -40,10 +40,10 @@ func (c *Cluster) checkAMBudget(a *app, req api.Allocate, launches []record.Laun
 		}
 	}
 	// A release leads to events. That counts only against an AM that lets them pile up, so any other can always shrink.
-	if len(EventsAfter(a.events, req.Seen))*eventBytes > amAllowanceBytes {
+	if len(EventsAfter(a.events, req.Seen))*eventBytes > AMAllowanceBytes {
 		added.recordBytes += int64(len(req.Releases)) * eventBytes
 	}
-	if a.amBytes+added.bytes() <= amAllowanceBytes {
+	if a.amBytes+added.bytes() <= AMAllowanceBytes {
 		return nil
 	}
 	return a.account.check(added, cost{})
@@ -76,4 +76,18 @@ func checkAskLocations(known []record.Ask, asks []api.Ask) error {
 
 func (a *app) rememberWorker(ctr *record.Container) {
 	a.endedWorkers = append(a.endedWorkers, endedWorker{ctr.ID, ctr.FinishedEvent, endedContainerCost(ctr).diskBytes})
+}
+
+// forgetOldWorkers deletes the oldest records of ended containers. It keeps one until the AM
+// has acknowledged its end, because a restart rebuilds the events from these records.
+func (c *Cluster) forgetOldWorkers(a *app) {
+	for len(a.endedWorkers) > maxEndedWorkers {
+		oldest := a.endedWorkers[0]
+		if oldest.id.Attempt == a.attemptID() && oldest.event > a.attempt().SeenEvent {
+			return
+		}
+		a.endedWorkers = a.endedWorkers[1:]
+		a.chargeEnded(cost{diskBytes: oldest.diskBytes}, -1)
+		c.changes.batch.DeletedContainers = append(c.changes.batch.DeletedContainers, oldest.id)
+	}
 }

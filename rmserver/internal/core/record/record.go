@@ -43,6 +43,9 @@ type Batch struct {
 	DeletedSchedules []string
 	DeletedTokens    []string
 	DeletedIDs       []api.AppID // the First of each range
+
+	// DeletedContainers are deleted after Containers are written.
+	DeletedContainers []api.ContainerID
 }
 
 // Empty reports whether there is nothing to store.
@@ -50,7 +53,8 @@ func (b *Batch) Empty() bool {
 	return b.Conf == nil && b.Policy == nil && b.Totals == nil &&
 		len(b.ConfChanges)+len(b.Specs)+len(b.Apps)+len(b.Containers)+len(b.Nodes)+len(b.QueueWaits)+
 			len(b.UsedIDs)+len(b.Schedules)+len(b.Tokens)+len(b.Scrubbed)+
-			len(b.DeletedNodes)+len(b.DeletedQueues)+len(b.DeletedSchedules)+len(b.DeletedTokens)+len(b.DeletedIDs) == 0
+			len(b.DeletedNodes)+len(b.DeletedQueues)+len(b.DeletedSchedules)+len(b.DeletedTokens)+len(b.DeletedIDs)+
+			len(b.DeletedContainers) == 0
 }
 
 // Conf is the scheduler's configuration.

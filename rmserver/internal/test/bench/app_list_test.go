@@ -53,7 +53,7 @@ func BenchmarkListOf100000Finished(b *testing.B) {
 }
 
 func appListFillHistory(b *testing.B, dir string, count int) {
-	st, err := store.Open(dir, time.Now(), count)
+	st, err := store.Open(dir, time.Now(), store.HistoryLimit{})
 	if err != nil {
 		b.Fatal(err)
 	}

@@ -34,7 +34,7 @@ const backlogQueue = "root.backlog"
 // and store while the server is stopped, which is much faster than over the wire.
 func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 	s.Stop()
-	st, err := store.Open(s.DataDir, time.Now(), size.finished)
+	st, err := store.Open(s.DataDir, time.Now(), store.HistoryLimit{})
 	check(b, err)
 	stored, err := st.Load()
 	check(b, err)
