@@ -39,7 +39,11 @@ func (s *server) nodeHeartbeat(r *http.Request, caller *auth.Caller) (any, error
 func (s *server) awaitWork(r *http.Request, caller *auth.Caller) (any, error) {
 	q := r.URL.Query()
 	poll := service.WorkPoll{Identity: q.Get("identity"), Version: q.Get("version"), Fetches: q.Get("fetches") == "true"}
-	return s.service.AwaitWork(r.Context(), caller, r.PathValue("node"), poll)
+	work, release, err := s.service.AwaitWork(r.Context(), caller, r.PathValue("node"), poll)
+	return rawReply(func(w http.ResponseWriter) {
+		defer release()
+		writeJSON(w, http.StatusOK, work)
+	}), err
 }
 
 func (s *server) deliverLogReply(r *http.Request, caller *auth.Caller) (any, error) {

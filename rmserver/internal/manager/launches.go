@@ -29,18 +29,18 @@ func (m *Manager) PendingLaunch(node string, id api.ContainerID) (cluster.Order,
 	return cluster.Order{}, api.Errorf(api.CodeNotFound, "", "%v is not waiting to start on node %s", id, node)
 }
 
-// HoldBackLaunches returns as many of a node's orders as one reply can carry with their content
-// inline. The others follow in a later reply, since each start changes the node's work.
+// HoldBackLaunches returns as many of a node's orders as one reply can carry with their content inline,
+// and the size of that content. The others follow in a later reply, since each start changes the node's work.
 //
 // An order is left out whole, because an agent reports a container without a launch as ended.
 // But an agent also stops a container that leaves its list. So those of the previous reply
 // come first, and then the oldest, which after a restart of the server are the same.
-func (m *Manager) HoldBackLaunches(node string, orders []cluster.Order) []cluster.Order {
+func (m *Manager) HoldBackLaunches(node string, orders []cluster.Order) (reply []cluster.Order, total int64) {
 	d := m.dispatcher
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	box := cmp.Or(d.nodes[node], &nodeMailbox{}) // the node may have been lost since its poll
-	var reply, large []cluster.Order
+	var large []cluster.Order
 	for _, order := range orders {
 		if contentBytes(order) == 0 || box.inlined[order.ID] {
 			reply = append(reply, order)
@@ -50,7 +50,6 @@ func (m *Manager) HoldBackLaunches(node string, orders []cluster.Order) []cluste
 	}
 	slices.SortStableFunc(large, func(a, b cluster.Order) int { return cmp.Compare(a.Allocated, b.Allocated) })
 
-	var total int64
 	for _, order := range reply {
 		total += contentBytes(order)
 	}
@@ -68,7 +67,7 @@ func (m *Manager) HoldBackLaunches(node string, orders []cluster.Order) []cluste
 			box.inlined[order.ID] = true
 		}
 	}
-	return reply
+	return reply, total
 }
 
 func contentBytes(order cluster.Order) int64 {

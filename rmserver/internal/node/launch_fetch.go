@@ -77,7 +77,7 @@ func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchMan
 		}
 	}
 	if size := manifest.Rest.Size + manifest.Secrets.Size; size > 0 {
-		release, err := f.reserveMemory(ctx, f.user, size)
+		release, err := f.memory.Acquire(ctx, f.user, min(size, userLaunchBytes))
 		if err != nil {
 			return err
 		}

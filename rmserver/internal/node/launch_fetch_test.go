@@ -292,26 +292,19 @@ func TestStoredVariablesArriveInOrderAndSecretsTouchNoDisk(t *testing.T) {
 	})
 }
 
-func TestEachUserHasABoundOnLaunchesInMemory(t *testing.T) {
-	f := &launchFetcher{memory: map[string]*userMemory{}}
-	reserve := func(user string, bytes int64) (func(), error) {
-		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
-		defer cancel()
-		return f.reserveMemory(ctx, user, bytes)
+func TestLargeLaunchWaitsOnlyForThoseOfItsOwnUser(t *testing.T) {
+	h := newFetchHarness(t)
+	h.start()
+	withSecrets := func(user string, secrets api.Content) *job {
+		return h.launchManifest(user, api.LaunchManifest{Launch: api.Launch{Commands: api.Commands{Command: "true"}}, Secrets: secrets})
 	}
-	ana, anaErr := reserve("ana", 3*userLaunchBytes)
-	ben, benErr := reserve("ben", 1)
-	if anaErr != nil || benErr != nil {
-		t.Fatal(anaErr, benErr)
-	}
-	brief, cancel := context.WithTimeout(t.Context(), 10*time.Millisecond)
-	defer cancel()
-	if _, err := f.reserveMemory(brief, "ana", 1); err == nil {
-		t.Error("a user got more than the bound")
-	}
-	ana()
-	ben()
-	if len(f.memory) > 0 {
-		t.Errorf("%v is left", f.memory)
-	}
+	huge, small := h.offer(helloScript, stallingUntil(helloScript, nil)), h.offer("{}", nil)
+	huge.Size = 3 * userLaunchBytes
+	first := withSecrets("ana", huge)
+	h.awaitDownload(huge, 1)
+	second := withSecrets("ana", small)
+	h.awaitEnd(withSecrets("ben", small), 0, "")
+	h.wantDownloads(small, 1)
+	h.stop(first)
+	h.awaitEnd(second, 0, "")
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/cache"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
@@ -39,16 +40,8 @@ type launchFetcher struct {
 	maxAge    time.Duration // of an unused entry
 	retryTime time.Duration
 	requests  *semaphore.Weighted
+	memory    *flowcontrol.Shares[string] // by user
 	tasks     sync.WaitGroup
-
-	mu     sync.Mutex
-	memory map[string]*userMemory // of the users who have a fetch
-}
-
-// userMemory hands out one user's [userLaunchBytes].
-type userMemory struct {
-	*semaphore.Weighted
-	fetches int
 }
 
 func newLaunchFetcher(cfg Config, node string) (*launchFetcher, error) {
@@ -58,7 +51,7 @@ func newLaunchFetcher(cfg Config, node string) (*launchFetcher, error) {
 	}
 	return &launchFetcher{
 		conn: cfg.Conn, node: node, dataDir: cfg.DataDir, cache: c, maxAge: cfg.Retention, retryTime: fetchRetryTime,
-		requests: semaphore.NewWeighted(maxManifestRequests), memory: map[string]*userMemory{},
+		requests: semaphore.NewWeighted(maxManifestRequests), memory: flowcontrol.NewShares[string](userLaunchBytes),
 	}, nil
 }
 
@@ -76,36 +69,6 @@ func (f *launchFetcher) start(w api.WantedContainer, done func(fetchedLaunch, er
 		<-ctx.Done()
 	})
 	return cancel
-}
-
-// reserveMemory waits until a user may have so many more bytes of launches in memory.
-func (f *launchFetcher) reserveMemory(ctx context.Context, user string, bytes int64) (release func(), err error) {
-	f.mu.Lock()
-	memory := f.memory[user]
-	if memory == nil {
-		memory = &userMemory{Weighted: semaphore.NewWeighted(userLaunchBytes)}
-		f.memory[user] = memory
-	}
-	memory.fetches++
-	f.mu.Unlock()
-	leave := func() {
-		f.mu.Lock()
-		defer f.mu.Unlock()
-		memory.fetches--
-		if memory.fetches == 0 {
-			delete(f.memory, user)
-		}
-	}
-
-	bytes = min(bytes, userLaunchBytes)
-	if err := memory.Acquire(ctx, bytes); err != nil {
-		leave()
-		return nil, err
-	}
-	return func() {
-		memory.Release(bytes)
-		leave()
-	}, nil
 }
 
 // expireCache keeps a user's files in the cache no longer than in an ended container's directory. It returns when ctx ends.

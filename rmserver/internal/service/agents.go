@@ -60,20 +60,22 @@ type WorkPoll struct {
 }
 
 // AwaitWork is an agent's long poll. It returns when the node's work differs from
-// the poll's version, when ctx ends, or after a while.
-func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node string, poll WorkPoll) (api.Work, error) {
+// the poll's version, when ctx ends, or after a while. Call release once the work is encoded.
+func (s *Service) AwaitWork(
+	ctx context.Context, caller *auth.Caller, node string, poll WorkPoll,
+) (work api.Work, release func(), err error) {
 	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
-		return api.Work{}, err
+		return api.Work{}, nil, err
 	}
 	delivery, err := s.manager.AwaitWork(ctx, node, poll.Identity, poll.Version)
 	if err != nil {
-		return api.Work{}, err
+		return api.Work{}, nil, err
 	}
 	// Work holds secrets, and the token may have expired or been revoked while the poll waited.
 	if err := s.auth.Verify(caller); err != nil {
-		return api.Work{}, err
+		return api.Work{}, nil, err
 	}
-	work := api.Work{
+	work = api.Work{
 		Epoch:       s.manager.Epoch(),
 		Version:     delivery.Version,
 		LogRequests: delivery.LogRequests,
@@ -81,10 +83,10 @@ func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node strin
 	}
 	if poll.Fetches {
 		work.Containers = s.workByReference(delivery.Containers)
-	} else {
-		work.Containers = s.workInline(node, delivery.Containers)
+		return work, func() {}, nil
 	}
-	return work, nil
+	work.Containers, release, err = s.workInline(ctx, node, delivery.Containers)
+	return work, release, err
 }
 
 // DeliverLogReply passes a node's reply to the [Service.Log] that waits for it, if one still does.

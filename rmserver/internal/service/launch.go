@@ -14,6 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
@@ -39,11 +40,21 @@ func (s *Service) workByReference(orders []cluster.Order) []api.WantedContainer 
 	return wanted
 }
 
-// workInline completes a node's orders for an agent that needs each launch whole.
-func (s *Service) workInline(node string, orders []cluster.Order) []api.WantedContainer {
-	orders = s.manager.HoldBackLaunches(node, orders)
+// workInline completes a node's orders for an agent that needs each launch whole. The content
+// counts against the memory that all nodes share, until release is called.
+func (s *Service) workInline(
+	ctx context.Context, node string, orders []cluster.Order,
+) (wanted []api.WantedContainer, release func(), err error) {
+	orders, contentBytes := s.manager.HoldBackLaunches(node, orders)
+	release = func() {}
+	if contentBytes > 0 {
+		release, err = s.Flow().AwaitMemory(ctx, flowcontrol.Account{Kind: flowcontrol.Node, Name: node}, contentBytes)
+		if err != nil {
+			return nil, nil, err
+		}
+	}
 	now := time.Now().UnixMilli()
-	wanted := make([]api.WantedContainer, len(orders))
+	wanted = make([]api.WantedContainer, len(orders))
 	for i, order := range orders {
 		wanted[i] = s.wantedContainer(&order, now)
 		if order.Launch == nil {
@@ -56,7 +67,7 @@ func (s *Service) workInline(node string, orders []cluster.Order) []api.WantedCo
 		}
 		wanted[i].Launch = s.inlineLaunch(&order, &whole)
 	}
-	return wanted
+	return wanted, release, nil
 }
 
 // wantedContainer returns all of an order but its launch.

@@ -83,7 +83,7 @@ func newFixture(t *testing.T) *fixture {
 	sub.Launch.Commands.Command = "true"
 	f.app, err = f.Submit(ctx, f.callers["ana"], &sub, service.HadoopOptions{})
 	check(t, err)
-	work, err := f.AwaitWork(ctx, f.callers["n1"], "n1", service.WorkPoll{Identity: "n1"})
+	work, _, err := f.AwaitWork(ctx, f.callers["n1"], "n1", service.WorkPoll{Identity: "n1"})
 	check(t, err)
 	attemptToken := work.Containers[0].Launch.Environment[api.EnvAttemptToken]
 	f.callers["master"], err = f.AuthenticateMaster(api.AttemptID{App: f.app, Seq: 1}, auth.Credentials{Token: attemptToken})
