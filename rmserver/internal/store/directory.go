@@ -122,6 +122,9 @@ func Open(dir string, now time.Time, keep HistoryLimit) (*Store, error) {
 		err = s.migrate()
 	}
 	if err == nil {
+		err = s.compactIfSparse()
+	}
+	if err == nil {
 		s.startCollector()
 		return s, nil
 	}

@@ -48,6 +48,11 @@ func Join(ctx context.Context, dir, contentRoot string, cfg etcdlog.Config, keep
 	if err != nil {
 		return nil, err
 	}
+	if contentRoot != "" { // it must exist by the time that an embedded node hides it from containers
+		if err := os.MkdirAll(contentRoot, 0o700); err != nil {
+			return nil, fmt.Errorf("cannot make the directory for content: %w; check --content-dir", err)
+		}
+	}
 	m.db, err = openScratch(m.dir.file(scratchFile))
 	if err != nil {
 		return nil, err
