@@ -86,7 +86,7 @@ func nodeFlags(prefix string, size api.Size, account *rig.Account) []string {
 		prefix + "vcores", strconv.FormatInt(cmp.Or(size.VCores, 16), 10),
 	}
 	if account == nil {
-		flags = append(flags, prefix+"container-user", node.SelfUser, prefix+"container-env", "PATH")
+		flags = append(flags, prefix+"container-user", node.SelfUser, prefix+"container-env", "PATH", "--no-isolation")
 	}
 	return flags
 }

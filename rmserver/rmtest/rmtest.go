@@ -2,8 +2,8 @@
 // a data directory of its own and a node that runs real processes. When the test ends
 // the server is stopped and its containers are killed. [Run] drives the command line.
 //
-// Containers run as the test's user, even if that is root, and with its PATH. So
-// they can reach its temporary directories and its tools.
+// Containers run as the test's user, even if that is root, with its PATH and without isolation. So
+// they can reach its temporary directories and its tools, and their process ids are the test's too.
 //
 // The package is importable so that the provider's tests can use it. It is not for
 // users, and may change in any release.
@@ -47,7 +47,7 @@ type Options struct {
 	// added node. See [Build]. Otherwise they run inside the test's process.
 	Binary string
 	// Account, if set, runs the server from Binary, with its data in the account's home
-	// directory. Containers then run as they do by default, not as the test's user.
+	// directory. Containers then run as they do by default: isolated, and not as the test's user.
 	Account *rig.Account
 }
 

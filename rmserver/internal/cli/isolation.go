@@ -20,6 +20,8 @@ func registerIsolation(cmd *cobra.Command, prefix string, into *node.Isolation) 
 		"a variable for every container, as `NAME=VALUE`, or NAME to pass on the node's own; may be repeated")
 	flags.StringVar(&into.WorkDir, prefix+"work-dir", node.DefaultWorkDir,
 		"the `directory` in which containers of another user work while they run")
+	flags.BoolVar(&into.Waived, "no-isolation", false,
+		"run the containers of all users without isolation, so that each can reach the others and the node's account")
 	flags.StringVar(&into.Cgroup, prefix+"cgroup", node.AutoCgroup,
 		"the `directory` of a cgroup v2 to run containers in, auto for one that systemd has delegated, or off")
 }

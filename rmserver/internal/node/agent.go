@@ -80,6 +80,7 @@ type Agent struct {
 	dir        executor.Dir // within dataDir
 	containers *reconciler
 	cleaner    *retentionCleaner
+	isolation  *isolationState
 
 	registered chan struct{}
 	logReaders chan struct{} // a slot for each log that may be in memory
@@ -105,8 +106,10 @@ func Open(cfg Config) (*Agent, error) {
 	if err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}
+	sandbox.setUpIsolation(cfg) // which can hide the data directory only once that exists
 	a := &Agent{
-		conn: cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
+		isolation: newIsolationState(sandbox),
+		conn:      cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
 		registration: api.NodeRegistration{
 			Identity: dataDir.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
 		},
@@ -114,7 +117,7 @@ func Open(cfg Config) (*Agent, error) {
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
 	}
 	a.cleaner = newRetentionCleaner(a.dir, cfg, a.log)
-	a.containers = newReconciler(newLauncher(cfg, sandbox), fetcher, a.cleaner.retire)
+	a.containers = newReconciler(newLauncher(cfg, sandbox), fetcher, a.isolation, a.cleaner.retire)
 	if err := a.registration.Validate(); err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}
@@ -182,24 +185,30 @@ func (a *Agent) Close() error {
 	return a.dataDir.close()
 }
 
+// connectSupervisor adopts the containers of the running supervisor, or starts one.
+// An outdated supervisor is kept only while it has a container to look after.
 func (a *Agent) connectSupervisor() error {
 	conn, statuses, err := a.dir.Connect()
+	if err == nil && conn.Outdated() && !slices.ContainsFunc(statuses, func(s executor.Status) bool { return !s.HasEnded() }) {
+		_ = conn.Close()
+		_ = a.dir.AwaitExit() // an order that was on its way may keep it
+		conn, statuses, err = a.dir.Connect()
+	}
 	if err != nil {
 		return err
 	}
-	if slices.ContainsFunc(statuses, executor.Status.Outdated) {
-		err := fmt.Errorf("containers of an earlier rmserver still run in %s, under a supervisor that cannot isolate new ones; "+
-			"start this node when they have ended", a.dir)
-		return errors.Join(err, conn.Close())
-	}
+	a.isolation.adopt(conn.Outdated(), statuses)
 	a.containers.adopt(conn, statuses)
 	return nil
 }
 
-// watchSupervisor passes on what the supervisor reports, and replaces it if it dies.
+// watchSupervisor passes on what the supervisor reports, and replaces it if it dies or is outdated.
 func (a *Agent) watchSupervisor(ctx context.Context) {
 	for ctx.Err() == nil {
 		err := a.receiveStatuses(ctx)
+		if err == nil {
+			err = a.connectSupervisor()
+		}
 		for attempt := 0; err != nil && ctx.Err() == nil; attempt++ {
 			a.log.Error("the supervisor of containers is gone; starting another", "error", err)
 			if retry.Sleep(ctx, restartBackoff.Pause(attempt)) != nil {
@@ -210,7 +219,8 @@ func (a *Agent) watchSupervisor(ctx context.Context) {
 	}
 }
 
-// receiveStatuses returns when the connection to the supervisor breaks or ctx ends.
+// receiveStatuses returns when the connection to the supervisor breaks or ctx ends. It
+// returns nil once an outdated supervisor has no container left.
 func (a *Agent) receiveStatuses(ctx context.Context) error {
 	conn := a.containers.supervisorConn()
 	defer func() { _ = conn.Close() }()
@@ -221,7 +231,11 @@ func (a *Agent) receiveStatuses(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
+		replaceable := a.isolation.observe(statuses)
 		a.containers.observe(statuses)
+		if replaceable {
+			return nil
+		}
 	}
 }
 

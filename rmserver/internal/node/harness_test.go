@@ -44,7 +44,7 @@ func testConfig(url, dataDir string) Config {
 	return Config{
 		Conn: conn, Endpoints: url, DataDir: dataDir, Name: "n1",
 		Size: api.Size{MemoryMB: 1024, VCores: 4}, Log: slog.New(slog.DiscardHandler),
-		Isolation: Isolation{User: SelfUser, Cgroup: NoCgroup},
+		Isolation: Isolation{User: SelfUser, Cgroup: NoCgroup, Waived: true},
 	}
 }
 

@@ -14,12 +14,13 @@ const MaxArchiveEntries = 1_000_000
 // launcher adds what this node contributes to a launch.
 type launcher struct {
 	common    executor.Launch // what is the same for every container
+	policies  policies
 	endpoints string
 	caFile    string
 }
 
 func newLauncher(cfg Config, box sandbox) launcher {
-	return launcher{endpoints: cfg.Endpoints, caFile: cfg.CAFile, common: executor.Launch{
+	return launcher{policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile, common: executor.Launch{
 		Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg),
 		MaxLogBytes: cfg.MaxLogBytes, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
 	}}
@@ -32,6 +33,7 @@ func (l launcher) launch(w api.WantedContainer) *executor.Launch {
 	out := new(l.common)
 	out.Command, out.Files, out.Resources = w.Launch.Commands.Command, w.Launch.Files, w.Launch.LocalResources
 	out.MemoryBytes, out.VCores = w.Size.MemoryMB<<20, w.Size.VCores
+	out.Sandbox.Isolation = l.policies.of(w)
 	out.Environment = maps.Clone(l.common.Environment)
 	maps.Copy(out.Environment, w.Launch.Environment)
 	if w.Master {

@@ -26,6 +26,7 @@ const (
 type reconciler struct {
 	launcher         launcher
 	fetcher          *launchFetcher
+	isolation        *isolationState
 	retire           func(id string)
 	reportsPending   chan struct{} // signalled when there is something to report
 	deadlinesChanged chan struct{} // signalled when a deadline may have changed
@@ -76,9 +77,9 @@ func (ctr *containerState) phase() phase {
 	return pending
 }
 
-func newReconciler(l launcher, f *launchFetcher, retire func(id string)) *reconciler {
+func newReconciler(l launcher, f *launchFetcher, isolation *isolationState, retire func(id string)) *reconciler {
 	return &reconciler{
-		launcher: l, fetcher: f, retire: retire, containers: map[string]*containerState{},
+		launcher: l, fetcher: f, isolation: isolation, retire: retire, containers: map[string]*containerState{},
 		reportsPending: make(chan struct{}, 1), deadlinesChanged: make(chan struct{}, 1),
 	}
 }

@@ -11,6 +11,9 @@ import (
 // newContainer returns the state of a container that the server mentions first. If its launch must be
 // fetched, the supervisor hears of it only when that is done, or when it is to stop. The caller holds r.mu.
 func (r *reconciler) newContainer(w api.WantedContainer) *containerState {
+	if end, refused := r.isolation.refusal(w); refused {
+		return r.recordStatus(end)
+	}
 	ctr := &containerState{launch: r.launcher.launch(w), fetching: w.FetchLaunch}
 	if w.FetchLaunch {
 		ctr.cancelFetch = r.fetcher.start(w, func(fetched fetchedLaunch, err error) { r.fetched(ctr, w, fetched, err) })

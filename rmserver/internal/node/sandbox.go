@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 )
 
@@ -33,8 +34,13 @@ type Isolation struct {
 	Environment []string
 	// Cgroup is the directory of a cgroup v2, [NoCgroup], or by default [AutoCgroup].
 	Cgroup string
-	// Private lists files that another user's containers must not be able to read.
+	// Private lists the files and directories with secrets. Only an administrator's containers can see them,
+	// and if containers run as another user, permissions must keep that user from reading them as well.
 	Private []string
+	// Hidden lists further ones that only an administrator's containers can see, whatever their permissions.
+	Hidden []string
+	// Waived runs every user's containers without isolation.
+	Waived bool
 }
 
 // sandbox is an [Isolation] that has been checked to work on this machine.
@@ -42,6 +48,10 @@ type sandbox struct {
 	executor.Sandbox
 	user        string
 	controllers executor.Controllers
+
+	isolation        api.Isolation
+	isolationProblem string
+	policies         policies
 }
 
 func newSandbox(cfg Config) (box sandbox, err error) {

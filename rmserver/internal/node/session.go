@@ -57,11 +57,18 @@ func (a *Agent) runSessions(ctx context.Context) error {
 }
 
 func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, error) {
-	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, a.registration), a.checkReplyEpoch, final)
-	if err == nil {
-		a.log.Info("node registered", "size", a.registration.Size.String(), "epoch", reply.Epoch)
+	registration := a.registration
+	registration.Isolation, registration.IsolationProblem = a.isolation.announce()
+	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, registration), a.checkReplyEpoch, final)
+	if err != nil {
+		return reply, err
 	}
-	return reply, err
+	a.log.Info("node registered", "size", registration.Size.String(), "isolation", registration.Isolation, "epoch", reply.Epoch)
+	if registration.Isolation == api.IsolationNone {
+		a.log.Warn("the node does not isolate, so it runs only the applications of administrators unless it has --no-isolation",
+			"problem", registration.IsolationProblem)
+	}
+	return reply, nil
 }
 
 // runSession polls for work and sends heartbeats concurrently, and returns what ended the first of the two.
@@ -114,6 +121,8 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
+		case <-a.isolation.changed:
+			return errIsolationChanged
 		case <-a.containers.reportsPending:
 		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minHeartbeatInterval)):
 		}

@@ -211,6 +211,7 @@ func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 		filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile),
 		cmp.Or(cfg.ContentDir, filepath.Join(cfg.DataDir, store.ContentDir)),
 		cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile)
+	nodeCfg.Hidden = append(nodeCfg.Hidden, cfg.DataDir, cfg.AuditLog)
 	return node.Open(nodeCfg)
 }
 

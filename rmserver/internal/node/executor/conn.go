@@ -5,10 +5,12 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"time"
 
@@ -32,6 +34,8 @@ type Conn struct {
 	socket net.Conn
 	out    *json.Encoder
 	in     *json.Decoder
+
+	outdated bool
 }
 
 // Connect connects to the supervisor of d, and starts one if there is none. It
@@ -57,7 +61,7 @@ func (d Dir) Connect() (*Conn, []Status, error) {
 			var all []Status
 			all, err = c.receiveBefore(deadline)
 			if err == nil {
-				return c, all, nil
+				return c, c.readGreeting(all), nil
 			}
 			_ = c.Close()
 		}
@@ -70,8 +74,45 @@ func (d Dir) Connect() (*Conn, []Status, error) {
 	return nil, nil, fmt.Errorf("cannot reach the supervisor of containers: %w; see %s", err, d.path(logName))
 }
 
+// readGreeting learns the supervisor's revision from its first message, and returns the containers in that. A
+// supervisor without containers sends a status with no id, except that of release 0.1.0, which sends none.
+func (c *Conn) readGreeting(statuses []Status) []Status {
+	c.outdated = len(statuses) == 0 || statuses[0].Revision < revision
+	return slices.DeleteFunc(statuses, func(s Status) bool { return s.ID == "" })
+}
+
+// Outdated reports whether the supervisor would ignore a part of a [Launch], such as its isolation.
+func (c *Conn) Outdated() bool { return c.outdated }
+
 // Send delivers orders. Once it returns, they are carried out even if the caller dies.
-func (c *Conn) Send(orders ...Order) error { return c.out.Encode(orders) }
+func (c *Conn) Send(orders ...Order) error {
+	if c.outdated {
+		orders = slices.Clone(orders)
+		for i := range orders {
+			orders[i].Launch = orders[i].Launch.withoutCachedFiles()
+		}
+	}
+	return c.out.Encode(orders)
+}
+
+// withoutCachedFiles returns a launch that has the content of those files in it. If
+// one cannot be read it returns nil, and the container ends without a process.
+func (l *Launch) withoutCachedFiles() *Launch {
+	if l == nil || len(l.CachedFiles) == 0 {
+		return l
+	}
+	out := *l
+	out.Files, out.CachedFiles = map[string]string{}, nil
+	for name, cached := range l.CachedFiles {
+		text, err := os.ReadFile(cached)
+		if err != nil {
+			return nil
+		}
+		out.Files[name] = string(text)
+	}
+	maps.Copy(out.Files, l.Files)
+	return &out
+}
 
 // Receive waits for containers to change, and returns their latest statuses.
 func (c *Conn) Receive() ([]Status, error) {

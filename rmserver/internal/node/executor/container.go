@@ -22,7 +22,7 @@ var errStopped = errors.New("stopped")
 
 // run takes a container from its first order to its end.
 func (s *supervisor) run(ctr *container, first Order) {
-	r := record{Status: Status{ID: first.ID}}
+	r := record{Status: Status{ID: first.ID, Isolated: first.isolated()}}
 	err := s.dir.claim(r.ID)
 	if errors.Is(err, fs.ErrExist) {
 		r = s.dir.read(r.ID)
@@ -37,6 +37,7 @@ func (s *supervisor) run(ctr *container, first Order) {
 	go func() { _ = syncClaim() }()
 
 	var p *process
+	release := func() {}
 	stop, _ := s.desiredState(ctr)
 	switch {
 	case stop != "":
@@ -44,7 +45,12 @@ func (s *supervisor) run(ctr *container, first Order) {
 	case first.Launch == nil:
 		r.Diagnostics = "The node has no record of the container. Its data directory may have been replaced."
 	case err == nil:
-		p, err = s.launch(ctr, &r, first.Launch, syncClaim)
+		var box *appSandbox
+		if first.Launch.Sandbox.Isolation != nil {
+			box = s.sandboxes.acquire(r.ID, first.Launch.Sandbox)
+			release = func() { s.sandboxes.release(box) }
+		}
+		p, err = s.launch(ctr, &r, first.Launch, box, syncClaim)
 	}
 	switch {
 	case errors.Is(err, errStopped):
@@ -59,21 +65,26 @@ func (s *supervisor) run(ctr *container, first Order) {
 		s.awaitEnd(ctr, p, &r.Status)
 	}
 	_ = syncClaim()
-	s.publish(ctr, s.finish(r).Status)
+	r = s.finish(r)
+	release()
+	s.publish(ctr, r.Status)
 }
 
-// launch starts the shell, once the claim is durable.
-func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func() error) (*process, error) {
+// launch starts the shell, once the claim is durable. box is nil for a container that is not isolated.
+func (s *supervisor) launch(ctr *container, r *record, l *Launch, box *appSandbox, syncClaim func() error) (*process, error) {
 	r.Group = newGroup()
 	if l.Sandbox.Cgroup != "" {
 		r.Group.Cgroup = cgroup(filepath.Join(l.Sandbox.Cgroup, r.ID))
+	}
+	if box != nil {
+		r.WorkDir = box.dir.workDir(r.ID)
 	}
 	// This record lets a later supervisor find the processes. It also allocates the disk
 	// block that the later records go into, so on a full disk the launch fails here.
 	if err := s.dir.write(*r); err != nil {
 		return nil, err
 	}
-	work, err := s.dir.makeWorkDir(r.ID, l)
+	parent, work, err := s.prepare(r.ID, l, box)
 	if err != nil {
 		return nil, err
 	}
@@ -81,11 +92,11 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func
 	if err != nil {
 		return nil, err
 	}
-	if err := s.fetchResources(ctr, r.Group, work, l); err != nil {
+	if err := s.fetchResources(ctr, parent, r.Group, work, l); err != nil {
 		return nil, err
 	}
 
-	p := &process{group: r.Group, memoryBytes: l.MemoryBytes}
+	p := &process{parent: parent, group: r.Group, memoryBytes: l.MemoryBytes}
 	fds := []uintptr{uintptr(syscall.Stdin)} // ours is /dev/null
 	for _, name := range []string{api.Stdout, api.Stderr} {
 		log, w, err := newCapture(s.dir.path(liveName, r.ID, name), l.MaxLogBytes)
@@ -102,7 +113,7 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func
 	if err := syncClaim(); err != nil {
 		return nil, err
 	}
-	p.exited, err = s.children.spawn(&p.group, shell, []string{shell, "-c", l.Command}, &syscall.ProcAttr{
+	p.exited, err = parent.spawn(&p.group, shell, []string{shell, "-c", l.Command}, &syscall.ProcAttr{
 		Dir: work, Env: l.environ(work), Files: fds, Sys: &syscall.SysProcAttr{Credential: l.Sandbox.Account.credential()},
 	})
 	if err != nil {
@@ -112,6 +123,19 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, syncClaim func
 		s.memory.add(p)
 	}
 	return p, nil
+}
+
+// prepare creates a container's working directory, and returns that and the parent of its processes.
+func (s *supervisor) prepare(id string, l *Launch, box *appSandbox) (parent, string, error) {
+	if box == nil {
+		work, err := s.dir.makeWorkDir(id, l)
+		return s.children, work, err
+	}
+	init, err := box.open()
+	if err != nil {
+		return nil, "", fmt.Errorf("isolating it: %w", err)
+	}
+	return init, box.dir.workDir(id), box.dir.makeWorkDir(id, l)
 }
 
 func (l *Launch) environ(work string) []string {
@@ -130,7 +154,11 @@ func (s *supervisor) finish(r record) record {
 	if err := r.Group.Cgroup.remove(); err != nil {
 		log.Printf("cannot clean up after %s: %v", r.ID, err)
 	}
-	s.dir.closeWorkDir(r.ID)
+	if r.WorkDir != "" {
+		s.dir.takeWorkDir(r.ID, r.WorkDir)
+	} else {
+		s.dir.closeWorkDir(r.ID)
+	}
 	s.store(r)
 	return r
 }

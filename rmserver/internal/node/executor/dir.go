@@ -19,6 +19,7 @@ import (
 //	live/ID/stdout.N    output from byte N on; stderr likewise
 //	live/ID/work/       the working directory
 //	live/ID/away        a link to the external directory of a container that runs as another user
+//	sandboxes/NAME      a [sandboxDir], where isolated containers work until they end
 //	retired/ID/         the same, once the server has acknowledged the container's end
 type Dir string
 
@@ -28,6 +29,7 @@ const (
 	logName          = "supervisor.log"
 	liveName         = "live"
 	retiredName      = "retired"
+	sandboxesName    = "sandboxes"
 	recordName       = "record"
 	workName         = "work"
 	externalLinkName = "away"
@@ -76,6 +78,8 @@ func (d Dir) open(id string) (*os.Root, error) {
 type record struct {
 	Status
 	Group group `json:"group,omitzero"`
+	// WorkDir is where an isolated container works until it ends.
+	WorkDir string `json:"workDir,omitempty"`
 }
 
 // write appends r. It does not sync: a power failure can lose an exit code, but

@@ -1,7 +1,7 @@
 // Package executor runs the processes of containers, and outlives its caller.
 //
 // The work is done by a supervisor: this same binary, started again in its own session,
-// once for each [Dir]. It is the parent of every container, so it captures their output
+// once for each [Dir]. Every container descends from it, so it captures their output
 // and collects their exit codes whether or not an agent is running. It exits when no agent
 // is connected and no container runs. There is one supervisor for all containers, not one
 // for each, so that a launch pays neither the start-up time nor the memory of a Go runtime.
@@ -12,6 +12,9 @@
 //
 // A container has ended when all its descendants have, including those that left its process
 // group: see [reaper]. Its memory is limited by its [cgroup], or else by the [memoryMonitor].
+//
+// Isolated containers run in a sandbox, one for each application: see [appSandbox]. Their
+// parent is its init process, which is this binary once more and ends with the supervisor.
 //
 // If the supervisor itself is killed, the next one kills the processes that it left behind,
 // and reports their containers as ended without an exit code.
@@ -28,7 +31,7 @@ import (
 )
 
 // revision is the version of the protocol. Raise it when a [Launch] gains something that a supervisor must not ignore.
-const revision = 1
+const revision = 2
 
 // Order is the desired state of a container. The first one for an id decides
 // whether a process starts: it does if Launch is set and Stop is not.
@@ -40,6 +43,10 @@ type Order struct {
 	Stop api.StopCause `json:"stop,omitempty"`
 	// Forget drops an ended container from the supervisor's memory.
 	Forget bool `json:"forget,omitempty"`
+}
+
+func (o Order) isolated() bool {
+	return o.Launch == nil || o.Stop != "" || o.Launch.Sandbox.Isolation != nil
 }
 
 // Launch describes a process.
@@ -82,12 +89,11 @@ type Status struct {
 	ExitCode    *int          `json:"exitCode,omitempty"`
 	StoppedBy   api.StopCause `json:"stoppedBy,omitempty"`
 	Diagnostics string        `json:"diagnostics,omitempty"`
+	// Isolated says that its processes run in a sandbox, or that it has none to run.
+	Isolated bool `json:"isolated,omitempty"`
 	// Revision is the sending supervisor's version of the protocol.
 	Revision int `json:"revision,omitempty"`
 }
-
-// Outdated reports whether the supervisor would ignore a part of a [Launch], such as its user.
-func (s Status) Outdated() bool { return s.Revision < revision }
 
 // HasEnded reports whether the container has ended.
 func (s Status) HasEnded() bool { return !s.Ended.IsZero() }

@@ -30,7 +30,7 @@ type fetchRequest struct {
 }
 
 // fetchResources returns when the resources of l are in work, or [errStopped].
-func (s *supervisor) fetchResources(ctr *container, g group, work string, l *Launch) error {
+func (s *supervisor) fetchResources(ctr *container, parent parent, g group, work string, l *Launch) error {
 	if len(l.Resources) == 0 {
 		return nil
 	}
@@ -44,8 +44,8 @@ func (s *supervisor) fetchResources(ctr *container, g group, work string, l *Lau
 	}
 	defer func() { _ = parentEnd.Close() }()
 	g.Cgroup = "" // the container's limit is for its command
-	p := &process{group: g, memoryBytes: fetcherMemoryBytes}
-	p.exited, err = s.children.spawn(&p.group, self, []string{fetcherName}, &syscall.ProcAttr{
+	p := &process{parent: parent, group: g, memoryBytes: fetcherMemoryBytes}
+	p.exited, err = parent.spawn(&p.group, self, []string{fetcherName}, &syscall.ProcAttr{
 		Dir: work, Files: []uintptr{childEnd.Fd(), childEnd.Fd(), childEnd.Fd()}, Sys: &syscall.SysProcAttr{},
 	})
 	_ = childEnd.Close()

@@ -10,8 +10,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// supervisorName is the argv[0] that turns this binary into a supervisor.
-const supervisorName = "rmserver-supervisor"
+// The values of argv[0] that turn this binary into a supervisor, and into the init process of a sandbox.
+const (
+	supervisorName = "rmserver-supervisor"
+	initName       = "rmserver-init"
+)
+
+// initFD is the descriptor of an init process's connection to its supervisor.
+const initFD = 3
 
 // The descriptors that a supervisor is started with.
 const (
@@ -19,12 +25,18 @@ const (
 	connFD = 4
 )
 
-// init takes over a process that was started as a supervisor or a fetcher. Doing that here
+// init takes over a process that was started as a supervisor, an init or a fetcher. Doing that here
 // and not in main makes it work in any binary that can run an agent, test binaries included.
 func init() {
 	switch {
 	case len(os.Args) == 2 && os.Args[0] == supervisorName:
 		supervisorMain()
+	case len(os.Args) == 1 && os.Args[0] == initName:
+		if err := initMain(); err != nil {
+			fmt.Fprintf(os.Stderr, "%s: %v\n", initName, err)
+			syscall.Exit(1)
+		}
+		syscall.Exit(0)
 	case len(os.Args) == 1 && os.Args[0] == fetcherName:
 		if err := fetcherMain(); err != nil {
 			fmt.Fprint(os.Stderr, err)

@@ -20,8 +20,6 @@ const (
 // memoryMonitor enforces memory limits where no cgroup does, by measuring and
 // killing. It runs only while there is something to watch.
 type memoryMonitor struct {
-	children *reaper
-
 	mu      sync.Mutex
 	watched map[*process]bool
 	running bool
@@ -67,7 +65,7 @@ func (m *memoryMonitor) run() {
 		time.Sleep(confirmDelay)
 		for p, bytes := range m.overLimit(slices.Collect(maps.Keys(suspects))) {
 			p.killedAtBytes.CompareAndSwap(0, bytes)
-			m.children.kill(p.group)
+			p.parent.kill(p.group)
 		}
 	}
 }
@@ -75,9 +73,9 @@ func (m *memoryMonitor) run() {
 // overLimit returns the bytes in use by each process that exceeds its limit.
 func (m *memoryMonitor) overLimit(all []*process) map[*process]int64 {
 	over := map[*process]int64{}
-	children, orphans := newChildLister(), m.children.orphans()
+	processes := newCensus()
 	for _, p := range all {
-		pids := children.withDescendants(append(m.children.first(p.group), orphans[p.group.Mark]...)...)
+		pids := processes.pidsOf(p)
 		sum := func(measure func(pid int) int64) (bytes int64) {
 			for _, pid := range pids {
 				bytes += measure(pid)

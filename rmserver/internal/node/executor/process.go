@@ -15,6 +15,7 @@ const maxStopPollInterval = 20 * time.Millisecond
 
 // process is a program that runs for a container, with all its descendants.
 type process struct {
+	parent parent
 	group  group
 	exited <-chan syscall.WaitStatus // of the program itself
 	logs   []*capture
@@ -52,20 +53,20 @@ func (s *supervisor) awaitEnd(ctr *container, p *process, status *Status) {
 func (s *supervisor) stopGroup(ctr *container, p *process, status *Status) {
 	var terminatedAt time.Time
 	for {
-		reaped := s.children.next()
-		if status.ExitCode != nil && s.children.release(p.group) {
+		reaped := p.parent.next()
+		if status.ExitCode != nil && p.parent.release(p.group) {
 			return
 		}
 		if terminatedAt.IsZero() {
 			terminatedAt = time.Now()
-			s.children.signal(p.group, syscall.SIGTERM, syscall.SIGCONT) // a suspended process could not handle SIGTERM
+			p.parent.signal(p.group, syscall.SIGTERM, syscall.SIGCONT) // a suspended process could not handle SIGTERM
 		}
 		_, grace := s.desiredState(ctr)
 		pause := min(maxStopPollInterval, time.Millisecond+time.Since(terminatedAt))
 		if left := grace - time.Since(terminatedAt); left > 0 && status.StoppedBy != api.StopMemory {
 			pause = min(pause, left)
 		} else {
-			s.children.kill(p.group)
+			p.parent.kill(p.group)
 		}
 		select {
 		case w := <-p.exited:

@@ -39,6 +39,18 @@ func markOf(pid int) mark {
 
 func adopted() []int { return newChildLister()(os.Getpid()) }
 
+// childrenOfMainThread is all the children of a process that forks only on its main thread, where its orphans go too.
+func childrenOfMainThread(pid int) []int {
+	if !listsChildren() {
+		return newChildLister()(pid)
+	}
+	return childrenOfThread(pid, pid)
+}
+
+func childrenOfThread(pid, thread int) []int {
+	return numbers(strings.Fields(readProc(pid, "task/"+strconv.Itoa(thread)+"/children")))
+}
+
 // listsChildren reports whether /proc lists a task's children. It does on nearly every
 // Linux kernel, but not in every sandbox that emulates one.
 var listsChildren = sync.OnceValue(func() bool {
@@ -51,7 +63,7 @@ func newChildLister() childLister {
 	}
 	return func(pid int) (children []int) {
 		for _, thread := range numbersIn(fmt.Sprintf("/proc/%d/task", pid)) {
-			children = append(children, numbers(strings.Fields(readProc(pid, "task/"+strconv.Itoa(thread)+"/children")))...)
+			children = append(children, childrenOfThread(pid, thread)...)
 		}
 		return children
 	}

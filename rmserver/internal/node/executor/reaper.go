@@ -3,28 +3,17 @@ package executor
 import (
 	"os"
 	"os/signal"
-	"slices"
-	"sync"
-	"sync/atomic"
 	"syscall"
 )
 
-// reaper starts and waits for all children of this process, and knows which container each
-// descendant belongs to. On Linux this process is a subreaper and adopts orphans, so every
-// process of a container descends from either its shell or an orphan that carries its mark.
-type reaper struct {
-	reaped atomic.Pointer[chan struct{}]
+// reaper starts and waits for all children of this process, which on Linux adopts their orphans. The family's
+// mutex is held across every fork and every wait. So while it is held, every child is accounted for and none disappears.
+type reaper struct{ *family }
 
-	// mu is held across every fork and every wait. So while it is held, every child is
-	// accounted for and none disappears.
-	mu      sync.Mutex
-	waiting map[int]chan<- syscall.WaitStatus
-	groups  map[mark]int // the process group id of every group that is not yet released
-}
+func newReaper(adopted func() []int) *reaper { return &reaper{newFamily(adopted)} }
 
-func newReaper() *reaper {
-	r := &reaper{waiting: map[int]chan<- syscall.WaitStatus{}, groups: map[mark]int{}}
-	r.reaped.Store(new(make(chan struct{})))
+// reapOnSignal reaps from now on, whenever a child ends.
+func (r *reaper) reapOnSignal() {
 	signals := make(chan os.Signal, 1)
 	signal.Notify(signals, syscall.SIGCHLD)
 	go func() {
@@ -32,10 +21,22 @@ func newReaper() *reaper {
 			r.reap()
 		}
 	}()
-	return r
 }
 
-// spawn starts the first process of g and sets g.ID. The caller must later call [reaper.release].
+// forkFunc starts a child that belongs to no container.
+type forkFunc func(path string, args []string, attr *syscall.ProcAttr) (pid int, exited <-chan syscall.WaitStatus, err error)
+
+// fork is a [forkFunc].
+func (r *reaper) fork(path string, args []string, attr *syscall.ProcAttr) (int, <-chan syscall.WaitStatus, error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	pid, err := syscall.ForkExec(path, args, attr)
+	if err != nil {
+		return 0, nil, err
+	}
+	return pid, r.expectExit(pid), nil
+}
+
 func (r *reaper) spawn(g *group, path string, args []string, attr *syscall.ProcAttr) (<-chan syscall.WaitStatus, error) {
 	attr.Sys.Setpgid = true
 	closeCgroup, err := g.Cgroup.placeChild(attr.Sys)
@@ -49,14 +50,9 @@ func (r *reaper) spawn(g *group, path string, args []string, attr *syscall.ProcA
 	if err != nil {
 		return nil, err
 	}
-	exited := make(chan syscall.WaitStatus, 1)
-	r.waiting[g.ID] = exited
 	r.groups[g.Mark] = g.ID
-	return exited, nil
+	return r.expectExit(g.ID), nil
 }
-
-// next returns a channel that is closed when children have next been reaped.
-func (r *reaper) next() <-chan struct{} { return *r.reaped.Load() }
 
 func (r *reaper) reap() {
 	r.mu.Lock()
@@ -67,80 +63,11 @@ func (r *reaper) reap() {
 		if pid <= 0 {
 			break
 		}
-		if exited, ok := r.waiting[pid]; ok {
-			exited <- status
-			delete(r.waiting, pid)
-		}
+		r.noteExit(pid, status)
 	}
-	close(*r.reaped.Swap(new(make(chan struct{}))))
+	r.wake()
 }
 
-// orphans returns the processes that have lost their parent, by the mark of their
-// group. Zombies count: one may have forked just before it ended.
-func (r *reaper) orphans() map[mark][]int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	found := map[mark][]int{}
-	for _, pid := range adopted() {
-		if r.waiting[pid] == nil && !cannotSignal(pid) {
-			owner := r.owner(pid)
-			found[owner] = append(found[owner], pid)
-		}
-	}
-	return found
-}
-
-func (r *reaper) owner(pid int) mark {
-	if m := markOf(pid); r.groups[m] != 0 {
-		return m
-	}
-	id, _ := syscall.Getpgid(pid)
-	for m, group := range r.groups {
-		if group == id {
-			return m
-		}
-	}
-	return unmarked
-}
-
-// first returns the process that g began with, unless it has been reaped.
-func (r *reaper) first(g group) []int {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	if r.waiting[g.ID] == nil {
-		return nil
-	}
-	return []int{g.ID}
-}
-
-// signal sends signals to every process of g, once to each.
-func (r *reaper) signal(g group, signals ...syscall.Signal) {
-	send := func(pid int) {
-		for _, sig := range signals {
-			_ = syscall.Kill(pid, sig)
-		}
-	}
-	send(-g.ID)
-	// A process can move from the first process's tree to the orphans, but never back.
-	// So reading them in this order misses none.
-	children := newChildLister()
-	pids := children.withDescendants(r.first(g)...)
-	pids = append(pids, children.withDescendants(r.orphans()[g.Mark]...)...)
-	slices.Sort(pids)
-	for _, pid := range slices.Compact(pids) {
-		if id, err := syscall.Getpgid(pid); err == nil && id != g.ID {
-			send(pid)
-		}
-	}
-}
-
-func (r *reaper) kill(g group) {
-	g.Cgroup.kill()
-	r.signal(g, syscall.SIGKILL)
-}
-
-// release forgets g if it has no process left, and reports whether it did. The
-// first process must have been reaped.
 func (r *reaper) release(g group) bool {
 	orphans := r.orphans()
 	if len(orphans[g.Mark]) > 0 || g.Cgroup.populated() {
@@ -148,7 +75,10 @@ func (r *reaper) release(g group) bool {
 	}
 	// An orphan that has lost its mark could belong to any container, so it is killed when any one ends.
 	if adoptsOrphans && len(orphans[unmarked]) > 0 {
-		killUntilGone(func() []int { return newChildLister().withDescendants(r.orphans()[unmarked]...) })
+		killUntilGone(func() []int {
+			r.reap()
+			return newChildLister().withDescendants(r.orphans()[unmarked]...)
+		})
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

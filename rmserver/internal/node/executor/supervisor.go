@@ -15,10 +15,11 @@ import (
 
 // supervisor is the state of the supervising process.
 type supervisor struct {
-	dir      Dir
-	children *reaper
-	memory   *memoryMonitor
-	finished chan struct{} // closed when no agent is connected and no container runs
+	dir       Dir
+	children  *reaper
+	sandboxes *sandboxPool
+	memory    *memoryMonitor
+	finished  chan struct{} // closed when no agent is connected and no container runs
 
 	mu          sync.Mutex // never held across I/O
 	containers  map[string]*container
@@ -60,10 +61,11 @@ func supervise(dir Dir, first *os.File) error {
 	}
 	defer func() { _ = listener.Close() }()
 
-	children := newReaper()
+	children := newReaper(adopted)
+	children.reapOnSignal()
 	s := &supervisor{
-		dir: dir, children: children, finished: make(chan struct{}),
-		memory:     &memoryMonitor{children: children, watched: map[*process]bool{}},
+		dir: dir, children: children, sandboxes: newSandboxPool(dir, children.fork), finished: make(chan struct{}),
+		memory:     &memoryMonitor{watched: map[*process]bool{}},
 		containers: map[string]*container{}, subscribers: map[*subscriber]bool{},
 	}
 	if err := s.recoverContainers(); err != nil {
@@ -72,6 +74,7 @@ func supervise(dir Dir, first *os.File) error {
 	s.attach(conn)
 	go s.accept(listener)
 	<-s.finished
+	s.sandboxes.close()
 	return nil
 }
 
@@ -90,6 +93,9 @@ func (s *supervisor) recoverContainers() error {
 			r = s.endOrphaned(r)
 		}
 		s.containers[r.ID] = &container{status: r.Status}
+	}
+	if err := s.dir.removeSandboxDirs(); err != nil {
+		log.Printf("cannot clean up after an earlier supervisor: %v", err)
 	}
 	return nil
 }
@@ -145,6 +151,9 @@ func (s *supervisor) attach(conn net.Conn) {
 	sub := &subscriber{changed: map[string]Status{}, wake: make(chan struct{}, 1)}
 	for id, ctr := range s.containers {
 		sub.changed[id] = ctr.status
+	}
+	if len(sub.changed) == 0 {
+		sub.changed[""] = Status{} // carries the revision
 	}
 	notify(sub.wake)
 	s.subscribers[sub] = true
@@ -203,6 +212,7 @@ func (s *supervisor) applyOrder(o Order) {
 		}
 	case ctr == nil:
 		ctr = &container{status: Status{ID: o.ID, StopPolicy: o.StopPolicy}, stop: o.Stop, ordered: make(chan struct{}, 1)}
+		ctr.status.Isolated = o.isolated()
 		s.containers[o.ID] = ctr
 		s.running++
 		go s.run(ctr, o)

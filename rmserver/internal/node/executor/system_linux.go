@@ -13,9 +13,12 @@ import (
 func ownBinary() (string, error) { return "/proc/self/exe", nil }
 
 func becomeSupervisor() error {
-	_ = os.WriteFile("/proc/self/comm", []byte(supervisorName), 0) // top would show "exe"
+	setProcessName(supervisorName)
 	return os.NewSyscallError("prctl", unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 }
+
+// setProcessName sets what top shows, which would be "exe".
+func setProcessName(name string) { _ = os.WriteFile("/proc/self/comm", []byte(name), 0) }
 
 // bootID changes whenever the numbering of pids starts again: at a reboot, and in a new
 // pid namespace such as a restarted Docker container's.

@@ -20,36 +20,52 @@ const (
 	externalMode   = 0o711
 )
 
-// makeWorkDir creates the working directory of a live container, with its files in it.
+// makeWorkDir creates the working directory of a live container that is not isolated.
 func (d Dir) makeWorkDir(id string, l *Launch) (string, error) {
-	outer, account := d.path(liveName, id), l.Sandbox.Account
-	if account != nil {
-		outer = filepath.Join(l.Sandbox.WorkDir, externalPrefix+id+"-"+rand.Text()[:8])
-		if err := os.Symlink(outer, d.path(liveName, id, externalLinkName)); err != nil {
-			return "", err
-		}
-		if err := os.Mkdir(outer, 0o700); err != nil {
-			return "", err
-		}
+	if l.Sandbox.Account == nil {
+		work := d.path(liveName, id, workName)
+		return work, l.createWorkDir(work)
 	}
-	work := filepath.Join(outer, workName)
-	if err := os.Mkdir(work, 0o700); err != nil {
-		return "", err
-	}
-	if err := copyCachedFiles(work, l.CachedFiles); err != nil {
-		return "", err
-	}
-	if err := writeFiles(work, l.Files); err != nil || account == nil {
-		return work, err
-	}
-	err := filepath.WalkDir(work, func(name string, _ fs.DirEntry, err error) error {
-		//nolint:gosec // only the agent can enter outer so far
-		return errors.Join(err, os.Lchown(name, int(account.UID), int(account.GID)))
-	})
+	outer, err := d.makeExternalDir(id, l.Sandbox.WorkDir)
 	if err != nil {
 		return "", err
 	}
+	work := filepath.Join(outer, workName)
+	if err := l.createWorkDir(work); err != nil {
+		return "", err
+	}
 	return work, os.Chmod(outer, externalMode) // only now can any other process reach it
+}
+
+// makeExternalDir creates a live container's external directory in parent, closed to all other users.
+func (d Dir) makeExternalDir(id, parent string) (string, error) {
+	outer := filepath.Join(parent, externalPrefix+id+"-"+rand.Text()[:8])
+	if err := os.Symlink(outer, d.path(liveName, id, externalLinkName)); err != nil {
+		return "", err
+	}
+	return outer, os.Mkdir(outer, 0o700)
+}
+
+// createWorkDir creates work with the launch's files in it, and gives it to
+// the container's user. No container may be able to reach it meanwhile.
+func (l *Launch) createWorkDir(work string) error {
+	if err := os.Mkdir(work, 0o700); err != nil {
+		return err
+	}
+	if err := copyCachedFiles(work, l.CachedFiles); err != nil {
+		return err
+	}
+	account := l.Sandbox.Account
+	if err := writeFiles(work, l.Files); err != nil || account == nil {
+		return err
+	}
+	if len(l.Files)+len(l.CachedFiles) == 0 {
+		return os.Lchown(work, int(account.UID), int(account.GID))
+	}
+	return filepath.WalkDir(work, func(name string, _ fs.DirEntry, err error) error {
+		//nolint:gosec // only the supervisor can reach it so far
+		return errors.Join(err, os.Lchown(name, int(account.UID), int(account.GID)))
+	})
 }
 
 func writeFiles(dir string, files map[string]string) error {
@@ -83,9 +99,13 @@ func (d Dir) externalDir(state, id string) (string, bool) {
 	if err != nil || !strings.HasPrefix(filepath.Base(outer), externalPrefix+id) {
 		return "", false
 	}
-	// Check the owner: once ours is removed, any user can create a directory of that name.
+	return outer, isOwn(outer)
+}
+
+// isOwn checks the owner of a directory of ours outside the data directory. Once ours is removed, any user can create one of that name.
+func isOwn(path string) bool {
 	var info syscall.Stat_t
-	return outer, syscall.Lstat(outer, &info) == nil && int(info.Uid) == os.Geteuid()
+	return syscall.Lstat(path, &info) == nil && int(info.Uid) == os.Geteuid()
 }
 
 // closeWorkDir makes an ended container's external directory inaccessible to later
