@@ -114,7 +114,7 @@ func (c *Cluster) runScheduler(now int64) {
 	if now < c.sched.Next() {
 		return
 	}
-	c.sched.BreakDeadlocks(now, func(sc *scheduler.Container) { c.containerAllocated(now, sc) })
+	c.sched.ServeOutOfTurn(now, func(sc *scheduler.Container) { c.containerAllocated(now, sc) })
 	c.placeContainers(now)
 	changed, toStop := c.sched.Preempt(now)
 	for _, sc := range changed {

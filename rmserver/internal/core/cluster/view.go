@@ -115,7 +115,7 @@ func (c *Cluster) Health() scheduler.Health { return c.sched.Health() }
 
 // LargestContainer returns the most that one container could be given now.
 func (c *Cluster) LargestContainer() api.Size {
-	return resource.FromSize(c.conf.Root.MaxAllocation).Min(c.sched.LargestNode()).Size()
+	return resource.FromSize(c.conf.Root.MaxAllocation).Min(c.sched.LargestNode(true)).Size()
 }
 
 // Nodes returns the nodes, by name.

@@ -72,7 +72,7 @@ func (s *Scheduler) nextNode(app *App) *Node {
 		partitions = append([]*partition{app.asks[0].share.partition}, partitions...)
 	}
 	for _, p := range partitions {
-		if n := p.index.find(resource.Vector{}, resource.Vector{}); n != nil {
+		if n := p.index.find(&nodeQuery{}); n != nil {
 			return n
 		}
 		if len(p.index.nodes) > 0 {
@@ -207,6 +207,12 @@ func (st step) explanation() string {
 		return fmt.Sprintf("is held by max-parallel-apps: %s of %s may run", used, limit)
 	case api.ReasonTooLarge:
 		return fmt.Sprintf("fits no node: it asks for %s, and the largest has %s", asked, limit)
+	case api.ReasonNoIsolation:
+		return "is not an administrator's, and the node does not isolate users' containers"
+	case api.ReasonAMDeadlock:
+		return "does not fit beside ApplicationMasters that wait for containers which they can never get"
+	case api.ReasonNoRoomForWorkers:
+		return "would leave no room for a worker beside the ApplicationMasters"
 	case api.ReasonNodeTooSmall:
 		return fmt.Sprintf("does not fit this node: it asks for %s, and the node has %s in all", asked, limit)
 	case api.ReasonNodeTooFull:

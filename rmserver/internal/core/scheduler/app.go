@@ -13,6 +13,7 @@ type AppSpec struct {
 	User, Queue string
 	Priority    int32
 	Submitted   int64
+	Admin       bool // an administrator submitted it
 	// Started says that it has had a container, so max-parallel-apps has admitted it.
 	Started bool
 }
@@ -24,6 +25,7 @@ type App struct {
 
 	id        api.AppID
 	user      string
+	admin     bool
 	priority  int32
 	submitted int64
 	queue     *queue
@@ -34,6 +36,8 @@ type App struct {
 
 	asks       []*Ask // those that need a container, in scheduling order
 	containers ordered[*Container]
+	am         *Container // that of its ApplicationMaster, or nil
+	amWaits    bool       // it is in masters.waiting
 	allocated  resource.Vector
 	holdings   int     // the number of its containers and reservations
 	fairLoad   float64 // its sort key under fair ordering, as of when it was enqueued
@@ -56,7 +60,7 @@ func (a *App) Usage() (allocated, reserved, pending resource.Vector) {
 // AddApp puts an application in a leaf. It checks nothing: see [Scheduler.CheckAccepts].
 func (s *Scheduler) AddApp(spec AppSpec) *App {
 	app := &App{
-		id: spec.ID, user: spec.User, priority: spec.Priority, submitted: spec.Submitted,
+		id: spec.ID, user: spec.User, admin: spec.Admin, priority: spec.Priority, submitted: spec.Submitted,
 		admitted: spec.Started, started: spec.Started,
 	}
 	app.containers.cmp = byContainerID
@@ -78,6 +82,7 @@ func (s *Scheduler) Move(app *App, path string) {
 	app.admitted = app.started
 	s.attach(app, s.byPath[path])
 	s.admitHeld(limits)
+	s.ams.stale = s.ams.stale || app.amWaits
 	for _, p := range s.partitions {
 		s.dropForbiddenReservations(p)
 	}

@@ -25,12 +25,17 @@ type Ask struct {
 	share        *share
 	count        int
 	reservations []*Node // at most count
+	hasPreempted bool    // a node was reserved for it by preemption
+	unreservable *Node   // where it can never fit beside its own AM, as of when it was enqueued
 
 	// An ask is queued up to twice: for the containers that have no reservation, and for
 	// those that have one but would still take another node that is free now.
 	unreserved, reserved request
 	locality
 }
+
+// need returns the size as it is compared with limits and free resources.
+func (a *Ask) need() resource.Vector { return enforced(a.spec.Size, a.share.partition.memoryOnly) }
 
 func compareAsks(a *Ask, b AskSpec) int {
 	return cmp.Or(cmp.Compare(a.spec.Priority, b.Priority), cmp.Compare(a.spec.ID, b.ID))
@@ -58,6 +63,9 @@ func (s *Scheduler) SetAsk(now int64, app *App, spec AskSpec, count int) {
 		s.setCount(ask, count)
 		s.startDelay(now, ask)
 	})
+	if app.amWaits {
+		s.suspectDeadlock(ask)
+	}
 }
 
 // DropAsks withdraws all of an application's asks.
@@ -75,7 +83,9 @@ func (s *Scheduler) setCount(ask *Ask, count int) {
 		ask.dequeue()
 		s.localityDelays.Remove(ask)
 		ask.app.asks = slices.DeleteFunc(ask.app.asks, func(other *Ask) bool { return other == ask })
+		s.ams.stale = s.ams.stale || ask.app.amWaits && ask.app.am.deadlocked
 	}
+	s.trackAM(ask.app)
 }
 
 func (a *Ask) addPending(n int) {
@@ -85,6 +95,10 @@ func (a *Ask) addPending(n int) {
 }
 
 func (a *Ask) enqueue() {
+	if n := a.nodeBlockedByOwnAM(); n != a.unreservable {
+		a.dequeue()
+		a.unreservable = n
+	}
 	a.unreserved.setQueued(a.app.admitted && a.count > len(a.reservations))
 	a.reserved.setQueued(a.app.admitted && len(a.reservations) > 0)
 }

@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"cmp"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
@@ -20,7 +22,8 @@ type Container struct {
 	// Stopping is set by the owner once it has ordered the container to stop.
 	Stopping bool
 
-	app *App
+	app        *App
+	deadlocked bool // it is an AM that will never end
 }
 
 func byContainerID(a, b *Container) int { return a.ID.Compare(b.ID) }
@@ -46,6 +49,7 @@ func (s *Scheduler) allocate(now int64, ask *Ask, n *Node) *Container {
 // Recover adds a container that was allocated before a restart.
 func (s *Scheduler) Recover(app *App, c *Container) {
 	app.edit(func() { s.addContainer(app, c) })
+	s.trackAM(app)
 	if c.PreemptAt != 0 {
 		s.preemption.warned = append(s.preemption.warned, c)
 	}
@@ -57,7 +61,8 @@ func (s *Scheduler) addContainer(app *App, c *Container) {
 	app.allocated.Accumulate(c.Size, 1)
 	app.containers.insert(c)
 	if c.Master {
-		s.deadlocks.ams.insert(c)
+		s.ams.all.insert(c)
+		app.am = cmp.Or(app.am, c)
 	}
 	c.Node.addUsed(c.Size, 1)
 	s.chargeContainer(c, 1)
@@ -68,7 +73,11 @@ func (s *Scheduler) Release(c *Container) {
 	app := c.app
 	c.Stopping = true
 	if c.Master {
-		s.deadlocks.ams.remove(c)
+		s.ams.all.remove(c)
+	}
+	if c == app.am {
+		s.trackAM(app)
+		app.am = nil
 	}
 	s.health.Release.record(c.ID, c.Node, app, c.Size)
 	app.edit(func() {
@@ -93,4 +102,7 @@ func (s *Scheduler) chargeContainer(c *Container, sign int) {
 		sh.allocated.add(c.Size, sign)
 	}
 	leaf.charge(c.app, c.Size, sign, c.Master)
+	if c.Master {
+		s.chargeAM(c, sign)
+	}
 }

@@ -1,89 +1,128 @@
 package scheduler
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/deadlines"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
-// Resources are kept free for a large request: a node is reserved, or the requests behind
-// it in its queue must wait. That can block an ApplicationMaster which needs one more
-// container to finish, while the large request needs what that AM holds. Neither would
-// ever proceed.
-//
-// So, at intervals, each AM that has no other container gets one out of turn. The large
-// request still starts once the AMs in its way have ended, since no new AM gets this favour.
+// ApplicationMasters are deadlocked if each asks for a container that does not fit beside
+// them all. Most often that is one AM, whose ask does not fit beside itself. None of them
+// will end, so an ask that does not fit beside them is passed over: no node is reserved for
+// it, and nothing is withheld for it under a maximum.
 
-const deadlockIntervalMs = 3000
-
-// deadlockBreaker is the state between rounds, which run only while there are AMs and something is pending.
-type deadlockBreaker struct {
-	ams ordered[*Container]
-	due int64 // of the next round; 0 if none is planned
+// suspectDeadlock must follow new asks of an AM. One that fits beside every AM cannot be part of a deadlock.
+func (s *Scheduler) suspectDeadlock(asks ...*Ask) {
+	s.ams.stale = s.ams.stale || !s.allFitBeside(&allAMs, asks)
 }
 
-func (d *deadlockBreaker) next() int64 { return cmp.Or(d.due, deadlines.Never) }
-
-func (d *deadlockBreaker) planRound(s *Scheduler, now int64) {
-	if d.ams.len() > 0 && s.anyPending() {
-		d.due = min(d.next(), now+deadlockIntervalMs)
-	}
+func (s *Scheduler) allFitBeside(set *amSet, asks []*Ask) bool {
+	return !slices.ContainsFunc(asks, func(ask *Ask) bool {
+		_, impossible := s.impossible(ask)
+		return impossible || !set.leaveRoomFor(ask)
+	})
 }
 
-// BreakDeadlocks runs a round if one is due, and calls allocated with each container
-// that it gives out. Call [Scheduler.Place] afterwards.
-func (s *Scheduler) BreakDeadlocks(now int64, allocated func(*Container)) {
-	if now < s.deadlocks.next() {
-		return
+// findDeadlocks starts with every AM that waits, and takes away each one that could be
+// served beside those that are left, and so could end. The rest are deadlocked.
+func (s *Scheduler) findDeadlocks() {
+	for _, app := range s.ams.waiting.items {
+		s.setDeadlocked(app.am, true)
 	}
-	s.deadlocks.due = 0
-	for _, am := range slices.Clone(s.deadlocks.ams.items) {
-		if am.app.containers.len() > 1 {
-			continue
-		}
-		for _, ask := range am.app.asks {
-			if c := s.allocateOutOfTurn(now, ask, am.Node); c != nil {
-				allocated(c)
-				break
+	for before := -1; before != s.ams.deadlocked; {
+		before = s.ams.deadlocked
+		for _, app := range s.ams.waiting.items {
+			if app.am.deadlocked && s.allFitBeside(&deadlockedAMs, app.asks) {
+				s.setDeadlocked(app.am, false)
 			}
 		}
 	}
+	for _, app := range s.ams.waiting.items {
+		app.enqueue() // which nodes its asks may reserve depends on the result
+	}
 }
 
-// allocateOutOfTurn places one container within every limit, or returns nil. It may use
-// the AM's node even if that is reserved.
-func (s *Scheduler) allocateOutOfTurn(now int64, ask *Ask, amNode *Node) *Container {
-	if _, impossible := s.impossible(ask); impossible || ask.level != offSwitch {
+func (s *Scheduler) setDeadlocked(am *Container, deadlocked bool) {
+	if am.deadlocked == deadlocked {
+		return
+	}
+	s.chargeAM(am, -1)
+	am.deadlocked = deadlocked
+	s.chargeAM(am, 1)
+	if deadlocked {
+		s.ams.deadlocked++
+	} else {
+		s.ams.deadlocked--
+	}
+}
+
+// deadlockedOfUser returns what the deadlocked AMs of an ask's user hold in its leaf.
+func (s *Scheduler) deadlockedOfUser(ask *Ask) (held resource.Vector) {
+	if ask.share.ams.deadlocked.IsZero() {
+		return held
+	}
+	for _, app := range s.ams.waiting.items {
+		if app.am.deadlocked && app.user == ask.app.user && ask.inScope(app.am, ask.share) {
+			held = held.Add(app.am.Size)
+		}
+	}
+	return held
+}
+
+// futile refuses an ask that waiting cannot help, because it is impossible or deadlocked AMs are in its way.
+func (s *Scheduler) futile(ask *Ask) (verdict, bool) {
+	if v, impossible := s.impossible(ask); impossible {
+		return v, true
+	}
+	return s.blockedByDeadlock(ask)
+}
+
+func (s *Scheduler) blockedByDeadlock(ask *Ask) (verdict, bool) {
+	if s.ams.deadlocked == 0 {
+		return verdict{}, false
+	}
+	v := verdict{reason: api.ReasonAMDeadlock, at: deadlockedAMs.cappedBy(ask), permanent: true}
+	if v.at != nil {
+		v.short = shortfall(ask.spec.Size, v.at.ams.deadlocked, v.at.cap)
+		return v, true
+	}
+	for _, n := range ask.share.partition.index.nodes {
+		if !ask.mayUse(n) || !ask.need().FitsIn(deadlockedAMs.leftOn(n)) {
+			continue
+		}
+		if !ask.spec.Master {
+			return verdict{}, false
+		}
+		crowded, refused := s.leavesNoWorker(&deadlockedAMs, ask, n)
+		if !refused {
+			return verdict{}, false
+		}
+		v.at, v.short = crowded.at, crowded.short
+	}
+	return v, true
+}
+
+// blockedByOwnAM reports whether an ask could never be placed beside its own AM, even with every other one gone.
+func (s *Scheduler) blockedByOwnAM(ask *Ask) bool {
+	am := ask.app.am
+	return am != nil && am.deadlocked && !s.onlyOwnAM(ask).leaveRoomFor(ask)
+}
+
+// onlyOwnAM returns the set of just the AM that has made an ask.
+func (s *Scheduler) onlyOwnAM(ask *Ask) *amSet {
+	am := ask.app.am
+	return &amSet{extra: placedAM{s.shareOf(ask.app, am.Label), am.Node, am.Size}}
+}
+
+// nodeBlockedByOwnAM returns the node of the ask's AM, if the ask would fit there but for that AM. Otherwise it returns nil.
+func (a *Ask) nodeBlockedByOwnAM() *Node {
+	am := a.app.am
+	if am == nil || am.deadlocked {
 		return nil
 	}
-	displaced := amNode.reservation
-	if displaced != nil {
-		s.unreserve(amNode)
+	if left := deadlockedAMs.leftOn(am.Node); a.need().FitsIn(left) && !a.need().FitsIn(left.Sub(am.Size)) {
+		return am.Node
 	}
-	// Its own reservations would make it count twice against the limits.
-	own := slices.Clone(ask.reservations)
-	for _, n := range own {
-		s.unreserve(n)
-	}
-	var c *Container
-	if _, over := s.overLimit(ask); !over {
-		if n := s.nearestNode(ask, s.need(ask.spec.Size)); n != nil {
-			record := s.recent.add(now, n, pathTo(ask, verdict{}))
-			c = s.allocate(now, ask, n)
-			record.state, record.container = api.Allocated, c.ID
-		}
-	}
-	if c == nil {
-		for _, n := range own {
-			s.reserve(ask, n)
-		}
-	}
-	if displaced != nil && len(displaced.reservations) < displaced.count {
-		if _, over := s.overMaximum(displaced); c == nil || !over {
-			s.reserve(displaced, amNode)
-		}
-	}
-	return c
+	return nil
 }

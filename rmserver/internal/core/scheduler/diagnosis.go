@@ -26,9 +26,6 @@ func (s *Scheduler) Diagnose(app *App) Finding {
 	}
 	ask := app.asks[0]
 	f := Finding{s: s, ask: ask, v: s.firstObstacle(ask)}
-	if !f.v.permanent && s.blockedByOwnAM(ask) {
-		f.v.permanent, f.v.blockedByOwnAM = true, true
-	}
 	switch f.v.reason {
 	case api.ReasonCannotAccessNode:
 		f.Reason = api.ReasonNoMatchingLabel
@@ -41,7 +38,7 @@ func (s *Scheduler) Diagnose(app *App) Finding {
 }
 
 func (s *Scheduler) firstObstacle(ask *Ask) verdict {
-	p, need := ask.share.partition, s.need(ask.spec.Size)
+	p := ask.share.partition
 	if len(p.index.nodes) == 0 {
 		v := verdict{reason: api.ReasonNoNodes, short: api.Shortfall{Resource: api.ResourceNodes, Asked: 1}, permanent: true}
 		if slices.ContainsFunc(s.partitions, func(p *partition) bool { return len(p.index.nodes) > 0 }) {
@@ -56,6 +53,9 @@ func (s *Scheduler) firstObstacle(ask *Ask) verdict {
 	if ask.app.heldBy != nil {
 		v := s.heldVerdict(ask.app)
 		v.permanent = v.permanent || impossible
+		return v
+	}
+	if v, blocked := s.deadlockVerdict(ask); blocked && !impossible { // fault point: diagnose-deadlock
 		return v
 	}
 	// An ask with a reservation has passed the limits already.
@@ -74,35 +74,31 @@ func (s *Scheduler) firstObstacle(ask *Ask) verdict {
 			return v
 		}
 	}
-	if p.index.find(need, need) == nil {
+	if v, refused := s.crowdsOutWorkers(ask, len(ask.reservations) > 0); refused {
+		return v
+	}
+	if ask.freeNode() == nil {
+		if ask.closedNode(false) != nil {
+			return verdict{reason: api.ReasonNoIsolation}
+		}
 		return clusterFull(ask)
 	}
-	if s.nearestNode(ask, need) == nil {
+	if s.nearestNode(ask) == nil {
 		return verdict{reason: api.ReasonLocalityDelay}
 	}
 	return s.behindEarlierAsk(ask)
 }
 
-// blockedByOwnAM reports whether an ask could never be placed beside its own
-// ApplicationMaster, which will not end while it waits for the ask.
-func (s *Scheduler) blockedByOwnAM(ask *Ask) bool {
-	own := ask.app.containers.items
-	if ask.spec.Master || len(own) == 0 || !own[0].Master || own[0].Label != ask.spec.Label {
-		return false
+// deadlockVerdict refuses an ask that deadlocked AMs are in the way of. If its own is enough for that, it blames only that one.
+func (s *Scheduler) deadlockVerdict(ask *Ask) (verdict, bool) {
+	if !s.blockedByOwnAM(ask) {
+		return s.blockedByDeadlock(ask)
 	}
-	am, p := own[0], ask.share.partition
-	need, both := s.need(ask.spec.Size), s.need(ask.spec.Size.Add(am.Size))
-	if ask.share.alwaysCappedBy(both) != nil {
-		return true
+	v := verdict{reason: api.ReasonAMDeadlock, at: s.onlyOwnAM(ask).cappedBy(ask), permanent: true, blockedByOwnAM: true}
+	if v.at != nil {
+		v.short = shortfall(ask.spec.Size, ask.app.am.Size, v.at.cap)
 	}
-	largeEnough := 0
-	for _, nodes := range p.nodeSizes {
-		if need.FitsIn(nodes.size) {
-			largeEnough += nodes.count
-		}
-	}
-	n := am.Node
-	return largeEnough == 1 && n.partition == p && need.FitsIn(n.spec.Size) && !both.FitsIn(n.spec.Size)
+	return v, true
 }
 
 // behindEarlierAsk explains an ask that passes every check of its own: the resources
@@ -116,11 +112,8 @@ func (s *Scheduler) behindEarlierAsk(ask *Ask) verdict {
 		}
 	}
 	for _, class := range ask.share.classes.items {
-		first := class.first()
-		if _, impossible := s.impossible(first.ask); impossible || first.isReserved() {
-			continue
-		}
-		if v, over := s.overLimit(first.ask); over && v.reason == api.ReasonQueueMaxCapacity {
+		if first := class.first(); !first.isReserved() && s.holdsUpOthers(first.ask) {
+			v, _ := s.overMaximum(first.ask)
 			return verdict{reason: api.ReasonBehindEarlier, short: v.short, at: v.at}
 		}
 	}
@@ -165,35 +158,39 @@ type Blocker struct {
 // Blockers returns up to limit applications that hold what the finding is short
 // of, the largest first.
 func (f Finding) Blockers(limit int) []Blocker {
-	waiter, p := f.ask.app, f.ask.share.partition
-	if f.v.blockedByOwnAM {
-		return []Blocker{{waiter, waiter.containers.items[0].Size}}
-	}
-	if f.v.permanent {
-		return nil
-	}
-	var blockers []Blocker
-	if f.Reason == api.ReasonMaxParallelApps {
-		blockers = f.admittedApps()
-	} else {
-		blockers = f.holders()
-	}
+	p, blockers := f.ask.share.partition, f.unsortedBlockers()
 	slices.SortFunc(blockers, func(a, b Blocker) int {
 		return cmp.Or(cmp.Compare(p.fraction(b.Held), p.fraction(a.Held)), a.App.id.Compare(b.App.id))
 	})
 	return blockers[:min(limit, len(blockers))]
 }
 
-// admittedApps returns those that fill the finding's max-parallel-apps, even if they hold nothing.
-func (f Finding) admittedApps() []Blocker {
-	q := f.v.parallelLimit.queue
-	var blockers []Blocker
-	for app := range f.s.appsUnder(cmp.Or(q, f.s.queues[0])) {
-		if app.admitted && (q != nil || app.user == f.ask.app.user) {
+func (f Finding) unsortedBlockers() []Blocker {
+	switch {
+	case f.v.blockedByOwnAM:
+		return []Blocker{{f.ask.app, f.ask.app.am.Size}}
+	case f.Reason == api.ReasonAMDeadlock, f.Reason == api.ReasonNoRoomForWorkers:
+		return f.blockingAMs()
+	case f.v.permanent:
+		return nil
+	case f.Reason == api.ReasonMaxParallelApps:
+		var blockers []Blocker
+		for app := range f.admittedApps {
 			blockers = append(blockers, Blocker{app, app.allocated})
 		}
+		return blockers
 	}
-	return blockers
+	return f.holders()
+}
+
+// admittedApps yields those that fill the finding's max-parallel-apps, even if they hold nothing.
+func (f Finding) admittedApps(yield func(*App) bool) {
+	q := f.v.parallelLimit.queue
+	for app := range f.s.appsUnder(cmp.Or(q, f.s.queues[0])) {
+		if app.admitted && (q != nil || app.user == f.ask.app.user) && !yield(app) {
+			return
+		}
+	}
 }
 
 // holders returns the applications whose resources count against the finding's limit.
@@ -222,7 +219,7 @@ func (f Finding) heldBy(app *App) resource.Vector {
 	}
 	var held resource.Vector
 	for _, c := range app.containers.items {
-		if counts(c.Label, c.Master) && (f.Reason != api.ReasonLocalityDelay || f.s.localityOf(f.ask, c.Node) >= f.ask.level) {
+		if counts(c.Label, c.Master) && f.isAbout(c) {
 			held.Accumulate(c.Size, 1)
 		}
 	}
@@ -232,4 +229,18 @@ func (f Finding) heldBy(app *App) resource.Vector {
 		}
 	}
 	return held
+}
+
+// isAbout is false for a container whose end would not lift the finding.
+func (f Finding) isAbout(c *Container) bool {
+	switch f.Reason {
+	case api.ReasonLocalityDelay:
+		return f.s.localityOf(f.ask, c.Node) >= f.ask.level
+	case api.ReasonClusterFull, api.ReasonNoIsolation:
+		return c.Node.spec.accepts(f.ask.app)
+	case api.ReasonAMLimit:
+		return f.v.perUser || !c.deadlocked
+	default:
+		return true
+	}
 }

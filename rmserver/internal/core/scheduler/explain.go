@@ -20,8 +20,20 @@ func (f Finding) Explain() api.Diagnosis {
 		f.explainNodes(&d)
 	case api.ReasonMaxParallelApps:
 		f.explainParallelLimit(&d)
+		if d.WaitingHelps && f.stuckAppsFillLimit() {
+			explainStuckBlockers(&d)
+		}
 	case api.ReasonAMLimit, api.ReasonUserLimit:
 		f.explainUserOrAMLimit(&d)
+		if d.WaitingHelps && f.v.perUser && f.deadlockedAMsFillLimit() {
+			explainStuckBlockers(&d)
+		}
+	case api.ReasonNoIsolation:
+		f.explainNoIsolation(&d)
+	case api.ReasonAMDeadlock:
+		f.explainDeadlock(&d)
+	case api.ReasonNoRoomForWorkers:
+		f.explainNoRoomForWorkers(&d)
 	case api.ReasonQueueMaxCapacity:
 		f.explainMaximum(&d)
 	case api.ReasonLocalityDelay:
@@ -32,13 +44,6 @@ func (f Finding) Explain() api.Diagnosis {
 			api.FormatDuration(f.s.conf.Locality.Round), d.Setting)
 	default:
 		f.explainClusterFull(&d)
-	}
-	if f.v.blockedByOwnAM {
-		d.Remedy = "Its own ApplicationMaster holds the resources that it lacks, so ask for less or add a larger node."
-		if f.Reason == api.ReasonQueueMaxCapacity {
-			d.Remedy = fmt.Sprintf("Its own ApplicationMaster holds the resources that it lacks, so ask for less or raise %s.",
-				d.Setting)
-		}
 	}
 	return d
 }
@@ -119,7 +124,7 @@ func (f Finding) explainMaximum(d *api.Diagnosis) {
 	case f.v.reason == api.ReasonRoomWithheld:
 		d.Message = fmt.Sprintf("The application asks for %s, but %s of %s is used or kept for an earlier request "+
 			"that waits under the maximum of queue %s.", asked, used, limit, capped.Path)
-	case f.v.permanent && !f.v.blockedByOwnAM:
+	case f.v.permanent:
 		d.Message = fmt.Sprintf("The application asks for %s in one container, more than the maximum of queue %s, which is %s.",
 			asked, capped.Path, limit)
 		d.Remedy = fmt.Sprintf("Raise %s, ask for at most %s, or move the application.", d.Setting, limit)
@@ -132,15 +137,15 @@ func (f Finding) explainMaximum(d *api.Diagnosis) {
 func (f Finding) explainClusterFull(d *api.Diagnosis) {
 	sh := f.ask.share
 	asked, used, limit := formatShortfall(f.v.short)
-	nodes, another := "the cluster uses", "a node"
+	nodes, another := "the cluster uses", f.anotherNode()
 	if label := sh.partition.label; label != "" {
-		nodes, another = fmt.Sprintf("the nodes labelled %q use", label), "a node with that label"
+		nodes = fmt.Sprintf("the nodes labelled %q use", label)
 	} else if len(f.s.partitions) > 1 {
-		nodes, another = "the nodes without a label use", "a node without a label"
+		nodes = "the nodes without a label use"
 	}
 	d.Message = fmt.Sprintf("The application asks for %s, but %s %s of %s", asked, nodes, used, limit)
 	reserved := slices.IndexFunc(f.s.reserved.items, func(n *Node) bool {
-		return n.partition == sh.partition && f.s.need(f.ask.spec.Size).FitsIn(n.free)
+		return f.ask.mayUse(n) && f.s.need(f.ask.spec.Size).FitsIn(n.free)
 	})
 	switch {
 	case len(f.ask.reservations) > 0:
@@ -155,12 +160,27 @@ func (f Finding) explainClusterFull(d *api.Diagnosis) {
 		d.Message += ", and no single node has enough free resources."
 	}
 	d.Remedy = fmt.Sprintf("Wait for a container to end, or add %s.", another)
-	withinGuarantee := sh.partition.fraction(sh.allocated.size.Add(f.ask.spec.Size)) <= sh.guaranteedFraction
-	if withinGuarantee && !f.s.conf.Preemption.Enabled && f.s.anotherLeafIsPreemptable(sh) {
+	if f.withinGuarantee() && !f.s.conf.Preemption.Enabled && f.s.anotherLeafIsPreemptable(sh) {
 		d.Setting = queueconf.KeyPreemption
 		d.Remedy = fmt.Sprintf("Wait for a container to end, add %s, or set %s to true so that queue %s gets its guarantee back.",
 			another, d.Setting, sh.queue.conf.Path)
 	}
+}
+
+// anotherNode describes a node that would join the ask's partition.
+func (f Finding) anotherNode() string {
+	switch label := f.ask.spec.Label; {
+	case label != "":
+		return fmt.Sprintf("a node labelled %q", label)
+	case len(f.s.partitions) > 1:
+		return "a node without a label"
+	}
+	return "a node"
+}
+
+func (f Finding) withinGuarantee() bool {
+	sh := f.ask.share
+	return sh.partition.fraction(sh.allocated.size.Add(f.ask.spec.Size)) <= sh.guaranteedFraction
 }
 
 // anotherLeafIsPreemptable reports whether another leaf holds more than preemption would leave it.

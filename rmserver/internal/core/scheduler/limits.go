@@ -58,6 +58,10 @@ func (s *Scheduler) overUserLimit(ask *Ask) (verdict, bool) {
 		return verdict{}, false // the limit is the queue's maximum, which has its own check
 	}
 	p, u := sh.partition, sh.users.byName[ask.app.user]
+	// ApplicationMasters that fill the limit by themselves would never end.
+	if u.used == u.amUsed && (!ask.spec.Master || u.used == s.deadlockedOfUser(ask)) {
+		return verdict{}, false
+	}
 	limit, setting := s.userLimit(sh, u)
 	// If the limit reaches the queue's maximum, the maximum is the one to report.
 	if fraction := p.fraction(limit); p.fraction(u.used) <= fraction || fraction >= p.fraction(sh.maximum) {
@@ -79,9 +83,10 @@ func (sh *share) attainable() resource.Vector {
 	return sh.used().Add(sh.headroom().Min(sh.partition.free))
 }
 
-func (s *Scheduler) userAMLimit(sh *share) resource.Vector {
+// userAMLimit is the most that one user's ApplicationMasters may hold while that many users have requests.
+func (s *Scheduler) userAMLimit(sh *share, requesting int) resource.Vector {
 	conf := sh.queue.conf
-	fraction := sh.conf.AMFraction * max(conf.MinUserLimitPercent/100, 1/float64(max(sh.users.requesting, 1)))
+	fraction := sh.conf.AMFraction * max(conf.MinUserLimitPercent/100, 1/float64(max(requesting, 1)))
 	base := sh.maximum
 	if conf.UserLimitFactor >= 0 {
 		base = sh.guarantee.Round(resource.Floor).Scale(conf.UserLimitFactor, resource.Floor)
@@ -90,24 +95,25 @@ func (s *Scheduler) userAMLimit(sh *share) resource.Vector {
 }
 
 // overAMLimit refuses an ApplicationMaster that would take its queue, or its user, past
-// the AM limit. The first AM of each is always allowed.
+// the AM limit. The first AM of each is always allowed. Deadlocked AMs count only
+// against their own user, or they would keep all other users' AMs out forever.
 func (s *Scheduler) overAMLimit(ask *Ask) (verdict, bool) {
 	if !ask.spec.Master || ask.share.amUsed.IsZero() {
 		return verdict{}, false
 	}
 	sh, p, size := ask.share, ask.share.partition, ask.spec.Size
 	v := verdict{reason: api.ReasonAMLimit, at: sh, setting: byAMPercent}
-	after := sh.amUsed.Add(size)
-	if limit := s.amLimit(sh, sh.attainable()); sh.conf.AMFraction < 1 && p.fraction(after) > p.fraction(limit) {
-		v.short = p.dominantShortfall(after, size, sh.amUsed, limit)
+	held := sh.amUsed.Sub(sh.ams.deadlocked)
+	after, limit := held.Add(size), s.amLimit(sh, sh.attainable())
+	if !held.IsZero() && sh.conf.AMFraction < 1 && p.fraction(after) > p.fraction(limit) {
+		v.short = p.dominantShortfall(after, size, held, limit)
 		// The limit grows as other queues free resources.
 		v.dependsOnOthers = p.fraction(after) <= p.fraction(s.amLimit(sh, sh.maximum))
 		return v, true
 	}
 
-	held := sh.users.byName[ask.app.user].amUsed
-	after = held.Add(size)
-	limit := s.userAMLimit(sh)
+	held = sh.users.byName[ask.app.user].amUsed
+	after, limit = held.Add(size), s.userAMLimit(sh, sh.users.requesting)
 	if held.IsZero() || p.fraction(after) <= p.fraction(limit) || p.fraction(limit) >= p.fraction(sh.maximum) {
 		return verdict{}, false
 	}

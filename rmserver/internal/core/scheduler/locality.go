@@ -118,23 +118,23 @@ func (s *Scheduler) localityOf(ask *Ask, n *Node) localityLevel {
 func (s *Scheduler) racks(ask *Ask) []string {
 	racks := slices.Clone(ask.spec.Locality.Racks)
 	for _, name := range ask.spec.Locality.Nodes {
-		if n := s.nodes[name]; n != nil && n.partition == ask.share.partition && !slices.Contains(racks, n.spec.Rack) {
+		if n := s.nodes[name]; n != nil && ask.mayUse(n) && !slices.Contains(racks, n.spec.Rack) {
 			racks = append(racks, n.spec.Rack)
 		}
 	}
 	return racks
 }
 
-// nearestNode returns the available node on which need fits that is closest to the
-// ask's locations. It returns nil if there is none at a level that the ask accepts now.
-func (s *Scheduler) nearestNode(ask *Ask, need resource.Vector) *Node {
-	p := ask.share.partition
+// nearestNode returns the available node that takes an ask and is closest to
+// its locations. It returns nil if there is none at a level that the ask accepts now.
+func (s *Scheduler) nearestNode(ask *Ask) *Node {
 	if ask.locations == "" {
-		return p.index.find(need, need)
+		return ask.freeNode()
 	}
+	p, need := ask.share.partition, ask.need()
 	var best *Node
 	consider := func(n *Node) {
-		usable := n != nil && n.partition == p && p.index.available(n) && need.FitsIn(n.free)
+		usable := n != nil && ask.mayUse(n) && p.index.available(n) && need.FitsIn(n.free)
 		if usable && (best == nil || n.free[resource.Memory] > best.free[resource.Memory]) {
 			best = n
 		}
@@ -153,5 +153,5 @@ func (s *Scheduler) nearestNode(ask *Ask, need resource.Vector) *Node {
 	if best != nil || ask.level == rackLocal {
 		return best
 	}
-	return p.index.find(need, need)
+	return ask.freeNode()
 }

@@ -9,6 +9,10 @@ type NodeSpec struct {
 	// Unschedulable takes the node out of its partition. Its containers still count
 	// against their queues.
 	Unschedulable bool
+	// AdminOnly keeps the node for administrators' applications. IsolationProblem
+	// says why it cannot isolate those of other users.
+	AdminOnly        bool
+	IsolationProblem string
 }
 
 // Node is a machine that holds containers.
@@ -17,9 +21,10 @@ type Node struct {
 	spec        NodeSpec
 	used        resource.Vector
 	free        resource.Vector // never negative, though a node that has shrunk may use more than its size
-	reservation *Ask            // keeps every other ask off the node
-	partition   *partition      // nil while the node is unschedulable
-	slot        int             // in the partition's index
+	ams         amUsage
+	reservation *Ask       // keeps every other ask off the node
+	partition   *partition // nil while the node is unschedulable
+	slot        int        // in the partition's index
 }
 
 // Name returns the node's name.

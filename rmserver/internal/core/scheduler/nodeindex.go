@@ -16,13 +16,19 @@ type nodeIndex struct {
 }
 
 // bounds holds the largest amounts among some available nodes, and zero if there are none.
-type bounds struct{ free, total resource.Vector }
+type bounds struct {
+	free, total resource.Vector
+	forAllUsers bool // one of the nodes is not kept for administrators
+}
 
 func (b *bounds) empty() bool { return b.total[resource.Memory] == 0 }
 
 // merge sets b to cover its two children, and reports whether that changed it. It works
 // in place, since it runs for every level of the tree at each allocation and release.
 func (b *bounds) merge(left, right *bounds) (changed bool) {
+	forAllUsers := left.forAllUsers || right.forAllUsers
+	changed = forAllUsers != b.forAllUsers
+	b.forAllUsers = forAllUsers
 	for t := range resource.NumTypes {
 		free, total := max(left.free[t], right.free[t]), max(left.total[t], right.total[t])
 		changed = changed || free != b.free[t] || total != b.total[t]
@@ -72,30 +78,46 @@ func (x *nodeIndex) update(slot int) {
 	i := len(x.tree)/2 + slot
 	x.tree[i] = bounds{}
 	if slot < len(x.nodes) && x.available(x.nodes[slot]) {
-		x.tree[i] = bounds{x.nodes[slot].free, x.nodes[slot].spec.Size}
+		n := x.nodes[slot]
+		x.tree[i] = bounds{n.free, n.spec.Size, !n.spec.AdminOnly}
 	}
 	for i > 1 && x.tree[i/2].merge(&x.tree[i], &x.tree[i^1]) {
 		i /= 2
 	}
 }
 
-// find returns an available node with that much free and that much in all, or nil. It
-// prefers the most free memory, which spreads work over the nodes.
-func (x *nodeIndex) find(free, total resource.Vector) *Node { return x.search(1, &bounds{free, total}) }
+// nodeQuery is what a node must have. The zero value matches every available node.
+type nodeQuery struct {
+	free, total resource.Vector
+	forAllUsers bool
+	accept      func(*Node) bool // nil accepts all
+}
 
-func (x *nodeIndex) search(i int, least *bounds) *Node {
-	if b := &x.tree[i]; b.empty() || !least.free.FitsIn(b.free) || !least.total.FitsIn(b.total) {
+// find returns an available node that matches, or nil. It prefers the most free
+// memory, which spreads work over the nodes.
+func (x *nodeIndex) find(q *nodeQuery) *Node { return x.search(1, q) }
+
+// freeNode returns an available node that would take the ask now, whatever its locations, or nil.
+func (a *Ask) freeNode() *Node {
+	return a.share.partition.index.find(&nodeQuery{free: a.need(), forAllUsers: !a.app.admin})
+}
+
+func (x *nodeIndex) search(i int, q *nodeQuery) *Node {
+	if b := &x.tree[i]; b.empty() || !q.free.FitsIn(b.free) || !q.total.FitsIn(b.total) || q.forAllUsers && !b.forAllUsers {
 		return nil
 	}
 	if i >= len(x.tree)/2 {
-		return x.nodes[i-len(x.tree)/2]
+		if n := x.nodes[i-len(x.tree)/2]; q.accept == nil || q.accept(n) {
+			return n
+		}
+		return nil
 	}
 	first := 2 * i
 	if x.tree[first+1].free[resource.Memory] > x.tree[first].free[resource.Memory] {
 		first++
 	}
-	if n := x.search(first, least); n != nil {
+	if n := x.search(first, q); n != nil {
 		return n
 	}
-	return x.search(first^1, least)
+	return x.search(first^1, q)
 }

@@ -15,20 +15,24 @@ type partition struct {
 	reservedFree resource.Vector // the part of free that is on reserved nodes
 	index        nodeIndex
 	racks        map[string][]*Node
-	nodeSizes    []nodeSize
-	shares       []*share // in the order of Scheduler.queues
+	nodeKinds    []nodeKind
+	reservedBy   map[string]int // how many nodes are reserved for each user
+	shares       []*share       // in the order of Scheduler.queues
 	memoryOnly   bool
 	stale        bool // guarantees and maximums must be computed again
 }
 
-// nodeSize counts a partition's nodes of one size.
-type nodeSize struct {
-	size  resource.Vector
-	count int
+// nodeKind counts a partition's nodes that are alike.
+type nodeKind struct {
+	size      resource.Vector
+	adminOnly bool
+	count     int
 }
 
+func (k nodeKind) accepts(app *App) bool { return app.admin || !k.adminOnly }
+
 func newPartition(label string) *partition {
-	return &partition{label: label, racks: map[string][]*Node{}}
+	return &partition{label: label, racks: map[string][]*Node{}, reservedBy: map[string]int{}}
 }
 
 func (p *partition) root() *share { return p.shares[0] }
@@ -60,34 +64,47 @@ func (p *partition) countNode(n *Node, sign int) {
 	p.total.Accumulate(n.spec.Size, sign)
 	p.free.Accumulate(n.free, sign)
 	p.stale = true
-	i := slices.IndexFunc(p.nodeSizes, func(s nodeSize) bool { return s.size == n.spec.Size })
+	i := slices.IndexFunc(p.nodeKinds, func(k nodeKind) bool { return k.size == n.spec.Size && k.adminOnly == n.spec.AdminOnly })
 	if i < 0 {
-		i = len(p.nodeSizes)
-		p.nodeSizes = append(p.nodeSizes, nodeSize{size: n.spec.Size})
+		i = len(p.nodeKinds)
+		p.nodeKinds = append(p.nodeKinds, nodeKind{size: n.spec.Size, adminOnly: n.spec.AdminOnly})
 	}
-	p.nodeSizes[i].count += sign
-	if p.nodeSizes[i].count == 0 {
-		p.nodeSizes = slices.Delete(p.nodeSizes, i, i+1)
+	p.nodeKinds[i].count += sign
+	if p.nodeKinds[i].count == 0 {
+		p.nodeKinds = slices.Delete(p.nodeKinds, i, i+1)
 	}
 }
 
 // unreservedFree returns what is free on the nodes that are not reserved.
 func (p *partition) unreservedFree() resource.Vector { return p.free.Sub(p.reservedFree) }
 
-// couldHold reports whether need would fit on some node, once that is empty.
-func (p *partition) couldHold(need resource.Vector) bool {
-	return slices.ContainsFunc(p.nodeSizes, func(s nodeSize) bool { return need.FitsIn(s.size) })
+// couldHold reports whether some node would take an ask, once that node is empty.
+func (p *partition) couldHold(ask *Ask) bool {
+	need := ask.need()
+	return slices.ContainsFunc(p.nodeKinds, func(k nodeKind) bool { return k.accepts(ask.app) && need.FitsIn(k.size) })
 }
 
-// closestNodeSize returns the size of the node that comes closest to holding size: of
+// countNodesFor counts the nodes that take an application's containers.
+func (p *partition) countNodesFor(app *App) (count int) {
+	for _, k := range p.nodeKinds {
+		if k.accepts(app) {
+			count += k.count
+		}
+	}
+	return count
+}
+
+// closestNodeSize returns the size of the node that comes closest to holding an ask: of
 // those with enough memory the one with most vcores, or else the one with most memory.
-func (p *partition) closestNodeSize(size resource.Vector) resource.Vector {
+func (p *partition) closestNodeSize(ask *Ask) resource.Vector {
 	const memory, vcores = resource.Memory, resource.VCores
 	var best resource.Vector
-	for _, s := range p.nodeSizes {
-		if best[memory] < size[memory] && s.size[memory] > best[memory] ||
-			s.size[memory] >= size[memory] && s.size[vcores] > best[vcores] {
-			best = s.size
+	size := ask.spec.Size
+	for _, k := range p.nodeKinds {
+		closer := best[memory] < size[memory] && k.size[memory] > best[memory] ||
+			k.size[memory] >= size[memory] && k.size[vcores] > best[vcores]
+		if closer && k.accepts(ask.app) {
+			best = k.size
 		}
 	}
 	return best

@@ -61,12 +61,17 @@ func (s *Scheduler) Preempt(now int64) (changed, toStop []*Container) {
 		}
 		if c.PreemptAt <= now {
 			toStop = append(toStop, c)
-			s.reserveForPreemptor(c.Node, preemptors)
+			c.Stopping = true
+			s.trackAM(c.app)
 			s.health.Preemption.record(c.ID, c.Node, c.app, c.Size)
 		} else {
 			s.preemption.due = min(s.preemption.next(), c.PreemptAt)
 			s.preemption.warned = append(s.preemption.warned, c)
 		}
+	}
+	s.refreshPartitions() // a deadlock may end with a victim
+	for _, c := range toStop {
+		s.reserveForPreemptor(c.Node, preemptors)
 	}
 	return changed, toStop
 }
@@ -79,12 +84,12 @@ func (s *Scheduler) reserveForPreemptor(n *Node, preemptors []*Ask) {
 		if n.reservation != nil {
 			return
 		}
-		fitsNode := ask.share.partition == n.partition && s.need(ask.spec.Size).FitsIn(n.spec.Size)
-		if !fitsNode || len(ask.reservations) == ask.count {
+		if _, futile := s.futile(ask); futile || !ask.mayReserve(n) || len(ask.reservations) == ask.count {
 			continue
 		}
 		if _, over := s.overLimit(ask); !over {
 			s.reserve(ask, n)
+			ask.hasPreempted = true
 		}
 	}
 }
@@ -100,7 +105,7 @@ func (s *Scheduler) preemptable(sh *share) bool {
 func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, preemptors []*Ask) {
 	conf := s.conf.Preemption
 	ideal := s.idealAllocations(p)
-	var owed, smallest resource.Vector
+	var owed resource.Vector
 	for i, sh := range p.shares {
 		deficit := ideal[i].Sub(sh.allocated.size)
 		for ask, count := range s.satisfiableAsks(sh) {
@@ -111,12 +116,8 @@ func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, preemptor
 			// Only whole containers count. Otherwise two queues that each want more than
 			// their half would preempt each other forever.
 			for ; count > 0 && need.FitsIn(deficit); count-- {
-				if owed.IsZero() {
-					smallest = size
-				}
 				deficit = deficit.Sub(size)
 				owed = owed.Add(size)
-				smallest = smallest.Min(size)
 			}
 		}
 	}
@@ -124,6 +125,10 @@ func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, preemptor
 		return nil, nil
 	}
 
+	// Asks of one class follow each other, and gain from the same containers.
+	kinds := slices.CompactFunc(slices.Clone(preemptors), func(a, b *Ask) bool {
+		return a.unreserved.class != nil && a.unreserved.class == b.unreserved.class
+	})
 	budget := conf.PerRound
 	for i, sh := range slices.Backward(p.shares) {
 		if !s.preemptable(sh) {
@@ -133,7 +138,7 @@ func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, preemptor
 			s.dropReservations(sh)
 		}
 		goal := p.fraction(sh.allocated.size.Remaining(ideal[i])) * conf.Factor
-		for _, c := range s.candidates(sh, smallest) {
+		for _, c := range s.candidates(sh, kinds) {
 			if goal <= resource.Epsilon || budget <= resource.Epsilon || s.need(owed).FitsIn(resource.Vector{}) {
 				break
 			}
@@ -150,13 +155,13 @@ func (s *Scheduler) chooseVictims(p *partition) (victims []*Container, preemptor
 }
 
 // candidates returns a leaf's containers in the order in which they are preempted. It
-// leaves out those on a node that is too small for the smallest preemptor.
-func (s *Scheduler) candidates(sh *share, smallest resource.Vector) []*Container {
+// leaves out those whose end would help no preemptor.
+func (s *Scheduler) candidates(sh *share, preemptors []*Ask) []*Container {
 	var all []*Container
 	for _, app := range slices.Backward(sh.queue.inSchedulingOrder()) {
 		from := len(all)
 		for _, c := range slices.Backward(app.containers.items) {
-			if c.Label == sh.partition.label && c.Node.partition == sh.partition && s.need(smallest).FitsIn(c.Node.spec.Size) {
+			if c.Label == sh.partition.label && slices.ContainsFunc(preemptors, func(ask *Ask) bool { return s.gainsFrom(ask, c) }) {
 				all = append(all, c)
 			}
 		}
@@ -164,6 +169,19 @@ func (s *Scheduler) candidates(sh *share, smallest resource.Vector) []*Container
 	}
 	slices.SortStableFunc(all, func(a, b *Container) int { return preemptionCost(a) - preemptionCost(b) })
 	return all
+}
+
+// gainsFrom reports whether the end of a container brings an ask closer to a place on its node.
+func (s *Scheduler) gainsFrom(ask *Ask, c *Container) bool {
+	n := c.Node
+	if c.Master && (c.deadlocked || c.Stopping) {
+		return ask.mayUse(n) && ask.need().FitsIn(n.spec.Size) && n != ask.unreservable
+	}
+	if _, futile := s.futile(ask); futile || !ask.mayReserve(n) {
+		return false
+	}
+	// An AM that would be held back for want of room gains only from the end of another AM.
+	return c.Master || !s.crowdsOutWorkersOn(ask, n)
 }
 
 func preemptionCost(c *Container) int {
@@ -197,7 +215,7 @@ func (s *Scheduler) satisfiableAsks(sh *share) iter.Seq2[*Ask, int] {
 				if !r.isReserved() {
 					count = r.ask.count - count
 				}
-				if !yield(r.ask, count) {
+				if !s.blockedByOwnAM(r.ask) && !yield(r.ask, count) {
 					return
 				}
 			}

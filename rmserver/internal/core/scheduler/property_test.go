@@ -35,7 +35,7 @@ func (w *world) checkPlacement(c *Container) {
 	if !w.s.need(onNode).FitsIn(c.Node.spec.Size) || c.Node.spec.Unschedulable || c.Node.spec.Label != c.Label {
 		w.t.Fatalf("%v went to node %s (%+v), which now holds %v", c.ID, c.Node.name, c.Node.spec, onNode)
 	}
-	if !c.app.queue.conf.CanUse(c.Label) || !c.app.admitted {
+	if !c.app.queue.conf.CanUse(c.Label) || !c.app.admitted || c.Node.spec.AdminOnly && !c.app.admin {
 		w.t.Fatalf("%v went to an application that may not have it", c.ID)
 	}
 	p := w.s.partition(c.Label)
@@ -49,8 +49,6 @@ func (w *world) checkPlacement(c *Container) {
 	}
 }
 
-func (q *queue) contains(other *queue) bool { return q.index <= other.index && other.index < q.end }
-
 func (w *world) allocatedUnder(q *queue, label string) (sum usage) {
 	for _, c := range w.containers {
 		if c.Label == label && q.contains(c.app.queue) {
@@ -63,6 +61,7 @@ func (w *world) allocatedUnder(q *queue, label string) (sum usage) {
 func TestTotalsMatchTheContainers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		runHistory(t, func(w *world, _ map[string]string, _ []op) {
+			w.checkAMs()
 			for _, p := range w.s.partitions {
 				w.checkNodes(p)
 				for _, sh := range p.shares {
@@ -90,6 +89,9 @@ func (w *world) checkNodes(p *partition) {
 			free = free.Add(n.spec.Size.Remaining(used))
 			if n.reservation != nil {
 				held = held.Add(n.free)
+				if n.spec.AdminOnly && !n.reservation.app.admin {
+					w.t.Fatalf("node %s is reserved for %v, which may not use it", n.name, n.reservation.app.id)
+				}
 			}
 		}
 	}
@@ -193,7 +195,7 @@ func TestResourcesAreNeverLeftIdle(t *testing.T) {
 func (w *world) nodeFor(ask *Ask) *Node {
 	need := w.s.need(ask.spec.Size.Max(w.s.minAllocation))
 	for _, n := range w.s.nodes {
-		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) &&
+		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) && (ask.app.admin || !n.spec.AdminOnly) &&
 			(n.reservation == nil || n.reservation == ask) && (w.now >= ask.offSwitchAt || w.s.localityOf(ask, n) == nodeLocal) {
 			return n
 		}
@@ -203,7 +205,9 @@ func (w *world) nodeFor(ask *Ask) *Node {
 
 func (w *world) withinLimits(ask *Ask) bool {
 	_, over := w.s.overLimit(ask)
-	return ask.share.accessible && (!over || len(ask.reservations) > 0)
+	_, crowds := w.s.crowdsOutWorkers(ask, len(ask.reservations) > 0)
+	_, deadlocked := w.s.blockedByDeadlock(ask)
+	return ask.share.accessible && !crowds && !(deadlocked && ask.spec.Master) && (!over || len(ask.reservations) > 0)
 }
 
 func (w *world) withheldFrom(ask *Ask) bool {
@@ -212,7 +216,7 @@ func (w *world) withheldFrom(ask *Ask) bool {
 			if other == ask || other.unreserved.class == nil || other.spec.Label != ask.spec.Label {
 				continue
 			}
-			if v, _ := w.s.overLimit(other); v.reason == api.ReasonQueueMaxCapacity && earlier(other, ask) {
+			if w.s.holdsUpOthers(other) && earlier(other, ask) {
 				return true
 			}
 		}
@@ -293,11 +297,15 @@ func TestTheDiagnosisIsTrue(t *testing.T) {
 			checkNumbers(t, d)
 			checkLifting(newWorld(t, props, history), app.id, d)
 			checkWaiting(newWorld(t, props, history), app.id, d)
+			if d.Reason == api.ReasonAMDeadlock {
+				checkDeadlockRemedies(func() *world { return newWorld(t, props, history) }, app.id)
+			}
 		})
 	})
 	t.Log("reasons checked:", seen)
 	for _, reason := range []api.Reason{
 		api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonMaxParallelApps, api.ReasonQueueMaxCapacity, api.ReasonClusterFull,
+		api.ReasonAMDeadlock, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation,
 	} {
 		if seen[reason] == 0 {
 			t.Errorf("no history led to %s, so the generator no longer covers it", reason)
@@ -349,12 +357,16 @@ func checkLifting(w *world, id api.AppID, d api.Diagnosis) {
 	}
 }
 
-// checkWaiting lets all other work end. The application must start if, and only
-// if, the diagnosis said that waiting helps.
+// checkWaiting takes all other work away. The application must start if, and only if, the diagnosis
+// said that waiting helps. One that blames applications which never end is checked in deadlock_test.go.
 func checkWaiting(w *world, id api.AppID, d api.Diagnosis) {
 	app := w.app(id)
 	ask := app.asks[0]
-	wanted, blockedByOwnAM := ask.count, w.s.Diagnose(app).v.blockedByOwnAM
+	f := w.s.Diagnose(app)
+	wanted, blockedByOwnAM := ask.count, f.v.blockedByOwnAM
+	if (!d.WaitingHelps || d.Reason == api.ReasonAMDeadlock) && !blockedByOwnAM && len(f.Blockers(1)) > 0 {
+		return
+	}
 	w.apply(op{do: func(w *world) {
 		for _, other := range slices.Clone(w.apps) {
 			if other != app {
@@ -364,8 +376,8 @@ func checkWaiting(w *world, id api.AppID, d api.Diagnosis) {
 		for _, other := range slices.Clone(app.asks[1:]) {
 			w.s.SetAsk(w.now, app, other.spec, 0)
 		}
-		for i, c := range slices.Clone(app.containers.items) {
-			if i > 0 || !blockedByOwnAM {
+		for _, c := range slices.Clone(app.containers.items) {
+			if !c.Master || !blockedByOwnAM {
 				w.release(c)
 			}
 		}

@@ -35,6 +35,9 @@ func newQueue(parent *queue) *queue {
 	return q
 }
 
+// contains reports whether other is q or lies below it.
+func (q *queue) contains(other *queue) bool { return q.index <= other.index && other.index < q.end }
+
 // compareApps is the scheduling order within a leaf.
 func compareApps(a, b *App) int {
 	if !a.queue.conf.Fair {

@@ -87,7 +87,7 @@ func (s *Scheduler) reportShare(sh *share) ShareReport {
 	r.addUsage(sh)
 	if sh.queue.conf.IsLeaf() {
 		r.AMUsed, r.AMLimit = sh.amUsed, s.amLimit(sh, sh.attainable())
-		r.UserAMLimit = p.smaller(s.userAMLimit(sh), r.AMLimit)
+		r.UserAMLimit = p.smaller(s.userAMLimit(sh, sh.users.requesting), r.AMLimit)
 		r.Users = s.reportUsers(sh)
 	}
 	return r
@@ -135,12 +135,14 @@ func (s *Scheduler) Totals() (total, free resource.Vector, use ShareReport) {
 	return total, free, use
 }
 
-// LargestNode returns, of each resource, the most that any node has.
-func (s *Scheduler) LargestNode() resource.Vector {
+// LargestNode returns, of each resource, the most that any node has for an administrator, or for another user.
+func (s *Scheduler) LargestNode(admin bool) resource.Vector {
 	var largest resource.Vector
 	for _, p := range s.partitions {
-		for _, nodes := range p.nodeSizes {
-			largest = largest.Max(nodes.size)
+		for _, nodes := range p.nodeKinds {
+			if admin || !nodes.adminOnly {
+				largest = largest.Max(nodes.size)
+			}
 		}
 	}
 	return largest

@@ -35,11 +35,12 @@ func (c *requestClass) first() *request { return c.requests.items[0] }
 
 // classKey must hold all that [walk.try] reads from a request.
 type classKey struct {
-	user         string
-	size         resource.Vector
-	am, reserved bool
-	locations    string
-	level        localityLevel
+	user                string
+	size                resource.Vector
+	admin, am, reserved bool
+	unreservable        *Node
+	locations           string
+	level               localityLevel
 }
 
 func (r *request) setQueued(queued bool) {
@@ -64,7 +65,10 @@ func (r *request) setQueued(queued bool) {
 
 func (sh *share) addRequest(r *request) {
 	ask := r.ask
-	key := classKey{ask.app.user, ask.spec.Size, ask.spec.Master, r.isReserved(), ask.locations, ask.level}
+	key := classKey{
+		user: ask.app.user, size: ask.spec.Size, admin: ask.app.admin, am: ask.spec.Master, reserved: r.isReserved(),
+		unreservable: ask.unreservable, locations: ask.locations, level: ask.level,
+	}
 	c := sh.classByKey[key]
 	if c == nil {
 		if sh.classByKey == nil {

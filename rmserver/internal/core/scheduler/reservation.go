@@ -12,6 +12,31 @@ import (
 // no other container. So the ask starts at the latest when the containers that were on
 // that node have ended. A reservation counts as used by its queue and its user.
 
+// nodeToReserve returns a node on which an ask will fit once other containers have ended, or nil.
+// It prefers one where no ApplicationMaster has to end first.
+func (s *Scheduler) nodeToReserve(ask *Ask) *Node {
+	p, need := ask.share.partition, ask.need()
+	// A service on each node could keep every reservation waiting, so one user reserves at most half of the nodes.
+	if ask.level != offSwitch || p.reservedBy[ask.app.user] >= max(p.countNodesFor(ask.app)/2, 1) {
+		return nil
+	}
+	query := nodeQuery{total: need, forAllUsers: !ask.app.admin}
+	query.accept = func(n *Node) bool { return need.FitsIn(allAMs.leftOn(n)) }
+	if n := p.index.find(&query); n != nil {
+		return n
+	}
+	query.accept = ask.mayReserve
+	return p.index.find(&query)
+}
+
+// mayReserve reports whether the ask fits on a node beside the AMs that will not end before it starts.
+func (a *Ask) mayReserve(n *Node) bool {
+	if n == a.unreservable { // fault point: avoid-own-am
+		return false
+	}
+	return a.mayUse(n) && a.need().FitsIn(deadlockedAMs.leftOn(n))
+}
+
 func (s *Scheduler) reserve(ask *Ask, n *Node) {
 	ask.app.edit(func() {
 		n.reservation = ask
@@ -19,6 +44,7 @@ func (s *Scheduler) reserve(ask *Ask, n *Node) {
 		ask.chargeReservations(1)
 	})
 	s.reserved.insert(n)
+	n.partition.reservedBy[ask.app.user]++
 	n.partition.reservedFree.Accumulate(n.free, 1)
 	n.partition.index.update(n.slot)
 }
@@ -31,6 +57,10 @@ func (s *Scheduler) unreserve(n *Node) {
 		ask.chargeReservations(-1)
 	})
 	s.reserved.remove(n)
+	n.partition.reservedBy[ask.app.user]--
+	if n.partition.reservedBy[ask.app.user] == 0 {
+		delete(n.partition.reservedBy, ask.app.user)
+	}
 	n.partition.reservedFree.Accumulate(n.free, -1)
 	n.partition.index.update(n.slot)
 }
@@ -52,8 +82,11 @@ func (s *Scheduler) allocateReserved(now int64) *Container {
 		if ask == nil || !s.need(ask.spec.Size).FitsIn(n.free) {
 			continue
 		}
-		record := s.recent.add(now, n, pathTo(ask, verdict{}))
 		s.unreserve(n)
+		if s.crowdsOutWorkersOn(ask, n) {
+			continue // other AMs have started since the node was reserved
+		}
+		record := s.recent.add(now, n, pathTo(ask, verdict{}))
 		c := s.allocate(now, ask, n)
 		record.state, record.container = api.AllocatedFromReserved, c.ID
 		return c
@@ -78,7 +111,7 @@ func (s *Scheduler) dropForbiddenReservations(p *partition) {
 		}
 		ask := n.reservation
 		overCap := ask.share.cappedBy(s.need(resource.Vector{})) != nil
-		if overCap || !ask.share.accessible || !ask.app.admitted || !s.need(ask.spec.Size).FitsIn(n.spec.Size) {
+		if _, futile := s.futile(ask); futile || overCap || !ask.app.admitted || !ask.mayReserve(n) {
 			s.unreserve(n)
 		}
 	}

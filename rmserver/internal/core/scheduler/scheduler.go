@@ -42,7 +42,8 @@ type Scheduler struct {
 	reservationsToRetry []*Node        // reserved nodes on which resources were freed
 	localityDelays      deadlines.Heap[*Ask]
 	preemption          preemption
-	deadlocks           deadlockBreaker
+	ams                 masters
+	outOfTurn           outOfTurn
 	recent              history
 	health              Health
 
@@ -61,7 +62,7 @@ func New(conf *queueconf.Config) *Scheduler {
 	}
 	s.apps.cmp = byID
 	s.reserved.cmp = func(a, b *Node) int { return strings.Compare(a.name, b.name) }
-	s.deadlocks.ams.cmp = byContainerID
+	s.ams.all.cmp, s.ams.waiting.cmp = byContainerID, byID
 	s.syncTree(conf)
 	return s
 }
@@ -93,7 +94,7 @@ func (s *Scheduler) Place(now int64) *Container {
 		}
 	}
 	s.preemption.planRound(s, now)
-	s.deadlocks.planRound(s, now)
+	s.outOfTurn.planRound(s, now)
 	return nil
 }
 
@@ -116,10 +117,10 @@ func (s *Scheduler) applyDecision(now int64, d decision) *Container {
 	return c
 }
 
-// Next returns when [Scheduler.Place], [Scheduler.Preempt] or [Scheduler.BreakDeadlocks]
+// Next returns when [Scheduler.Place], [Scheduler.Preempt] or [Scheduler.ServeOutOfTurn]
 // next has something to do if nothing else happens, or [deadlines.Never].
 func (s *Scheduler) Next() int64 {
-	return min(s.localityDelays.Next(), s.preemption.next(), s.deadlocks.next())
+	return min(s.localityDelays.Next(), s.preemption.next(), s.outOfTurn.next())
 }
 
 func (s *Scheduler) anyPending() bool {
@@ -127,14 +128,25 @@ func (s *Scheduler) anyPending() bool {
 }
 
 // refreshPartitions drops unused partitions, and recomputes the limits of those whose
-// nodes or queues have changed. It is put off until a pass needs it, so that adding
-// many nodes costs one recomputation.
+// nodes or queues have changed, and then the deadlocks. It is put off until a pass needs
+// it, so that adding many nodes costs one recomputation.
 func (s *Scheduler) refreshPartitions() {
 	s.partitions = slices.DeleteFunc(s.partitions, func(p *partition) bool { return p.label != "" && p.unused() })
 	for _, p := range s.partitions {
 		if p.stale {
 			p.computeLimits()
-			s.dropForbiddenReservations(p)
+			s.ams.stale = true
+		}
+	}
+	if !s.ams.stale {
+		return
+	}
+	s.ams.stale = false
+	s.findDeadlocks()
+	for _, p := range s.partitions {
+		s.dropForbiddenReservations(p)
+		for _, sh := range p.shares {
+			sh.unblockLeaves()
 		}
 	}
 }

@@ -24,6 +24,7 @@ type share struct {
 	underCap           bool                // an ancestor has a cap
 
 	allocated, reserved, pending usage // pending includes what is reserved
+	ams                          amUsage
 
 	runnable   ordered[*share] // the children that a pass has to try, in that order
 	isRunnable bool            // it is in parent.runnable

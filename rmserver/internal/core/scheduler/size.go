@@ -18,7 +18,11 @@ func (s *Scheduler) RoundUp(size resource.Vector) resource.Vector {
 // need returns size as it is compared with limits and free resources. If only memory
 // counts, the other resources are so far below zero that they fit anywhere.
 func (s *Scheduler) need(size resource.Vector) resource.Vector {
-	if s.conf.MemoryOnly {
+	return enforced(size, s.conf.MemoryOnly)
+}
+
+func enforced(size resource.Vector, memoryOnly bool) resource.Vector {
+	if memoryOnly {
 		for t := resource.Memory + 1; t < resource.NumTypes; t++ {
 			size[t] = -resource.Infinite
 		}

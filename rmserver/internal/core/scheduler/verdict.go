@@ -4,7 +4,6 @@ import (
 	"cmp"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // A scheduling pass and a diagnosis both use the checks in this file, so they cannot disagree.
@@ -20,7 +19,7 @@ type verdict struct {
 	perUser         bool // an AM limit that is the user's, not the queue's
 	dependsOnOthers bool // the limit moves with what other queues hold
 	blockedByOwnAM  bool // the application's own ApplicationMaster holds what it waits for
-	permanent       bool // it would stand with every other application gone
+	permanent       bool // waiting cannot lift it
 }
 
 // impossible refuses an ask that no amount of waiting would let through. It is
@@ -30,9 +29,8 @@ func (s *Scheduler) impossible(ask *Ask) (verdict, bool) {
 	if !sh.accessible {
 		return verdict{reason: api.ReasonCannotAccessNode, at: sh, permanent: true}, true
 	}
-	if !sh.partition.couldHold(need) {
-		short := shortfall(size, resource.Vector{}, sh.partition.closestNodeSize(size))
-		return verdict{reason: api.ReasonTooLarge, short: short, permanent: true}, true
+	if !sh.partition.couldHold(ask) {
+		return noNodeVerdict(ask), true
 	}
 	if at := sh.alwaysCappedBy(need); at != nil {
 		short := shortfallOf(lacking(size, at.cap), size, at.used(), at.cap)
@@ -51,6 +49,15 @@ func (s *Scheduler) overLimit(ask *Ask) (verdict, bool) {
 		return v, true
 	}
 	return s.overMaximum(ask)
+}
+
+// holdsUpOthers reports whether an ask waits under a maximum, which the requests behind it may not use meanwhile.
+func (s *Scheduler) holdsUpOthers(ask *Ask) bool {
+	if _, futile := s.futile(ask); futile || ask.unreserved.class == nil {
+		return false
+	}
+	v, _ := s.overLimit(ask)
+	return v.reason == api.ReasonQueueMaxCapacity
 }
 
 func (s *Scheduler) overMaximum(ask *Ask) (verdict, bool) {

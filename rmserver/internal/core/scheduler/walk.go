@@ -168,7 +168,7 @@ func (w *walk) visitRequest(r *request, count int, visit *leafVisit) decision {
 func (w *walk) try(r *request, headroom resource.Vector) (decision, verdict) {
 	ask := r.ask
 	size, need := ask.spec.Size, w.s.need(ask.spec.Size)
-	if v, refused := w.s.impossible(ask); refused {
+	if v, refused := w.s.futile(ask); refused {
 		return decision{}, v
 	}
 	// A reservation already counts against the limits, so trading it for a container passes them.
@@ -180,6 +180,9 @@ func (w *walk) try(r *request, headroom resource.Vector) (decision, verdict) {
 			return decision{}, w.withheldVerdict(size, headroom, ask.share.parent)
 		}
 	}
+	if v, refused := w.s.crowdsOutWorkers(ask, r.isReserved()); refused {
+		return decision{}, v
+	}
 
 	n, v := w.chooseNode(ask, need)
 	if n != nil {
@@ -189,10 +192,10 @@ func (w *walk) try(r *request, headroom resource.Vector) (decision, verdict) {
 		return decision{request: r, node: n}, verdict{}
 	}
 	// A node is reserved only if the ask fits nowhere, and a walk over one node cannot know that.
-	if r.isReserved() || ask.level != offSwitch || w.only != nil {
+	if r.isReserved() || w.only != nil {
 		return decision{}, v
 	}
-	if largeEnough := w.p.index.find(resource.Vector{}, need); largeEnough != nil {
+	if largeEnough := w.s.nodeToReserve(ask); largeEnough != nil {
 		return decision{request: r, node: largeEnough, reserve: true}, verdict{}
 	}
 	return decision{}, v
@@ -220,10 +223,10 @@ func (w *walk) chooseNode(ask *Ask, need resource.Vector) (*Node, verdict) {
 		}
 		return w.only, verdict{}
 	}
-	if n := w.s.nearestNode(ask, need); n != nil {
+	if n := w.s.nearestNode(ask); n != nil {
 		return n, verdict{}
 	}
-	if ask.level != offSwitch && w.p.index.find(need, need) != nil {
+	if ask.level != offSwitch && ask.freeNode() != nil {
 		return nil, verdict{reason: api.ReasonLocalityDelay}
 	}
 	return nil, verdict{reason: api.ReasonClusterFull}
@@ -231,6 +234,8 @@ func (w *walk) chooseNode(ask *Ask, need resource.Vector) (*Node, verdict) {
 
 func (w *walk) nodeVerdict(ask *Ask, need resource.Vector, n *Node) verdict {
 	switch size := ask.spec.Size; {
+	case !ask.mayUse(n):
+		return verdict{reason: api.ReasonNoIsolation}
 	case !need.FitsIn(n.spec.Size):
 		return verdict{reason: api.ReasonNodeTooSmall, short: shortfall(size, resource.Vector{}, n.spec.Size)}
 	case !need.FitsIn(n.free):
@@ -274,6 +279,9 @@ func (w *walk) noteRefusal(ask *Ask, v verdict, visit *leafVisit) {
 		if ask.spec.Master && !sh.amUsed.IsZero() {
 			visit.stayRunnable = true
 		}
+	case v.reason == api.ReasonNoRoomForWorkers:
+		// It depends on what other AMs ask for, and on which node has most free.
+		visit.stayRunnable = true
 	case sh.underCap, v.reason == api.ReasonRoomWithheld:
 		// Under a shared cap, a sibling's placement can turn this into the case above.
 		visit.stayRunnable = true

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"pgregory.net/rapid"
 
@@ -23,6 +24,7 @@ type world struct {
 	apps       []*App
 	submitted  int
 	containers []*Container
+	preempted  int
 	decisions  []string
 }
 
@@ -61,9 +63,12 @@ func (w *world) set(key, value string) {
 func (w *world) apply(o op) {
 	o.do(w)
 	w.place()
+	w.s.ServeOutOfTurn(w.now, w.allocated)
+	w.place()
 	_, toStop := w.s.Preempt(w.now)
 	for _, c := range toStop {
 		w.decisions = append(w.decisions, fmt.Sprint("preempt ", c.ID))
+		w.preempted++
 		w.release(c)
 	}
 	w.place()
@@ -74,10 +79,14 @@ func (w *world) apply(o op) {
 
 func (w *world) place() {
 	for c := w.s.Place(w.now); c != nil; c = w.s.Place(w.now) {
-		w.containers = append(w.containers, c)
-		w.decisions = append(w.decisions, fmt.Sprint(c.ID, " on ", c.Node.name))
-		w.checkPlacement(c)
+		w.allocated(c)
 	}
+}
+
+func (w *world) allocated(c *Container) {
+	w.containers = append(w.containers, c)
+	w.decisions = append(w.decisions, fmt.Sprint(c.ID, " on ", c.Node.name))
+	w.checkPlacement(c)
 }
 
 func (w *world) release(c *Container) {
@@ -167,6 +176,12 @@ func drawProps(t *rapid.T) map[string]string {
 	for _, key := range allKeys {
 		props[key] = rapid.SampledFrom(allSettings[key]).Draw(t, "")
 	}
+	// Without the limits that keep applications from starting at all, AMs meet each other more often.
+	if pick(t, true, false) {
+		maps.DeleteFunc(props, func(key, _ string) bool {
+			return strings.HasSuffix(key, "max-parallel-apps") || strings.HasSuffix(key, "maximum-capacity") && !strings.Contains(key, "root.p.m")
+		})
+	}
 	return props
 }
 
@@ -179,7 +194,7 @@ func uniform(t *rapid.T, n uint64) int {
 
 func drawAsk(t *rapid.T, id int64) AskSpec {
 	spec := AskSpec{
-		ID: id, Priority: pick[int32](t, 0, 1), Label: pick(t, "", "", "", "", "gpu"), Master: pick(t, false, false, true),
+		ID: id, Priority: pick[int32](t, 0, 1), Label: pick(t, "", "", "", "", "gpu"),
 		Size: resource.Vector{
 			resource.Memory: pick[int64](t, 512, 1024, 1024, 2048, 4096, 16384),
 			resource.VCores: pick[int64](t, 1, 1, 1, 2, 4),
@@ -194,14 +209,15 @@ func drawNode(t *rapid.T) op {
 	i := rapid.IntRange(0, 3).Draw(t, "")
 	name, spec := "n"+strconv.Itoa(i), NodeSpec{
 		Rack: "r" + strconv.Itoa(i/2), Label: pick(t, "", "", "", "gpu"), Unschedulable: pick(t, false, false, false, false, true),
-		Size: resource.Vector{resource.Memory: pick[int64](t, 4096, 2048, 8192), resource.VCores: pick[int64](t, 8, 2, 4)},
+		AdminOnly: pick(t, false, false, false, true),
+		Size:      resource.Vector{resource.Memory: pick[int64](t, 4096, 2048, 8192), resource.VCores: pick[int64](t, 8, 2, 4)},
 	}
 	return op{fmt.Sprintf("node %s %+v", name, spec), func(w *world) { w.s.SetNode(name, spec) }}
 }
 
 // drawOp draws what could happen next in w.
 func drawOp(t *rapid.T, w *world) op {
-	kind := uniform(t, 20)
+	kind := uniform(t, 23)
 	switch {
 	case kind == 19 || len(w.s.nodes) < 2 && kind < 14:
 		return drawNode(t)
@@ -209,8 +225,12 @@ func drawOp(t *rapid.T, w *world) op {
 		spec := AppSpec{
 			ID: api.AppID{Cluster: 1, Seq: w.submitted + 1}, Submitted: w.now,
 			User: pick(t, "alice", "bob", "carol"), Queue: pick(t, leaves...), Priority: pick[int32](t, 0, 0, 5),
+			Admin: pick(t, false, false, true),
 		}
 		ask, count := drawAsk(t, 0), pick(t, 1, 2, 6)
+		if pick(t, false, true) {
+			ask.Master, count = true, 1
+		}
 		return op{fmt.Sprintf("submit %+v, %d of %+v", spec, count, ask), func(w *world) {
 			app := w.s.AddApp(spec)
 			app.LastContainer.Attempt.App = spec.ID
@@ -222,14 +242,19 @@ func drawOp(t *rapid.T, w *world) op {
 		i := rapid.IntRange(0, len(w.containers)-1).Draw(t, "")
 		return op{fmt.Sprint("release ", w.containers[i].ID), func(w *world) { w.release(w.containers[i]) }}
 	case kind < 13:
-		ms := pick[int64](t, 100, 400, 1000)
+		ms := pick[int64](t, 100, 400, 1000, 3000)
 		return op{fmt.Sprint("advance ", ms), func(w *world) { w.now += ms }}
 	case kind == 13:
 		key := pick(t, allKeys...)
 		value := pick(t, allSettings[key]...)
 		return op{"set " + key + "=" + value, func(w *world) { w.set(key, value) }}
 	}
-	app := w.apps[rapid.IntRange(0, len(w.apps)-1).Draw(t, "")]
+	// It is mostly AMs that change what they ask for.
+	apps := slices.DeleteFunc(slices.Clone(w.apps), func(a *App) bool { return a.am == nil })
+	if kind < 17 || len(apps) == 0 {
+		apps = w.apps
+	}
+	app := pick(t, apps...)
 	id := app.id
 	switch kind {
 	case 14:
@@ -241,16 +266,20 @@ func drawOp(t *rapid.T, w *world) op {
 		p := pick[int32](t, -1, 3, 9)
 		return op{fmt.Sprint("priority ", id, " ", p), func(w *world) { w.s.SetPriority(w.app(id), p) }}
 	}
-	ask, count := drawAsk(t, int64(len(w.decisions)*100+len(app.asks)+1)), pick(t, 0, 1, 3)
+	ask, count := drawAsk(t, int64(len(w.decisions)*100+len(app.asks)+1)), pick(t, 1, 3, 0)
 	if len(app.asks) > 0 && pick(t, false, true) ||
 		slices.ContainsFunc(app.asks, func(a *Ask) bool { return a.spec.ID == ask.ID }) {
 		ask = app.asks[0].spec
+	}
+	// An application asks for nothing else until it has its one AM.
+	if i := slices.IndexFunc(app.asks, func(a *Ask) bool { return a.spec.Master }); i >= 0 {
+		ask, count = app.asks[i].spec, min(count, 1)
 	}
 	return op{fmt.Sprintf("ask %v, %d of %+v", id, count, ask), func(w *world) { w.s.SetAsk(w.now, w.app(id), ask, count) }}
 }
 
 // runHistory runs a random history, and calls check after each step.
-func runHistory(t *rapid.T, check func(w *world, props map[string]string, history []op)) {
+func runHistory(t *rapid.T, check func(w *world, props map[string]string, history []op)) *world {
 	props := drawProps(t)
 	t.Log(props)
 	w := newWorld(t, props, nil)
@@ -262,4 +291,5 @@ func runHistory(t *rapid.T, check func(w *world, props map[string]string, histor
 		w.apply(o)
 		check(w, props, history)
 	}
+	return w
 }

@@ -60,8 +60,14 @@ func (s waitingApp) confirms(d api.Diagnosis) bool {
 	fitsANode := slices.ContainsFunc(usable, func(n api.Node) bool {
 		return n.ReservedFor == "" && n.Available.MemoryMB >= s.firstMB
 	})
-	underParent := func(other *storedApp) bool { return strings.HasPrefix(other.Queue, "root.p.") }
+	if a.spec.Master && s.waits.others > 0 && !s.w.roomBeside(s.w.server.cluster, only(a)).fits(a, s.firstMB) && d.WaitingHelps {
+		return false // it can never fit beside its own AM
+	}
 	switch d.Reason {
+	case api.ReasonAMDeadlock:
+		return s.confirmsDeadlock(d)
+	case api.ReasonNoRoomForWorkers:
+		return s.confirmsNoRoom(d)
 	case api.ReasonMaxParallelApps:
 		limit, _ := strconv.Atoi(settings[keyParallel])
 		others := slices.DeleteFunc(slices.Clone(s.w.disk.live), func(other *storedApp) bool {
@@ -108,7 +114,7 @@ func (s waitingApp) largestDemand(counts func(*storedApp) bool) (mb int64) {
 		if counts(dem.app) && dem.waits != (waits{}) {
 			mb = max(mb, dem.firstMB)
 			if dem.app.spec.Master {
-				mb = max(mb, slices.Max(workerMB[:]))
+				mb = max(mb, workerMB[1]) // which may be its second ask
 			}
 		}
 	}

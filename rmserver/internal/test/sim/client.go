@@ -61,7 +61,8 @@ func (w *world) drawSpec() *record.Spec {
 	w.drawTimeouts(spec)
 	spec.Master = w.chance(0.35)
 	if spec.Master {
-		spec.Launch.Command = pick(w, amSucceeds, amSucceeds, amSucceeds, amCrashes, amHangs)
+		spec.Launch.Command = pick(w, amSucceeds, amSucceeds, amSucceeds, amCrashes, amHangs, amIsGreedy)
+		spec.Size.MemoryMB = pick[int64](w, 512, 512, 1024, 2048, 2048)
 	} else {
 		spec.Launch.Command, spec.Instances = pick(w, succeeds, succeeds, isFlaky, hangs), pick(w, 1, 1, 4)
 		spec.Size.MemoryMB = pick[int64](w, 512, 1024, 1024, 2048, 3072, 3072, nodeMB, 2*nodeMB)
@@ -69,7 +70,8 @@ func (w *world) drawSpec() *record.Spec {
 	}
 	// The whole of a node may be more than a queue's maximum.
 	mayNeverEnd := spec.Launch.Command == hangs || spec.Size.MemoryMB >= nodeMB || spec.Label != ""
-	if mayNeverEnd || w.chance(0.2) {
+	mayDeadlock := spec.Launch.Command == amIsGreedy || spec.Master && spec.Size.MemoryMB > 1024
+	if mayNeverEnd || mayDeadlock || w.chance(0.2) {
 		spec.Lifetime = &record.Limit{TotalMs: w.between(second, 30*second)}
 	}
 	return spec

@@ -9,9 +9,10 @@ import (
 
 // The commands of AMs.
 const (
-	amSucceeds = "AM succeeds" // once its workers have
-	amCrashes  = "AM crashes"  // at some time
-	amHangs    = "AM hangs"    // at some time
+	amSucceeds = "AM succeeds"  // once its workers have
+	amCrashes  = "AM crashes"   // at some time
+	amHangs    = "AM hangs"     // at some time
+	amIsGreedy = "AM is greedy" // asks for a whole node, which fits only where no AM is
 )
 
 const amHeartbeatMs = 1500
@@ -27,12 +28,18 @@ type appMaster struct {
 }
 
 // workerMB is the size of each ask.
-var workerMB = [...]int64{512, 1024}
+var workerMB = [...]int64{512, 1024, nodeMB}
 
 func startAM(n *node, own *container, command string) {
 	w, m := n.w, &appMaster{n: n, own: own}
 	for id, mb := range workerMB {
-		ask := api.Ask{ID: int64(id), Total: pick(w, 0, 1, 3), Size: api.Size{MemoryMB: mb, VCores: 1}}
+		ask := api.Ask{ID: int64(id), Size: api.Size{MemoryMB: mb, VCores: 1}}
+		switch greedy := command == amIsGreedy; {
+		case greedy && mb == nodeMB:
+			ask.Total = pick(w, 1, 2)
+		case !greedy && mb < nodeMB:
+			ask.Total = pick(w, 0, 1, 3)
+		}
 		m.left += ask.Total
 		m.req.Asks = append(m.req.Asks, ask)
 	}

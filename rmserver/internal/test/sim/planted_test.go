@@ -35,6 +35,9 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		{"a shortened deadline is not enforced", "apply-new-deadline", Deadlines},
 		{"a move leaves its wait behind", "move-wait", Waits},
 		{"a user's limit is taken for a full cluster", "diagnose-user-limit", Diagnoses},
+		{"a worker that can never fit beside its AM reserves a node", "avoid-own-am", Reservations},
+		{"AMs fill the cluster", "leave-room-for-workers", Admission},
+		{"a deadlock is taken for a full cluster", "diagnose-deadlock", Diagnoses},
 		{"a failed AM gets no second attempt", "begin-next-attempt", Progress},
 	}
 	points := findFaultPoints(t)

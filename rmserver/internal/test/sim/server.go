@@ -37,6 +37,7 @@ type step struct {
 	now     int64
 	output  cluster.Output
 	answers []func()
+	resized bool // a command changed which nodes take containers
 }
 
 func (w *world) startServer() {
@@ -87,7 +88,9 @@ func (s *server) nextStep() {
 	}
 	st := &step{now: w.clock()}
 	for _, apply := range s.inbox {
+		before := s.cluster.Metrics().TotalMB
 		st.answers = append(st.answers, apply(st.now))
+		st.resized = st.resized || s.cluster.Metrics().TotalMB != before
 	}
 	st.output, s.inbox, s.inFlight = s.cluster.Flush(), nil, st
 	latency := int64(0)
@@ -126,6 +129,7 @@ func (s *server) store(st *step) {
 	w.tally["step"]++
 	w.checkChanges(st.now, records)
 	w.waits.advance(st.now)
+	admitted := w.newAMs(st)
 	w.disk.commit(records)
 	pending := w.disk.pending()
 	w.waits.setPending(pending)
@@ -133,6 +137,8 @@ func (s *server) store(st *step) {
 	w.checkAccounting(s.cluster, st.now)
 	w.checkDeadlines(s.cluster, st.now)
 	w.checkWaits(s.cluster, st.now, records)
+	w.checkReservations(s.cluster, pending)
+	w.checkAdmission(s.cluster, admitted)
 	w.checkDiagnoses(s.cluster, pending)
 }
 

@@ -34,14 +34,16 @@ type Check string
 
 // The checks.
 const (
-	Accounting Check = "accounting"
-	Launches   Check = "launches"
-	Deadlines  Check = "deadlines"
-	Waits      Check = "waits"
-	Diagnoses  Check = "diagnoses"
-	Progress   Check = "progress"
-	Protocol   Check = "protocol" // a caller got an answer that its requests cannot explain
-	Panic      Check = "panic"
+	Accounting   Check = "accounting"
+	Launches     Check = "launches"
+	Deadlines    Check = "deadlines"
+	Waits        Check = "waits"
+	Diagnoses    Check = "diagnoses"
+	Reservations Check = "reservations"
+	Admission    Check = "admission" // of AMs
+	Progress     Check = "progress"
+	Protocol     Check = "protocol" // a caller got an answer that its requests cannot explain
+	Panic        Check = "panic"
 )
 
 // ViolationError is a check that failed.

@@ -1,0 +1,166 @@
+package scheduler
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
+)
+
+// At the end of a history, all that can end does. Exactly those who were told that waiting
+// helps must by then be past what they waited for, and nothing may stay reserved.
+func TestWaitingHelpsExactlyWhenTheDiagnosisSaysSo(t *testing.T) {
+	seen := map[string]int{}
+	rapid.Check(t, func(t *rapid.T) {
+		w := runHistory(t, func(*world, map[string]string, []op) {})
+		type promise struct {
+			api.Diagnosis
+			v     verdict
+			ask   *Ask
+			count int
+		}
+		var promises []promise
+		for _, app := range w.apps {
+			if len(app.asks) > 0 {
+				f := w.s.Diagnose(app)
+				promises = append(promises, promise{f.Explain(), f.v, f.ask, f.ask.count})
+			}
+		}
+		preemptedBefore := w.preempted
+		w.runToTheEnd()
+		for _, p := range promises {
+			seen[fmt.Sprint(p.Reason, " ", p.WaitingHelps)]++
+			// Preemption may end an AM for one request, and so help another that was not promised it.
+			served := p.ask.count < p.count
+			if served && !p.WaitingHelps && w.preempted == preemptedBefore {
+				t.Fatalf("%v was served after the diagnosis %+v", p.ask.app.id, p.Diagnosis)
+			}
+			// A place under max-parallel-apps may go to an earlier application that then
+			// never ends, and a deadlocked AM that was to be preempted may be spared.
+			if served || !p.WaitingHelps || p.Reason == api.ReasonMaxParallelApps || p.Reason == api.ReasonAMDeadlock {
+				continue
+			}
+			if last := w.s.Diagnose(p.ask.app).v; last.reason == p.v.reason && last.at == p.v.at && last.perUser == p.v.perUser {
+				t.Fatalf("%v still waits for the same reason, after the diagnosis %+v", p.ask.app.id, p.Diagnosis)
+			}
+		}
+		for _, app := range w.apps {
+			// A user's AM limit would rise if other users stopped asking, and the diagnosis cannot know that they never will.
+			f := w.s.Diagnose(app)
+			if d := f.Explain(); d.WaitingHelps && (!f.v.perUser || f.ask.share.users.requesting == 1) {
+				t.Fatalf("%v waits forever, with the diagnosis %+v", app.id, d)
+			}
+		}
+		for _, n := range w.s.reserved.items {
+			t.Fatalf("node %s stays reserved for %v", n.name, n.reservation.app.id)
+		}
+	})
+	t.Log(seen)
+	for _, want := range []string{"AM_DEADLOCK false", "NO_ROOM_FOR_WORKERS true", "NO_ISOLATION false", "NO_ISOLATION true"} {
+		if seen[want] == 0 {
+			t.Errorf("no history led to %s, so the generator no longer covers it", want)
+		}
+	}
+}
+
+// runToTheEnd ends every container but an AM's, and every application that asks for nothing more, until only waiters are left.
+func (w *world) runToTheEnd() {
+	const quietRounds = 4
+	for quiet := 0; quiet < quietRounds; quiet++ {
+		w.apply(op{do: func(w *world) {
+			w.now += outOfTurnIntervalMs
+			for _, c := range slices.Clone(w.containers) {
+				if !c.Master {
+					w.release(c)
+					quiet = 0
+				}
+			}
+			for _, app := range slices.Clone(w.apps) {
+				if len(app.asks) == 0 {
+					w.remove(app)
+					quiet = 0
+				}
+			}
+		}})
+	}
+}
+
+// checkDeadlockRemedies follows each remedy in a world of its own. The request must then be served, or wait for another reason.
+func checkDeadlockRemedies(replay func() *world, id api.AppID) {
+	follow := func(remedy string, change func(w *world, f Finding)) {
+		w := replay()
+		app := w.app(id)
+		before := w.s.Diagnose(app)
+		explained := before.Explain()
+		had := app.LastContainer
+		w.apply(op{do: func(w *world) { change(w, before) }})
+		if app.LastContainer != had || len(app.asks) == 0 {
+			return
+		}
+		after := w.s.Diagnose(app)
+		if after.Reason == before.Reason && after.v.blockedByOwnAM == before.v.blockedByOwnAM && after.v.at == before.v.at {
+			w.t.Fatalf("to %s changed nothing:\nbefore %+v\nafter  %+v", remedy, explained, after.Explain())
+		}
+	}
+	w := replay()
+	f := w.s.Diagnose(w.app(id))
+	if f.v.at == nil {
+		follow("add a node", func(w *world, f Finding) {
+			w.s.SetNode("added", NodeSpec{Label: f.ask.spec.Label, Size: f.nodeThatEndsDeadlock()})
+		})
+	}
+	switch {
+	case !f.v.blockedByOwnAM:
+		follow("kill the blockers", func(w *world, f Finding) {
+			for _, b := range f.Blockers(len(w.apps)) {
+				if b.App != f.ask.app {
+					w.remove(b.App)
+				}
+			}
+		})
+	case f.largestBesideOwnAM() != resource.Vector{}:
+		follow("ask for less", func(w *world, f Finding) {
+			spec, count := f.ask.spec, f.ask.count
+			spec.Size = f.largestBesideOwnAM()
+			w.s.SetAsk(w.now, f.ask.app, f.ask.spec, 0)
+			w.s.SetAsk(w.now, f.ask.app, spec, count)
+		})
+	}
+}
+
+// checkAMs checks what is counted of the AMs, and that the deadlocks are those that a search from scratch finds.
+func (w *world) checkAMs() {
+	marked := func() (ids []api.AppID) {
+		for _, c := range w.containers {
+			if c.deadlocked {
+				ids = append(ids, c.app.id)
+			}
+		}
+		return ids
+	}
+	kept := marked()
+	w.s.findDeadlocks()
+	if found := marked(); !slices.Equal(kept, found) || len(found) != w.s.ams.deadlocked {
+		w.t.Fatalf("%v are taken to be deadlocked, and %v are", kept, found)
+	}
+	for _, n := range w.s.nodes {
+		var held amUsage
+		for _, c := range w.containers {
+			if c.Master && c.Node == n {
+				held.add(c, 1)
+			}
+		}
+		if held != n.ams {
+			w.t.Fatalf("node %s counts %v of AMs, and holds %v", n.name, n.ams, held)
+		}
+		if ask := n.reservation; ask != nil && ask.app.am != nil && ask.app.am.Node == n {
+			if !w.s.need(ask.spec.Size.Add(ask.app.am.Size)).FitsIn(n.spec.Size) {
+				w.t.Fatalf("node %s is reserved for what can never fit beside the AM of %v", n.name, ask.app.id)
+			}
+		}
+	}
+}
