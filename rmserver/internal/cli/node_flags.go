@@ -14,7 +14,7 @@ type nodeFlags struct {
 	prefix                                string
 	cfg                                   node.Config
 	retentionMB, maxLogMB, maxResourcesMB int64
-	cacheMB                               int64
+	cacheMB, maxDiskMB                    int64
 }
 
 func (f *nodeFlags) register(cmd *cobra.Command, prefix string) {
@@ -32,6 +32,9 @@ func (f *nodeFlags) register(cmd *cobra.Command, prefix string) {
 		"how much of each log to keep; the newest output stays")
 	flags.Int64Var(&f.maxResourcesMB, prefix+"max-resources-mb", node.DefaultMaxResourceBytes>>20,
 		"how much a container's local resources may take, once unpacked")
+	flags.Int64Var(&f.maxDiskMB, prefix+"max-disk-mb", node.DefaultMaxDiskBytes>>20,
+		"how much disk a container's working directory and logs may take")
+	flags.Int64Var(&f.cfg.MaxDisk.Files, prefix+"max-files", node.DefaultMaxFiles, "how many files and directories a container may have")
 	flags.Int64Var(&f.cacheMB, prefix+"cache-mb", node.DefaultCacheBytes>>20, "how much of applications' files to keep for later launches")
 	flags.Int64Var(&f.cfg.MaxProcesses, prefix+"max-processes", node.DefaultMaxProcesses,
 		"how many processes and threads a container may have, where its cgroup can count them")
@@ -46,6 +49,7 @@ func (f *nodeFlags) config(cmd *cobra.Command) (*node.Config, error) {
 		{"memory-mb", f.cfg.Size.MemoryMB}, {"vcores", f.cfg.Size.VCores},
 		{"retention-mb", f.retentionMB}, {"max-log-mb", f.maxLogMB}, {"max-resources-mb", f.maxResourcesMB},
 		{"max-processes", f.cfg.MaxProcesses}, {"cache-mb", f.cacheMB},
+		{"max-disk-mb", f.maxDiskMB}, {"max-files", f.cfg.MaxDisk.Files},
 	} {
 		name := f.prefix + amount.flag
 		if cmd.Flags().Changed(name) && (amount.value < 1 || amount.value > math.MaxInt32) {
@@ -68,6 +72,7 @@ func (f *nodeFlags) config(cmd *cobra.Command) (*node.Config, error) {
 	cfg.RetentionBytes = f.retentionMB << 20
 	cfg.MaxLogBytes = f.maxLogMB << 20
 	cfg.MaxResourceBytes = f.maxResourcesMB << 20
+	cfg.MaxDisk.Bytes = f.maxDiskMB << 20
 	cfg.CacheBytes = f.cacheMB << 20
 	return &cfg, nil
 }

@@ -24,6 +24,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
@@ -34,6 +35,8 @@ const (
 	DefaultRetentionBytes   = 10 << 30
 	DefaultMaxLogBytes      = 64 << 20
 	DefaultMaxResourceBytes = 32 << 30
+	DefaultMaxDiskBytes     = 256 << 30
+	DefaultMaxFiles         = 5_000_000
 )
 
 // Config describes a node.
@@ -59,6 +62,8 @@ type Config struct {
 	MaxLogBytes int64
 	// MaxResourceBytes bounds the local resources of a container, once unpacked.
 	MaxResourceBytes int64
+	// MaxDisk bounds what a container holds on disk: its working directory and its logs.
+	MaxDisk disk.Usage
 	// CacheBytes bounds the content that is kept for later launches.
 	CacheBytes int64
 	// MaxProcesses bounds the processes and threads of a container, if its cgroup has the controller.
@@ -80,6 +85,7 @@ type Agent struct {
 	dir        executor.Dir // within dataDir
 	containers *reconciler
 	cleaner    *retentionCleaner
+	health     *healthMonitor
 	isolation  *isolationState
 
 	registered chan struct{}
@@ -116,14 +122,17 @@ func Open(cfg Config) (*Agent, error) {
 		dataDir: dataDir, dir: containersIn(cfg.DataDir),
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
 	}
-	a.cleaner = newRetentionCleaner(a.dir, cfg, a.log)
-	a.containers = newReconciler(newLauncher(cfg, sandbox), fetcher, a.isolation, a.cleaner.retire)
+	fileSystems := a.dir.FileSystems(sandbox.Sandbox)
+	a.health = newHealthMonitor(fileSystems, a.log)
+	a.cleaner = newRetentionCleaner(a.dir, fileSystems, fetcher.cache.DropUnused, cfg, a.log)
+	a.containers = newReconciler(newLauncher(cfg, sandbox), fetcher, a.isolation, a.health, a.cleaner.retire)
 	if err := a.registration.Validate(); err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}
 	if err := a.connectSupervisor(); err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}
+	a.health.checkDisks() // so that a full node is unhealthy from its registration on
 	a.log.Info("containers are confined",
 		"user", sandbox.user, "memory_by", sandbox.memoryEnforcer(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup),
 		"cpu_weighted", sandbox.controllers.CPU, "processes_bounded", sandbox.controllers.Processes)
@@ -134,13 +143,15 @@ func (c Config) withDefaults() (Config, error) {
 	switch {
 	case c.DataDir == "":
 		return c, errors.New("the node has no data directory; name one that it can keep its containers in")
-	case c.Retention < 0 || c.RetentionBytes < 0 || c.MaxLogBytes < 0 || c.MaxResourceBytes < 0 || c.CacheBytes < 0:
+	case c.Retention < 0 || c.RetentionBytes < 0 || c.MaxLogBytes < 0 || c.MaxResourceBytes < 0 || c.CacheBytes < 0,
+		c.MaxDisk.Bytes < 0 || c.MaxDisk.Files < 0:
 		return c, errors.New("a limit on what the node keeps is negative; give a positive one, or 0 for the default")
 	}
 	c.Retention = cmp.Or(c.Retention, DefaultRetention)
 	c.RetentionBytes = cmp.Or(c.RetentionBytes, DefaultRetentionBytes)
 	c.MaxLogBytes = cmp.Or(c.MaxLogBytes, DefaultMaxLogBytes)
 	c.MaxResourceBytes = cmp.Or(c.MaxResourceBytes, DefaultMaxResourceBytes)
+	c.MaxDisk = disk.Usage{Bytes: cmp.Or(c.MaxDisk.Bytes, DefaultMaxDiskBytes), Files: cmp.Or(c.MaxDisk.Files, DefaultMaxFiles)}
 	c.CacheBytes = cmp.Or(c.CacheBytes, DefaultCacheBytes)
 	c.MaxProcesses = cmp.Or(c.MaxProcesses, DefaultMaxProcesses)
 	c.Log = cmp.Or(c.Log, slog.Default())
@@ -167,6 +178,7 @@ func (a *Agent) Run(ctx context.Context) error {
 	ctx, cancel := context.WithCancel(ctx)
 	a.tasks.Go(func() { a.watchSupervisor(ctx) })
 	a.tasks.Go(func() { a.containers.enforceDeadlines(ctx) })
+	a.tasks.Go(func() { a.health.run(ctx, a.cleaner.checkSpace) })
 	a.tasks.Go(func() { a.cleaner.run(ctx, a.containers.forget) })
 	a.tasks.Go(func() { a.containers.fetcher.expireCache(ctx) })
 	err := a.runSessions(ctx)

@@ -37,8 +37,9 @@ type dataDirectory struct {
 	dir   string
 	close func() error // may be called twice
 
-	mu    sync.Mutex
-	state state
+	mu     sync.Mutex
+	state  state
+	stored state // behind state while the disk is full
 }
 
 func openDataDirectory(dir, name string) (*dataDirectory, error) {
@@ -75,6 +76,7 @@ func (d *dataDirectory) read() error {
 	if err != nil || d.state.Format < 1 || d.state.Identity == "" {
 		return fmt.Errorf("%s is damaged; restore it, or remove it to join as a new node", path)
 	}
+	d.stored = d.state
 	return nil
 }
 
@@ -119,15 +121,20 @@ func (d *dataDirectory) checkEpoch(epoch int64) error {
 	return d.save(next)
 }
 
+// save leaves the storing to a later call if the disk is full, because a node must reach its server to report
+// that. Every reply of the server leads to a call, so the state is stored before a container can start again.
 func (d *dataDirectory) save(next state) error {
-	if next == d.state {
+	if next == d.stored {
 		return nil
 	}
 	data, err := json.Marshal(next)
 	if err == nil {
 		err = fileutil.WriteFile(filepath.Join(d.dir, stateName), append(data, '\n'))
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+		d.stored = next
+	case !fileutil.IsFull(err):
 		return fmt.Errorf("cannot store the node's state: %w", err)
 	}
 	d.state = next

@@ -33,6 +33,7 @@ type fakeServer struct {
 	requests   []api.LogRequest
 	logs       map[string]api.LogReply
 	heartbeats int
+	health     string // the latest report
 	// refuse may answer a call (register, heartbeat or work) in the server's place.
 	refuse func(call string) *api.Error
 }
@@ -132,6 +133,7 @@ func (s *fakeServer) heartbeat(w http.ResponseWriter, r *http.Request) {
 		if beat.Session == s.session && beat.Sequence > s.sequence {
 			s.sequence = beat.Sequence
 			s.heartbeats++
+			s.health = beat.HealthReport
 			for _, report := range beat.Containers {
 				s.applyReport(report)
 			}

@@ -22,7 +22,7 @@ type launcher struct {
 func newLauncher(cfg Config, box sandbox) launcher {
 	return launcher{policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile, common: executor.Launch{
 		Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg),
-		MaxLogBytes: cfg.MaxLogBytes, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
+		MaxLogBytes: cfg.MaxLogBytes, Disk: cfg.MaxDisk, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
 	}}
 }
 

@@ -15,6 +15,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/cache"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
 
 // minFetchAttempts are made of a request, however long each takes.
@@ -133,6 +134,9 @@ func (f *launchFetch) toCache(ctx context.Context, content api.Content) (string,
 	path, release, err := f.cache.Get(ctx, f.user, content, func(into *cache.Download) error {
 		if !f.fitsOnDisk(content) {
 			f.cache.DropUnused()
+		}
+		if dataDisk, _ := disk.Check(f.dataDir); dataDisk.Level <= disk.Short {
+			return fmt.Errorf("it is short of disk: %s", dataDisk.Shortage())
 		}
 		if !f.fitsOnDisk(content) {
 			return errTooLarge

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
@@ -189,7 +190,9 @@ func TestKillAllLeavesNoProcess(t *testing.T) {
 	if err := KillAll(h.cfg.DataDir); err != nil {
 		t.Fatal(err)
 	}
-	if alive(child) || exists(h.path("supervisor.sock")) {
-		t.Error("the container or its supervisor is still there")
+	lock, err := fileutil.OpenLocked(h.path("supervisor.lock"))
+	if alive(child) || err != nil {
+		t.Fatalf("the container or its supervisor is still there: %v", err)
 	}
+	_ = fileutil.Unlock(lock)
 }

@@ -27,6 +27,7 @@ type reconciler struct {
 	launcher         launcher
 	fetcher          *launchFetcher
 	isolation        *isolationState
+	health           *healthMonitor
 	retire           func(id string)
 	reportsPending   chan struct{} // signalled when there is something to report
 	deadlinesChanged chan struct{} // signalled when a deadline may have changed
@@ -40,6 +41,7 @@ type reconciler struct {
 // containerState tracks a container from when the server or the supervisor first mentions it until it is retired.
 type containerState struct {
 	// The desired state.
+	user       string
 	listed     bool             // in the latest work
 	launch     *executor.Launch // until the supervisor is known to have it
 	stopPolicy executor.StopPolicy
@@ -77,9 +79,9 @@ func (ctr *containerState) phase() phase {
 	return pending
 }
 
-func newReconciler(l launcher, f *launchFetcher, isolation *isolationState, retire func(id string)) *reconciler {
+func newReconciler(l launcher, f *launchFetcher, isolation *isolationState, health *healthMonitor, retire func(id string)) *reconciler {
 	return &reconciler{
-		launcher: l, fetcher: f, isolation: isolation, retire: retire, containers: map[string]*containerState{},
+		launcher: l, fetcher: f, isolation: isolation, health: health, retire: retire, containers: map[string]*containerState{},
 		reportsPending: make(chan struct{}, 1), deadlinesChanged: make(chan struct{}, 1),
 	}
 }
@@ -127,6 +129,9 @@ func (r *reconciler) recordStatus(s executor.Status) *containerState {
 	before := ctr.phase()
 	ctr.status, ctr.known, ctr.launch = s, true, nil
 	if ctr.phase() > before {
+		if before == pending {
+			r.health.observeLaunch(s)
+		}
 		notify(r.reportsPending)
 	}
 	return ctr
@@ -147,7 +152,7 @@ func (r *reconciler) setDesired(wanted []api.WantedContainer, now time.Time) {
 			ctr = r.newContainer(w)
 			r.containers[w.ID] = ctr
 		}
-		ctr.listed = true
+		ctr.listed, ctr.user = true, w.User
 		ctr.stopPolicy = executor.StopPolicy{Grace: milliseconds(w.GraceMs)}
 		if w.RemainingMs != nil {
 			ctr.stopPolicy.Deadline = now.Add(milliseconds(*w.RemainingMs))
@@ -191,7 +196,7 @@ func (r *reconciler) reconcile() {
 			continue
 		}
 		if !ctr.known || (ctr.stop != "" && !ctr.sentStop) || policiesDiffer(ctr.stopPolicy, ctr.sentPolicy) {
-			orders = append(orders, executor.Order{ID: id, Launch: ctr.launch, StopPolicy: ctr.stopPolicy, Stop: ctr.stop})
+			orders = append(orders, executor.Order{ID: id, User: ctr.user, Launch: ctr.launch, StopPolicy: ctr.stopPolicy, Stop: ctr.stop})
 			ctr.known, ctr.sentPolicy, ctr.sentStop = true, ctr.stopPolicy, ctr.stop != ""
 		}
 	}

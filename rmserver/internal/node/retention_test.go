@@ -1,8 +1,11 @@
 package node
 
 import (
+	"errors"
+	"fmt"
 	"os"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -40,47 +43,77 @@ func TestRetentionSparesWhatTheServerHasNotAcknowledged(t *testing.T) {
 	wantContains(t, h.log(j, api.Stdout, 0, 10).Missing, "retention")
 }
 
-func TestRetentionDropsTheOldestWhenOverItsSize(t *testing.T) {
+func ownedBy(user string) func(*job) { return func(j *job) { j.User = user } }
+
+// runAndRetire returns when the container is among the retained ones.
+func (h *harness) runAndRetire(user, command string) *job {
+	h.tb.Helper()
+	j := h.launch(command, ownedBy(user))
+	h.awaitEnd(j, 0, "")
+	rig.Eventually(h.tb, "it is retired", func() bool { return !exists(h.path("live", j.ID)) })
+	return j
+}
+
+func (h *harness) awaitGone(parts ...string) {
+	h.tb.Helper()
+	rig.Eventually(h.tb, fmt.Sprint(parts, " is removed"), func() bool { return !exists(h.path(parts...)) })
+}
+
+func TestOverItsSizeRetentionTakesWorkBeforeLogsAndFromTheUserWhoHoldsMost(t *testing.T) {
 	h := newHarness(t)
-	h.cfg.RetentionBytes = 25_000
+	h.cfg.RetentionBytes = 1_050_000
 	stop := h.start()
-	run := func(command string) *job {
-		j := h.launch("sleep 0.02; " + command) // file times are coarse
-		rig.Eventually(t, "it is retired", func() bool { return exists(h.path("retired", j.ID)) })
-		return j
-	}
-	const write = "head -c 10000 /dev/zero"
-	first, second := run(write), run(write+" >file")
+	const write = "head -c 290000 /dev/urandom"
+	bobs := h.runAndRetire("bob", "head -c 90000 /dev/urandom | tee file")
+	firstWork, secondWork := h.runAndRetire("ana", write+" >file; echo kept"), h.runAndRetire("ana", write+" >file")
 	stop()
 	h.start()
-	third := run(write)
-	rig.Eventually(t, "the oldest is removed", func() bool { return !exists(h.path("retired", first.ID)) })
-
-	huge := run("head -c 50000 /dev/zero >file; echo kept")
-	rig.Eventually(t, "the working directory is removed", func() bool { return !exists(h.path("retired", huge.ID, "work")) })
-	if h.stdout(huge) != "kept\n" || len(h.stdout(third)) != 10000 || !exists(h.path("retired", second.ID, "work", "file")) {
+	firstLog := h.runAndRetire("ana", write)
+	h.awaitGone("retired", firstWork.ID, "work")
+	if !exists(h.path("retired", secondWork.ID, "work", "file")) || !exists(h.path("retired", bobs.ID, "work", "file")) {
 		t.Error("more was dropped than the limit asks for")
+	}
+
+	huge := h.runAndRetire("ana", "head -c 1100000 /dev/urandom >file; echo kept")
+	h.awaitGone("retired", huge.ID, "work")
+	if h.stdout(huge) != "kept\n" || h.stdout(firstWork) != "kept\n" || !exists(h.path("retired", secondWork.ID, "work")) {
+		t.Error("a working directory that can never fit took others with it")
+	}
+
+	var last *job
+	for range 3 {
+		last = h.runAndRetire("ana", write)
+	}
+	h.awaitGone("retired", firstLog.ID)
+	if len(h.stdout(bobs)) != 90000 || len(h.stdout(last)) != 290000 {
+		t.Error("logs were dropped other than the oldest of the user who holds most")
 	}
 }
 
-func TestRetentionDropsTheOldestWhenOverItsCount(t *testing.T) {
+func TestOverItsCountRetentionTakesFromTheUserWhoHoldsMost(t *testing.T) {
 	h := newHarness(t)
-	h.cfg.Retention, h.cfg.RetentionBytes = DefaultRetention, DefaultRetentionBytes
-	cleaner := newRetentionCleaner(containersIn(h.cfg.DataDir), h.cfg, h.cfg.Log)
-	cleaner.maxCount = 2
-	for _, n := range []int{2, 4, 1, 3} {
-		record := h.path("retired", containerID(n), "record")
-		_ = os.MkdirAll(h.path("retired", containerID(n)), 0o700)
-		_ = os.WriteFile(record, nil, 0o600)
-		if err := os.Chtimes(record, time.Time{}, time.Now().Add(time.Duration(n-10)*time.Minute)); err != nil {
+	cfg, err := h.cfg.withDefaults()
+	if err != nil {
+		t.Fatal(err)
+	}
+	cleaner := newRetentionCleaner(containersIn(cfg.DataDir), nil, nil, cfg, cfg.Log)
+	cleaner.maxCount = 5
+	// The records of release 0.1.0 name no user.
+	users := []string{1: "", 2: "", 3: "", 4: "bob", 5: "ana", 6: "ana", 7: "ana", 8: "ana", 9: "ana"}
+	for _, n := range []int{7, 2, 9, 4, 1, 6, 3, 8, 5} {
+		id, ended := containerID(n), time.Now().Add(time.Duration(n-10)*time.Minute)
+		record := fmt.Sprintf(`{"id":%q,"ended":%q,"user":%q}`, id, ended.Format(time.RFC3339), users[n])
+		record = strings.Replace(record, `,"user":""`, "", 1)
+		err := errors.Join(os.MkdirAll(h.path("retired", id), 0o700), os.WriteFile(h.path("retired", id, "record"), []byte(record), 0o600))
+		if err != nil {
 			t.Fatal(err)
 		}
-		cleaner.retain(containerID(n))
+		cleaner.retain(id)
 	}
 	cleaner.prune(t.Context())
 	left, err := cleaner.dir.Retired()
 	slices.Sort(left)
-	if err != nil || !slices.Equal(left, []string{containerID(3), containerID(4)}) {
-		t.Errorf("left %v, %v", left, err)
+	if want := []string{containerID(2), containerID(3), containerID(4), containerID(8), containerID(9)}; !slices.Equal(left, want) {
+		t.Errorf("left %v (%v), want %v", left, err, want)
 	}
 }

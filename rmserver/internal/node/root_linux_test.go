@@ -125,38 +125,6 @@ func TestNodeRefusesToStartWhereItsContainersWouldBeUnsafeOrStuck(t *testing.T) 
 	h.start()
 }
 
-func TestFullDiskRefusesLaunchesAndSparesWhatRuns(t *testing.T) {
-	disk := smallDisk(t, t.TempDir())
-	h := newHarness(t)
-	h.cfg.DataDir = filepath.Join(disk, "node")
-	stop := h.start()
-	runs := h.launch("await go; head -c 500000 /dev/zero; exit 7")
-	h.awaitStart(runs)
-	filler := filepath.Join(disk, "filler")
-	if err := os.WriteFile(filler, make([]byte, 2<<20), 0o600); !errors.Is(err, syscall.ENOSPC) {
-		t.Fatalf("filling the disk: %v", err)
-	}
-
-	wantContains(t, h.awaitEnd(h.launch("echo >$S/ran"), -1, "").Diagnostics, "disk is full")
-	if exists(filepath.Join(h.scratch, "ran")) {
-		t.Error("a command ran that could not be recorded")
-	}
-	// Its exit code must now come from the full disk, through a new agent and a new supervisor.
-	stop()
-	h.touch("go")
-	must(t, containersIn(h.cfg.DataDir).AwaitExit())
-	h.start()
-	wantContains(t, h.awaitEnd(runs, 7, "").Diagnostics, "output was lost")
-
-	must(t, os.Remove(filler))
-	again := h.launch("echo again")
-	h.awaitEnd(again, 0, "")
-	if h.stdout(again) != "again\n" {
-		t.Errorf("stdout is %q", h.stdout(again))
-	}
-	_ = os.Truncate(h.path("supervisor.log"), 0) // errors about the full disk are expected
-}
-
 // newCgroup makes a cgroup v2 for one test. Removing it fails if anything was left in it.
 func newCgroup(t *testing.T) string {
 	t.Helper()

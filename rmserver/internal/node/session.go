@@ -58,6 +58,7 @@ func (a *Agent) runSessions(ctx context.Context) error {
 
 func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, error) {
 	registration := a.registration
+	registration.HealthReport = a.health.report()
 	registration.Isolation, registration.IsolationProblem = a.isolation.announce()
 	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, registration), a.checkReplyEpoch, final)
 	if err != nil {
@@ -114,6 +115,7 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 	call := protocol.NodeHeartbeat(a.name, func() api.NodeHeartbeat {
 		heartbeat.Sequence++
 		heartbeat.Containers = a.containers.unacknowledged()
+		heartbeat.HealthReport = a.health.report() // after the containers, so it reflects a failed launch among them
 		return heartbeat
 	})
 	a.containers.signalPendingReports()
@@ -124,6 +126,7 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		case <-a.isolation.changed:
 			return errIsolationChanged
 		case <-a.containers.reportsPending:
+		case <-a.health.worsened:
 		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minHeartbeatInterval)):
 		}
 		var err error

@@ -7,7 +7,6 @@ import (
 	"io/fs"
 	"log"
 	"path/filepath"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -22,7 +21,7 @@ var errStopped = errors.New("stopped")
 
 // run takes a container from its first order to its end.
 func (s *supervisor) run(ctr *container, first Order) {
-	r := record{Status: Status{ID: first.ID, Isolated: first.isolated()}}
+	r := record{Status: Status{ID: first.ID, Isolated: first.isolated()}, User: first.User}
 	err := s.dir.claim(r.ID)
 	if errors.Is(err, fs.ErrExist) {
 		r = s.dir.read(r.ID)
@@ -50,22 +49,28 @@ func (s *supervisor) run(ctr *container, first Order) {
 			box = s.sandboxes.acquire(r.ID, first.Launch.Sandbox)
 			release = func() { s.sandboxes.release(box) }
 		}
-		p, err = s.launch(ctr, &r, first.Launch, box, syncClaim)
+		err = s.disks.watch(ctr, first, box)
+		if err == nil {
+			p, err = s.launch(ctr, &r, first.Launch, box, syncClaim)
+		}
 	}
 	switch {
 	case errors.Is(err, errStopped):
 		r.StoppedBy, _ = s.desiredState(ctr)
 		r.Diagnostics = "The container was stopped before its process started."
 	case err != nil:
-		r.Diagnostics = fmt.Sprintf("The node could not start the container: %v.%s", err, diskFullRemedy(err))
+		r.StoppedBy, r.Diagnostics = s.disks.explainFailedLaunch(ctr, first.Launch, err)
 	case p != nil:
 		r.Started, r.Group = time.Now(), p.group
+		s.disks.started(ctr, p)
 		s.store(r)
 		s.publish(ctr, r.Status)
 		s.awaitEnd(ctr, p, &r.Status)
 	}
 	_ = syncClaim()
+	s.disks.settle(ctr, &r.Status)
 	r = s.finish(r)
+	s.disks.forget(ctr)
 	release()
 	s.publish(ctr, r.Status)
 }
@@ -161,15 +166,4 @@ func (s *supervisor) finish(r record) record {
 	}
 	s.store(r)
 	return r
-}
-
-// diskFullRemedy returns a sentence to follow err, if its cause is a full disk. It
-// compares text, because the error may have come from the fetcher's process.
-func diskFullRemedy(err error) string {
-	for _, full := range []error{syscall.ENOSPC, syscall.EDQUOT} {
-		if strings.Contains(err.Error(), full.Error()) {
-			return " The node's disk is full: free some space, or lower its --retention-mb."
-		}
-	}
-	return ""
 }

@@ -77,7 +77,8 @@ func (d Dir) open(id string) (*os.Root, error) {
 // record is what a supervisor stores about a container, for later supervisors.
 type record struct {
 	Status
-	Group group `json:"group,omitzero"`
+	User  string `json:"user,omitempty"`
+	Group group  `json:"group,omitzero"`
 	// WorkDir is where an isolated container works until it ends.
 	WorkDir string `json:"workDir,omitempty"`
 }

@@ -12,6 +12,7 @@
 //
 // A container has ended when all its descendants have, including those that left its process
 // group: see [reaper]. Its memory is limited by its [cgroup], or else by the [memoryMonitor].
+// The [diskMonitor] limits what it holds on disk.
 //
 // Isolated containers run in a sandbox, one for each application: see [appSandbox]. Their
 // parent is its init process, which is this binary once more and ends with the supervisor.
@@ -27,6 +28,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/fetch"
 )
 
@@ -37,6 +39,7 @@ const revision = 2
 // whether a process starts: it does if Launch is set and Stop is not.
 type Order struct {
 	ID         string     `json:"id"`
+	User       string     `json:"user,omitempty"` // who owns its application
 	Launch     *Launch    `json:"launch,omitempty"`
 	StopPolicy StopPolicy `json:"terms"`
 	// Stop sends SIGTERM to every process, and SIGKILL after the grace period.
@@ -59,6 +62,8 @@ type Launch struct {
 	CachedFiles map[string]string `json:"cachedFiles,omitempty"`
 	// MaxLogBytes bounds each of stdout and stderr.
 	MaxLogBytes int64 `json:"maxLogBytes"`
+	// Disk bounds its working directory and its logs together, unless it is zero.
+	Disk disk.Usage `json:"disk,omitzero"`
 	// MemoryBytes bounds the memory of all its processes together, unless it is 0.
 	MemoryBytes int64 `json:"memoryBytes,omitempty"`
 	// VCores weigh its CPU time and MaxProcesses bounds its processes and threads, if its cgroup has the controllers.

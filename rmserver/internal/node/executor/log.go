@@ -168,3 +168,30 @@ func openSegment(root *os.Root, log string, start int64) (segment, error) {
 	}
 	return segment{f, start, start + info.Size()}, nil
 }
+
+// trimLogs keeps only the last bytes of the logs of a live container, which nothing writes to any more.
+func (d Dir) trimLogs(id string, keep int64) error {
+	root, err := d.open(id)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = root.Close() }()
+	for _, name := range []string{api.Stdout, api.Stderr} {
+		tail, err := d.ReadLog(id, name, -keep, keep)
+		if err != nil {
+			return err
+		}
+		if tail.Offset == 0 {
+			continue
+		}
+		// The segments go first, since the disk may have no block left.
+		starts, err := listSegments(root, name)
+		for _, start := range starts {
+			err = errors.Join(err, root.Remove(segmentName(name, start)))
+		}
+		if err := errors.Join(err, root.WriteFile(segmentName(name, tail.Offset), tail.Data, 0o600)); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -43,7 +43,7 @@ func (s *supervisor) awaitEnd(ctr *container, p *process, status *Status) {
 
 	for _, log := range p.logs {
 		if err := log.finish(); err != nil && status.Diagnostics == "" {
-			status.Diagnostics = fmt.Sprintf("Some of the container's output was lost: %v.%s", err, diskFullRemedy(err))
+			status.Diagnostics = fmt.Sprintf("Some of the container's output was lost: %v.", err)
 		}
 	}
 }
@@ -63,7 +63,7 @@ func (s *supervisor) stopGroup(ctr *container, p *process, status *Status) {
 		}
 		_, grace := s.desiredState(ctr)
 		pause := min(maxStopPollInterval, time.Millisecond+time.Since(terminatedAt))
-		if left := grace - time.Since(terminatedAt); left > 0 && status.StoppedBy != api.StopMemory {
+		if left := grace - time.Since(terminatedAt); left > 0 && status.StoppedBy != api.StopMemory && status.StoppedBy != api.StopDisk {
 			pause = min(pause, left)
 		} else {
 			p.parent.kill(p.group)

@@ -2,17 +2,19 @@ package executor
 
 import (
 	"errors"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
 
 // RetainedDir describes the directory that is kept of a retired container.
 type RetainedDir struct {
 	ID    string
+	User  string // empty if a supervisor of release 0.1.0 ran it
 	Ended time.Time
-	Bytes int64
+	Logs  disk.Usage // all but the working directory
+	Work  disk.Tree
 }
 
 // Retire moves an ended container's directory from live to retired. Its logs stay readable until [Dir.Remove].
@@ -21,8 +23,10 @@ func (d Dir) Retire(id string) error {
 }
 
 // Retired returns the ids of the retired containers.
-func (d Dir) Retired() ([]string, error) {
-	f, err := os.Open(d.path(retiredName))
+func (d Dir) Retired() ([]string, error) { return namesIn(d.path(retiredName)) }
+
+func namesIn(dir string) ([]string, error) {
+	f, err := os.Open(dir)
 	if err != nil {
 		return nil, err
 	}
@@ -30,55 +34,45 @@ func (d Dir) Retired() ([]string, error) {
 	return f.Readdirnames(0)
 }
 
-// Measure describes a retired container. What cannot be read counts as empty.
-func (d Dir) Measure(id string) RetainedDir {
-	r := RetainedDir{ID: id}
-	if info, err := os.Lstat(d.path(retiredName, id, recordName)); err == nil {
-		r.Ended = info.ModTime()
-	}
-	count := func(_ string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() {
-			if info, err := entry.Info(); err == nil {
-				r.Bytes += info.Size()
-			}
+// Measure describes a retired container. It stops counting its working directory past limit.
+func (d Dir) Measure(id string, limit disk.Usage) RetainedDir {
+	stored := d.read(id)
+	r := RetainedDir{ID: id, User: stored.User, Ended: stored.Ended}
+	if r.Ended.IsZero() { // the disk was too full for its last record
+		if info, err := os.Lstat(d.path(retiredName, id)); err == nil {
+			r.Ended = info.ModTime()
 		}
-		return nil
 	}
-	_ = filepath.WalkDir(d.path(retiredName, id), count)
+	r.Logs = disk.MeasureEntry(d.path(retiredName, id))
+	names, _ := namesIn(d.path(retiredName, id))
+	for _, name := range names {
+		if name == workName {
+			r.Work = disk.Measure(d.path(retiredName, id, name), limit)
+		} else {
+			r.Logs = r.Logs.Plus(disk.MeasureEntry(d.path(retiredName, id, name)))
+		}
+	}
+	if r.Work.Files > 0 {
+		return r
+	}
 	if outer, ok := d.externalDir(retiredName, id); ok {
-		_ = filepath.WalkDir(outer, count)
+		r.Work = disk.Measure(outer, limit)
 	}
 	return r
 }
 
 // Remove deletes a retired container.
 func (d Dir) Remove(id string) error {
-	return errors.Join(d.removeExternal(id), removeTree(d.path(retiredName, id)))
+	return errors.Join(d.RemoveWorkDir(id), disk.RemoveAll(d.path(retiredName, id)))
 }
 
 // RemoveWorkDir deletes a retired container's working directory and keeps its logs.
-func (d Dir) RemoveWorkDir(id string) error {
-	return errors.Join(d.removeExternal(id), removeTree(d.path(retiredName, id, workName)))
-}
+func (d Dir) RemoveWorkDir(id string) error { return d.removeWorkDir(retiredName, id) }
 
-func (d Dir) removeExternal(id string) error {
-	if outer, ok := d.externalDir(retiredName, id); ok {
-		return removeTree(outer)
+func (d Dir) removeWorkDir(state, id string) error {
+	err := disk.RemoveAll(d.path(state, id, workName))
+	if outer, ok := d.externalDir(state, id); ok {
+		err = errors.Join(err, disk.RemoveAll(outer))
 	}
-	return nil
-}
-
-// removeTree also removes the read-only directories that build tools leave.
-func removeTree(path string) error {
-	// Root needs no chmod, and must not risk following a container's symlink with one.
-	if err := os.RemoveAll(path); err == nil || os.Geteuid() == 0 {
-		return err
-	}
-	_ = filepath.WalkDir(path, func(name string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() {
-			_ = os.Chmod(name, 0o700) //nolint:gosec // a directory of the container, about to be removed
-		}
-		return nil
-	})
-	return os.RemoveAll(path)
+	return err
 }

@@ -8,6 +8,8 @@ import (
 	"os"
 	"path/filepath"
 	"syscall"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
 
 // sandboxDir holds the working directories of a sandbox's containers:
@@ -50,11 +52,11 @@ func (d Dir) createSandboxDir(s sandboxDir) error {
 func (d Dir) removeSandboxDir(name string) error {
 	entry := d.path(sandboxesName, name)
 	if external, err := os.Readlink(entry); err == nil && filepath.Base(external) == name && isOwn(external) {
-		if err := removeTree(external); err != nil {
+		if err := disk.RemoveAll(external); err != nil {
 			return err
 		}
 	}
-	return removeTree(entry)
+	return disk.RemoveAll(entry)
 }
 
 // removeSandboxDirs removes those that earlier supervisors left.
@@ -71,7 +73,7 @@ func (d Dir) removeSandboxDirs() (err error) {
 func (s sandboxDir) makeWorkDir(id string, l *Launch) error {
 	staged := filepath.Join(string(s), id)
 	if err := l.createWorkDir(staged); err != nil {
-		return errors.Join(err, removeTree(staged))
+		return errors.Join(err, disk.RemoveAll(staged))
 	}
 	return rename(staged, s.workDir(id))
 }

@@ -19,6 +19,7 @@ type supervisor struct {
 	children  *reaper
 	sandboxes *sandboxPool
 	memory    *memoryMonitor
+	disks     *diskMonitor
 	finished  chan struct{} // closed when no agent is connected and no container runs
 
 	mu          sync.Mutex // never held across I/O
@@ -55,10 +56,12 @@ func supervise(dir Dir, first *os.File) error {
 	if err := os.Remove(socketName); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	listener, err := net.Listen("unix", socketName)
+	listener, err := net.ListenUnix("unix", &net.UnixAddr{Name: socketName, Net: "unix"})
 	if err != nil {
 		return err
 	}
+	// The socket stays for the next supervisor to remove, which frees the inode that it needs on a full disk.
+	listener.SetUnlinkOnClose(false)
 	defer func() { _ = listener.Close() }()
 
 	children := newReaper(adopted)
@@ -68,6 +71,7 @@ func supervise(dir Dir, first *os.File) error {
 		memory:     &memoryMonitor{watched: map[*process]bool{}},
 		containers: map[string]*container{}, subscribers: map[*subscriber]bool{},
 	}
+	s.disks = &diskMonitor{dir: dir, stop: s.stop, watched: map[*container]*diskWatch{}}
 	if err := s.recoverContainers(); err != nil {
 		return err
 	}
@@ -226,6 +230,16 @@ func (s *supervisor) applyOrder(o Order) {
 		notify(ctr.ordered)
 		s.broadcast(ctr)
 	}
+}
+
+// stop stops a container as an order would.
+func (s *supervisor) stop(ctr *container, cause api.StopCause) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if ctr.stop == "" {
+		ctr.stop = cause
+	}
+	notify(ctr.ordered)
 }
 
 // desiredState returns what the orders so far ask of ctr. stop is empty if it should keep running.

@@ -1,0 +1,51 @@
+package executor
+
+import (
+	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
+)
+
+// The interval between two checks of a container's budget grows with the time that one takes,
+// and with the number of containers, so that all checks use about a twentieth of a core.
+const (
+	minBudgetInterval, maxBudgetInterval = time.Second, 5 * time.Minute
+	diskCostRatio                        = 20
+)
+
+// checkBudget stops a container that holds more than its budget, or else sets the time of the next check.
+func (m *diskMonitor) checkBudget(w *diskWatch) {
+	m.budgetWalk.Lock()
+	defer m.budgetWalk.Unlock()
+	began := time.Now()
+	total, hidden := m.measureTotal(w)
+	if hidden { // an honest chmod can get in the way once
+		total, hidden = m.measureTotal(w)
+	}
+	switch {
+	case total.Bytes > w.budget.Bytes:
+		m.kill(w, "The container was killed when it held %d MB of disk, with a limit of %d MB. "+
+			"Write less, or raise the node's --max-disk-mb.", total.MB(), w.budget.MB())
+	case total.Files > w.budget.Files:
+		m.kill(w, "The container was killed when it held more than its limit of %d files. "+
+			"Make fewer, or raise the node's --max-files.", w.budget.Files)
+	case hidden:
+		m.kill(w, "The container was killed because its use of the disk could not be measured. "+
+			"Nest fewer than %d directories, and do not keep making them unreadable.", disk.MaxDepth)
+	default:
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if m.watched[w.ctr] == w {
+			pause := time.Since(began) * diskCostRatio * time.Duration(len(m.watched))
+			w.timer.Reset(min(max(pause, minBudgetInterval), maxBudgetInterval))
+		}
+	}
+}
+
+func (m *diskMonitor) measureTotal(w *diskWatch) (total disk.Usage, hidden bool) {
+	held, hidden := m.measure(w)
+	for _, usage := range held {
+		total = total.Plus(usage)
+	}
+	return total, hidden
+}
