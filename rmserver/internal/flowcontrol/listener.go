@@ -10,16 +10,15 @@ import (
 )
 
 // Listen returns a listener whose connections are a [*Conn] each. TLS goes on top of it.
-func (c *Controller) Listen(l *net.TCPListener) net.Listener {
-	// The kernel would take megabytes of each reply that nobody reads, out of memory that all
-	// sockets share. Connections inherit this limit on unsent bytes, which slows no transfer.
-	const maxUnsentBytes = 128 << 10
-	if raw, err := l.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			_ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxUnsentBytes)
-		})
+func (c *Controller) Listen(l *net.TCPListener) net.Listener { return &listener{l, c.conns} }
+
+// limitUnsentBytes keeps the kernel from taking megabytes of each reply that nobody reads, out of
+// memory that all sockets share. Unlike a small send buffer, it slows no transfer.
+func limitUnsentBytes(conn *net.TCPConn) {
+	const maxBytes = 128 << 10
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { _ = unix.SetsockoptInt(int(fd), unix.IPPROTO_TCP, unix.TCP_NOTSENT_LOWAT, maxBytes) })
 	}
-	return &listener{l, c.conns}
 }
 
 // maxConnections leaves some of the process's descriptors to the store, the logs and the embedded node.
@@ -40,6 +39,7 @@ func (l *listener) Accept() (net.Conn, error) {
 	if err != nil {
 		return nil, err
 	}
+	limitUnsentBytes(tcp)
 	conn := &Conn{TCPConn: tcp, table: l.table}
 	for {
 		wait := l.table.add(conn, time.Now())

@@ -12,21 +12,15 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
 
-type containersReply struct {
-	Containers []hadoopjson.Container `json:"container"`
-}
-
 func (s *server) listContainers(r *http.Request, caller *auth.Caller) (any, error) {
 	id, err := attemptID(r)
 	if err != nil {
 		return nil, err
 	}
 	containers, err := s.service.Containers(r.Context(), caller, id)
-	reply := containersReply{make([]hadoopjson.Container, len(containers))}
-	for i, ctr := range containers {
-		reply.Containers[i] = hadoopjson.NewContainer(ctr, originOf(r))
-	}
-	return reply, err
+	list := jsonList{before: `{"container":[`, after: `]}`, empty: `{"container":[]}`}
+	convert := func(ctr service.Container) hadoopjson.Container { return hadoopjson.NewContainer(ctr, originOf(r)) }
+	return listReply(list, containers, convert), err
 }
 
 type containerReply struct {

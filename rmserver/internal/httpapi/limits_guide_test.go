@@ -2,6 +2,7 @@ package httpapi_test
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"regexp"
 	"strconv"
@@ -28,7 +29,8 @@ type limitCheck func(s *testServer, l statedLimit)
 func TestEveryLimitInTheGuideIsThatOfTheCode(t *testing.T) {
 	guide := string(must(os.ReadFile("../../../templates/guides/limits.md.tmpl"))(t))
 	checks := limitChecks()
-	for _, row := range regexp.MustCompile(`(?m)^\| ([^|]+) \| ([^ |]+) ?(\w*) \| ([^|]+) \|`).FindAllStringSubmatch(guide, -1)[1:] {
+	maps.Copy(checks, flowLimitChecks())
+	for _, row := range regexp.MustCompile(`(?m)^\| ([^|]+) \| (\d[^ |]*) ?(\w*) \| ([^|]+) \|`).FindAllStringSubmatch(guide, -1) {
 		name, figure := row[1], strings.ReplaceAll(row[2], ",", "")
 		check, known := checks[name]
 		delete(checks, name)

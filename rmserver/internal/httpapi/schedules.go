@@ -8,17 +8,10 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
 
-type schedulesReply struct {
-	Schedules struct {
-		Schedule []api.Schedule `json:"schedule"`
-	} `json:"schedules"`
-}
-
 func (s *server) listSchedules(r *http.Request, caller *auth.Caller) (any, error) {
 	schedules, err := s.service.Schedules(r.Context(), caller)
-	var reply schedulesReply
-	reply.Schedules.Schedule = schedules
-	return reply, err
+	list := jsonList{before: `{"schedules":{"schedule":[`, after: `]}}`, empty: `{"schedules":{"schedule":[]}}`}
+	return listReply(list, schedules, func(schedule api.Schedule) api.Schedule { return schedule }), err
 }
 
 type scheduleBody struct {

@@ -56,7 +56,8 @@ func (r TimeRange) validate(name string) error {
 // appMatcher is a valid filter, with its defaults, prepared for many applications.
 type appMatcher struct {
 	AppFilter
-	words []string // of Search, in lower case
+	words       []string // of Search, in lower case
+	types, tags foldedSet
 }
 
 func newAppMatcher(filter AppFilter) (*appMatcher, error) {
@@ -68,6 +69,13 @@ func newAppMatcher(filter AppFilter) (*appMatcher, error) {
 	if len(m.words) > maxWords {
 		return nil, invalid("search", "it has %d words; give at most %d", len(m.words), maxWords)
 	}
+	// A filter is applied to every application, so its own size must not add to the cost.
+	const maxTypes = 1000 // statistics have a row for each, in each state
+	if len(m.Types) > maxTypes {
+		return nil, invalid("applicationTypes", "there are %d; give at most %d", len(m.Types), maxTypes)
+	}
+	m.States, m.Statuses = withoutRepeats(m.States), withoutRepeats(m.Statuses)
+	m.types, m.tags = newFoldedSet(m.Types), newFoldedSet(m.Tags)
 	m.Limit = positiveOr(m.Limit, math.MaxInt)
 	if m.Finished.End != nil {
 		m.Finished.Begin = max(m.Finished.Begin, 1) // a live application's finish time is 0
@@ -81,8 +89,8 @@ func (m *appMatcher) matches(app *record.App) bool {
 		(m.User == "" || m.User == app.User) &&
 		(m.Name == "" || m.Name == app.Name) &&
 		(m.Queue == "" || inQueue(app.Queue, m.Queue)) &&
-		(len(m.Types) == 0 || anyEqualFold(m.Types, app.Type)) &&
-		(len(m.Tags) == 0 || anyEqualFold(m.Tags, app.Tags...)) &&
+		(len(m.Types) == 0 || m.types.has(app.Type)) &&
+		(len(m.Tags) == 0 || slices.ContainsFunc(app.Tags, m.tags.has)) &&
 		m.Started.contains(app.Submitted) &&
 		m.Finished.contains(app.Finished) &&
 		(m.Before == api.AppID{} || app.ID.Compare(m.Before) < 0) &&
@@ -98,13 +106,30 @@ func (m *appMatcher) matchesOnlyLive() bool {
 // inQueue reports whether path is the leaf with the given name, or lies at or below the given path.
 func inQueue(path, nameOrPath string) bool {
 	_, leaf := api.SplitQueuePath(path)
-	return nameOrPath == leaf || strings.HasPrefix(path+".", nameOrPath+".")
+	return nameOrPath == leaf || nameOrPath == path || strings.HasPrefix(path, nameOrPath) && path[len(nameOrPath)] == '.'
 }
 
-func anyEqualFold(wanted []string, values ...string) bool {
-	return slices.ContainsFunc(wanted, func(w string) bool {
-		return slices.ContainsFunc(values, func(v string) bool { return strings.EqualFold(w, v) })
-	})
+// foldedSet is a set of strings in any letter case.
+type foldedSet map[string]bool
+
+func newFoldedSet(items []string) foldedSet {
+	set := foldedSet{}
+	for _, item := range items {
+		set[strings.ToLower(item)] = true
+	}
+	return set
+}
+
+func (s foldedSet) has(item string) bool { return s[strings.ToLower(item)] }
+
+// withoutRepeats is for a list of a few distinct constants, and keeps their order.
+func withoutRepeats[T comparable](items []T) (distinct []T) {
+	for _, item := range items {
+		if !slices.Contains(distinct, item) {
+			distinct = append(distinct, item)
+		}
+	}
+	return distinct
 }
 
 func hasAllWords(app *record.App, words []string) bool {

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -12,24 +13,26 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// Containers returns every container of an attempt, oldest first.
-func (s *Service) Containers(_ context.Context, caller *auth.Caller, id api.AttemptID) ([]Container, error) {
+// Containers returns every container of an attempt, oldest first. They are read as the caller iterates.
+func (s *Service) Containers(_ context.Context, caller *auth.Caller, id api.AttemptID) (iter.Seq2[Container, error], error) {
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return nil, err
 	}
 	if _, err := s.findAttempt(id); err != nil {
 		return nil, err
 	}
-	stored, err := s.store.Containers(id)
-	if err != nil {
-		return nil, err
-	}
 	now := time.Now().UnixMilli()
-	containers := make([]Container, len(stored))
-	for i := range stored {
-		containers[i] = containerReport(&stored[i], now)
-	}
-	return containers, nil
+	return func(yield func(Container, error) bool) {
+		for ctr, err := range s.store.Containers(id) {
+			if err != nil {
+				yield(Container{}, err)
+				return
+			}
+			if !yield(containerReport(ctr, now), nil) {
+				return
+			}
+		}
+	}, nil
 }
 
 // Container returns one container.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"iter"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -14,25 +15,25 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
-// Schedules returns every schedule, by name.
-func (s *Service) Schedules(_ context.Context, caller *auth.Caller) ([]api.Schedule, error) {
+// Schedules returns every schedule, by name. What each runs is loaded as the caller iterates.
+func (s *Service) Schedules(_ context.Context, caller *auth.Caller) (iter.Seq2[api.Schedule, error], error) {
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return nil, err
 	}
 	var views []cluster.ScheduleView
 	s.manager.Read(func(c *cluster.Cluster, _ int64) { views = c.Schedules() })
 	actor := s.actor(caller)
-	schedules := make([]api.Schedule, 0, len(views))
-	for _, view := range views {
-		schedule, err := s.loadSchedule(view, actor)
-		if api.CodeOf(err) == api.CodeNotFound {
-			continue
-		} else if err != nil {
-			return nil, err
+	return func(yield func(api.Schedule, error) bool) {
+		for _, view := range views {
+			schedule, err := s.loadSchedule(view, actor)
+			if api.CodeOf(err) == api.CodeNotFound { // it was deleted meanwhile
+				continue
+			}
+			if !yield(schedule, err) || err != nil {
+				return
+			}
 		}
-		schedules = append(schedules, schedule)
-	}
-	return schedules, nil
+	}, nil
 }
 
 // Schedule returns one schedule.

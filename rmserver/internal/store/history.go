@@ -29,7 +29,7 @@ func (s *Store) Scan(filter Filter) iter.Seq2[*record.App, error] {
 			before = prefixDone + appKey(filter.Before)
 		}
 		for size := firstPageSize; ; size = min(2*size, maxPageSize) {
-			page, err := s.historyPage(before, size)
+			page, more, err := s.historyPage(before, size)
 			if err != nil {
 				yield(nil, err)
 				return
@@ -39,21 +39,26 @@ func (s *Store) Scan(filter Filter) iter.Seq2[*record.App, error] {
 					return
 				}
 			}
-			if len(page) < size {
+			if !more {
 				return
 			}
-			before = prefixDone + appKey(page[size-1].ID)
+			before = prefixDone + appKey(page[len(page)-1].ID)
 		}
 	}
 }
 
 // historyPage returns up to size applications whose keys sort before the given one, newest first.
-func (s *Store) historyPage(before string, size int) ([]*record.App, error) {
-	var page []*record.App
-	err := s.view(func(t table) error {
+func (s *Store) historyPage(before string, size int) (page []*record.App, more bool, err error) {
+	pageBytes := 0
+	err = s.view(func(t table) error {
 		cursor := t.b.Cursor()
 		cursor.Seek([]byte(before)) // always finds a key, since keyStart sorts after the whole history
-		for key, data := cursor.Prev(); len(page) < size && bytes.HasPrefix(key, []byte(prefixDone)); key, data = cursor.Prev() {
+		for key, data := cursor.Prev(); bytes.HasPrefix(key, []byte(prefixDone)); key, data = cursor.Prev() {
+			if len(page) == size || pageBytes >= maxPageBytes {
+				more = true
+				return nil
+			}
+			pageBytes += len(data)
 			id, err := parseAppKey(string(key[len(prefixDone):]))
 			if err != nil {
 				return err
@@ -66,5 +71,5 @@ func (s *Store) historyPage(before string, size int) ([]*record.App, error) {
 		}
 		return nil
 	})
-	return page, err
+	return page, more, err
 }

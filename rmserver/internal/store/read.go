@@ -65,7 +65,7 @@ func (t table) loadApp(key string, r record.App, b *record.Batch) (err error) {
 	if spec != nil {
 		b.Specs = append(b.Specs, spec)
 	}
-	containers, err := t.containers(r.ID, "")
+	containers, err := t.containers(r.ID)
 	b.Containers = append(b.Containers, containers...)
 	return err
 }
@@ -78,10 +78,10 @@ func (t table) spec(id api.AppID) (spec *record.Spec, err error) {
 	return spec, err
 }
 
-// containers returns an application's containers. attemptPrefix, unless empty, selects one attempt.
-func (t table) containers(app api.AppID, attemptPrefix string) (all []record.Container, err error) {
-	err = scan(t, containerPrefix(app)+attemptPrefix, func(rest string, r record.Container) error {
-		n, err := parseKey(attemptPrefix+rest, 10, 10)
+// containers returns an application's containers.
+func (t table) containers(app api.AppID) (all []record.Container, err error) {
+	err = scan(t, containerPrefix(app), func(rest string, r record.Container) error {
+		n, err := parseKey(rest, 10, 10)
 		if err != nil {
 			return fmt.Errorf("reading the containers of %v: %w", app, err)
 		}
@@ -111,15 +111,6 @@ func (s *Store) FinishedApp(id api.AppID) (r *record.App, err error) {
 		return err
 	})
 	return r, err
-}
-
-// Containers returns every container of an attempt, oldest first.
-func (s *Store) Containers(id api.AttemptID) (all []record.Container, err error) {
-	err = s.view(func(t table) (err error) {
-		all, err = t.containers(id.App, fmt.Sprintf("%010d/", id.Seq))
-		return err
-	})
-	return all, err
 }
 
 // Container returns one container, or nil.

@@ -205,8 +205,11 @@ func TestContainersAreReadByAttemptInOrder(t *testing.T) {
 	want := []record.Container{{ID: containerID(1, 1, 2)}, {ID: containerID(1, 1, 10)}}
 	stored := []record.Container{want[1], {ID: containerID(1, 10, 1)}, {ID: containerID(10, 1, 1)}, want[0]}
 	commit(t, s, &record.Batch{Containers: stored})
-	got, err := s.Containers(want[0].ID.Attempt)
-	check(t, err)
+	var got []record.Container
+	for ctr, err := range s.Containers(want[0].ID.Attempt) {
+		check(t, err)
+		got = append(got, *ctr)
+	}
 	same(t, "containers", got, want)
 	for id, want := range map[api.ContainerID]*record.Container{want[1].ID: &want[1], containerID(1, 1, 1): nil} {
 		got, err := s.Container(id)
