@@ -55,6 +55,10 @@ func (c *Cluster) checkAllocate(a *app, req api.Allocate, launches []record.Laun
 	if last := a.attempt().LastEvent; req.Seen > last {
 		return refusal.Errorf(api.CodeInvalid, refusal.SeenEvent, "event %d has not happened; the last is %d", req.Seen, last)
 	}
+	if n := len(req.Launches) + len(req.Releases); n > maxOrders {
+		return refusal.Errorf(api.CodeInvalid, refusal.None,
+			"the heartbeat has %d launches and releases; send at most %d at a time", n, maxOrders)
+	}
 	if err := c.checkAsks(a, req.Asks); err != nil {
 		return err
 	}
@@ -139,17 +143,8 @@ func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []
 	if req.Seen > attempt.SeenEvent {
 		c.acknowledge(a, req.Seen)
 	}
-	for _, ask := range req.Asks {
-		i, found := findAsk(attempt.Asks, ask.ID)
-		if !found {
-			attempt.Asks = slices.Insert(attempt.Asks, i, c.askRecord(a, ask))
-			a.chargeAM(asksCost(attempt.Asks[i]), 1)
-		}
-		if !found || attempt.Asks[i].Total != ask.Total {
-			attempt.Asks[i].Total = ask.Total
-			c.syncAMAsk(now, a, &attempt.Asks[i])
-			c.saveApp(a)
-		}
+	if len(req.Asks) > 0 {
+		c.sched.SetAsks(a.sched, func() { c.applyAsks(now, a, req.Asks) })
 	}
 	for i, launch := range req.Launches {
 		if ctr := a.awaitsLaunch(launch.ContainerID); ctr != nil {
@@ -164,6 +159,22 @@ func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []
 		id, _ := api.ParseContainerID(text)
 		if ctr := a.container(id); ctr != nil {
 			c.stop(now, ctr, record.StopReleased)
+			c.saveApp(a)
+		}
+	}
+}
+
+func (c *Cluster) applyAsks(now int64, a *app, asks []api.Ask) {
+	attempt := a.attempt()
+	for _, ask := range asks {
+		i, found := findAsk(attempt.Asks, ask.ID)
+		if !found {
+			attempt.Asks = slices.Insert(attempt.Asks, i, c.askRecord(a, ask))
+			a.chargeAM(asksCost(attempt.Asks[i]), 1)
+		}
+		if !found || attempt.Asks[i].Total != ask.Total {
+			attempt.Asks[i].Total = ask.Total
+			c.syncAMAsk(now, a, &attempt.Asks[i])
 			c.saveApp(a)
 		}
 	}

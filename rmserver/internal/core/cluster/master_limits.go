@@ -15,6 +15,8 @@ const (
 	// maxAskLocations bounds the preferred nodes and racks of an attempt's asks, which
 	// are all written again whenever the application changes.
 	maxAskLocations = 50_000
+	// maxOrders bounds the launches and releases of one heartbeat, and so the time that it takes.
+	maxOrders = 10_000
 	// maxEndedWorkers is how many of the ended containers that its AMs were granted an application remembers.
 	maxEndedWorkers = 10_000
 )

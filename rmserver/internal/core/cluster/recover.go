@@ -142,9 +142,11 @@ func (c *Cluster) resume(now int64, a *app) {
 		return
 	}
 	c.syncImplicitAsk(now, a)
-	for i := range attempt.Asks {
-		c.syncAMAsk(now, a, &attempt.Asks[i])
-	}
+	c.sched.SetAsks(a.sched, func() {
+		for i := range attempt.Asks {
+			c.syncAMAsk(now, a, &attempt.Asks[i])
+		}
+	})
 	if a.spec.Master {
 		c.notifyAM(a)
 	}

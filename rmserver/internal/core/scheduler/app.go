@@ -42,6 +42,7 @@ type App struct {
 	holdings   int     // the number of its containers and reservations
 	fairLoad   float64 // its sort key under fair ordering, as of when it was enqueued
 	waiting    bool    // it is in queue.waiting
+	editing    bool
 }
 
 // ID returns the application's id.
@@ -182,11 +183,17 @@ func (a *App) currentFairLoad() float64 {
 }
 
 // edit wraps a change to what the application has or asks for, which under fair
-// ordering also changes its place.
+// ordering also changes its place. Of nested edits, only the outermost goes through the asks.
 func (a *App) edit(change func()) {
+	if a.editing {
+		change()
+		return
+	}
 	if a.queue.conf.Fair {
 		a.dequeue()
 	}
+	a.editing = true
 	change()
+	a.editing = false
 	a.enqueue()
 }

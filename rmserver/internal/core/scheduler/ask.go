@@ -70,10 +70,16 @@ func (s *Scheduler) SetAsk(now int64, app *App, spec AskSpec, count int) {
 
 // DropAsks withdraws all of an application's asks.
 func (s *Scheduler) DropAsks(app *App) {
-	for len(app.asks) > 0 {
-		s.SetAsk(0, app, app.asks[0].spec, 0)
-	}
+	app.edit(func() {
+		for len(app.asks) > 0 {
+			s.SetAsk(0, app, app.asks[len(app.asks)-1].spec, 0)
+		}
+	})
 }
+
+// SetAsks runs a function that calls [Scheduler.SetAsk] for many asks of app, and nothing else
+// of the scheduler. Each call would otherwise take time in proportion to all of its asks.
+func (s *Scheduler) SetAsks(app *App, set func()) { app.edit(set) }
 
 // setCount changes how many containers an ask needs. Call it within [App.edit].
 func (s *Scheduler) setCount(ask *Ask, count int) {
@@ -82,7 +88,8 @@ func (s *Scheduler) setCount(ask *Ask, count int) {
 	if count == 0 {
 		ask.dequeue()
 		s.localityDelays.Remove(ask)
-		ask.app.asks = slices.DeleteFunc(ask.app.asks, func(other *Ask) bool { return other == ask })
+		i, _ := slices.BinarySearchFunc(ask.app.asks, ask.spec, compareAsks)
+		ask.app.asks = slices.Delete(ask.app.asks, i, i+1)
 		s.ams.stale = s.ams.stale || ask.app.amWaits && ask.app.am.deadlocked
 	}
 	s.trackAM(ask.app)
