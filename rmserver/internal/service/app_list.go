@@ -9,12 +9,13 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
 // Apps returns the live and finished applications that match, newest first. They are
 // read as the caller iterates, so a long history is never all in memory. An error ends the sequence.
-func (s *Service) Apps(_ context.Context, caller *auth.Caller, filter AppFilter) (iter.Seq2[App, error], error) {
+func (s *Service) Apps(ctx context.Context, caller *auth.Caller, filter AppFilter) (iter.Seq2[App, error], error) {
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return nil, err
 	}
@@ -24,7 +25,7 @@ func (s *Service) Apps(_ context.Context, caller *auth.Caller, filter AppFilter)
 	}
 	return func(yield func(App, error) bool) {
 		count := 0
-		err := s.eachApp(matcher, func(app appSnapshot) bool {
+		err := s.eachApp(ctx, matcher, func(app appSnapshot) bool {
 			count++
 			return yield(appReport(&app), nil) && count < matcher.Limit
 		})
@@ -43,7 +44,7 @@ type AppCount struct {
 
 // AppStatistics counts the applications that match, whatever the filter's limit. It counts
 // by state, and also by type if the filter names any.
-func (s *Service) AppStatistics(_ context.Context, caller *auth.Caller, filter AppFilter) ([]AppCount, error) {
+func (s *Service) AppStatistics(ctx context.Context, caller *auth.Caller, filter AppFilter) ([]AppCount, error) {
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return nil, err
 	}
@@ -58,7 +59,7 @@ func (s *Service) AppStatistics(_ context.Context, caller *auth.Caller, filter A
 		appType string
 	}
 	counts := map[group]int{}
-	err = s.eachApp(matcher, func(app appSnapshot) bool {
+	err = s.eachApp(ctx, matcher, func(app appSnapshot) bool {
 		g := group{cluster.State(&app.App), allTypes}
 		if len(filter.Types) > 0 {
 			g.appType = strings.ToLower(app.Type)
@@ -70,7 +71,7 @@ func (s *Service) AppStatistics(_ context.Context, caller *auth.Caller, filter A
 		return nil, err
 	}
 
-	states, types := filter.States, filter.Types
+	states, types := matcher.States, filter.Types
 	if len(states) == 0 {
 		states = AppStates
 	}
@@ -87,37 +88,66 @@ func (s *Service) AppStatistics(_ context.Context, caller *auth.Caller, filter A
 	return statistics, nil
 }
 
-// eachApp merges the live applications with the history, and calls visit for those
-// that match, newest first, until it returns false.
-func (s *Service) eachApp(matcher *appMatcher, visit func(appSnapshot) bool) error {
-	var live []cluster.AppView
-	var now int64
-	s.manager.Read(func(c *cluster.Cluster, at int64) {
-		now = at
-		live = c.Apps(now, matcher.matches, matcher.Limit)
-	})
-	history := s.store.Scan(store.Filter{Before: matcher.Before})
+// eachApp merges the live applications with the history, and calls visit for those that match,
+// newest first, until it returns false. It reads both a page at a time, so that neither
+// the memory nor the time for which it keeps other readers waiting grows with their number.
+func (s *Service) eachApp(ctx context.Context, matcher *appMatcher, visit func(appSnapshot) bool) error {
+	for before := matcher.Before; ctx.Err() == nil; {
+		page := livePage{before: before}
+		s.manager.Read(func(c *cluster.Cluster, now int64) {
+			page.now = now
+			page.apps, page.next = c.Apps(now, before, matcher.matches, matcher.Limit)
+		})
+		more, err := s.mergeWithHistory(ctx, page, matcher, visit)
+		if !more || page.next == (api.AppID{}) {
+			return err
+		}
+		before = page.next
+	}
+	return flowcontrol.ErrInterrupted
+}
+
+// livePage has the matching live applications whose ids are below before, down to and including next.
+type livePage struct {
+	apps         []cluster.AppView
+	before, next api.AppID // the zero id for no bound
+	now          int64
+}
+
+// mergeWithHistory visits a page and the finished applications in its range of ids. It reads
+// those after the page was read, so one that finishes meanwhile is not missed.
+func (s *Service) mergeWithHistory(
+	ctx context.Context, page livePage, matcher *appMatcher, visit func(appSnapshot) bool,
+) (more bool, err error) {
+	live := page.apps
+	history := s.store.Scan(store.Filter{Before: page.before})
 	if matcher.matchesOnlyLive() {
 		history = func(func(*record.App, error) bool) {}
 	}
 	for finished, err := range history {
 		if err != nil {
-			return err
+			return false, err
+		}
+		if ctx.Err() != nil {
+			return false, flowcontrol.ErrInterrupted
+		}
+		if finished.ID.Compare(page.next) < 0 {
+			break
 		}
 		for ; len(live) > 0 && live[0].ID.Compare(finished.ID) >= 0; live = live[1:] {
 			// One that is in both has finished since the live ones were read.
-			if live[0].ID != finished.ID && !visit(appSnapshot{live[0], now}) {
-				return nil
+			if live[0].ID != finished.ID && !visit(appSnapshot{live[0], page.now}) {
+				return false, nil
 			}
 		}
-		if matcher.matches(finished) && !visit(appSnapshot{cluster.AppView{App: *finished}, now}) {
-			return nil
+		if matcher.matches(finished) && !visit(appSnapshot{cluster.AppView{App: *finished}, page.now}) {
+			return false, nil
 		}
 	}
 	for _, view := range live {
-		if !visit(appSnapshot{view, now}) {
-			return nil
+		if !visit(appSnapshot{view, page.now}) {
+			return false, nil
 		}
 	}
-	return nil
+	return true, nil
 }

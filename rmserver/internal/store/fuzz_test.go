@@ -87,7 +87,8 @@ func FuzzStoredRecord(f *testing.F) {
 		}
 		for range 4 {
 			_, _ = cluster.Apply(c, now, cluster.Tick(newID))
-			for _, app := range c.Apps(now, func(*record.App) bool { return true }, 10) {
+			apps, _ := c.Apps(now, api.AppID{}, func(*record.App) bool { return true }, 10)
+			for _, app := range apps {
 				c.Diagnose(app.ID)
 			}
 			c.Activities(now, scheduler.Filter{})

@@ -61,19 +61,24 @@ func (c *Cluster) Record(id api.AppID) *record.App {
 	return nil
 }
 
-// Apps returns the newest live applications that match, at most limit of them, newest first.
-func (c *Cluster) Apps(now int64, match func(*record.App) bool, limit int) []AppView {
-	views := []AppView{}
-	for _, a := range c.sched.NewestFirst() {
-		if len(views) == limit {
-			break
+// Apps returns a page of the live applications that match, newest first. It starts below the id
+// before, or at the newest for the zero id. A page ends after limit matches, and in any case soon,
+// so it may be empty. next is the before of the next page, or the zero id after the last.
+func (c *Cluster) Apps(now int64, before api.AppID, match func(*record.App) bool, limit int) (views []AppView, next api.AppID) {
+	const maxViews, maxExamined = 128, 1024
+	examined := 0
+	for _, a := range c.sched.NewestFirst(before) {
+		if len(views) == min(limit, maxViews) || examined == maxExamined {
+			return views, next
 		}
-		if match(&c.apps[a.ID()].App) {
-			v, _ := c.App(now, a.ID())
+		examined++
+		next = a.ID()
+		if match(&c.apps[next].App) {
+			v, _ := c.App(now, next)
 			views = append(views, v)
 		}
 	}
-	return views
+	return views, api.AppID{}
 }
 
 // Diagnose says why a live application waits, and returns false if it does not.

@@ -85,8 +85,14 @@ func (s *Scheduler) holdersUnder(q *queue) iter.Seq[*App] {
 // Apps yields the applications at or below a queue, leaf by leaf and oldest first.
 func (s *Scheduler) Apps(path string) iter.Seq[*App] { return s.appsUnder(s.byPath[path]) }
 
-// NewestFirst yields every application, the newest first.
-func (s *Scheduler) NewestFirst() iter.Seq2[int, *App] { return slices.Backward(s.apps.items) }
+// NewestFirst yields the applications with an id below before, or all for the zero id, the newest first.
+func (s *Scheduler) NewestFirst(before api.AppID) iter.Seq2[int, *App] {
+	end := len(s.apps.items)
+	if before != (api.AppID{}) {
+		end, _ = slices.BinarySearchFunc(s.apps.items, before, func(a *App, id api.AppID) int { return a.id.Compare(id) })
+	}
+	return slices.Backward(s.apps.items[:end])
+}
 
 // CheckAccepts checks that a leaf accepts one more application of a user. One that
 // is moving from another queue already counts toward the cluster's maximum.
