@@ -65,7 +65,7 @@ func statusSchema() schema.Schema {
 			"skipped": tfutil.ComputedInt64("How many instants it has skipped because an earlier run was still going."),
 			"missed": tfutil.ComputedInt64("How often the server came too late for an instant. " +
 				"One outage counts once, however many instants it covers."),
-			"refused": tfutil.ComputedInt64("How many of its runs the queue has refused."),
+			"refused": tfutil.ComputedInt64("How many of its runs were refused, by the queue or for a budget of its user."),
 		},
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"os"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -106,7 +108,7 @@ func limitChecks() map[string]limitCheck {
 	text := func(n int) string { return strings.Repeat("x", n) }
 	seconds := func(d time.Duration) limitCheck { return constant(int(d.Seconds())) }
 	queue := func(path string) api.QueueUpdate { return api.QueueUpdate{Path: path, Params: keys("capacity=1w")} }
-	server := httpapi.NewServer(nil)
+	httpServer := httpapi.NewServer(nil)
 	return map[string]limitCheck{
 		"Request body": atLimit(func(s *testServer, n int) reply {
 			return s.do("POST", "/scheduler-conf/validate", strings.Repeat(" ", n-2)+"{}")
@@ -121,10 +123,10 @@ func limitChecks() map[string]limitCheck {
 			nested := strings.Repeat(`["\"[",`, n-1) + "0" + strings.Repeat("]", n-1)
 			return s.do("POST", "/nodes/n1/register", `{"identity":"i","resource":{"memory":64,"vCores":1},"later":`+nested+"}")
 		}),
-		"Time to send the headers":              seconds(server.ReadHeaderTimeout),
-		"Time to send a whole request":          seconds(server.ReadTimeout),
+		"Time to send the headers":              seconds(httpServer.ReadHeaderTimeout),
+		"Time to send a whole request":          seconds(httpServer.ReadTimeout),
 		"Time to take each 64 KiB of a reply":   seconds(httpapi.ReplyTimeout),
-		"Time between requests on a connection": seconds(server.IdleTimeout),
+		"Time between requests on a connection": seconds(httpServer.IdleTimeout),
 
 		"Queues": atLimit(func(s *testServer, n int) reply { // root.default is one
 			adds := generate(n-1, func(i int) api.QueueUpdate { return queue(fmt.Sprint("root.q", i)) })
@@ -141,6 +143,20 @@ func limitChecks() map[string]limitCheck {
 			s.do("POST", "/apps", s.submission("true")).isRefusedAs(statedLimit{figure: "(1 of 1)", refusal: l.refusal})
 		},
 
+		// The tests of the budgets and of the history pass these limits, at sizes that suit a test.
+		"Stored bytes of a user":                                  constant[int64](server.DefaultStoredMB << 20),
+		"Stored bytes of a user, in etcd without `--content-dir`": constant(server.DefaultStoredInEtcdMB << 20),
+		"Records of a user":                                       constant(server.DefaultRecordsMB << 20),
+		"Schedules of a user":                                     constant(server.DefaultSchedules),
+		"Runs of a user in a second":                              constant(server.DefaultRunsPerSecond),
+		"Finished applications":                                   constant(server.DefaultKeepFinished),
+		"Bytes of finished applications":                          constant(server.DefaultKeepFinishedMB << 20),
+
+		"Cron expression": atLimit(func(s *testServer, n int) reply {
+			schedule := s.scheduleEverySecond("s", "true")
+			schedule.IntervalMs, schedule.Cron = 0, fmt.Sprintf("%*s", n, "@yearly")
+			return s.do("PUT", "/schedules/s", map[string]any{"schedule": schedule})
+		}),
 		"Instances of an application": submitting(func(s *sub, n int) { s.Instances = n }),
 		"Attempts of an application":  submitting(func(s *sub, n int) { s.MaxAttempts = n }),
 		"Tags of an application":      submitting(func(s *sub, n int) { s.Tags.Tag = generate(n, strconv.Itoa) }),
@@ -155,6 +171,20 @@ func limitChecks() map[string]limitCheck {
 
 		"Asks in one heartbeat of a master": allocating(1<<20, emptyAsks),
 		"Asks of an attempt":                allocating(1000, emptyAsks),
+		"Preferred nodes and racks in the asks of an attempt": allocating(1000, func(n int) []api.Ask {
+			asks := emptyAsks((n + 999) / 1000)
+			for i := range asks {
+				asks[i].Locality.Nodes = generate(min(n-i*1000, 1000), strconv.Itoa)
+			}
+			return asks
+		}),
+		"Launches and releases in one heartbeat": atLimit(func(s *testServer, n int) reply {
+			s.registerNode("n1", 4096)
+			id, call := s.submitMaster()
+			call("register", nil).is(200)
+			call("allocate", api.Allocate{Sequence: 1, Asks: asking(1)}).is(200)
+			return call("allocate", api.Allocate{Sequence: 2, Releases: slices.Repeat([]string{containerOf(id, 2)}, n)})
+		}),
 		"Containers of one ask": allocating(1, func(n int) []api.Ask {
 			return []api.Ask{{Total: n, Size: api.Size{MemoryMB: 1 << 20, VCores: 1}}}
 		}),

@@ -90,7 +90,8 @@ func (u *account) check(added, replaced cost) error {
 	switch b := u.budgets; {
 	case exceeds(u.schedules, added.schedules-replaced.schedules, b.Schedules):
 		return refusal.Errorf(api.CodeOverBudget, refusal.ScheduleBudget,
-			"user %s has %d schedules, and the budget for a user's schedules is %d; delete one", u.user, u.schedules, b.Schedules)
+			"user %s has reached the budget for a user's schedules (%d of %d); delete %d to make room",
+			u.user, u.schedules, b.Schedules, u.schedules-b.Schedules+1)
 	case exceeds(u.recordBytes, records, b.RecordBytes):
 		return u.overBytes(refusal.RecordBudget, u.recordBytes, records, b.RecordBytes)
 	case exceeds(storedBefore, stored, b.StoredBytes):
