@@ -84,6 +84,8 @@ type NodeHeartbeat struct {
 	Containers []ContainerReport `json:"containers,omitempty"`
 	// HealthReport says why the node can take no containers. It is empty if the node is healthy.
 	HealthReport string `json:"healthReport,omitempty"`
+	// HealthChanged lets the heartbeat come early, as a report of a container does.
+	HealthChanged bool `json:"healthChanged,omitempty"`
 }
 
 // ContainerReport says that a container's process has started, or ended.

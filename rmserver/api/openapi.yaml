@@ -2059,6 +2059,7 @@ components:
           description: Rises from 1 within a session. One that was seen changes nothing, so a heartbeat with other content needs a new one.
         containers: {type: array, items: {$ref: '#/components/schemas/ContainerReport'}}
         healthReport: {type: string, description: Why the node can take no containers. Empty if it is healthy.}
+        healthChanged: {type: boolean, description: 'Lets the heartbeat come early, as a report of a container does.'}
     NodeRegistration:
       description: Announces a node. An agent sends it when it starts, and again whenever it is answered with CodeNotRegistered.
       type: object

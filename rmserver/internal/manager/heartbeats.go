@@ -24,7 +24,7 @@ func (m *Manager) RegisterNode(name string, reg api.NodeRegistration) (api.NodeR
 func (m *Manager) NodeHeartbeat(name string, h api.NodeHeartbeat) (api.NodeReply, error) {
 	from := caller{node: name}
 	b := heartbeatID{h.Session, h.Sequence}
-	advice, err := m.pacer.check(from, b, len(h.Containers) > 0 || h.HealthReport != "")
+	advice, err := m.pacer.check(from, b, len(h.Containers) > 0 || h.HealthChanged)
 	if err == nil && advice == 0 {
 		advice = m.pacer.maxAdvice(heartbeat.Node, m.backlog.enter(heartbeat.Node))
 		defer m.backlog.leave(heartbeat.Node)

@@ -24,7 +24,7 @@ var faultBackoff = retry.Backoff{Min: time.Second, Max: time.Minute}
 type healthMonitor struct {
 	fileSystems []string
 	log         *slog.Logger
-	worsened    chan struct{} // signalled when a disk makes the node unhealthy
+	changed     chan struct{} // signalled when the node has become healthy or unhealthy
 
 	mu          sync.Mutex
 	diskProblem string
@@ -34,14 +34,19 @@ type healthMonitor struct {
 }
 
 func newHealthMonitor(fileSystems []string, log *slog.Logger) *healthMonitor {
-	return &healthMonitor{fileSystems: fileSystems, log: log, worsened: make(chan struct{}, 1)}
+	return &healthMonitor{fileSystems: fileSystems, log: log, changed: make(chan struct{}, 1)}
 }
 
 // run checks the disks until ctx ends. It calls freeSpace whenever one is less than ample.
 func (h *healthMonitor) run(ctx context.Context, freeSpace func()) {
+	wasHealthy := h.report() == ""
 	for range retry.Every(healthInterval).Attempts(ctx) {
 		if h.checkDisks() < disk.Ample {
 			freeSpace()
+		}
+		if healthy := h.report() == ""; healthy != wasHealthy {
+			wasHealthy = healthy
+			notify(h.changed)
 		}
 	}
 }
@@ -63,7 +68,6 @@ func (h *healthMonitor) checkDisks() disk.Level {
 	case wasHealthy && lowest <= disk.Short:
 		h.log.Warn("the node is unhealthy, and takes no containers until it has space", "report", problem)
 		h.diskProblem = problem
-		notify(h.worsened)
 	case !wasHealthy && lowest <= disk.Low:
 		h.diskProblem = problem
 	case !wasHealthy:

@@ -107,7 +107,7 @@ func (a *Agent) pollWork(ctx context.Context, sendLog func(api.LogRequest)) erro
 	}
 }
 
-// sendHeartbeats sends one whenever a container has changed, and otherwise at the advised interval.
+// sendHeartbeats sends one whenever a container or the node's health has changed, and otherwise at the advised interval.
 // Changes that come while one is in flight go with the next.
 func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 	heartbeat := api.NodeHeartbeat{Session: reply.Session}
@@ -126,7 +126,8 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		case <-a.isolation.changed:
 			return errIsolationChanged
 		case <-a.containers.reportsPending:
-		case <-a.health.worsened:
+		case <-a.health.changed:
+			heartbeat.HealthChanged = true
 		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minHeartbeatInterval)):
 		}
 		var err error
@@ -135,6 +136,7 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 			return err
 		}
 		a.containers.acknowledge(heartbeat.Containers)
+		heartbeat.HealthChanged = false
 	}
 }
 
