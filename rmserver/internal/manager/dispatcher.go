@@ -40,6 +40,7 @@ type nodeMailbox struct {
 	// These detect a node that has stopped polling; see [dispatcher.expectPoll].
 	polls       int             // in progress
 	delivered   []cluster.Order // the latest work that may have reached the node
+	deliveredAs int64           // its version, or 0 if that was an earlier server's
 	awayTimer   *time.Timer
 	awaySession int64 // the session in which the node was marked away
 }
@@ -68,8 +69,10 @@ func (d *dispatcher) publish(all []cluster.Work) {
 
 // NodeWork is what a node's poll returns.
 type NodeWork struct {
-	Version     string
-	Containers  []cluster.Order
+	Version    string
+	Containers []cluster.Order
+	// Confirmed is the work that the poll showed the node to have, if that is still known.
+	Confirmed   []cluster.Order
 	LogRequests []api.LogRequest
 	Signals     []api.ContainerSignal
 }
@@ -101,8 +104,11 @@ func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion st
 		return NodeWork{}, cluster.NotRegistered(node)
 	}
 
-	box.delivered = box.work.Containers
 	out := NodeWork{Version: fmt.Sprintf("%d-%d", d.epoch, box.version), Containers: box.work.Containers}
+	if known != 0 && known == box.deliveredAs {
+		out.Confirmed = box.delivered
+	}
+	box.delivered, box.deliveredAs = box.work.Containers, box.version
 	if hasUpdate {
 		out.LogRequests = box.logRequests
 		box.logRequests = nil

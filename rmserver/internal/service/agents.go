@@ -82,7 +82,7 @@ func (s *Service) AwaitWork(
 		Signals:     delivery.Signals,
 	}
 	if poll.Fetches {
-		work.Containers = s.workByReference(delivery.Containers)
+		work.Containers = s.workByReference(delivery.Containers, delivery.Confirmed)
 		return work, func() {}, nil
 	}
 	work.Containers, release, err = s.workInline(ctx, node, delivery.Containers)

@@ -22,15 +22,20 @@ import (
 // the agent a request for each. It fetches the others, and every one that refers to content.
 const maxPollLaunchBytes = 256 << 10
 
-// workByReference completes a node's orders for an agent that fetches launches.
-func (s *Service) workByReference(orders []cluster.Order) []api.WantedContainer {
+// workByReference completes a node's orders for an agent that fetches launches. The agent
+// has those of the work that it has confirmed, so they are not sent again while their containers wait to start.
+func (s *Service) workByReference(orders, confirmed []cluster.Order) []api.WantedContainer {
+	known := make(map[api.ContainerID]bool, len(confirmed))
+	for i := range confirmed {
+		known[confirmed[i].ID] = true
+	}
 	now, left := time.Now().UnixMilli(), int64(maxPollLaunchBytes)
 	wanted := make([]api.WantedContainer, len(orders))
 	for i, order := range orders {
 		wanted[i] = s.wantedContainer(&order, now)
 		switch {
 		case order.Launch == nil:
-		case order.Launch.StoredBytes() > 0 || order.Launch.InlineBytes() > left:
+		case known[order.ID] || order.Launch.StoredBytes() > 0 || order.Launch.InlineBytes() > left:
 			wanted[i].FetchLaunch = true
 		default:
 			left -= order.Launch.InlineBytes()
