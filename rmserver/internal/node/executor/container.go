@@ -19,22 +19,42 @@ const shell = "/bin/sh"
 // errStopped means that the container was ordered to stop before the shell had started.
 var errStopped = errors.New("stopped")
 
-// run takes a container from its first order to its end.
-func (s *supervisor) run(ctr *container, first Order) {
-	r := record{Status: Status{ID: first.ID, Isolated: first.isolated()}, User: first.User}
-	err := s.dir.claim(r.ID)
-	if errors.Is(err, fs.ErrExist) {
-		r = s.dir.read(r.ID)
-		if !r.HasEnded() {
-			r = s.endOrphaned(r)
-		}
-		s.publish(ctr, r.Status)
-		return
-	}
-	// The claim is synced in the background while the launch is prepared.
-	syncClaim := sync.OnceValue(s.dir.syncClaims)
-	go func() { _ = syncClaim() }()
+// newContainer is a container with its first order.
+type newContainer struct {
+	*container
+	first Order
+}
 
+// runAll claims containers that were ordered together, and runs each. One sync, in
+// the background while their launches are prepared, makes all the claims durable.
+func (s *supervisor) runAll(batch []newContainer) {
+	claimErrs := make([]error, len(batch))
+	for i, ctr := range batch {
+		claimErrs[i] = s.dir.claim(ctr.first.ID)
+	}
+	syncClaims := sync.OnceValue(s.dir.syncClaims)
+	for i, ctr := range batch {
+		if errors.Is(claimErrs[i], fs.ErrExist) {
+			go s.reportEarlierRun(ctr.container, ctr.first.ID)
+		} else {
+			go s.run(ctr.container, ctr.first, claimErrs[i], syncClaims)
+		}
+	}
+	_ = syncClaims()
+}
+
+// reportEarlierRun publishes the end of a container that had been claimed before.
+func (s *supervisor) reportEarlierRun(ctr *container, id string) {
+	r := s.dir.read(id)
+	if !r.HasEnded() {
+		r = s.endOrphaned(r)
+	}
+	s.publish(ctr, r.Status)
+}
+
+// run takes a container from its claim to its end. err says why it could not be claimed.
+func (s *supervisor) run(ctr *container, first Order, err error, syncClaim func() error) {
+	r := record{Status: Status{ID: first.ID, Isolated: first.isolated()}, User: first.User}
 	var p *process
 	release := func() {}
 	stop, _ := s.desiredState(ctr)

@@ -68,9 +68,12 @@ func (d Dir) removeSandboxDirs() (err error) {
 	return err
 }
 
-// makeWorkDir creates a container's working directory. Its application's other
-// containers can reach it only when it is complete, so they cannot plant a link in our way.
+// makeWorkDir creates a container's working directory. One with files is filled out
+// of the reach of its application's other containers, which could plant a link in our way.
 func (s sandboxDir) makeWorkDir(id string, l *Launch) error {
+	if !l.hasFiles() {
+		return l.createWorkDir(s.workDir(id))
+	}
 	staged := filepath.Join(string(s), id)
 	if err := l.createWorkDir(staged); err != nil {
 		return errors.Join(err, disk.RemoveAll(staged))
@@ -79,12 +82,12 @@ func (s sandboxDir) makeWorkDir(id string, l *Launch) error {
 }
 
 // takeWorkDir moves an ended container's working directory out of its sandbox, to where
-// [Dir.closeWorkDir] leaves one. If it is empty or cannot be moved, it is not kept.
+// [Dir.closeWorkDir] leaves one. If it cannot be moved, it goes with the sandbox.
 func (d Dir) takeWorkDir(id, work string) {
-	if syscall.Rmdir(work) == nil {
+	if err := rename(work, d.path(liveName, id, workName)); !errors.Is(err, syscall.EXDEV) {
 		return
 	}
-	if err := rename(work, d.path(liveName, id, workName)); !errors.Is(err, syscall.EXDEV) {
+	if syscall.Rmdir(work) == nil { // it was empty
 		return
 	}
 	sandbox := filepath.Dir(filepath.Dir(work))

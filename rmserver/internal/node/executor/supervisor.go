@@ -189,8 +189,14 @@ func (s *supervisor) receiveOrders(conn net.Conn, sub *subscriber) {
 		if in.Decode(&orders) != nil {
 			break
 		}
+		var added []newContainer
 		for _, o := range orders {
-			s.applyOrder(o)
+			if ctr := s.applyOrder(o); ctr != nil {
+				added = append(added, newContainer{ctr, o})
+			}
+		}
+		if len(added) > 0 {
+			go s.runAll(added)
 		}
 	}
 	_ = conn.Close()
@@ -201,10 +207,11 @@ func (s *supervisor) receiveOrders(conn net.Conn, sub *subscriber) {
 	s.exitIfIdle()
 }
 
-func (s *supervisor) applyOrder(o Order) {
+// applyOrder returns the container if this is its first order. The caller must then run it.
+func (s *supervisor) applyOrder(o Order) (added *container) {
 	if _, err := api.ParseContainerID(o.ID); err != nil {
 		log.Printf("ignoring an order: %v", err) // the id becomes part of a path
-		return
+		return nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -219,7 +226,7 @@ func (s *supervisor) applyOrder(o Order) {
 		ctr.status.Isolated = o.isolated()
 		s.containers[o.ID] = ctr
 		s.running++
-		go s.run(ctr, o)
+		return ctr
 	case ctr.status.HasEnded():
 		s.broadcast(ctr)
 	default:
@@ -230,6 +237,7 @@ func (s *supervisor) applyOrder(o Order) {
 		notify(ctr.ordered)
 		s.broadcast(ctr)
 	}
+	return nil
 }
 
 // stop stops a container as an order would.

@@ -47,7 +47,7 @@ func (d Dir) makeExternalDir(id, parent string) (string, error) {
 }
 
 // createWorkDir creates work with the launch's files in it, and gives it to
-// the container's user. No container may be able to reach it meanwhile.
+// the container's user. If there are files, no container may be able to reach it meanwhile.
 func (l *Launch) createWorkDir(work string) error {
 	if err := os.Mkdir(work, 0o700); err != nil {
 		return err
@@ -59,7 +59,7 @@ func (l *Launch) createWorkDir(work string) error {
 	if err := writeFiles(work, l.Files); err != nil || account == nil {
 		return err
 	}
-	if len(l.Files)+len(l.CachedFiles) == 0 {
+	if !l.hasFiles() {
 		return os.Lchown(work, int(account.UID), int(account.GID))
 	}
 	return filepath.WalkDir(work, func(name string, _ fs.DirEntry, err error) error {
@@ -67,6 +67,8 @@ func (l *Launch) createWorkDir(work string) error {
 		return errors.Join(err, os.Lchown(name, int(account.UID), int(account.GID)))
 	})
 }
+
+func (l *Launch) hasFiles() bool { return len(l.Files)+len(l.CachedFiles) > 0 }
 
 func writeFiles(dir string, files map[string]string) error {
 	if len(files) == 0 {
