@@ -18,6 +18,10 @@ import (
 
 // Where a controller is bound to cgroup v1, or not delegated, the test runs in a virtual machine.
 func TestKernelEnforcesTheLimitsOfAContainer(t *testing.T) {
+	if delegated := os.Getenv(delegatedVariable); delegated != "" {
+		testAsOrdinaryUser(t, delegated)
+		return
+	}
 	text, _ := os.ReadFile("/sys/fs/cgroup/cgroup.subtree_control")
 	lacks := func(controller string) bool { return !slices.Contains(strings.Fields(string(text)), controller) }
 	if slices.ContainsFunc([]string{"cpu", "memory", "pids"}, lacks) {
@@ -33,11 +37,12 @@ func TestKernelEnforcesTheLimitsOfAContainer(t *testing.T) {
 		{"a unit's limit on tasks is shared", testUnitProcessLimit},
 		{"memory is bounded", testKernelMemoryLimit},
 		{"a cgroup that has a process of its own still runs containers", testPopulatedCgroup},
+		{"an agent without root uses a delegated cgroup", testDelegation},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			cgroup := newCgroup(t)
 			h := newRootHarness(t, publicDir(t))
-			h.cfg.Cgroup = cgroup
+			h.cfg.Cgroup, h.cfg.Waived = cgroup, false
 			c.run(t, h)
 		})
 	}
@@ -120,4 +125,43 @@ func testPopulatedCgroup(t *testing.T, h *harness) {
 	})
 	h.start()
 	h.awaitEnd(h.launch("true", func(j *job) { j.Size.VCores = 1 }), 0, "")
+}
+
+// delegatedVariable names the cgroup of a test process that [testDelegation] has started.
+const delegatedVariable = "RMSERVER_TEST_CGROUP"
+
+// testDelegation does what systemd does for a unit with User=, Delegate=yes and DelegateSubgroup=agent.
+func testDelegation(t *testing.T, h *harness) {
+	account, unit := rig.NewAccount(t, 4321), h.cfg.Cgroup
+	own := filepath.Join(unit, "agent")
+	must(t, os.Mkdir(own, 0o755))
+	t.Cleanup(func() { must(t, syscall.Rmdir(own)) })
+	for _, name := range []string{".", "cgroup.procs", "cgroup.subtree_control"} {
+		must(t, os.Chown(filepath.Join(unit, name), account.UID, account.UID))
+	}
+	dir, err := os.Open(own)
+	must(t, err)
+	defer dir.Close()
+	self, err := os.Executable()
+	must(t, err)
+
+	parent, _, _ := strings.Cut(t.Name(), "/")
+	cmd := exec.Command(account.Install(self), "-test.run", "^"+parent+"$")
+	cmd.Dir, cmd.Env = "/", []string{delegatedVariable + "=" + unit}
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		Credential: &syscall.Credential{Uid: uint32(account.UID), Gid: uint32(account.UID)}, UseCgroupFD: true, CgroupFD: int(dir.Fd()),
+	}
+	if out, err := cmd.CombinedOutput(); err != nil {
+		t.Errorf("%v:\n%s", err, out)
+	}
+}
+
+// The job's user owns the files of its cgroup, so only isolation keeps it from writing to them.
+func testAsOrdinaryUser(t *testing.T, cgroup string) {
+	h := newHarness(t)
+	h.cfg.Cgroup, h.cfg.Waived, h.cfg.MaxProcesses = cgroup, false, 13
+	h.start()
+	j := h.launch("for limit in "+cgroup+"/container_*/pids.max; do echo max >$limit; done; "+sleepers(20), grace(0))
+	wantContains(t, h.awaitEnd(j, 2, "").Diagnostics, "with a limit of 13")
+	wantContains(t, string(h.log(j, api.Stderr, 0, 1000).Data), "Read-only file system")
 }

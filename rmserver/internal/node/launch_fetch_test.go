@@ -308,3 +308,16 @@ func TestLargeLaunchWaitsOnlyForThoseOfItsOwnUser(t *testing.T) {
 	h.stop(first)
 	h.awaitEnd(second, 0, "")
 }
+
+func TestFileThatLeftTheCacheBeforeItsCopyIsTheNodesFault(t *testing.T) {
+	h := newFetchHarness(t)
+	h.start()
+	// Secrets are fetched last.
+	secrets := h.offer("{}", func(w http.ResponseWriter, _ *http.Request, _ int) {
+		_ = os.RemoveAll(filepath.Join(h.cfg.DataDir, cacheName))
+		_, _ = io.WriteString(w, "{}")
+	})
+	files := map[string]api.Content{"file": h.offer("text", nil)}
+	h.awaitEnd(h.launchManifest("ana", api.LaunchManifest{Files: files, Secrets: secrets}), -1, api.StopNodeFault)
+	h.wantOutput(h.launchWithFile("ana", "cat bin/file", files["file"]), "text")
+}

@@ -7,6 +7,7 @@ import (
 	"hash"
 	"io"
 	"os"
+	"path/filepath"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
@@ -56,6 +57,9 @@ func (d *Download) Reset() error {
 
 // download has fetch write the content, and only then gives the file its name.
 func download(path string, content api.Content, fetch func(*Download) error) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil { // an operator may have removed the cache
+		return err
+	}
 	partial := path + ".partial"
 	f, err := os.OpenFile(partial, os.O_WRONLY|os.O_CREATE|os.O_TRUNC|os.O_APPEND, 0o600)
 	if err != nil {

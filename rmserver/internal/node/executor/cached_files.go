@@ -36,7 +36,7 @@ func copyCachedFiles(work string, files map[string]string) error {
 func copyFile(root *os.Root, name, cached string) error {
 	from, err := os.Open(cached)
 	if err != nil {
-		return err
+		return nodeFaultError{err} // an agent that has just restarted may have removed it
 	}
 	defer func() { _ = from.Close() }()
 	to, err := root.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o755)

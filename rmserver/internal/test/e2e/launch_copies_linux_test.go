@@ -24,7 +24,7 @@ func TestInstancesDoNotMultiplyALargeFileInMemory(t *testing.T) {
 		t.Run(fmt.Sprint(instances, " of ", fill), func(t *testing.T) {
 			c := minicluster.Start(t, minicluster.Options{Server: rmtest.Options{NoNode: true}})
 			agent := c.AddAgent("w1", api.Size{MemoryMB: 65536, VCores: 64})
-			large := c.NewJob("").ID
+			large := c.As("ana").NewJob("").ID
 			postAs(t, c, "ana", fmt.Sprintf(`{"application-id":%q,"instances":%d,"resource":{"memory":64,"vCores":1},
 				"am-container-spec":{"commands":{"command":"test $(wc -c <data) = %d && rm data"},
 				"files":{"entry":[{"key":"data","value":"%s"}]}}}`, large, instances, size, strings.Repeat(fill, size)))
