@@ -35,7 +35,8 @@ func (f *nodeFlags) register(cmd *cobra.Command, prefix string) {
 	flags.Int64Var(&f.maxDiskMB, prefix+"max-disk-mb", node.DefaultMaxDiskBytes>>20,
 		"how much disk a container's working directory and logs may take")
 	flags.Int64Var(&f.cfg.MaxDisk.Files, prefix+"max-files", node.DefaultMaxFiles, "how many files and directories a container may have")
-	flags.Int64Var(&f.cacheMB, prefix+"cache-mb", node.DefaultCacheBytes>>20, "how much of applications' files to keep for later launches")
+	flags.Int64Var(&f.cacheMB, prefix+"cache-mb", node.DefaultCacheBytes>>20,
+		"how much of applications' files to keep for later launches")
 	flags.Int64Var(&f.cfg.MaxProcesses, prefix+"max-processes", node.DefaultMaxProcesses,
 		"how many processes and threads a container may have, where its cgroup can count them")
 	registerIsolation(cmd, prefix, &f.cfg.Isolation)
