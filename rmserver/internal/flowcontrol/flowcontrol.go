@@ -69,8 +69,10 @@ type Cost int
 const (
 	// Quick is any change, or a read of one small thing.
 	Quick Cost = iota
-	// Costly is a read whose time or size grows with the cluster, its history or an upload.
+	// Costly is a read whose time or size grows with the cluster or its history.
 	Costly
+	// Bulky is a costly read, without a body, that loads what a user uploaded. It takes the memory of the largest body.
+	Bulky
 	// Waits spends its time in waiting for an event or for a node.
 	Waits
 )
@@ -142,6 +144,8 @@ func (c *Controller) AwaitTurn(ctx context.Context, p Principal, cost Cost) (rel
 		return c.masters.Acquire(ctx, p.Attempt, 1)
 	case cost == Costly:
 		return c.awaitCostlyTurn(ctx, p.Account)
+	case cost == Bulky:
+		return c.awaitBulkyTurn(ctx, p.Account)
 	case p.Kind == Anonymous, p.Kind == User && cost == Quick:
 		return c.quick.Acquire(ctx, p.Account, 1)
 	}
@@ -159,6 +163,22 @@ func (c *Controller) awaitCostlyTurn(ctx context.Context, a Account) (release fu
 		return nil, err
 	}
 	return c.costly.acquireTotal(ctx, a, 1, releaseShare)
+}
+
+func (c *Controller) awaitBulkyTurn(ctx context.Context, a Account) (release func(), err error) {
+	endTurn, err := c.awaitCostlyTurn(ctx, a)
+	if err != nil {
+		return nil, err
+	}
+	releaseMemory, err := c.AwaitMemory(ctx, a, BodyMemory)
+	if err != nil {
+		endTurn()
+		return nil, err
+	}
+	return func() {
+		releaseMemory()
+		endTurn()
+	}, nil
 }
 
 // AwaitMemory waits until the account may decode a body of the given size. Call it during a turn.

@@ -66,6 +66,7 @@ func TestAnAccountThatTakesAllItCanLeavesOthersTheirShare(t *testing.T) {
 		{Principal{}, Waits, QuickTurns},
 		{bob, Quick, QuickTurns}, {bob, Costly, CostlyTurns},
 		{admin, Quick, 1000}, {admin, Costly, CostlyTurns}, {node, Quick, 1000},
+		{Principal{Account: Account{Admin, "ops"}}, Bulky, 1},
 	} {
 		got := takeAll(func(ctx context.Context) (func(), error) { return c.AwaitTurn(ctx, step.who, step.cost) })
 		if got != step.want {

@@ -16,7 +16,7 @@ type route struct {
 
 func (s *server) routes() []route {
 	const app, attempt, node = " /apps/{app}", " /apps/{app}/appattempts/{attempt}", " /nodes/{node}"
-	const quick, costly, waits = flowcontrol.Quick, flowcontrol.Costly, flowcontrol.Waits
+	const quick, costly, bulky, waits = flowcontrol.Quick, flowcontrol.Costly, flowcontrol.Bulky, flowcontrol.Waits
 	return []route{
 		{"GET ", service.UsersAndAgents, quick, s.getInfo},
 		{"GET /info", service.UsersAndAgents, quick, s.getInfo},
@@ -34,7 +34,7 @@ func (s *server) routes() []route {
 		{"POST /apps", service.Users, quick, s.submit},
 		{"POST /apps/new-application", service.Users, quick, s.newApplication},
 		{"GET" + app, service.Users, quick, s.getApp},
-		{"GET" + app + "/submission", service.Owners, costly, s.getSubmission},
+		{"GET" + app + "/submission", service.Owners, bulky, s.getSubmission},
 		{"GET" + app + "/state", service.Users, quick, s.getAppState},
 		{"PUT" + app + "/state", service.Owners, quick, s.putAppState},
 		{"GET" + app + "/queue", service.Users, quick, s.getAppQueue},
@@ -69,8 +69,8 @@ func (s *server) routes() []route {
 		{"POST /scheduler-conf/validate", service.Users, costly, s.validateConf},
 		{"GET /scheduler-conf/version", service.Users, quick, s.getConfVersion},
 
-		{"GET /schedules", service.Users, costly, s.listSchedules},
-		{"GET /schedules/{schedule}", service.Users, costly, s.getSchedule},
+		{"GET /schedules", service.Users, bulky, s.listSchedules},
+		{"GET /schedules/{schedule}", service.Users, bulky, s.getSchedule},
 		{"PUT /schedules/{schedule}", service.Users, quick, s.putSchedule},
 		{"DELETE /schedules/{schedule}", service.Users, quick, s.deleteSchedule},
 
