@@ -14,15 +14,24 @@ import (
 // The temporary file has a fixed name, so crashes do not pile up leftovers. In return,
 // the caller must be the only writer of path.
 func WriteFile(path string, data []byte) error {
-	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	// It is cut to length only afterwards, so that it can use the blocks that [Withdraw] has left.
+	f, err := os.OpenFile(path+".new", os.O_WRONLY|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
 	_, err = f.Write(data)
-	if err := errors.Join(err, f.Sync(), f.Close()); err != nil {
+	if err := errors.Join(err, f.Truncate(int64(len(data))), f.Sync(), f.Close()); err != nil {
 		return err
 	}
 	return Rename(f.Name(), path)
+}
+
+// Withdraw removes a file, if there is one, but keeps its blocks for the next [WriteFile] of
+// that path, which then works on a full disk too. The content stays on the disk.
+func Withdraw(path string) {
+	if os.Rename(path, path+".new") != nil {
+		_ = os.Remove(path)
+	}
 }
 
 // Rename durably moves a file within its directory.

@@ -1,10 +1,12 @@
 package manager
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -27,10 +29,15 @@ type fakeStore struct {
 	mu      sync.Mutex
 	gate    chan struct{} // nil unless commits are held
 	failure error
+	space   atomic.Pointer[api.StoreSpace] // nil for enough
 	commits []*record.Batch
 }
 
 func (s *fakeStore) Load() (*record.Batch, error) { return &s.stored, nil }
+
+func (s *fakeStore) Space() api.StoreSpace {
+	return *cmp.Or(s.space.Load(), &api.StoreSpace{State: api.SpaceOK})
+}
 
 func (s *fakeStore) Commit(_ int64, b *record.Batch, publish func()) error {
 	s.mu.Lock()

@@ -29,6 +29,7 @@ import (
 type Store interface {
 	Load() (*record.Batch, error)
 	Commit(epoch int64, batch *record.Batch, publish func()) error
+	Space() api.StoreSpace
 }
 
 // Manager is safe for concurrent use.
@@ -37,7 +38,10 @@ type Manager struct {
 	epoch int64
 	log   *slog.Logger
 
+	readOnly error // the refusal of every command; see [NewReadOnly]
+
 	cluster *cluster.Cluster // used only by the loop
+	space   api.StoreSpace   // as the cluster was last told
 	inbox   chan *event
 	stopped chan struct{}
 	lastID  atomic.Int64
@@ -77,6 +81,14 @@ func now() int64 { return time.Now().UnixMilli() }
 // New loads the cluster and catches up with the time that has passed, so that a
 // deadline that expired meanwhile is enforced before anything is served.
 func New(store Store, epoch int64, opts cluster.Options, log *slog.Logger) (*Manager, error) {
+	m, err := load(store, epoch, opts, log)
+	if err != nil {
+		return nil, err
+	}
+	return m, m.commit(m.newBatch(m.apply(m.observeSpace(nil), m.tick())))
+}
+
+func load(store Store, epoch int64, opts cluster.Options, log *slog.Logger) (*Manager, error) {
 	stored, err := store.Load()
 	if err != nil {
 		return nil, err
@@ -95,6 +107,7 @@ func New(store Store, epoch int64, opts cluster.Options, log *slog.Logger) (*Man
 		epoch:      epoch,
 		log:        log,
 		cluster:    loopCluster,
+		space:      api.StoreSpace{State: api.SpaceOK},
 		inbox:      make(chan *event, inboxSize),
 		stopped:    make(chan struct{}),
 		replica:    newReplica(replicaCluster),
@@ -105,7 +118,7 @@ func New(store Store, epoch int64, opts cluster.Options, log *slog.Logger) (*Man
 		_, _ = run(m, command) // fails only when the server is stopping
 	}
 	m.pacer = newPacer(&m.backlog, loopCluster.Policy(), opts)
-	return m, m.commit(m.newBatch(m.apply(nil, m.tick())))
+	return m, nil
 }
 
 func (m *Manager) tick() *event {
@@ -152,6 +165,9 @@ func Do[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
 // run sends a command through the loop, and returns its reply once it is durable.
 func run[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
 	var reply, none Reply
+	if m.readOnly != nil {
+		return none, m.readOnly
+	}
 	var err error
 	e := &event{done: make(chan struct{}), apply: func(c *cluster.Cluster, now int64, keepReply bool) {
 		result, applyErr := cluster.Apply(c, now, command)
@@ -177,7 +193,7 @@ func run[Reply any](m *Manager, command cluster.Command[Reply]) (Reply, error) {
 const inboxSize = 1024
 
 // Run serves until ctx ends, or returns the error of a commit. After that error
-// memory is ahead of the disk, and the only safe thing is to stop.
+// memory is ahead of the disk, so only a new manager, which loads the store again, can go on.
 func (m *Manager) Run(ctx context.Context) error {
 	var workers sync.WaitGroup
 	defer workers.Wait()
@@ -206,7 +222,7 @@ func (m *Manager) Run(ctx context.Context) error {
 			}
 			committing = false
 		case e := <-m.inbox:
-			pending = m.apply(pending, e)
+			pending = m.apply(m.observeSpace(pending), e)
 			for range len(m.inbox) {
 				pending = m.apply(pending, <-m.inbox)
 			}
@@ -215,6 +231,7 @@ func (m *Manager) Run(ctx context.Context) error {
 		if committing {
 			continue
 		}
+		pending = m.observeSpace(pending)
 		// A batch has at most one tick, so schedules never fire faster than commits finish.
 		if now() >= m.cluster.Next() {
 			pending = m.apply(pending, m.tick())
@@ -256,7 +273,7 @@ func (m *Manager) commit(b batch) error {
 	if records.Empty() {
 		publish()
 	} else if err := m.store.Commit(m.epoch, records, publish); err != nil {
-		return fmt.Errorf("%w: %w; no acknowledged write was lost; fix the store and restart", ErrCommit, err)
+		return fmt.Errorf("%w: %w", ErrCommit, err)
 	}
 	if records.Policy != nil {
 		m.pacer.setPolicy(api.HeartbeatPolicy(*records.Policy))

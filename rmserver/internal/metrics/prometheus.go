@@ -40,6 +40,7 @@ var (
 	appsSubmitted = counter("applications_submitted_total", "Applications that were admitted.")
 	appsEnded     = counter("applications_ended_total", "Applications that have ended, by state.", "state")
 	nodesByState  = gauge("nodes", "Nodes, by state.", "state")
+	storeSpace    = gauge("store_space", "1 for the state of the store's space, and 0 for the others.", "state")
 
 	backlog           = gauge("scheduler_backlog_events", "Events that wait for the scheduler.")
 	earlyHeartbeats   = counter("heartbeats_held_back_total", "Heartbeats that were refused as too early.")
@@ -80,6 +81,13 @@ func (c snapshotCollector) Collect(ch chan<- prometheus.Metric) {
 		api.NodeDraining: cluster.DecommissioningNodes, api.NodeDrained: cluster.DecommissionedNodes,
 	} {
 		out.put(nodesByState, float64(n), string(state))
+	}
+	for _, state := range []api.SpaceState{api.SpaceOK, api.SpaceLow, api.SpaceCritical, api.SpaceFull} {
+		value := 0.0
+		if state == c.StoreSpace {
+			value = 1
+		}
+		out.put(storeSpace, value, string(state))
 	}
 	out.put(backlog, float64(c.Heartbeat.Backlog))
 	out.put(earlyHeartbeats, float64(c.Heartbeat.HeldBack))

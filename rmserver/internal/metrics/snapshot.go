@@ -8,9 +8,10 @@ import "github.com/yarnform/terraform-provider-yarn/rmserver/api"
 
 // Snapshot is all that monitoring shows, read at one time.
 type Snapshot struct {
-	Cluster   api.ClusterMetrics
-	Heartbeat api.HeartbeatStatus
-	Queues    []Queue // parents first
+	Cluster    api.ClusterMetrics
+	Heartbeat  api.HeartbeatStatus
+	StoreSpace api.SpaceState
+	Queues     []Queue // parents first
 }
 
 // Queue is a queue and all below it.

@@ -65,8 +65,7 @@ func (f *failoverController) close() error {
 func (f *failoverController) prepare(ctx context.Context, serviceCfg service.Config, advertised string) error {
 	f.serviceCfg = serviceCfg
 	if f.localStore != nil {
-		_, err := f.becomeActive(ctx, f.localStore)
-		return err
+		return f.activateLocal(ctx)
 	}
 	f.self.Endpoint = advertised
 	if token := serviceCfg.Auth.ServerToken; token != "" {
@@ -86,12 +85,16 @@ func (f *failoverController) becomeActive(ctx context.Context, st *store.Store) 
 	return l, nil
 }
 
-func (f *failoverController) isActive() bool { return f.leadership.Load() != nil }
+// takesNodes reports whether a node can register with this server.
+func (f *failoverController) takesNodes() bool {
+	l := f.leadership.Load()
+	return l != nil && !l.readOnly
+}
 
 // run returns when ctx ends, or with a fault that needs an operator.
 func (f *failoverController) run(ctx context.Context) error {
 	if f.localStore != nil {
-		return f.leadership.Load().run(ctx)
+		return f.runLocal(ctx)
 	}
 	for {
 		st, err := f.member.Campaign(ctx, f.self, f.follow)
@@ -101,14 +104,19 @@ func (f *failoverController) run(ctx context.Context) error {
 		if ctx.Err() != nil {
 			return nil //nolint:nilerr // it was asked to stop
 		}
-		if !errors.Is(err, store.ErrNotActive) {
+		if !standsDown(err) {
 			return err
 		}
 	}
 }
 
-// lead serves as the active server after an election. It returns [store.ErrNotActive]
-// if the server is to be a standby again.
+// standsDown reports whether the server goes on as a standby after the error. If etcd
+// is out of space, it is the next campaign that frees some, or settles for serving reads.
+func standsDown(err error) bool {
+	return errors.Is(err, store.ErrNotActive) || errors.Is(err, store.ErrNoSpace)
+}
+
+// lead serves as the active server after an election, and returns why it no longer does.
 func (f *failoverController) lead(ctx context.Context, st *store.Store) error {
 	defer st.Close()
 	f.activeEndpoint.Store(new(""))
@@ -121,12 +129,12 @@ func (f *failoverController) lead(ctx context.Context, st *store.Store) error {
 	}
 	storeErr := st.Err()
 	switch {
-	case errors.Is(storeErr, store.ErrNotActive), err == nil && storeErr != nil:
+	case standsDown(storeErr), err == nil && storeErr != nil:
 		err = storeErr
 	case storeErr == nil && !st.Active(): // the process was paused for longer than its lease
 		err = store.ErrNotActive
 	}
-	if errors.Is(err, store.ErrNotActive) {
+	if standsDown(err) {
 		f.cfg.Log.Warn("this server stands down", "cause", err)
 	}
 	return err
@@ -160,12 +168,10 @@ func (f *failoverController) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		f.standby.ServeHTTP(w, r)
 		return
 	}
-	if f.member != nil { // long polls must end with the leadership
-		ctx, cancel := context.WithCancel(r.Context())
-		defer cancel()
-		stop := context.AfterFunc(l.ctx, cancel)
-		defer stop()
-		r = r.WithContext(ctx)
-	}
-	l.handler.ServeHTTP(w, r)
+	// Long polls must end with the leadership.
+	ctx, cancel := context.WithCancel(r.Context())
+	defer cancel()
+	stop := context.AfterFunc(l.ctx, cancel)
+	defer stop()
+	l.handler.ServeHTTP(w, r.WithContext(ctx))
 }

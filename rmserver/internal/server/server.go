@@ -10,7 +10,6 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -25,6 +24,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 // The entries of a data directory that are not the store's.
@@ -99,8 +99,8 @@ func Run(ctx context.Context, cfg Config) error {
 	defer failover.close()
 	// Scripts wait for this file, so one that a crash left behind must not be taken for ours.
 	endpointFile := filepath.Join(cfg.DataDir, EndpointFile)
-	_ = os.Remove(endpointFile)
-	defer os.Remove(endpointFile)
+	fileutil.Withdraw(endpointFile)
+	defer fileutil.Withdraw(endpointFile)
 	flow := flowcontrol.New(flowcontrol.Config{
 		SpoolDir: cfg.DataDir, SpoolBytes: cfg.SpoolMB << 20, UserConnections: cfg.UserConnections, Log: cfg.Log,
 	})
@@ -117,7 +117,7 @@ func Run(ctx context.Context, cfg Config) error {
 	}
 	serviceCfg.Flow = flow
 	if err := failover.prepare(ctx, serviceCfg, l.advertise(cfg.Advertise)); err != nil {
-		return err
+		return withRemedy(err)
 	}
 	agent, err := openNode(cfg, l, serviceCfg.Auth.ServerToken)
 	if err != nil {
@@ -144,7 +144,7 @@ func serve(ctx context.Context, cfg Config, failover *failoverController, l *lis
 	parts, ctx := errgroup.WithContext(ctx)
 	httpCtx, stopHTTP := context.WithCancel(context.WithoutCancel(ctx))
 	managerCtx, stopManager := context.WithCancel(context.WithoutCancel(ctx))
-	parts.Go(func() error { return failover.run(managerCtx) })
+	parts.Go(func() error { return withRemedy(failover.run(managerCtx)) })
 	parts.Go(func() error {
 		defer stopManager()
 		var handler http.Handler = failover
@@ -166,19 +166,33 @@ func serve(ctx context.Context, cfg Config, failover *failoverController, l *lis
 	})
 	parts.Go(func() error {
 		ready := waitFor(ctx, failover.activeKnown)
-		if ready && agent != nil && failover.isActive() {
+		if ready && agent != nil && failover.takesNodes() {
 			ready = waitFor(ctx, agent.Registered())
 		}
 		if !ready {
 			return nil
 		}
-		if err := fileutil.WriteFile(filepath.Join(cfg.DataDir, EndpointFile), []byte(l.endpoint+"\n")); err != nil {
-			return err
-		}
-		cfg.Ready(l.endpoint)
-		return nil
+		return announce(ctx, cfg, l.endpoint)
 	})
 	return parts.Wait()
+}
+
+// announce writes the endpoint file and reports that the server is ready. If the disk is full, the file follows when it can.
+func announce(ctx context.Context, cfg Config, endpoint string) error {
+	write := func() error {
+		return fileutil.WriteFile(filepath.Join(cfg.DataDir, EndpointFile), []byte(endpoint+"\n"))
+	}
+	err := write()
+	if fileutil.IsFull(err) {
+		cfg.Log.Warn("cannot write the endpoint file yet, so commands need --server to find this server", "error", err)
+	} else if err != nil {
+		return err
+	}
+	cfg.Ready(endpoint)
+	for err != nil && retry.Sleep(ctx, time.Second) == nil {
+		err = write()
+	}
+	return nil
 }
 
 // waitFor reports whether event came before ctx ended.

@@ -11,7 +11,7 @@ import (
 
 // storeLaunch puts the large parts of a launch into the upload, and returns the launch that refers to them.
 func (s *Service) storeLaunch(upload *store.Upload, whole record.Launch) (record.Launch, error) {
-	return blob.SplitLaunch(whole, upload.Put)
+	return blob.SplitLaunch(whole, upload.PutIfRoom)
 }
 
 // storeSpec returns a copy of a spec whose launch has been through [Service.storeLaunch].

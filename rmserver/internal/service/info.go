@@ -30,7 +30,9 @@ func (s *Service) Info(_ context.Context, caller *auth.Caller) (Info, error) {
 	if err := s.Authorize(caller, UsersAndAgents, Target{}); err != nil {
 		return Info{}, err
 	}
-	return newInfo(s.cfg.Version, s.manager.Epoch(), "ACTIVE", s.store.Kind()), nil
+	info := newInfo(s.cfg.Version, s.manager.Epoch(), "ACTIVE", s.store.Kind())
+	info.StoreSpace = s.store.Space()
+	return info, nil
 }
 
 // StandbyInfo describes a standby server, which has no [Service]. Anyone may see it.

@@ -1,6 +1,7 @@
 package service
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -34,6 +35,16 @@ func (s *Service) Allocate(_ context.Context, caller *auth.Caller, heartbeat api
 			return api.MasterReply{}, err
 		}
 	}
+	reply, err := s.allocate(caller, heartbeat)
+	if api.CodeOf(err) == api.CodeNoSpace { // the AM repeats the heartbeat, and must not be declared lost meanwhile
+		_, gone := manager.Do(s.manager, cluster.MasterAlive(caller.Attempt))
+		err = cmp.Or(gone, err)
+	}
+	return reply, err
+}
+
+// allocate stores the content of a valid heartbeat, and hands it to the core.
+func (s *Service) allocate(caller *auth.Caller, heartbeat api.Allocate) (api.MasterReply, error) {
 	launches := cluster.LaunchRecords(heartbeat)
 	release, err := s.reserveLaunches(caller.Attempt.App, launches)
 	if err != nil {

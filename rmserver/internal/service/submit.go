@@ -20,6 +20,9 @@ func (s *Service) NewApplication(_ context.Context, caller *auth.Caller) (api.Ne
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.NewApplication{}, err
 	}
+	if err := s.manager.CheckWritable(); err != nil {
+		return api.NewApplication{}, err
+	}
 	id := s.issued.issue(caller.User, s.manager.NewID)
 	return api.NewApplication{ID: id.String(), Largest: api.Resource(s.manager.AdmissionSnapshot().LargestContainer)}, nil
 }
@@ -50,6 +53,9 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "%v was issued to another user", spec.ID)
 	}
 	err := s.submit(ctx, caller, spec)
+	if api.CodeOf(err) == api.CodeNoSpace {
+		err = cmp.Or(s.checkNeverSubmitted(spec.ID), err)
+	}
 	if errors.Is(err, cluster.ErrIDUsed) || api.CodeOf(err) == api.CodeOverBudget && s.isUsed(spec.ID) {
 		err = s.checkRepeat(spec)
 	}

@@ -15,13 +15,17 @@ import (
 // state lag behind the store. publish must not use the store.
 func (s *Store) Commit(epoch int64, batch *record.Batch, publish func()) error {
 	// The stored epoch need not be read: the directory's lock, or fencing in etcd, keeps it from changing.
-	if epoch != s.start.Epoch {
-		return fmt.Errorf("a server of epoch %d may not write to a store of epoch %d", epoch, s.start.Epoch)
+	if current := s.StartInfo().Epoch; epoch != current {
+		return fmt.Errorf("a server of epoch %d may not write to a store of epoch %d", epoch, current)
 	}
 	limit := s.historyLimit()
-	return s.updateWithHistory(func(t table, history *historyTotals) error {
+	err := s.updateWithHistory(func(t table, history *historyTotals) error {
 		return errors.Join(t.writeContainers(batch), t.writeCluster(batch), t.writeApps(batch, history, limit))
 	}, publish)
+	if s.term == nil && errors.Is(err, ErrNoSpace) {
+		s.full.Store(true)
+	}
+	return err
 }
 
 func (t table) writeCluster(b *record.Batch) error {

@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
-	"syscall"
 	"time"
 
 	bolt "go.etcd.io/bbolt"
@@ -98,8 +97,19 @@ func (d *directory) markUsed() error {
 	if d.format == record.Format {
 		return nil
 	}
-	d.format = record.Format
-	return fileutil.WriteFile(d.file(formatFile), fmt.Appendln(nil, record.Format))
+	err := fileutil.WriteFile(d.file(formatFile), fmt.Appendln(nil, record.Format))
+	if err == nil {
+		d.format = record.Format
+	}
+	return err
+}
+
+// ignoreFullDisk lets a server go on without a file that only guards against an operator's mistakes. A later start writes it.
+func ignoreFullDisk(err error) error {
+	if fileutil.IsFull(err) {
+		return nil
+	}
+	return err
 }
 
 // Open opens the store in a data directory, or creates one, and raises its epoch. The
@@ -115,8 +125,11 @@ func Open(dir string, now time.Time, keep HistoryLimit) (*Store, error) {
 		return nil, errors.Join(err, d.release())
 	}
 	err = s.recordStart(s.db.Path(), d.format != 0, now)
+	if errors.Is(err, ErrNoSpace) {
+		err = s.readLastStart(err)
+	}
 	if err == nil {
-		err = d.markUsed()
+		err = ignoreFullDisk(d.markUsed())
 	}
 	if err == nil {
 		err = s.migrate()
@@ -125,6 +138,10 @@ func Open(dir string, now time.Time, keep HistoryLimit) (*Store, error) {
 		err = s.compactIfSparse()
 	}
 	if err == nil {
+		s.reserve, err = openDiskReserve(s.db)
+	}
+	if err == nil {
+		s.measureSpace()
 		s.startCollector()
 		return s, nil
 	}
@@ -166,7 +183,7 @@ func missingOrEmpty(path string) bool {
 // openError adds the remedy to the cause.
 func (d *directory) openError(cause error) error {
 	remedy := "repair or restore it, or start with another --data-dir"
-	if errors.Is(cause, syscall.ENOSPC) || errors.Is(cause, syscall.EDQUOT) {
+	if fileutil.IsFull(cause) {
 		remedy = "free some disk space and start again"
 	}
 	return fmt.Errorf("cannot open %s: %w; it was left as it is, so %s", d.file(DBFile), cause, remedy)
@@ -175,8 +192,12 @@ func (d *directory) openError(cause error) error {
 // openScratch creates an empty bbolt file whose commits are not synced.
 func openScratch(path string) (*bolt.DB, error) {
 	_ = os.Remove(path)
+	return openScratchWith(path, os.OpenFile)
+}
+
+func openScratchWith(path string, open func(string, int, os.FileMode) (*os.File, error)) (*bolt.DB, error) {
 	db, err := bolt.Open(path, 0o600, &bolt.Options{
-		Timeout: lockTimeout, InitialMmapSize: mmapBytes, NoSync: true, NoFreelistSync: true,
+		Timeout: lockTimeout, InitialMmapSize: mmapBytes, NoSync: true, NoFreelistSync: true, OpenFile: open,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("cannot make %s: %w", path, err)

@@ -116,8 +116,6 @@ func (h *historyTotals) prune(t table, limit HistoryLimit, apps, containers int)
 	return nil
 }
 
-func (s *Store) historyLimit() HistoryLimit { return s.keep }
-
 // updateWithHistory is [Store.update] for a write that may change the history.
 func (s *Store) updateWithHistory(write func(table, *historyTotals) error, publish func()) error {
 	var totals *historyTotals

@@ -1,10 +1,12 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"time"
 
@@ -12,6 +14,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
 // Member is one of the servers that share a store in etcd.
@@ -20,6 +23,7 @@ type Member struct {
 	dir          *directory
 	db           *bolt.DB
 	log          *etcdlog.Log
+	logger       *slog.Logger
 	keep         HistoryLimit
 	contentRoot  string
 	checkedEpoch int64 // the last whose content directory this server has seen
@@ -53,12 +57,8 @@ func Join(ctx context.Context, dir, contentRoot string, cfg etcdlog.Config, keep
 			return nil, fmt.Errorf("cannot make the directory for content: %w; check --content-dir", err)
 		}
 	}
-	m.db, err = openScratch(m.dir.file(scratchFile))
-	if err != nil {
-		return nil, err
-	}
-	// Once unlinked, the replica and the secrets in it vanish with this process, however it ends.
-	if err := os.Remove(m.db.Path()); err != nil {
+	m.logger = cmp.Or(cfg.Log, slog.Default())
+	if err := m.openReplica(); err != nil {
 		return nil, err
 	}
 	log, err := etcdlog.Open(ctx, cfg, fileReplica{m.db})
@@ -89,26 +89,50 @@ func (m *Member) Campaign(ctx context.Context, self LeaderInfo, follow func(acti
 			_ = json.Unmarshal([]byte(leader), &active) // "" leaves it zero
 			return errors.Join(m.checkReplica(self, active), follow(active))
 		})
-		if err != nil {
+		if fileutil.IsFull(err) {
+			if err := m.moveReplicaToMemory(err); err != nil {
+				return nil, err
+			}
+			m.log.SetReplica(fileReplica{m.db})
+			continue
+		} else if err != nil {
 			return nil, err
 		}
 		s := &Store{db: m.db, term: term, keep: m.keep, content: newContentStore(m.contentRoot, true)}
-		err = s.recordStart("the store in "+m.url, m.log.Exists(), time.Now())
+		err = m.begin(s)
 		if err == nil {
-			err = m.markUsed()
-		}
-		if err == nil {
-			err = s.migrate()
-		}
-		if err == nil {
-			s.startCollector()
 			return s, nil
 		}
 		_ = s.Close()
-		if !errors.Is(err, ErrNotActive) {
+		switch {
+		case errors.Is(err, ErrNoSpace):
+			m.logger.Warn("this server was elected, but has no space to begin; it remains a standby", "error", err)
+			_ = retry.Sleep(ctx, noSpacePause) // the next campaign fails if ctx has ended
+		case !errors.Is(err, ErrNotActive):
 			return nil, err
 		}
 	}
+}
+
+// noSpacePause leaves the next election to a server that may have space.
+const noSpacePause = time.Second
+
+// begin prepares the store of a term that has just begun.
+func (m *Member) begin(s *Store) error {
+	if s.term.ReadOnly() {
+		return s.readLastStart(ErrNoSpace)
+	}
+	if err := s.recordStart("the store in "+m.url, m.log.Exists(), time.Now()); err != nil {
+		return err
+	}
+	if err := ignoreFullDisk(m.markUsed()); err != nil {
+		return err
+	}
+	if err := s.migrate(); err != nil {
+		return err
+	}
+	s.startCollector()
+	return nil
 }
 
 // checkReplica fails a standby that would be unable to take over, so that the operator
@@ -126,7 +150,7 @@ func (m *Member) checkReplica(self, active LeaderInfo) error {
 			return err
 		}
 	}
-	return m.markUsed()
+	return ignoreFullDisk(m.markUsed())
 }
 
 func (m *Member) markUsed() error {

@@ -43,6 +43,11 @@ type Store struct {
 
 	historyTotals *historyTotals // guarded by writing; nil until a commit has read them
 
+	space        spaceMonitor
+	reserve      *diskReserve // nil unless the store is local
+	full         atomic.Bool  // see [Store.ReadOnly]
+	restartEpoch atomic.Int64
+
 	// One of these is set.
 	dir  *directory
 	term *etcdlog.Term
@@ -97,6 +102,7 @@ func (s *Store) recordStart(name string, used bool, now time.Time) error {
 
 // update makes all of write's changes durable, or none. See [Store.Commit] for publish.
 func (s *Store) update(write func(table) error, publish func()) error {
+	defer s.measureSpace()
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	var released []blob.File
@@ -111,6 +117,7 @@ func (s *Store) update(write func(table) error, publish func()) error {
 		}
 		return t.flush()
 	}
+	appended := false
 	err := catchCorruption(func() error {
 		return s.db.Update(func(tx *bolt.Tx) error {
 			s.unpublished.Store(int64(tx.ID()))
@@ -126,9 +133,18 @@ func (s *Store) update(write func(table) error, publish func()) error {
 			if err := errors.Join(apply(table{b: b, changes: changes}), changes.finish()); err != nil {
 				return err
 			}
-			return s.term.Append(entry.Bytes())
+			err = s.term.Append(entry.Bytes())
+			appended = err == nil
+			return err
 		})
 	})
+	err = s.asNoSpace(err)
+	if appended {
+		s.term.Applied(err)
+	}
+	if s.reserve != nil {
+		s.reserve.observe(s.db)
+	}
 	if err != nil {
 		return err
 	}
@@ -166,8 +182,12 @@ func (s *Store) awaitPublished(tx int64) bool {
 	return s.unpublished.Load() != tx
 }
 
-// StartInfo describes the start that opened the store.
-func (s *Store) StartInfo() StartInfo { return s.start }
+// StartInfo describes the start that opened the store, or its latest [Store.Restart].
+func (s *Store) StartInfo() StartInfo {
+	start := s.start
+	start.Epoch = max(start.Epoch, s.restartEpoch.Load())
+	return start
+}
 
 // Kind returns "bbolt" or "etcd".
 func (s *Store) Kind() string {
@@ -188,7 +208,7 @@ func (s *Store) Done() <-chan struct{} {
 	return s.term.Done()
 }
 
-// Err is nil until a store in etcd is lost. Then it is [ErrNotActive], or a fault that needs an operator.
+// Err is nil until a store in etcd is lost. Then it is [ErrNotActive], [ErrNoSpace], or a fault that needs an operator.
 func (s *Store) Err() error {
 	if s.term == nil {
 		return nil
@@ -202,6 +222,9 @@ func (s *Store) Close() error {
 	if s.term != nil {
 		s.term.Resign()
 		return nil
+	}
+	if s.reserve != nil {
+		_ = s.reserve.file.Close() // nothing was written through it
 	}
 	return errors.Join(s.db.Close(), s.dir.release())
 }

@@ -59,7 +59,7 @@ func (c *Cluster) checkAllocate(a *app, req api.Allocate, launches []record.Laun
 		return refusal.Errorf(api.CodeInvalid, refusal.None,
 			"the heartbeat has %d launches and releases; send at most %d at a time", n, maxOrders)
 	}
-	if err := c.checkAsks(a, req.Asks); err != nil {
+	if err := cmp.Or(c.checkAsks(a, req.Asks), c.checkSpaceForAsks(a, req.Asks)); err != nil {
 		return err
 	}
 	for i, launch := range req.Launches {

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -174,7 +175,7 @@ func (u *account) countRun(now int64, cost cost) {
 
 // checkAccepts checks that an admitted application is within its queue's maximum and its user's budgets.
 func (c *Cluster) checkAccepts(now int64, r *record.App, spec *record.Spec) error {
-	if err := c.checkQueueAccepts(r.Queue, spec, false); err != nil {
+	if err := cmp.Or(c.checkSpace(), c.checkQueueAccepts(r.Queue, spec, false)); err != nil {
 		return err
 	}
 	account, added := c.accountOf(spec), appCost(spec)

@@ -47,6 +47,7 @@ type Cluster struct {
 	confVersion int64
 	policy      api.HeartbeatPolicy
 	sched       *scheduler.Scheduler
+	space       api.StoreSpace
 
 	apps          map[api.AppID]*app
 	running       int64 // how many of apps are RUNNING
@@ -93,7 +94,11 @@ func Apply[Reply any](c *Cluster, now int64, command Command[Reply]) (Reply, err
 
 // Next returns when a [Tick] is next needed, or [deadlines.Never].
 func (c *Cluster) Next() int64 {
-	return min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next(), c.sched.Next())
+	next := min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next())
+	if c.schedulerPaused() {
+		return next
+	}
+	return min(next, c.sched.Next())
 }
 
 func (c *Cluster) expire(now int64) {
@@ -111,7 +116,7 @@ func (c *Cluster) expire(now int64) {
 // runScheduler places what it can, and runs the scheduler's timed rounds if they are due.
 func (c *Cluster) runScheduler(now int64) {
 	c.placeContainers(now)
-	if now < c.sched.Next() {
+	if now < c.sched.Next() || c.schedulerPaused() {
 		return
 	}
 	c.sched.ServeOutOfTurn(now, func(sc *scheduler.Container) { c.containerAllocated(now, sc) })
@@ -130,6 +135,9 @@ func (c *Cluster) runScheduler(now int64) {
 }
 
 func (c *Cluster) placeContainers(now int64) {
+	if c.schedulerPaused() {
+		return
+	}
 	for sc := c.sched.Place(now); sc != nil; sc = c.sched.Place(now) {
 		c.containerAllocated(now, sc)
 	}

@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -22,7 +23,7 @@ func Configure(conf *queueconf.Config, replaces int64) Command[None] {
 		if replaces != c.confVersion {
 			return None{}, StaleVersion(replaces, c.confVersion)
 		}
-		if err := c.CheckConf(conf); err != nil {
+		if err := cmp.Or(c.CheckConf(conf), c.checkSpaceForConf(conf)); err != nil {
 			return None{}, err
 		}
 		c.setConf(conf, c.confVersion+1)

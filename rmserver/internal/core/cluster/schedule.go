@@ -68,6 +68,9 @@ func PutSchedule(name string, settings record.ScheduleSettings, cal calendar.Cal
 			return ScheduleView{}, &refusal.ScheduledAppError{Err: err}
 		}
 		s, account := c.schedules[name], c.accountOf(settings.Spec)
+		if err := c.checkSpaceForSchedule(s, settings); err != nil {
+			return ScheduleView{}, err
+		}
 		var replaced cost
 		if s != nil && s.account == account {
 			replaced = scheduleCost(&s.ScheduleSettings)

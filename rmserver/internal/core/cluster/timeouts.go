@@ -49,8 +49,8 @@ func (c *Cluster) timedOut(now int64, a *app, enforcedBy string) *record.Outcome
 		text += fmt.Sprintf(" of %s.", limit)
 	default:
 		text += fmt.Sprintf(" of %s while it waited in queue %s.", limit, a.Queue)
-		if f := c.sched.Diagnose(a.sched); f.Reason != "" {
-			text += fmt.Sprintf(" %s: %s", f.Reason, f.Explain().Message)
+		if d := c.whyWaiting(a); d.Reason != "" {
+			text += fmt.Sprintf(" %s: %s", d.Reason, d.Message)
 		}
 	}
 	return killed(api.EndReason(typ.Name), text)

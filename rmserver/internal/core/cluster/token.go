@@ -55,6 +55,9 @@ func CreateToken(t record.Token) Command[*record.Token] {
 			return nil, refusal.Errorf(api.CodeInvalid, refusal.TokenExpiry,
 				"%s has passed; give a later time, or none", timestamp(t.Expiry))
 		}
+		if err := c.checkSpace(); err != nil {
+			return nil, err
+		}
 		created := t
 		created.Created = now
 		c.saveToken(now, &created)

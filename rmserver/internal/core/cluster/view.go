@@ -47,9 +47,7 @@ func (c *Cluster) App(now int64, id api.AppID) (AppView, bool) {
 	for _, ctr := range a.containers {
 		v.Used = ctr.addUse(v.Used, now)
 	}
-	if f := c.sched.Diagnose(a.sched); f.Reason != "" {
-		v.Waiting = c.explain(f)
-	}
+	v.Waiting = c.whyWaiting(a)
 	return v, true
 }
 
@@ -87,6 +85,10 @@ func (c *Cluster) Diagnose(id api.AppID) (api.Diagnosis, bool) {
 	if a == nil {
 		return api.Diagnosis{}, false
 	}
+	if d, waits := c.waitsForSpace(a); waits {
+		d.ApplicationID, d.Queue = id.String(), a.Queue
+		return d, true
+	}
 	f := c.sched.Diagnose(a.sched)
 	if f.Reason == "" {
 		return api.Diagnosis{}, false
@@ -105,6 +107,9 @@ func (c *Cluster) Diagnose(id api.AppID) (api.Diagnosis, bool) {
 
 // Activities traces a pass and adds the recent placements. The filter's queue must exist.
 func (c *Cluster) Activities(now int64, f scheduler.Filter) api.Activities {
+	if c.schedulerPaused() {
+		return api.Activities{Diagnostic: schedulerPausedText, Recent: c.sched.Recent(f)}
+	}
 	var sa *scheduler.App
 	if a := c.apps[f.App]; a != nil {
 		sa = a.sched

@@ -169,7 +169,11 @@ func (c *Cluster) collectWaits(now int64, path string, all *[]api.QueueWait) wai
 			if len(a.pending) == 0 {
 				continue
 			}
-			out.Waiters[c.sched.Diagnose(sa).Reason]++
+			if c.schedulerPaused() {
+				out.Waiters[api.ReasonNoStoreSpace]++
+			} else {
+				out.Waiters[c.sched.Diagnose(sa).Reason]++
+			}
 			if ms := max(now-a.WaitingSince, 0); out.Oldest == nil || ms > out.Oldest.WaitMs {
 				out.Oldest = &api.Waiter{ApplicationID: a.ID.String(), WaitMs: ms}
 			}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net/http"
 	"sync/atomic"
 	"time"
 
@@ -58,6 +59,7 @@ func Open(ctx context.Context, cfg Config, replica Replica) (*Log, error) {
 	}
 
 	l := &Log{cfg: cfg, prefix: loc.prefix, replica: replica, log: cmp.Or(cfg.Log, slog.Default())}
+	l.metricsTransport = &http.Transport{TLSClientConfig: settings.TLS.Clone(), DisableKeepAlives: true}
 	err = l.connect(ctx, settings)
 	if err == nil || isPermanent(err) || ctx.Err() != nil {
 		return l, err
@@ -134,6 +136,16 @@ func (l *Log) retryRequest(ctx context.Context, request func(context.Context) er
 		timeout = min(2*timeout, requestTimeout)
 	}
 	return err
+}
+
+// get reads a key under the prefix, with retries. Over its quota, etcd 3.4 refuses even a transaction that only reads, but not this.
+func (l *Log) get(ctx context.Context, key string, options ...clientv3.OpOption) (*clientv3.GetResponse, error) {
+	var reply *clientv3.GetResponse
+	err := l.retryRequest(ctx, func(ctx context.Context) (err error) {
+		reply, err = l.client.Get(ctx, l.prefix+key, options...)
+		return err
+	})
+	return reply, err
 }
 
 // transact runs a transaction with retries, so the transaction must be idempotent.

@@ -7,6 +7,11 @@ import (
 	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 )
 
+// ErrNoSpace means that a write was refused for lack of space. In etcd it ends the term, and may have taken effect.
+var ErrNoSpace = errors.New("the store is out of space")
+
+const alarmRemedy = "as etcd's root, delete keys or raise --quota-backend-bytes, and then run etcdctl compact, defrag and alarm disarm"
+
 // permanentError is an error that no retry can fix.
 type permanentError struct{ error }
 
@@ -28,7 +33,7 @@ func (l *Log) classify(err error) error {
 	var remedy string
 	switch known := rpctypes.Error(err); {
 	case errors.Is(known, rpctypes.ErrNoSpace):
-		remedy = "raise its --quota-backend-bytes or run etcdctl defrag, then run etcdctl alarm disarm"
+		return permanentErrorf("%w: %s refuses: %w; %s", ErrNoSpace, l.cfg.URL, err, alarmRemedy)
 	case errors.Is(known, rpctypes.ErrAuthFailed), errors.Is(known, rpctypes.ErrUserEmpty):
 		remedy = "check --etcd-user and --etcd-password-file"
 	case errors.Is(known, rpctypes.ErrPermissionDenied):

@@ -3,10 +3,12 @@ package etcdlog
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"io"
 	"time"
 
 	"go.etcd.io/etcd/api/v3/mvccpb"
+	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
@@ -20,6 +22,8 @@ const pollInterval = 100 * time.Millisecond
 // term with the replica complete. Meanwhile it repeatedly calls follow with the current
 // leader's leaderValue, or "" if no leader is known. It waits out any outage of etcd, and
 // returns only an error of ctx, an error of follow, or one that needs an operator.
+//
+// If etcd is out of space and this process cannot change that, the term is [Term.ReadOnly].
 func (l *Log) Campaign(ctx context.Context, leaderValue string, follow func(leader string) error) (*Term, error) {
 	failing := false
 	for range retry.Every(pollInterval).Attempts(ctx) {
@@ -28,13 +32,24 @@ func (l *Log) Campaign(ctx context.Context, leaderValue string, follow func(lead
 		if err == nil && leader == "" {
 			term, err = l.takeOver(ctx, leaderValue)
 		}
+		noSpace := errors.Is(err, ErrNoSpace)
+		if noSpace {
+			cleared := l.clearAlarm(ctx)
+			if cleared {
+				continue
+			}
+		}
 		switch {
 		case term != nil:
 			return term, nil
 		case ctx.Err() != nil:
 			return nil, ctx.Err()
+		case noSpace && l.Exists():
+			return l.beginReadOnlyTerm(ctx), nil
 		case isPermanent(err):
 			return nil, err
+		case errors.Is(err, rpctypes.ErrCompacted): // the next try reads a later revision
+			continue
 		case err != nil && !failing:
 			l.log.Warn("etcd is not responding; this server remains a standby and keeps trying", "error", err)
 		case err == nil && failing:
@@ -65,11 +80,13 @@ func (l *Log) takeOver(ctx context.Context, leaderValue string) (*Term, error) {
 		t.Resign()
 		return nil, err
 	}
-	t.tasks.Go(t.snapshotWhenDue)
+	t.logBytes.Store(l.head.bytes())
+	t.measure()
+	t.tasks.Go(func() { t.end(t.maintain()) })
 	return t, nil
 }
 
-// logState is the log at one revision of etcd.
+// logState is the log at one revision of etcd, and its leader shortly before.
 type logState struct {
 	revision int64
 	head     head
@@ -79,27 +96,22 @@ type logState struct {
 func (l *Log) readState(ctx context.Context) (logState, error) {
 	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 	defer cancel()
-	reads := []clientv3.Op{clientv3.OpGet(l.prefix + keyHead), clientv3.OpGet(l.prefix + keyLeader)}
-	if !l.Exists() {
-		// Only the first entry is written before head exists, so a later one shows that head was deleted.
-		laterEntries := clientv3.OpGet(l.prefix+entries.from(2), clientv3.WithRange(l.prefix+entries.end()), clientv3.WithCountOnly())
-		reads = append(reads, laterEntries)
+	leader, err := l.get(ctx, keyLeader)
+	if err != nil {
+		return logState{}, err
 	}
-	reply, err := l.transact(ctx, nil, reads, nil)
+	reply, err := l.get(ctx, keyHead)
 	if err != nil {
 		return logState{}, err
 	}
 	s := logState{revision: reply.Header.Revision}
-	if kv := resultOf(reply, 1); kv != nil {
-		s.leader = string(kv.Value)
+	if len(leader.Kvs) > 0 {
+		s.leader = string(leader.Kvs[0].Value)
 	}
-	kv := resultOf(reply, 0)
-	if kv == nil {
-		if l.Exists() || reply.Responses[2].GetResponseRange().Count > 0 {
-			return s, l.damagedError("the key %s is missing", l.prefix+keyHead)
-		}
-		return s, nil
+	if len(reply.Kvs) == 0 {
+		return s, l.checkUnwritten(ctx, s.revision)
 	}
+	kv := reply.Kvs[0]
 	err = json.Unmarshal(kv.Value, &s.head)
 	s.head.revision = kv.ModRevision
 	switch {
@@ -112,6 +124,17 @@ func (l *Log) readState(ctx context.Context) (logState, error) {
 		return s, l.damagedError("it has gone back from commit %d to %d", l.head.Last, s.head.Last)
 	}
 	return s, nil
+}
+
+// checkUnwritten fails if a log that has no head once had one.
+func (l *Log) checkUnwritten(ctx context.Context, revision int64) error {
+	// Only the first entry is written before head exists, so a later one shows that head was deleted.
+	later, err := l.get(ctx, entries.from(2),
+		clientv3.WithRange(l.prefix+entries.end()), clientv3.WithRev(revision), clientv3.WithCountOnly())
+	if err == nil && (l.Exists() || later.Count > 0) {
+		return l.damagedError("the key %s is missing", l.prefix+keyHead)
+	}
+	return err
 }
 
 // resultOf returns the key that one operation of a transaction read, or nil.
@@ -196,7 +219,7 @@ func (r *partReader) advance() error {
 	l := r.log
 	key := l.prefix + r.series.part(r.n, r.part, false)
 	if len(r.page) == 0 {
-		if err := r.fetch(key); err != nil {
+		if err := r.fetch(); err != nil {
 			return err
 		}
 	}
@@ -212,19 +235,17 @@ func (r *partReader) advance() error {
 	return nil
 }
 
-func (r *partReader) fetch(from string) error {
+func (r *partReader) fetch() error {
 	pageSize := int64(128)
 	if r.series == snapshots || r.part > 0 { // these parts are full
 		pageSize = 8
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, 3*requestTimeout)
 	defer cancel()
-	return r.log.retryRequest(ctx, func(ctx context.Context) error {
-		reply, err := r.log.client.Get(ctx, from,
-			clientv3.WithRange(r.log.prefix+r.series.from(r.last+1)), clientv3.WithRev(r.revision), clientv3.WithLimit(pageSize))
-		if err == nil {
-			r.page = reply.Kvs
-		}
-		return err
-	})
+	reply, err := r.log.get(ctx, r.series.part(r.n, r.part, false),
+		clientv3.WithRange(r.log.prefix+r.series.from(r.last+1)), clientv3.WithRev(r.revision), clientv3.WithLimit(pageSize))
+	if err == nil {
+		r.page = reply.Kvs
+	}
+	return err
 }

@@ -15,12 +15,15 @@
 //
 // Each process keeps a [Replica]. Followers keep theirs current, so a failover takes
 // the same time whatever the size of the state.
+//
+// The leader keeps the log within etcd's quota, and tells its owner when to write less: see [Term.Space].
 package etcdlog
 
 import (
 	"fmt"
 	"io"
 	"log/slog"
+	"net/http"
 	"time"
 
 	clientv3 "go.etcd.io/etcd/client/v3"
@@ -48,6 +51,9 @@ type Log struct {
 	replica Replica
 	log     *slog.Logger
 
+	metricsTransport http.RoundTripper
+	maintenance
+
 	head    head  // as last read or written
 	applied int64 // the replica has every entry up to this one; -1 if it must be cleared
 }
@@ -70,6 +76,9 @@ type head struct {
 
 	revision int64 // of the key, and 0 if there is none
 }
+
+// bytes is the size of the log in etcd. The next snapshot is no larger.
+func (h head) bytes() int64 { return h.SnapshotBytes + h.LogBytes }
 
 const (
 	keyLeader = "leader"
@@ -104,6 +113,9 @@ func (l *Log) deleteRange(from, to string) clientv3.Op {
 
 // Exists reports whether anything had been written when etcd was last read.
 func (l *Log) Exists() bool { return l.head.revision != 0 }
+
+// SetReplica replaces the replica, which the next campaign then fills from the start.
+func (l *Log) SetReplica(replica Replica) { l.replica, l.applied = replica, -1 }
 
 // Close ends the connection.
 func (l *Log) Close() error { return l.client.Close() }

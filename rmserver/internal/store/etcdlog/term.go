@@ -30,12 +30,23 @@ type Term struct {
 
 	mu       sync.Mutex    // held while the log's head is read or moved
 	appended chan struct{} // signalled by each entry
+
+	readOnly  bool
+	measured  atomic.Pointer[measurement]
+	logBytes  atomic.Int64 // the bytes of the log's head, for those who cannot wait for mu
+	nextTrial time.Time    // see [Term.snapshotIfSmaller]
+}
+
+func (l *Log) newTerm(ctx context.Context) *Term {
+	lifetime, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	t := &Term{log: l, ctx: lifetime, end: end, appended: make(chan struct{}, 1)}
+	t.measured.Store(&measurement{usage: usage{quota: defaultQuota}})
+	return t
 }
 
 // campaign tries once to become the leader. It returns a nil term if there already is one.
 func (l *Log) campaign(ctx context.Context, leaderValue string) (*Term, error) {
-	lifetime, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	t := &Term{log: l, ctx: lifetime, end: end, appended: make(chan struct{}, 1)}
+	t := l.newTerm(ctx)
 	ctx, cancel := context.WithTimeout(ctx, l.cfg.Lease)
 	defer cancel()
 	var ttl time.Duration
@@ -49,7 +60,7 @@ func (l *Log) campaign(ctx context.Context, leaderValue string) (*Term, error) {
 		return err
 	})
 	if err != nil {
-		end(err)
+		t.end(err)
 		return nil, err
 	}
 	key := l.prefix + keyLeader
@@ -115,14 +126,19 @@ func (t *Term) fencedTxn(ctx context.Context, ops ...clientv3.Op) error {
 	return err
 }
 
-// Held reports whether it is certain that no other process leads. It reads only the
-// clock, so a process that wakes from a pause knows at once.
-func (t *Term) Held() bool { return t.ctx.Err() == nil && time.Now().Before(*t.expiry.Load()) }
+// Held reports whether it is certain that no other process has written. A leader reads only the
+// clock, so one that wakes from a pause knows at once. A read-only term has no lease, and asks etcd.
+func (t *Term) Held() bool {
+	if t.readOnly {
+		return t.checkUnchanged()
+	}
+	return t.ctx.Err() == nil && time.Now().Before(*t.expiry.Load())
+}
 
 // Done is closed when the term is over.
 func (t *Term) Done() <-chan struct{} { return t.ctx.Done() }
 
-// Err says why the term is over: [ErrTermOver], or a fault that needs an operator.
+// Err says why the term is over: [ErrTermOver], [ErrNoSpace], or a fault that needs an operator.
 func (t *Term) Err() error { return context.Cause(t.ctx) }
 
 // fail ends the term with err, unless that is nil, and returns the first error that ended it.
@@ -138,6 +154,9 @@ func (t *Term) fail(err error) error {
 func (t *Term) Resign() {
 	t.end(ErrTermOver)
 	t.tasks.Wait()
+	if t.readOnly {
+		return
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(t.ctx), time.Second)

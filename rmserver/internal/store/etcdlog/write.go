@@ -5,10 +5,9 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/json"
-	"errors"
+	"fmt"
 	"time"
 
-	"go.etcd.io/etcd/api/v3/v3rpc/rpctypes"
 	clientv3 "go.etcd.io/etcd/client/v3"
 )
 
@@ -22,9 +21,16 @@ const (
 	maxSnapshotAge = time.Hour
 )
 
-// Append adds an entry. The caller must put it into the replica before it appends
-// another. Append waits for etcd as long as the term lasts, and an error ends the term.
+// Append adds an entry. The caller must then put it into the replica, and call [Term.Applied], before
+// it appends another. Append waits for etcd as long as the term lasts, and an error ends the term.
 func (t *Term) Append(entry []byte) error {
+	if t.readOnly {
+		return ErrNoSpace
+	}
+	// A small entry is always tried, since it may be what frees space.
+	if len(entry) > partBytes && !t.fits(int64(len(entry))) {
+		return t.fail(fmt.Errorf("%w: a commit of %d bytes would take %s to its quota", ErrNoSpace, len(entry), t.log.cfg.URL))
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	l := t.log
@@ -35,15 +41,29 @@ func (t *Term) Append(entry []byte) error {
 	if _, err := w.Write(entry); err != nil {
 		return t.fail(err)
 	}
-	if err := t.moveHead(next, w.lastPart()); err != nil {
-		return t.fail(err)
+	return t.fail(t.moveHead(next, w.lastPart()))
+}
+
+// Applied reports that the last entry is in the replica, or with an error that it is not, which ends the term.
+func (t *Term) Applied(err error) {
+	if err != nil {
+		t.end(err)
+		return
 	}
-	l.applied = next.Last - 1
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.log.applied = t.log.head.Last
 	select {
 	case t.appended <- struct{}{}:
 	default:
 	}
-	return nil
+}
+
+// position returns the log's head, and the last entry that is in the replica.
+func (t *Term) position() (h head, applied int64) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.log.head, t.log.applied
 }
 
 // moveHead writes head together with ops. The caller holds t.mu. The transaction compares
@@ -74,6 +94,7 @@ func (t *Term) moveHead(next head, ops ...clientv3.Op) error {
 		next.revision = stored.ModRevision // an earlier request succeeded, but its response was lost
 	}
 	l.head = next
+	t.logBytes.Store(next.bytes())
 	return nil
 }
 
@@ -118,31 +139,33 @@ func (h head) snapshotDue() bool {
 	return h.LogBytes >= max(h.SnapshotBytes, minLogBytes) || now()-h.SnapshotTime >= maxSnapshotAge.Milliseconds()
 }
 
-// snapshotWhenDue takes snapshots and compacts etcd until the term ends.
-func (t *Term) snapshotWhenDue() {
-	timer := time.NewTicker(time.Minute)
-	defer timer.Stop()
+// maintain takes snapshots, compacts etcd and watches its quota until the term ends, or returns why it could not.
+func (t *Term) maintain() error {
+	measurements := time.NewTicker(measureInterval)
+	defer measurements.Stop()
 	compactTo := t.revision
 	for {
 		select {
 		case <-t.ctx.Done():
-			return
+			return nil
 		case <-t.appended:
-		case <-timer.C:
+		case <-measurements.C:
+			if err := t.watchQuota(); err != nil {
+				return err
+			}
 		}
-		t.mu.Lock()
-		h, applied := t.log.head, t.log.applied
-		t.mu.Unlock()
-		if applied <= h.Snapshot || !h.snapshotDue() {
+		h, applied := t.position()
+		if applied <= h.Snapshot || !h.snapshotDue() || !t.fits(h.bytes()) {
 			continue
 		}
 		revision, err := t.snapshot(applied, h.LogBytes)
-		if t.fail(err) != nil {
-			return
+		if err != nil {
+			return err
 		}
 		// Compacting only up to the previous snapshot lets followers and other users of etcd finish their reads.
-		t.compact(compactTo)
+		t.log.compact(t.ctx, compactTo)
 		compactTo = revision
+		t.measure()
 	}
 }
 
@@ -162,20 +185,6 @@ func (t *Term) snapshot(n, logBytes int64) (int64, error) {
 		l.deleteRange(entries.from(0), entries.from(n+1)),
 		l.deleteRange(snapshots.from(0), snapshots.from(n)))
 	return l.head.revision, err
-}
-
-// compact has etcd forget what was deleted or overwritten before a revision.
-func (t *Term) compact(revision int64) {
-	if t.log.cfg.NoCompact {
-		return
-	}
-	ctx, cancel := context.WithTimeout(t.ctx, requestTimeout)
-	defer cancel()
-	_, err := t.log.client.Compact(ctx, revision)
-	if err != nil && !errors.Is(err, rpctypes.ErrCompacted) && t.ctx.Err() == nil {
-		t.log.log.Warn("cannot compact etcd's history; if this goes on, "+
-			"give etcd --auto-compaction-retention and this server --etcd-no-compact", "error", err)
-	}
 }
 
 // Seed creates the log from the replica's present state. It fails if the log exists.
