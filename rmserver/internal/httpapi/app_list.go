@@ -1,6 +1,8 @@
 package httpapi
 
 import (
+	"encoding/json"
+	"io"
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -46,7 +48,9 @@ func (s *server) listApps(r *http.Request, caller *auth.Caller) (any, error) {
 		return nil, err
 	}
 	list := jsonList{before: `{"apps":{"app":[`, after: `]}}`, empty: `{"apps":{}}`}
-	return listReply(list, apps, func(app service.App) *hadoopjson.App { return hadoopjson.NewApp(&app, originOf(r), deselected) }), nil
+	return listReply(list, apps, func(w io.Writer, app service.App) error {
+		return json.NewEncoder(w).Encode(hadoopjson.NewApp(&app, originOf(r), deselected))
+	}), nil
 }
 
 type appStatisticsReply struct {

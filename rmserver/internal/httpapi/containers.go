@@ -2,6 +2,8 @@ package httpapi
 
 import (
 	"cmp"
+	"encoding/json"
+	"io"
 	"math"
 	"net/http"
 	"strconv"
@@ -19,8 +21,9 @@ func (s *server) listContainers(r *http.Request, caller *auth.Caller) (any, erro
 	}
 	containers, err := s.service.Containers(r.Context(), caller, id)
 	list := jsonList{before: `{"container":[`, after: `]}`, empty: `{"container":[]}`}
-	convert := func(ctr service.Container) hadoopjson.Container { return hadoopjson.NewContainer(ctr, originOf(r)) }
-	return listReply(list, containers, convert), err
+	return listReply(list, containers, func(w io.Writer, ctr service.Container) error {
+		return json.NewEncoder(w).Encode(hadoopjson.NewContainer(ctr, originOf(r)))
+	}), err
 }
 
 type containerReply struct {

@@ -25,18 +25,17 @@ type emptyReply struct{}
 // jsonList is the text around the items of a list, and in place of all that if there are none.
 type jsonList struct{ before, after, empty string }
 
-// listReply writes a list as JSON, with each item in the shape that convert gives it.
-func listReply[Item, Shape any](list jsonList, items iter.Seq2[Item, error], convert func(Item) Shape) partsReply {
+// listReply writes a list as JSON, and has encode write each item.
+func listReply[Item any](list jsonList, items iter.Seq2[Item, error], encode func(io.Writer, Item) error) partsReply {
 	return func(w http.ResponseWriter) error {
 		w.Header().Set("Content-Type", "application/json")
-		encoder := json.NewEncoder(w)
 		separator, end := list.before, list.empty
 		for item, err := range items {
 			if err != nil {
 				return err
 			}
 			_, _ = io.WriteString(w, separator) // if it fails, so does the next write
-			if err := encoder.Encode(convert(item)); err != nil {
+			if err := encode(w, item); err != nil {
 				return err
 			}
 			separator, end = ",", list.after

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"io"
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -11,16 +12,23 @@ import (
 func (s *server) listSchedules(r *http.Request, caller *auth.Caller) (any, error) {
 	schedules, err := s.service.Schedules(r.Context(), caller)
 	list := jsonList{before: `{"schedules":{"schedule":[`, after: `]}}`, empty: `{"schedules":{"schedule":[]}}`}
-	return listReply(list, schedules, func(schedule api.Schedule) api.Schedule { return schedule }), err
+	return listReply(list, schedules, func(w io.Writer, schedule api.Schedule) error {
+		return encodeWithFiles(w, &schedule, &schedule.Application.Launch.Files)
+	}), err
 }
 
 type scheduleBody struct {
 	Schedule api.Schedule `json:"schedule"`
 }
 
+func scheduleReply(schedule api.Schedule) partsReply {
+	reply := &scheduleBody{schedule}
+	return replyWithFiles(reply, &reply.Schedule.Application.Launch.Files)
+}
+
 func (s *server) getSchedule(r *http.Request, caller *auth.Caller) (any, error) {
 	schedule, err := s.service.Schedule(r.Context(), caller, r.PathValue("schedule"))
-	return scheduleBody{schedule}, err
+	return scheduleReply(schedule), err
 }
 
 func (s *server) putSchedule(r *http.Request, caller *auth.Caller) (any, error) {
@@ -33,7 +41,7 @@ func (s *server) putSchedule(r *http.Request, caller *auth.Caller) (any, error) 
 		return nil, invalid("name", "the body names %q and the path %q; name the same schedule in both", body.Schedule.Name, name)
 	}
 	schedule, err := s.service.PutSchedule(r.Context(), caller, &body.Schedule)
-	return scheduleBody{schedule}, err
+	return scheduleReply(schedule), err
 }
 
 func (s *server) deleteSchedule(r *http.Request, caller *auth.Caller) (any, error) {

@@ -39,5 +39,6 @@ func (s *server) getSubmission(r *http.Request, caller *auth.Caller) (any, error
 		return nil, err
 	}
 	sub, err := s.service.Submission(r.Context(), caller, id)
-	return submissionReply{sub}, err
+	reply := &submissionReply{sub}
+	return replyWithFiles(reply, &reply.Submission.Launch.Files), err
 }
