@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"net/http"
@@ -20,20 +21,21 @@ type fakeServer struct {
 	tb  testing.TB
 	url string
 
-	mu         sync.Mutex
-	changed    chan struct{} // closed and replaced at every change
-	epoch      int64
-	session    int64 // counts the registrations
-	sequence   int64
-	version    int
-	confirmed  int
-	lastID     int
-	wanted     map[string]*job
-	jobs       map[string]*job
-	requests   []api.LogRequest
-	logs       map[string]api.LogReply
-	heartbeats int
-	health     string // the latest report
+	mu           sync.Mutex
+	changed      chan struct{} // closed and replaced at every change
+	epoch        int64
+	session      int64 // counts the registrations
+	sequence     int64
+	version      int
+	confirmed    int
+	lastID       int
+	wanted       map[string]*job
+	jobs         map[string]*job
+	requests     []api.LogRequest
+	logs         map[string]api.LogReply
+	heartbeats   int
+	health       string // the latest report
+	registration api.NodeRegistration
 	// refuse may answer a call (register, heartbeat or work) in the server's place.
 	refuse func(call string) *api.Error
 }
@@ -109,10 +111,12 @@ func (s *fakeServer) reply(w http.ResponseWriter) {
 	_ = json.NewEncoder(w).Encode(api.NodeReply{Epoch: s.epoch, Session: s.session, NextHeartbeatMs: 100})
 }
 
-func (s *fakeServer) register(w http.ResponseWriter, _ *http.Request) {
+func (s *fakeServer) register(w http.ResponseWriter, r *http.Request) {
 	s.change(func() {
 		if !s.refused(w, "register") {
 			s.session, s.sequence = s.session+1, 0
+			s.registration = api.NodeRegistration{}
+			_ = json.NewDecoder(r.Body).Decode(&s.registration)
 			s.reply(w)
 		}
 	})
@@ -214,7 +218,7 @@ func (s *fakeServer) launch(command string, options ...func(*job)) *job {
 	}
 	s.edit(func() {
 		s.lastID++
-		j.ID = containerID(s.lastID)
+		j.ID = cmp.Or(j.ID, containerID(s.lastID))
 		s.wanted[j.ID], s.jobs[j.ID] = j, j
 	})
 	return j

@@ -3,8 +3,10 @@ package node
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"os/user"
+	"path/filepath"
 	"runtime"
 	"slices"
 	"strconv"
@@ -36,6 +38,10 @@ func (s *sandbox) setUpIsolation(cfg Config) {
 		s.isolation = api.IsolationWaived
 		return
 	}
+	publish(cfg.Log, cfg.DataDir, isolation.Listing{
+		Markers: []string{filepath.Join(cfg.DataDir, stateName)}, Containers: []string{cfg.DataDir},
+		Private: slices.Concat(cfg.Private, cfg.Hidden),
+	})
 	// An administrator's application keeps the account. It is kept only from the containers of others.
 	admin := &isolation.Policy{Hidden: isolation.Resolve(cfg.DataDir)}
 	ordinary := s.ordinaryPolicy(cfg)
@@ -44,6 +50,19 @@ func (s *sandbox) setUpIsolation(cfg Config) {
 		return
 	}
 	s.isolation, s.policies = api.IsolationOn, policies{ordinary: ordinary, admin: admin}
+}
+
+// HideServer keeps the paths of a server without a node from the containers of this user's agents on this
+// machine. That lasts as long as one of the markers, which are files in its data directory.
+func HideServer(log *slog.Logger, dataDir string, markers, paths []string) {
+	publish(log, dataDir, isolation.Listing{Markers: markers, Private: paths})
+}
+
+// publish does not fail, since a daemon must start on a full disk.
+func publish(log *slog.Logger, dataDir string, listing isolation.Listing) {
+	if err := listing.Publish(dataDir); err != nil {
+		log.Warn("another agent of this user would not hide this data directory from its containers", "error", err)
+	}
 }
 
 func (s *sandbox) ordinaryPolicy(cfg Config) *isolation.Policy {

@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -206,7 +207,14 @@ func waitFor(ctx context.Context, event <-chan struct{}) bool {
 }
 
 func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
+	stored := []string{filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile)}
+	private := slices.Concat(stored, []string{
+		cmp.Or(cfg.ContentDir, filepath.Join(cfg.DataDir, store.ContentDir)),
+		cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile,
+	})
+	hidden := []string{cfg.DataDir, cfg.AuditLog}
 	if cfg.Node == nil {
+		node.HideServer(cfg.Log, cfg.DataDir, stored, slices.Concat(private, hidden))
 		return nil, nil
 	}
 	endpoints := append([]string{l.endpoint}, cfg.Peers...)
@@ -221,11 +229,7 @@ func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 	nodeCfg.Version = cfg.Version
 	nodeCfg.Log = cfg.Log
 	nodeCfg.CAFile = cfg.TLS.CA
-	nodeCfg.Private = append(nodeCfg.Private,
-		filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile),
-		cmp.Or(cfg.ContentDir, filepath.Join(cfg.DataDir, store.ContentDir)),
-		cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile)
-	nodeCfg.Hidden = append(nodeCfg.Hidden, cfg.DataDir, cfg.AuditLog)
+	nodeCfg.Private, nodeCfg.Hidden = private, hidden
 	return node.Open(nodeCfg)
 }
 

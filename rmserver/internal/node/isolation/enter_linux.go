@@ -36,10 +36,6 @@ func Shield(child *syscall.SysProcAttr) {
 	}
 }
 
-// isRoot tells the two cases apart. Root starts applications as another user, whom permissions already keep
-// from root's files and sockets. Any other user starts them as itself.
-func isRoot() bool { return os.Geteuid() == 0 }
-
 // Enter applies p to the calling thread and to the processes that it starts from then on, so the
 // caller must be locked to its thread. The directory work, unless empty, stays visible beneath a hidden one.
 func (p Policy) Enter(work string) error {

@@ -46,3 +46,7 @@ func Resolve(paths ...string) (resolved []string) {
 	slices.Sort(resolved)
 	return slices.Compact(resolved)
 }
+
+// isRoot tells the two cases apart. Root starts applications as another user, whom permissions already keep
+// from root's files and sockets. Any other user starts them as itself.
+func isRoot() bool { return os.Geteuid() == 0 }

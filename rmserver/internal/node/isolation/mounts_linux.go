@@ -36,6 +36,9 @@ func (p Policy) mountView(work string) error {
 	if err != nil {
 		return err
 	}
+	if !isRoot() {
+		p.Hidden = slices.Concat(p.Hidden, p.listed())
+	}
 	hidden := slices.Concat(table.withAliases(p.Hidden), table.otherProcs())
 	readOnly := table.withAliases(p.ReadOnly)
 	if !isRoot() {
@@ -50,6 +53,25 @@ func (p Policy) mountView(work string) error {
 		return err
 	}
 	return cover(work, hidden)
+}
+
+// listed returns the paths that the listings hide from an application with the policy, and their own directory.
+func (p Policy) listed() []string {
+	dir, err := listingDir()
+	if err != nil {
+		return nil // so no daemon can have published one
+	}
+	paths := []string{dir}
+	for _, l := range readListings(dir) {
+		if !l.holds() {
+			continue
+		}
+		paths = append(paths, l.Containers...)
+		if p.Restricted {
+			paths = append(paths, l.Private...)
+		}
+	}
+	return Resolve(paths...)
 }
 
 // pinParents keeps the user from renaming a directory above one of the paths, after which

@@ -19,6 +19,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -160,7 +161,25 @@ func TestJobCannotReachTheJobsOfAnotherAgent(t *testing.T) {
 	t.Parallel()
 	rig.UnderEachAccount(t, func(t *testing.T, account *rig.Account) {
 		flags := []string{"--node-work-dir", rig.PublicDir(t)}
-		wantSuccesses(t, startAs(t, account, flags...).As("ana"), startTarget(t, startAs(t, account, flags...).As("bob")), nil)
+		other, _ := startOutsideHome(t, account, flags...)
+		ofBob := startTarget(t, other.As("bob"))
+		admin := startAs(t, account, flags...)
+		wantSuccesses(t, admin.As("ana"), ofBob, nil)
+		wantSuccesses(t, admin, ofBob, nil)
+	})
+}
+
+func TestJobCannotReadTheTokensOfASeparateServerAndAgent(t *testing.T) {
+	t.Parallel()
+	rig.UnderEachAccount(t, func(t *testing.T, account *rig.Account) {
+		c, ofAccount := startOutsideHome(t, account, "--no-node")
+		dir := tempDirOf(t, account, "node")
+		token := account.WriteFile(filepath.Join(dir, "token"), c.Token)
+		c.AddAgentWith(rmtest.Node{Name: "n1", Account: account, DataDir: dir + "/data", Flags: []string{"--token-file", token}})
+		wantSuccesses(t, c.As("ana"), probes{
+			"reads the server's token": ofAccount["reads the token"], "reads the store": ofAccount["reads the store"],
+			"reads the node's token": "grep -q . " + token, "reads the node's state": "grep -q . " + dir + "/data/node.json",
+		}, nil)
 	})
 }
 
@@ -330,4 +349,52 @@ func TestSharedMemoryEndsWithItsJob(t *testing.T) {
 			return len(sandboxes) == 0
 		})
 	})
+}
+
+func TestNodeWithoutTheMeansRunsOnlyAdministratorsJobs(t *testing.T) {
+	t.Parallel()
+	for remedy, prefix := range map[string][]string{
+		"CAP_SYS_ADMIN":          {"setpriv", "--bounding-set", "-sys_admin"},
+		"run the agent as root":  {"unshare", "--user"}, // an unmapped user may create no further namespace
+		"another container user": {"env", "RMSERVER_CONTAINER_USER=self"},
+	} {
+		t.Run(remedy, func(t *testing.T) {
+			c := minicluster.Start(t, minicluster.Options{Server: rmtest.Options{NoNode: true}})
+			dir := t.TempDir()
+			t.Cleanup(func() { noError(t, node.KillAll(dir)) })
+			start := func(flags ...string) *rig.Process {
+				return rig.Start(t, "rmserver node", slices.Concat(prefix, []string{
+					rmtest.Build(t), "node", "--server", c.URL, "--token-file", c.TokenFile, "--data-dir", dir, "--name", "n1",
+				}, flags)...)
+			}
+			agent := start()
+			c.AwaitNode("n1", api.NodeRunning)
+			rig.Eventually(t, "the agent names the remedy", func() bool { return strings.Contains(agent.Stderr(), remedy) })
+			waits := c.As("ana").Submit("echo ran")
+			wantOutputLines(t, c, c.Submit("echo ran"), []string{"ran"})
+			if state := c.App(waits).State; state != api.AppAccepted {
+				t.Fatalf("an ordinary user's job is %s", state)
+			}
+			agent.Kill()
+			start("--no-isolation")
+			wantOutputLines(t, c, waits, []string{"ran"})
+		})
+	}
+}
+
+func TestJobCannotChangeACgroupOfItsAccount(t *testing.T) {
+	t.Parallel()
+	account := rig.NewAccount(t, rig.OrdinaryUID)
+	mount := "/sys/fs/cgroup"
+	if _, err := os.Stat(mount + "/cgroup.controllers"); err != nil {
+		mount += "/unified"
+	}
+	cgroup := account.Mkdir(filepath.Join(mount, "rmserver-test-"+rand.Text()))
+	t.Cleanup(func() {
+		_ = os.Remove(cgroup + "/child")
+		noError(t, os.Remove(cgroup))
+	})
+	wantSuccesses(t, startAs(t, account).As("ana"), probes{
+		"reads it": "cat " + cgroup + "/cgroup.procs", "changes it": "mkdir " + cgroup + "/child",
+	}, []string{"reads it"})
 }
