@@ -34,10 +34,10 @@ type Isolation struct {
 	Environment []string
 	// Cgroup is the directory of a cgroup v2, [NoCgroup], or by default [AutoCgroup].
 	Cgroup string
-	// Private lists the files and directories with secrets. Only an administrator's containers can see them,
+	// Private lists the files with secrets. Only an administrator's containers can see them,
 	// and if containers run as another user, permissions must keep that user from reading them as well.
 	Private []string
-	// Hidden lists further ones that only an administrator's containers can see, whatever their permissions.
+	// Hidden lists further files and directories that only an administrator's containers can see, whatever their permissions.
 	Hidden []string
 	// Waived runs every user's containers without isolation.
 	Waived bool

@@ -208,11 +208,8 @@ func waitFor(ctx context.Context, event <-chan struct{}) bool {
 
 func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 	stored := []string{filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile)}
-	private := slices.Concat(stored, []string{
-		cmp.Or(cfg.ContentDir, filepath.Join(cfg.DataDir, store.ContentDir)),
-		cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile,
-	})
-	hidden := []string{cfg.DataDir, cfg.AuditLog}
+	private := slices.Concat(stored, []string{cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile})
+	hidden := []string{cfg.DataDir, cfg.ContentDir, cfg.AuditLog}
 	if cfg.Node == nil {
 		node.HideServer(cfg.Log, cfg.DataDir, stored, slices.Concat(private, hidden))
 		return nil, nil

@@ -53,7 +53,8 @@ func wantOutputLines(t *testing.T, c *minicluster.Cluster, id string, want []str
 	if app := c.AwaitEnd(id); app.FinalStatus != api.StatusSucceeded {
 		t.Fatalf("the job ended as %s: %s", app.FinalStatus, app.Diagnostics)
 	}
-	container := c.Containers(id)[0].ID
+	containers := c.Containers(id)
+	container := containers[len(containers)-1].ID
 	got := strings.FieldsFunc(c.Log(container, api.Stdout), func(r rune) bool { return r == '\n' })
 	if !slices.Equal(got, want) {
 		t.Errorf("the job printed %q, want %q; its stderr:\n%s", got, want, c.Log(container, api.Stderr))
