@@ -15,10 +15,11 @@ const (
 	MaxInstances = 10_000 // of one application
 	MaxAttempts  = 100    // of one application
 
-	maxNameBytes = 1024
-	maxTags      = 100
-	maxTagBytes  = 256
-	maxLocations = 1000
+	maxNameBytes  = 1024
+	maxQueueBytes = 20_000 // the path of the deepest queue is shorter
+	maxTags       = 100
+	maxTagBytes   = 256
+	maxLocations  = 1000
 	// Linux refuses to start a process with a longer argument or variable.
 	maxArgumentBytes = 128<<10 - 1
 	maxFileNameBytes = 255
@@ -105,6 +106,8 @@ func (s *Submission) validateWithoutID() error {
 		return invalid("application-name", "has %d bytes; shorten it to %d", len(s.Name), maxNameBytes)
 	case len(s.Type) > maxNameBytes:
 		return invalid("application-type", "has %d bytes; shorten it to %d", len(s.Type), maxNameBytes)
+	case len(s.Queue) > maxQueueBytes:
+		return invalid("queue", "has %d bytes, and no queue's path has more than %d; name a queue", len(s.Queue), maxQueueBytes)
 	case s.Instances < 0 || s.Instances > MaxInstances:
 		return invalid("instances", "%d is out of range; give 1 to %d", s.Instances, MaxInstances)
 	case s.Master && s.Instances > 1:

@@ -167,6 +167,11 @@ func limitChecks() map[string]limitCheck {
 		"Path of a file or local resource": submitting(func(s *sub, n int) {
 			s.Launch.Files = api.Entries{strings.Repeat("d/", 500) + text(n-1000): ""}
 		}),
+		"Queue of an application": atLimit(func(s *testServer, n int) reply { // a paused schedule may name any queue
+			schedule := s.scheduleEverySecond("paused", "true", inQueue(text(n)))
+			schedule.Paused = true
+			return s.putSchedule(schedule)
+		}),
 		"Preferred nodes and racks": submitting(func(s *sub, n int) { s.Locality.Nodes = generate(n, strconv.Itoa) }),
 
 		"Asks in one heartbeat of a master": allocating(1<<20, emptyAsks),

@@ -3,14 +3,11 @@ package bench
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -64,9 +61,6 @@ func BenchmarkLargeFiles(b *testing.B) {
 		figure("One submission", ms(time.Since(started)/40))
 		c.Restart()
 		heapTargetFigure("After a restart", anonymousMemory(b, c.PID()))
-		records, err := os.Stat(filepath.Join(c.DataDir, store.DBFile))
-		check(b, err)
-		figure("state.db", mib(int(records.Size())))
 	})
 	b.Run("60_instances", func(b *testing.B) {
 		c := minicluster.Start(b, minicluster.Options{Server: rmtest.Options{NodeSize: api.Size{MemoryMB: 65536, VCores: 60}}})
