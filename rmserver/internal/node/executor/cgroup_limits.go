@@ -37,6 +37,11 @@ func (c cgroup) create(l *Launch) (enforced Controllers, err error) {
 	if err := os.Mkdir(string(c), 0o755); err != nil { //nolint:gosec // runtimes size their heaps from memory.max
 		return enforced, err
 	}
+	if l.Sandbox.Isolation != nil && l.Sandbox.Account == nil {
+		if err := c.closeToOwner(); err != nil {
+			return enforced, err
+		}
+	}
 	var memoryErr, cpuErr, processesErr error
 	enforced.Memory, memoryErr = c.limit("memory.max", l.MemoryBytes)
 	enforced.CPU, cpuErr = c.limit("cpu.weight", min(l.VCores*cpuWeightPerVCore, maxCPUWeight))
@@ -46,6 +51,16 @@ func (c cgroup) create(l *Launch) (enforced Controllers, err error) {
 		memoryErr = c.set("memory.oom.group", "1")
 	}
 	return enforced, errors.Join(memoryErr, cpuErr, processesErr)
+}
+
+// closeToOwner keeps other containers, whose user owns the cgroup, from starting a process in it and using up
+// its limits. On older kernels a read-only mount does not stop clone3. A sandbox's init may override the mode.
+func (c cgroup) closeToOwner() error {
+	err := os.Chmod(filepath.Join(string(c), "cgroup.procs"), 0o444) //nolint:gosec // as readable as before
+	if c.populated() {
+		c.kill() // a process that came before the chmod
+	}
+	return err
 }
 
 // limit writes value to a controller's file. It does nothing for 0, or if c lacks the controller.

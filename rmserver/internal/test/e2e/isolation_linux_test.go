@@ -383,19 +383,44 @@ func TestNodeWithoutTheMeansRunsOnlyAdministratorsJobs(t *testing.T) {
 	}
 }
 
-func TestJobCannotChangeACgroupOfItsAccount(t *testing.T) {
-	t.Parallel()
-	account := rig.NewAccount(t, rig.OrdinaryUID)
+// delegateCgroup makes a cgroup v2 for the account as systemd does for a unit, with the subgroup "agent".
+func delegateCgroup(t *testing.T, account *rig.Account) string {
+	t.Helper()
 	mount := "/sys/fs/cgroup"
 	if _, err := os.Stat(mount + "/cgroup.controllers"); err != nil {
 		mount += "/unified"
 	}
 	cgroup := account.Mkdir(filepath.Join(mount, "rmserver-test-"+rand.Text()))
+	agent := account.Mkdir(cgroup + "/agent")
+	noError(t, os.Chown(cgroup+"/cgroup.procs", account.UID, account.UID))
 	t.Cleanup(func() {
-		_ = os.Remove(cgroup + "/child")
+		rig.Eventually(t, "the agent's cgroup is empty", func() bool { return os.Remove(agent) == nil })
 		noError(t, os.Remove(cgroup))
 	})
-	wantSuccesses(t, startAs(t, account).As("ana"), probes{
-		"reads it": "cat " + cgroup + "/cgroup.procs", "changes it": "mkdir " + cgroup + "/child",
-	}, []string{"reads it"})
+	return cgroup
+}
+
+func TestJobCannotReachAnotherUsersCgroup(t *testing.T) {
+	t.Parallel()
+	account := rig.NewAccount(t, rig.OrdinaryUID)
+	cgroup := delegateCgroup(t, account)
+	c := minicluster.Start(t, minicluster.Options{Server: rmtest.Options{NoNode: true}})
+	c.Dir = rig.PublicDir(t)
+	dir, id := filepath.Join(account.Home, "node"), strconv.Itoa(account.UID)
+	t.Cleanup(func() { noError(t, node.KillAll(dir)) })
+	rig.Start(t, "rmserver node", "sh", "-c", `echo $$ >"$0/agent/cgroup.procs" && exec "$@"`, cgroup,
+		"setpriv", "--reuid", id, "--regid", id, "--clear-groups", account.Install(rmtest.Build(t)), "node", "--server", c.URL,
+		"--token-file", account.WriteFile(account.Home+"/token", c.Token), "--data-dir", dir, "--cgroup", cgroup, "--vcores", "2")
+	ofBob := c.As("bob").Submit("await never")
+	c.AwaitRunning(ofBob)
+	target := filepath.Join(cgroup, c.Containers(ofBob)[0].ID)
+	// On older kernels only the mode of cgroup.procs keeps clone3 from starting a process there.
+	const join = `perl -e 'open(D, shift) or die; $args = pack("Q11", %d, 0, 0, 0, 17, 0, 0, 0, 0, 0, fileno(D));
+		exit(syscall(%d, $args, 88) < 0)' %s`
+	wantSuccesses(t, c.As("ana"), probes{
+		"reads its own":                "grep -q . " + cgroup + "/$CONTAINER_ID/cgroup.procs",
+		"freezes it":                   "echo 0 >" + target + "/cgroup.freeze",
+		"owns a writable cgroup.procs": "stat -c %A " + target + "/cgroup.procs | grep w",
+		"joins it":                     fmt.Sprintf(join, unix.CLONE_INTO_CGROUP, unix.SYS_CLONE3, target),
+	}, []string{"reads its own"})
 }
