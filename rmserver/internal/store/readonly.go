@@ -16,8 +16,12 @@ import (
 func (s *Store) ReadOnly() bool { return s.full.Load() }
 
 // Restart raises the epoch of a local store after a commit has failed with [ErrNoSpace], so that the
-// server can load it again. While the disk has no room even for that, it fails with the same error.
+// server can load it again. While the disk has no room, it fails with the same error.
 func (s *Store) Restart(now time.Time) error {
+	// This small commit may fit into the file's free pages, but the one that failed would only fail again.
+	if s.recentSpace().exhausted {
+		return ErrNoSpace
+	}
 	start := s.StartInfo()
 	start.Epoch = max(now.UnixMilli(), start.Epoch+1)
 	return s.update(func(t table) error { return t.put(keyStart, start) }, func() {

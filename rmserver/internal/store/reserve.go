@@ -70,11 +70,13 @@ func (r *diskReserve) refill() room {
 			r.requested = wanted
 		}
 	}
-	spare := disk.FreeBytes + free + max(allocated-end, 0) - reserve
+	growth := disk.FreeBytes + max(allocated-end, 0)
+	spare := growth + free - reserve
 	margin := min(disk.Bytes/64, maxMarginBytes)
 	return room{
 		capacity: disk.Bytes, spare: spare, margin: margin, forContent: min(spare, disk.FreeBytes) - margin,
-		advice: "the disk of the server's data directory is nearly full; free some space on it",
+		exhausted: growth < minReserveBytes/8,
+		advice:    "the disk of the server's data directory is nearly full; free some space on it",
 	}
 }
 

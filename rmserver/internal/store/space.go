@@ -28,7 +28,9 @@ type room struct {
 	spare, margin int64
 	// forContent is the size of the largest content that fits beside the reserve.
 	forContent int64
-	advice     string // the cause and the remedy, for when spare is too little
+	// exhausted means that the reserve is gone too.
+	exhausted bool
+	advice    string // the cause and the remedy, for when spare is too little
 }
 
 // stateAfter leaves a state only with half as much again as it takes to enter it, so that the state does not flap.
