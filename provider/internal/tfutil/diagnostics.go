@@ -77,7 +77,7 @@ func WithoutField(err error) error {
 // IsRefusal reports whether the server answered that it did not do what was asked.
 func IsRefusal(err error) bool {
 	e, ok := errors.AsType[*api.Error](err)
-	return ok && e.Status < http.StatusInternalServerError
+	return ok && (e.Status < http.StatusInternalServerError || e.Code == api.CodeNoSpace)
 }
 
 // InvalidValue reports that a check has refused an attribute's value.

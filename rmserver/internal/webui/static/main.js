@@ -9,6 +9,7 @@ import { overviewPage } from "./pages/overview.js";
 import { signIn } from "./pages/signin.js";
 import { missingPage } from "./pages/missing.js";
 import { listenForKeys } from "./parts/keys.js";
+import { watchStoreSpace } from "./parts/space.js";
 import { refresh, show } from "./lib/live.js";
 import { route } from "./lib/route.js";
 
@@ -37,4 +38,5 @@ function showRoute() {
 }
 addEventListener("hashchange", showRoute);
 listenForKeys();
+watchStoreSpace();
 showRoute();
