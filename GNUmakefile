@@ -6,7 +6,7 @@
 #   BASELINE=FILE    an earlier rmserver, which make bench compares with this one
 #   BINDIR=DIR       where install puts the binaries; by default where go install would
 #
-# test-all, lint and check-release install their programs with micromamba, unless
+# test-all, lint and check-release install their programs with micromamba or Go, unless
 # variables name them; see .scripts/pinned-cli.
 
 # A plain init ignores a version with a suffix such as -dev.
