@@ -99,3 +99,13 @@ func TestAgentThatDoesNotFetchGetsLargeLaunchesInTurn(t *testing.T) {
 	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: started(first)}).is(200)
 	wantWork([]string{first, second, small}, second)
 }
+
+func TestNodesExplanationOfAnExitCodeReachesTheApplication(t *testing.T) {
+	s := start(t, rmtest.Options{NoNode: true})
+	s.registerNode("n1", 8192)
+	id := s.submit("true")
+	reports := started(containerOf(id, 1))
+	reports[0].Ended, reports[0].ExitCode, reports[0].Diagnostics = true, new(2), "It was refused a process."
+	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: reports}).is(200)
+	contains(t, s.awaitEnd(id, api.EndFailed).Diagnostics, "exited with code 2 on node n1: It was refused a process.")
+}
