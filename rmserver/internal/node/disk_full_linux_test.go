@@ -156,7 +156,7 @@ func TestNewNodeStartsOnAFullDiskAndReturnsOnlyWithSpaceToSpare(t *testing.T) {
 	leaveFree(t, disk, 1_900_000)
 	h.awaitHealth("has 1 MB free")
 	leaveFree(t, disk, 2_700_000)
-	h.awaitHealth("")
+	h.await("the node reports at once that it is healthy", func() bool { return h.recoveries > 0 })
 	leaveFree(t, disk, 1_900_000)
 	h.awaitHeartbeats()
 	h.awaitEnd(h.launch("true"), 0, "")

@@ -35,6 +35,7 @@ type fakeServer struct {
 	logs         map[string]api.LogReply
 	heartbeats   int
 	health       string // the latest report
+	recoveries   int    // the heartbeats that came early to say that the node is healthy
 	registration api.NodeRegistration
 	// refuse may answer a call (register, heartbeat or work) in the server's place.
 	refuse func(call string) *api.Error
@@ -138,6 +139,9 @@ func (s *fakeServer) heartbeat(w http.ResponseWriter, r *http.Request) {
 			s.sequence = beat.Sequence
 			s.heartbeats++
 			s.health = beat.HealthReport
+			if beat.HealthChanged && s.health == "" {
+				s.recoveries++
+			}
 			for _, report := range beat.Containers {
 				s.applyReport(report)
 			}

@@ -16,6 +16,9 @@ const (
 	maxNamedNodes = 3
 )
 
+// noSuitableNode holds the reasons that one more node in service can remove.
+var noSuitableNode = []api.Reason{api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonNoIsolation}
+
 func clip(text string, limit int) string { return text[:min(len(text), limit)] }
 
 // updateHealth takes a node's health from its heartbeat. A node that could not start a container is unhealthy
@@ -47,8 +50,7 @@ func (c *Cluster) trackUnhealthy(n *node) {
 func (c *Cluster) explain(f scheduler.Finding) api.Diagnosis {
 	d := f.Explain()
 	// With a setting to change, it is the queue that may not use the label.
-	lacksNode := d.Setting == "" &&
-		(d.Reason == api.ReasonNoNodes || d.Reason == api.ReasonNoMatchingLabel || d.Reason == api.ReasonTooLarge)
+	lacksNode := d.Setting == "" && slices.Contains(noSuitableNode, d.Reason)
 	lacksCapacity := d.Reason == api.ReasonClusterFull || d.Reason == api.ReasonQueueMaxCapacity
 	if !lacksNode && !lacksCapacity {
 		return d

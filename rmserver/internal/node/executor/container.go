@@ -141,7 +141,10 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, box *appSandbo
 	p.exited, err = parent.spawn(&p.group, shell, []string{shell, "-c", l.Command}, &syscall.ProcAttr{
 		Dir: work, Env: l.environ(work), Files: fds, Sys: &syscall.SysProcAttr{Credential: l.Sandbox.Account.credential()},
 	})
-	if err != nil {
+	if err != nil && box != nil && l.Sandbox.Account == nil {
+		// Its application can lower the limits of a parent that runs as the same user, so the errno shows no fault of the node.
+		return nil, fmt.Errorf("running %s: %s", shell, err.Error())
+	} else if err != nil {
 		return nil, fmt.Errorf("running %s: %w", shell, err)
 	}
 	if !enforced.Memory && p.memoryBytes > 0 {
@@ -158,7 +161,7 @@ func (s *supervisor) prepare(id string, l *Launch, box *appSandbox) (parent, str
 	}
 	init, err := box.open()
 	if err != nil {
-		return nil, "", fmt.Errorf("isolating it: %w", err)
+		return nil, "", nodeFaultError{fmt.Errorf("isolating it: %w", err)}
 	}
 	return init, box.dir.workDir(id), box.dir.makeWorkDir(id, l)
 }

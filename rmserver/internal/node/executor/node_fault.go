@@ -16,8 +16,9 @@ import (
 type nodeFaultError struct{ error }
 
 // nodeFaults are the errors of a machine that is broken, or has run out of something.
+// ENOMEM is not among them, because a container's own memory limit can cause it.
 var nodeFaults = []syscall.Errno{
-	syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EIO, syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.EAGAIN,
+	syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EIO, syscall.EMFILE, syscall.ENFILE, syscall.EAGAIN,
 }
 
 // explainFailedLaunch returns the cause and the diagnostics. There is no cause if the launch would fail on any node.
