@@ -14,6 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
@@ -204,6 +205,9 @@ func limitChecks() map[string]limitCheck {
 		"Each of stdout and stderr":                constant(node.DefaultMaxLogBytes),
 		"Local resources of a container, unpacked": constant(node.DefaultMaxResourceBytes),
 		"Processes and threads of a container":     constant(node.DefaultMaxProcesses),
+		"Disk of a container":                      constant(node.DefaultMaxDiskBytes),
+		"Files of a container":                     constant(node.DefaultMaxFiles),
+		"Depth of a container's directories":       constant(disk.MaxDepth),
 		"Content that a node caches":               constant(node.DefaultCacheBytes),
 		"Entries in the archives of a container":   constant(node.MaxArchiveEntries),
 	}
