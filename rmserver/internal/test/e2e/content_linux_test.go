@@ -69,7 +69,7 @@ func TestFileThatTheDiskCannotTakeIsRefusedAndLosesNothing(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
-			disk := rig.SmallDisk(t, 8)
+			disk := rig.SmallDisk(t, 12)
 			o, content := options(t, disk)
 			o.NoNode = true
 			c := minicluster.Start(t, minicluster.Options{Server: o})
@@ -78,7 +78,7 @@ func TestFileThatTheDiskCannotTakeIsRefusedAndLosesNothing(t *testing.T) {
 			withData(textOf("first ", 3_000_017))(&accepted)
 			check(t, ana.Client.Submit(t.Context(), accepted))
 			filler := filepath.Join(disk, "filler")
-			check(t, os.WriteFile(filler, make([]byte, 2_600_000), 0o600))
+			check(t, os.WriteFile(filler, make([]byte, 6_800_000), 0o600))
 
 			// The refusal is the same whether or not another user has stored that file.
 			for _, word := range []string{"first ", "second "} {
