@@ -33,6 +33,7 @@ func NewReadOnly(store Store, epoch int64, opts cluster.Options, log *slog.Logge
 		return nil, err
 	}
 	space := store.Space()
+	m.space = space
 	log.Error("the store is full; only reads are served", "state", space.State, "cause", space.Report)
 	m.readOnly = api.Errorf(api.CodeNoSpace, "", "the server can store nothing until it has space again: %s", space.Report)
 	// The epoch is that of an earlier manager, which may have issued any id.
@@ -44,6 +45,15 @@ func NewReadOnly(store Store, epoch int64, opts cluster.Options, log *slog.Logge
 	m.dispatcher.publish(stored.output.Work)
 	m.amEvents.publish(stored.output.Feeds)
 	return m, nil
+}
+
+// StoreSpace returns the state that the next command will find. It stays
+// FULL for a read-only manager, even when the store has space for its successor.
+func (m *Manager) StoreSpace() api.StoreSpace {
+	if m.readOnly != nil {
+		return m.space
+	}
+	return m.store.Space()
 }
 
 // CheckWritable returns the refusal of a manager from [NewReadOnly], whose [Manager.NewID] must not be used.

@@ -31,7 +31,7 @@ func (s *Service) Info(_ context.Context, caller *auth.Caller) (Info, error) {
 		return Info{}, err
 	}
 	info := newInfo(s.cfg.Version, s.manager.Epoch(), "ACTIVE", s.store.Kind())
-	info.StoreSpace = s.store.Space()
+	info.StoreSpace = s.manager.StoreSpace()
 	return info, nil
 }
 

@@ -27,7 +27,7 @@ func (s *Service) MetricsSnapshot(_ context.Context, caller *auth.Caller) (*metr
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return nil, err
 	}
-	snapshot := &metrics.Snapshot{Heartbeat: s.manager.HeartbeatStatus(), StoreSpace: s.store.Space().State}
+	snapshot := &metrics.Snapshot{Heartbeat: s.manager.HeartbeatStatus(), StoreSpace: s.manager.StoreSpace().State}
 	var waits []api.QueueWait // parents first, as visit goes
 	var root scheduler.QueueReport
 	var appsByLeaf map[string]cluster.AppCount

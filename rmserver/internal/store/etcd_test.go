@@ -245,7 +245,7 @@ func TestEtcdDoesNotFill(t *testing.T) {
 	}
 }
 
-func TestFullEtcdStopsTheServerAndOpensWhole(t *testing.T) {
+func TestEtcdThatWasFullOpensWholeOnceItsQuotaIsRaised(t *testing.T) {
 	e := startEtcd(t, "--quota-backend-bytes=2000000")
 	s := lead(t, join(t, etcdAt(e.Address)))
 	var err error
@@ -253,16 +253,14 @@ func TestFullEtcdStopsTheServerAndOpensWhole(t *testing.T) {
 	for ; err == nil && acknowledged < 200; acknowledged++ {
 		err = s.Commit(s.StartInfo().Epoch, largeApp(acknowledged+1, 1<<18), nil)
 	}
-	wantError(t, err, "space exceeded", "--quota-backend-bytes", "alarm disarm")
+	if !errors.Is(err, ErrNoSpace) {
+		t.Fatalf("got %v", err)
+	}
 	check(t, s.Close())
 
 	e.Kill()
 	e.Args[len(e.Args)-1] = "--quota-backend-bytes=200000000"
 	check(t, e.Start())
-	rig.Eventually(t, "the alarm is off", func() bool {
-		_, err := e.admin.AlarmDisarm(t.Context(), &clientv3.AlarmMember{})
-		return err == nil
-	})
 	live, err := lead(t, join(t, etcdAt(e.Address))).Load()
 	check(t, err)
 	// etcd may apply the very write that it refuses for lack of space.

@@ -1,0 +1,24 @@
+package store
+
+import (
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+func TestSpaceStateIsLeftLaterThanItIsEntered(t *testing.T) {
+	state := api.SpaceOK
+	for _, step := range []struct {
+		spare int64
+		want  api.SpaceState
+	}{
+		{1000, api.SpaceOK}, {999, api.SpaceLow}, {1499, api.SpaceLow}, {500, api.SpaceLow},
+		{499, api.SpaceCritical}, {-7, api.SpaceCritical}, {749, api.SpaceCritical},
+		{750, api.SpaceLow}, {1500, api.SpaceOK}, {1001, api.SpaceOK},
+	} {
+		state = room{spare: step.spare, margin: 1000}.stateAfter(state)
+		if state != step.want {
+			t.Fatalf("with %d bytes to spare it is %s, want %s", step.spare, state, step.want)
+		}
+	}
+}
