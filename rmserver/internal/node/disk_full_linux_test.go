@@ -126,6 +126,7 @@ func TestDiskThatOthersFilledMakesTheNodeUnhealthyAndSparesWhatRuns(t *testing.T
 	stop()
 	h.touch("go")
 	must(t, containersIn(h.cfg.DataDir).AwaitExit())
+	must(t, os.RemoveAll(filepath.Join(h.cfg.DataDir, cacheName))) // release 0.1.0 has none
 	var err error
 	for i := 0; err == nil; i++ {
 		err = os.WriteFile(filepath.Join(disk, fmt.Sprint("inode", i)), nil, 0o600)

@@ -196,7 +196,9 @@ func (r *reconciler) reconcile() {
 			continue
 		}
 		if !ctr.known || (ctr.stop != "" && !ctr.sentStop) || policiesDiffer(ctr.stopPolicy, ctr.sentPolicy) {
-			orders = append(orders, executor.Order{ID: id, User: ctr.user, Launch: ctr.launch, StopPolicy: ctr.stopPolicy, Stop: ctr.stop})
+			orders = append(orders, executor.Order{
+				ID: id, User: ctr.user, Launch: ctr.launch, StopPolicy: ctr.stopPolicy, Stop: ctr.stop,
+			})
 			ctr.known, ctr.sentPolicy, ctr.sentStop = true, ctr.stopPolicy, ctr.stop != ""
 		}
 	}

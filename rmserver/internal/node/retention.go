@@ -8,6 +8,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 )
@@ -57,10 +58,14 @@ func newRetentionCleaner(dir executor.Dir, fileSystems []string, dropCache func(
 // retire queues a container for retirement, without waiting for the disk. If the agent
 // stops first, the next one reports the container again and retires it then.
 func (c *retentionCleaner) retire(id string) {
+	c.enqueue(id)
+	notify(c.wake)
+}
+
+func (c *retentionCleaner) enqueue(id string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.queue = append(c.queue, id)
-	notify(c.wake)
 }
 
 // checkSpace makes the cleaner look at the free space soon.
@@ -103,15 +108,20 @@ func (c *retentionCleaner) retireQueued(retired func(ids []string)) []string {
 	ids := c.queue
 	c.queue = nil
 	c.mu.Unlock()
-	var moved []string
+	var done, moved []string
 	for _, id := range ids {
 		err := c.dir.Retire(id)
+		if fileutil.IsFull(err) { // the directory of retired containers needs another block
+			c.enqueue(id)
+			continue
+		}
 		c.logError(err)
+		done = append(done, id)
 		if err == nil {
 			moved = append(moved, id)
 		}
 	}
-	retired(ids)
+	retired(done)
 	return moved
 }
 

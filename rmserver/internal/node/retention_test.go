@@ -104,7 +104,8 @@ func TestOverItsCountRetentionTakesFromTheUserWhoHoldsMost(t *testing.T) {
 		id, ended := containerID(n), time.Now().Add(time.Duration(n-10)*time.Minute)
 		record := fmt.Sprintf(`{"id":%q,"ended":%q,"user":%q}`, id, ended.Format(time.RFC3339), users[n])
 		record = strings.Replace(record, `,"user":""`, "", 1)
-		err := errors.Join(os.MkdirAll(h.path("retired", id), 0o700), os.WriteFile(h.path("retired", id, "record"), []byte(record), 0o600))
+		dir := h.path("retired", id)
+		err := errors.Join(os.MkdirAll(dir, 0o700), os.WriteFile(dir+"/record", []byte(record), 0o600))
 		if err != nil {
 			t.Fatal(err)
 		}

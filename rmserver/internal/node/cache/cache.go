@@ -14,7 +14,9 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -56,11 +58,8 @@ type entry struct {
 
 // Open takes over the entries in dir, and removes all else there.
 func Open(dir string, maxBytes int64) (*Cache, error) {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return nil, err
-	}
 	files, err := os.ReadDir(dir)
-	if err != nil {
+	if err != nil && !errors.Is(err, fs.ErrNotExist) { // the first download creates it, so a node starts on a full disk
 		return nil, err
 	}
 	c := &Cache{dir: dir, maxBytes: maxBytes, entries: map[string]*entry{}}
