@@ -208,12 +208,14 @@ func (c *Cluster) CheckContent(user string, contents, inFlight []record.Content,
 	if account == nil {
 		account = c.newAccount(user)
 	}
-	var replaced cost
+	var replaced []record.Content
 	if s := c.schedules[replaces]; s != nil && s.account == account {
-		replaced.contents = s.Spec.Launch.Contents()
+		replaced = s.Contents()
 	}
-	if account.contentGrowth(contents, replaced.contents) <= 0 {
-		return nil
+	growth := account.contentGrowth(contents, replaced)
+	held := account.recordBytes + account.diskBytes + account.contentGrowth(inFlight, replaced) - growth
+	if budget := account.budgets.StoredBytes; exceeds(held, growth, budget) {
+		return account.overBytes(refusal.StoredBudget, held, growth, budget)
 	}
-	return account.check(cost{contents: inFlight}, replaced)
+	return nil
 }

@@ -82,7 +82,10 @@ func TestContentCountsOncePerUserWhileAnythingRefersToIt(t *testing.T) {
 	refusedFor(t, refusal.None, h.c.CheckContent("ana", fresh, fresh, "t"))
 	refusedFor(t, refusal.StoredBudget, h.c.CheckContent("ana", fresh, fresh, ""))
 	refusedFor(t, refusal.None, h.c.CheckContent("ana", held, append(fresh, held...), ""))
-	refusedFor(t, refusal.StoredBudget, h.c.CheckContent("eve", fresh, specOf("eve", "d", "e", "f").Contents(), ""))
+	err = h.c.CheckContent("eve", fresh, specOf("eve", "d", "e", "f").Contents(), "")
+	if !strings.Contains(fmt.Sprint(err), "eve holds 14 MiB and this needs 7 MiB more") {
+		t.Errorf("with two concurrent requests: got %v", err)
+	}
 	refusedFor(t, refusal.None, h.putSchedule("t", specOf("ana", "d"), true))
 }
 
