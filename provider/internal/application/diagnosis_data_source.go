@@ -59,7 +59,8 @@ func diagnosisSchema() schema.Schema {
 			"queue":          tfutil.ComputedString("The path of the application's queue."),
 			"message":        tfutil.ComputedString("One sentence with the cause and its numbers."),
 			"reason": tfutil.ComputedString("The first that applies of `NO_NODES`, `NO_MATCHING_LABEL`, `TOO_LARGE_FOR_ANY_NODE`, " +
-				"`MAX_PARALLEL_APPS`, `AM_LIMIT`, `QUEUE_MAX_CAPACITY`, `USER_LIMIT`, `CLUSTER_FULL` and `LOCALITY_DELAY`. " +
+				"`NO_ISOLATION`, `MAX_PARALLEL_APPS`, `AM_DEADLOCK`, `AM_LIMIT`, `QUEUE_MAX_CAPACITY`, `USER_LIMIT`, " +
+				"`NO_ROOM_FOR_WORKERS`, `CLUSTER_FULL` and `LOCALITY_DELAY`. " +
 				"Later releases may add reasons. Null when nothing waits."),
 			"resource": tfutil.ComputedString("What is short, and the unit of `asked`, `used` and `limit`: `memory_mb`, `vcores`, " +
 				"`applications` or `nodes`. Null if the reason has no numbers."),
@@ -68,7 +69,7 @@ func diagnosisSchema() schema.Schema {
 			"limit":         tfutil.ComputedInt64("The limit that holds the application back."),
 			"setting":       tfutil.ComputedString("The full key of the scheduler setting that would help. Null if no setting would."),
 			"remedy":        tfutil.ComputedString("One sentence on what to change."),
-			"waiting_helps": tfutil.ComputedBool("False if the application would still wait with every other application gone."),
+			"waiting_helps": tfutil.ComputedBool("False if the application would still wait once all that can end by itself has ended."),
 			"position": tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. " +
 				"On Hadoop, null in a queue with the fair ordering policy."),
 			"blockers": schema.ListNestedAttribute{

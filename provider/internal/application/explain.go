@@ -53,6 +53,9 @@ func describeDiagnosis(d api.Diagnosis) string {
 	if s := d.Shortfall; s != nil && s.Used >= 0 {
 		lines = append(lines, fmt.Sprintf("  short:   %s (asked %d, used %d, limit %d)", s.Resource, s.Asked, s.Used, s.Limit))
 	}
+	if !d.WaitingHelps {
+		lines = append(lines, "  waiting: will not help")
+	}
 	if d.Setting != "" {
 		lines = append(lines, "  setting: "+d.Setting)
 	}

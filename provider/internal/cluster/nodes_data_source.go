@@ -33,6 +33,9 @@ type nodeModel struct {
 	Used         sizeModel        `tfsdk:"used"`
 	Available    sizeModel        `tfsdk:"available"`
 	ReservedFor  types.String     `tfsdk:"reserved_for"`
+
+	Isolation        types.String `tfsdk:"isolation"`
+	IsolationProblem types.String `tfsdk:"isolation_problem"`
 }
 
 // NewNodesDataSource returns the data source yarn_nodes.
@@ -65,6 +68,9 @@ func nodesSchema() schema.Schema {
 					"available":        computedSize("What is free."),
 					"reserved_for": tfutil.ComputedString("The application that the node is held for, which closes it to others until " +
 						"that one's container fits. Null if there is none, and on Hadoop."),
+					"isolation": tfutil.ComputedString("`ON` if it keeps users' containers apart, `WAIVED` under `--no-isolation`, or " +
+						"`NONE` if it cannot, and so takes only administrators' applications. Null on Hadoop."),
+					"isolation_problem": tfutil.ComputedString("Why its `isolation` is `NONE`. Null otherwise."),
 				}),
 		},
 	}
@@ -84,7 +90,15 @@ func readNodes(ctx context.Context, c *conn.Connection, m *nodesModel) diag.Diag
 			LastReport: tfutil.TimestampOfMillis(n.LastHealthUpdate), HealthReport: tfutil.StringOrNull(n.HealthReport),
 			Containers: n.Containers, Total: sizeModel(n.Total), Used: sizeModel(n.Used), Available: sizeModel(n.Available),
 			ReservedFor: tfutil.StringOrNull(n.ReservedFor),
+			Isolation:   isolationOf(n), IsolationProblem: tfutil.StringOrNull(n.IsolationProblem),
 		}
 	})
 	return nil
+}
+
+func isolationOf(n api.Node) types.String {
+	if n.IsolationProblem != "" {
+		return types.StringValue("NONE")
+	}
+	return tfutil.StringOrNull(string(n.Isolation))
 }

@@ -39,17 +39,27 @@ func listNodes(ctx context.Context, s *session, _ []string) error {
 		for _, n := range nodes {
 			rows = append(rows, []any{
 				n.ID, styledNodeState(n.State), n.Containers, fmt.Sprintf("%d of %d", n.Used.MemoryMB, n.Total.MemoryMB),
-				fmt.Sprintf("%d of %d", n.Used.VCores, n.Total.VCores), n.Rack, orDash(join(n.Labels, ",")),
+				fmt.Sprintf("%d of %d", n.Used.VCores, n.Total.VCores), n.Rack, orDash(join(n.Labels, ",")), styledIsolation(n),
 			})
 		}
-		s.out.table([]string{"NODE", "STATE", "CONTAINERS", "MB", "VCORES", "RACK", "LABEL"}, rows)
+		s.out.table([]string{"NODE", "STATE", "CONTAINERS", "MB", "VCORES", "RACK", "LABEL", "ISOLATION"}, rows)
 		for _, n := range nodes {
 			if n.HealthReport != "" {
 				s.out.printf("%s: %s.\n", n.ID, n.HealthReport)
 			}
+			if n.IsolationProblem != "" {
+				s.out.printf("%s takes only administrators' applications: %s.\n", n.ID, n.IsolationProblem)
+			}
 		}
 	})
 	return nil
+}
+
+func styledIsolation(n api.Node) any {
+	if n.IsolationProblem != "" {
+		return styledText{yellow, "NONE"}
+	}
+	return orDash(string(n.Isolation))
 }
 
 func styledNodeState(state api.NodeState) styledText {

@@ -112,19 +112,22 @@ func remedyCommands(d api.Diagnosis) (commands []string) {
 		commands = append(commands, "rmserver queue set "+shellQuote(d.Setting+"=VALUE"))
 	}
 	switch d.Reason {
-	case api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge:
+	case api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonNoIsolation:
 		return append(commands, "rmserver node list", "rmserver application -kill "+d.ApplicationID)
 	case api.ReasonLocalityDelay:
 		return commands
 	}
-	if d.Reason != api.ReasonClusterFull { // it is just as full for another queue
+	if d.Setting != "" && d.Reason != api.ReasonClusterFull { // the nodes are just as full for another queue
 		commands = append(commands, "rmserver application -appId "+d.ApplicationID+" -changeQueue QUEUE")
 	}
-	if d.Position > 1 {
+	if d.Position > 1 && d.WaitingHelps {
 		commands = append(commands, "rmserver application -appId "+d.ApplicationID+" -updatePriority N")
 	}
-	if len(d.Blockers) > 0 && d.Blockers[0].ApplicationID != d.ApplicationID {
-		commands = append(commands, "rmserver application -kill "+d.Blockers[0].ApplicationID)
+	isAnother := func(b api.Blocker) bool { return b.ApplicationID != d.ApplicationID }
+	if i := slices.IndexFunc(d.Blockers, isAnother); i >= 0 {
+		commands = append(commands, "rmserver application -kill "+d.Blockers[i].ApplicationID)
+	} else if d.Reason == api.ReasonAMDeadlock {
+		commands = append(commands, "rmserver node list", "rmserver application -kill "+d.ApplicationID)
 	}
 	return commands
 }

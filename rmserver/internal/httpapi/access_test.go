@@ -117,7 +117,7 @@ func accessRules() map[string]accessRule {
 
 		"POST" + node + "/register": {
 			allowed: nodeAgents, audit: "node.register",
-			body: fixedBody(api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 8192, VCores: 100}}),
+			body: fixedBody(api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 8192, VCores: 100}, Isolation: api.IsolationOn}),
 		},
 		"POST" + node + "/heartbeat": {allowed: nodeAgents, body: func(s *accessFixture) any {
 			return api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: started(s.container)}

@@ -271,7 +271,7 @@ func (s *testServer) queue(path string) *api.Queue {
 // a test can say all that it reports.
 func (s *testServer) registerNode(name string, memoryMB int64) api.NodeReply {
 	s.t.Helper()
-	reg := api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: memoryMB, VCores: 100}}
+	reg := api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: memoryMB, VCores: 100}, Isolation: api.IsolationOn}
 	return decode[api.NodeReply](s.do("POST", "/nodes/"+name+"/register", reg).is(http.StatusOK), "")
 }
 

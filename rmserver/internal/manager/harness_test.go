@@ -186,7 +186,7 @@ type node struct {
 
 func (h *harness) join(name string) *node {
 	h.t.Helper()
-	reg := api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: 8192, VCores: 64}}
+	reg := api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: 8192, VCores: 64}, Isolation: api.IsolationOn}
 	reply := goCall(func() (api.NodeReply, error) { return h.RegisterNode(name, reg) }).result(h.t)
 	n := &node{harness: h, name: name, last: api.NodeHeartbeat{Session: reply.Session}}
 	n.poll().result(h.t)

@@ -145,8 +145,8 @@ func (m *Manager) MayHaveIssued(id api.AppID) bool {
 
 // AdmissionSnapshot is the state that is needed to authenticate a request and to admit a submission.
 type AdmissionSnapshot struct {
-	LargestContainer api.Size // the largest container that can be allocated
-	NeedsGroups      bool     // the queue mappings or ACLs ask for the user's groups
+	LargestContainer cluster.Largest
+	NeedsGroups      bool // the queue mappings or ACLs ask for the user's groups
 	Conf             *queueconf.Config
 	Tokens           cluster.Tokens
 }

@@ -106,7 +106,8 @@ func TestBlockedReaderDelaysNoWriteOrLaunch(t *testing.T) {
 	<-reading
 
 	n, spec := h.join("n"), h.spec()
-	if snapshot := goCall(func() (AdmissionSnapshot, error) { return h.AdmissionSnapshot(), nil }).result(t); snapshot.LargestContainer.MemoryMB != 8192 {
+	snapshot := goCall(func() (AdmissionSnapshot, error) { return h.AdmissionSnapshot(), nil }).result(t)
+	if snapshot.LargestContainer.ForUsers.MemoryMB != 8192 {
 		t.Errorf("the snapshot is %+v", snapshot)
 	}
 	h.submit(spec).result(t)

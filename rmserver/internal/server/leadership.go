@@ -42,6 +42,8 @@ func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, s
 		NodeTimeout:   cmp.Or(cfg.NodeTimeout, DefaultNodeTimeout),
 		MasterTimeout: cmp.Or(cfg.MasterTimeout, DefaultMasterTimeout),
 		Budgets:       cfg.userBudgets(),
+		ServerUser:    serviceCfg.Auth.DefaultUser,
+		SimpleAuth:    serviceCfg.Auth.Mode() == api.AuthSimple,
 	}, cfg.Log)
 	if errors.Is(err, manager.ErrCommit) {
 		return nil, err

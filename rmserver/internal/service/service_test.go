@@ -72,7 +72,9 @@ func newFixture(t *testing.T) *fixture {
 	_, err = f.RevokeToken(ctx, f.callers["server"], f.callers["revoked"].TokenID)
 	check(t, err)
 
-	_, err = f.RegisterNode(ctx, f.callers["n1"], "n1", api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 4}})
+	_, err = f.RegisterNode(ctx, f.callers["n1"], "n1", api.NodeRegistration{
+		Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 4}, Isolation: api.IsolationOn,
+	})
 	check(t, err)
 	fresh, err := f.NewApplication(ctx, f.callers["ana"])
 	check(t, err)

@@ -24,7 +24,12 @@ func (s *Service) NewApplication(_ context.Context, caller *auth.Caller) (api.Ne
 		return api.NewApplication{}, err
 	}
 	id := s.issued.issue(caller.User, s.manager.NewID)
-	return api.NewApplication{ID: id.String(), Largest: api.Resource(s.manager.AdmissionSnapshot().LargestContainer)}, nil
+	largest := s.manager.AdmissionSnapshot().LargestContainer
+	size := largest.ForUsers
+	if s.submitsAsAdmin(caller) {
+		size = largest.ForAdmins
+	}
+	return api.NewApplication{ID: id.String(), Largest: api.Resource(size)}, nil
 }
 
 // DefaultSubmission has the values that apply where a request gives none. A front end

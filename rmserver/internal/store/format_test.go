@@ -67,6 +67,7 @@ func everyField() (live *record.Batch, finished record.App) {
 			Launch: launch, Size: size(100),
 			Instances: 2, Master: true, MaxAttempts: 3, Label: "gpu", Locality: locality, Lifetime: &record.Limit{At: 4, TotalMs: 5},
 			Timeouts: record.Timeouts{QueueLimitMs: 6, RunLimitMs: 7}, GraceMs: new(int64(8)), Schedule: "nightly", Admin: true,
+			WithoutUserToken: true,
 		}},
 		Apps: []record.App{app},
 		Nodes: []record.Node{{

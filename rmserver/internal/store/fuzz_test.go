@@ -31,7 +31,7 @@ func busyRecords(f *testing.F, s *Store) []string {
 	now, size := noon.UnixMilli(), api.Size{MemoryMB: 1024, VCores: 1}
 	c, err := cluster.New(now, &record.Batch{}, fuzzOptions)
 	do := func(_ any, e error) { err = errors.Join(err, e) }
-	node := api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 8}}
+	node := api.NodeRegistration{Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 8}, Isolation: api.IsolationOn}
 	do(cluster.Apply(c, now, cluster.RegisterNode("n1", node, 0)))
 	for seq := 1; seq <= 3; seq++ {
 		do(cluster.Apply(c, now, cluster.Submit(&record.Spec{

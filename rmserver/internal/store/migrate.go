@@ -30,6 +30,8 @@ var migrationSteps = []migrationStep{
 	{prefixSchedule, splitLaunchOf(scheduleLaunch)},
 	{prefixContainer, splitLaunchOf(func(r *record.Container) *record.Launch { return r.Launch })},
 	{prefixEnded, indexEnded},
+	{prefixSchedule, markAdminOfSchedule},
+	{prefixLive, markAdminOfApp},
 }
 
 // migrationProgress is stored while a migration is incomplete.

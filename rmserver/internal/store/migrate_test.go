@@ -68,6 +68,7 @@ func launchRecords(t *testing.T, s *Store) map[string]record.Content {
 		launch := r.Launch
 		if r.Spec != nil {
 			launch = &r.Spec.Launch
+			r.Spec.Admin, r.Spec.WithoutUserToken = false, false // which the migration works out
 		}
 		if launch == nil {
 			continue

@@ -204,7 +204,8 @@ type master struct {
 
 func startMaster(t *testing.T, budgets cluster.Budgets) master {
 	h := withBudgets(t, budgets)
-	must(h, cluster.RegisterNode("n", api.NodeRegistration{Size: api.Size{MemoryMB: 1 << 30, VCores: 501}}, forever))
+	node := api.NodeRegistration{Size: api.Size{MemoryMB: 1 << 30, VCores: 501}, Isolation: api.IsolationOn}
+	must(h, cluster.RegisterNode("n", node, forever))
 	spec := specOf("ana")
 	spec.Master = true
 	refusedFor(t, refusal.None, h.submit(spec))

@@ -36,6 +36,9 @@ type Options struct {
 	// the node is declared lost, or the AM's attempt fails.
 	NodeTimeout, MasterTimeout time.Duration
 	Budgets                    Budgets
+	// ServerUser is the name under which the server's own token is an administrator's. Under SimpleAuth everyone is one.
+	ServerUser string
+	SimpleAuth bool
 }
 
 // Cluster is the state of a resource manager.

@@ -16,8 +16,15 @@ const (
 	maxNamedNodes = 3
 )
 
-// noSuitableNode holds the reasons that one more node in service can remove.
-var noSuitableNode = []api.Reason{api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonNoIsolation}
+// Another node can end a wait for these reasons: by being one that the container fits, or by adding capacity.
+var (
+	nodeReasons = []api.Reason{
+		api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonNoIsolation, api.ReasonAMDeadlock,
+	}
+	capacityReasons = []api.Reason{
+		api.ReasonClusterFull, api.ReasonQueueMaxCapacity, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation, api.ReasonAMDeadlock,
+	}
+)
 
 func clip(text string, limit int) string { return text[:min(len(text), limit)] }
 
@@ -50,8 +57,8 @@ func (c *Cluster) trackUnhealthy(n *node) {
 func (c *Cluster) explain(f scheduler.Finding) api.Diagnosis {
 	d := f.Explain()
 	// With a setting to change, it is the queue that may not use the label.
-	lacksNode := d.Setting == "" && slices.Contains(noSuitableNode, d.Reason)
-	lacksCapacity := d.Reason == api.ReasonClusterFull || d.Reason == api.ReasonQueueMaxCapacity
+	lacksNode := d.Setting == "" && !d.WaitingHelps && slices.Contains(nodeReasons, d.Reason)
+	lacksCapacity := slices.Contains(capacityReasons, d.Reason)
 	if !lacksNode && !lacksCapacity {
 		return d
 	}

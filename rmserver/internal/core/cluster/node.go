@@ -76,8 +76,10 @@ func (c *Cluster) syncNode(n *node) {
 		delete(c.unschedulable, n)
 	}
 	c.trackUnhealthy(n)
-	spec := scheduler.NodeSpec{Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable}
-	n.sched = c.sched.SetNode(n.Name, spec)
+	n.sched = c.sched.SetNode(n.Name, scheduler.NodeSpec{
+		Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable,
+		AdminOnly: n.adminOnly(), IsolationProblem: n.isolationProblem(),
+	})
 }
 
 // RegisterNode adds a node, or registers a known one again, and returns its new session.

@@ -70,7 +70,7 @@ func drawStep(t *rapid.T, h *history) func(*history) {
 	case kind < 2:
 		name, size := pick(t, nodeNames...), api.Size{MemoryMB: pick[int64](t, 4096, 2048), VCores: 8}
 		return func(h *history) {
-			_, _ = apply(h.harness, cluster.RegisterNode(name, api.NodeRegistration{Identity: name, Size: size}, 1000))
+			_, _ = apply(h.harness, cluster.RegisterNode(name, api.NodeRegistration{Identity: name, Size: size, Isolation: api.IsolationOn}, 1000))
 		}
 	case kind < 6 || len(live) == 0:
 		spec := record.Spec{
@@ -295,7 +295,7 @@ func TestWorkRunsOnceAndEnds(t *testing.T) {
 		}
 
 		// With a healthy node, on which every process exits at once, all work ends.
-		huge := api.NodeRegistration{Identity: "last", Size: api.Size{MemoryMB: 1 << 20, VCores: 1000}}
+		huge := api.NodeRegistration{Identity: "last", Size: api.Size{MemoryMB: 1 << 20, VCores: 1000}, Isolation: api.IsolationOn}
 		must(h.harness, cluster.RegisterNode("last", huge, forever))
 		for range 100 {
 			for _, order := range h.work["last"] {

@@ -78,7 +78,7 @@ func (c *Cluster) recoverApps(now int64, stored *record.Batch) error {
 	defer func() { c.recovering = false }()
 	specs := make(map[api.AppID]*record.Spec, len(stored.Specs))
 	for _, spec := range stored.Specs {
-		specs[spec.ID] = spec
+		specs[spec.ID] = c.resolveAdmin(spec)
 	}
 
 	// Those that have started take their places under max-parallel-apps first.

@@ -191,6 +191,7 @@ func (s *story) node() error {
 	name := s.text("name", "n1")
 	s.unresponsive[name] = false
 	return errOf(apply(s.harness, cluster.RegisterNode(name, api.NodeRegistration{
+		Isolation: api.Isolation(s.text("isolation", "ON")), IsolationProblem: s.text("problem", ""),
 		Identity: s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
 	}, forever)))
 }
@@ -225,7 +226,7 @@ func (s *story) spec() *record.Spec {
 	spec := &record.Spec{
 		User: s.text("user", "alice"), Queue: s.text("queue", ""), Size: record.SizeFromWire(s.size(1)),
 		Instances: s.number("instances", 1), Master: s.args.HasArg("master"), MaxAttempts: s.number("attempts", 1),
-		Label: s.text("label", ""), Locality: record.Locality{Nodes: s.list("nodes"), Racks: s.list("racks")},
+		Admin: s.args.HasArg("admin"), Label: s.text("label", ""), Locality: record.Locality{Nodes: s.list("nodes"), Racks: s.list("racks")},
 	}
 	for _, typ := range timeout.Types { // as lifetime=, queue-time= and so on
 		if limit := s.limit(strings.ReplaceAll(strings.ToLower(string(typ.Name)), "_", "-")); limit != nil {

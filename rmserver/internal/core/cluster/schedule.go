@@ -211,6 +211,7 @@ func (c *Cluster) recoverSchedule(r record.Schedule) error {
 	if r.Spec == nil {
 		return fmt.Errorf("the stored schedule %s lacks its application", r.Name)
 	}
+	r.Spec = c.resolveAdmin(r.Spec)
 	s := &schedule{Schedule: r, calendar: cal, account: c.accountOf(r.Spec), catchingUp: len(c.runs[r.Name]) > 0}
 	c.schedules[r.Name] = s
 	s.charge(1)

@@ -123,9 +123,13 @@ func (c *Cluster) Queues() scheduler.QueueReport { return c.sched.Report() }
 // Health returns the scheduler's latest operations.
 func (c *Cluster) Health() scheduler.Health { return c.sched.Health() }
 
-// LargestContainer returns the most that one container could be given now.
-func (c *Cluster) LargestContainer() api.Size {
-	return resource.FromSize(c.conf.Root.MaxAllocation).Min(c.sched.LargestNode(true)).Size()
+// Largest is the most that one container could be given now. An administrator's may also run on a node without isolation.
+type Largest struct{ ForUsers, ForAdmins api.Size }
+
+// LargestContainer returns the size of the largest container, within the configured maximum.
+func (c *Cluster) LargestContainer() Largest {
+	limit := resource.FromSize(c.conf.Root.MaxAllocation)
+	return Largest{ForUsers: limit.Min(c.sched.LargestNode(false)).Size(), ForAdmins: limit.Min(c.sched.LargestNode(true)).Size()}
 }
 
 // Nodes returns the nodes, by name.
@@ -147,6 +151,7 @@ func (c *Cluster) Node(name string) (api.Node, bool) {
 	out := api.Node{
 		ID: name, HostName: name, Rack: n.Rack, State: n.state(), Version: n.Version, LastHealthUpdate: n.lastHeartbeat,
 		Containers: len(n.containers), Total: api.Resource(n.Size.Wire()), Used: api.Resource(n.sched.Used().Size()),
+		Isolation: api.Isolation(n.Isolation), IsolationProblem: n.isolationProblem(),
 	}
 	if out.State == api.NodeRunning {
 		out.Available = api.Resource(n.sched.Free().Size())

@@ -29,6 +29,9 @@ type Spec struct {
 	Schedule string `json:"schedule,omitempty"` // that submitted it
 	// Admin says that User submitted it as an administrator.
 	Admin bool `json:"admin,omitempty"`
+	// WithoutUserToken is set only by the migration from format 2, which lacks Admin. The spec came with the
+	// server's own token or under simple authentication, so Admin depends on how the server is set up.
+	WithoutUserToken bool `json:"withoutUserToken,omitempty"`
 }
 
 // WithoutSecrets returns a copy that has none.

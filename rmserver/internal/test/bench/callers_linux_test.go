@@ -72,7 +72,7 @@ func dialer(number int) *net.Dialer {
 }
 
 func registration(name string) api.NodeRegistration {
-	return api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: 8192, VCores: 8}}
+	return api.NodeRegistration{Identity: name, Size: api.Size{MemoryMB: 8192, VCores: 8}, Isolation: api.IsolationOn}
 }
 
 // ignoreLost ends a lost node without an error. It stays lost, and is counted at the end.

@@ -48,7 +48,7 @@ func newClusterBench(b *testing.B, nodes int, perNode int64, settings map[string
 	n := &clusterBench{b: b, c: c}
 	for i := range nodes {
 		size := api.Size{MemoryMB: perNode * clusterUnit.MemoryMB, VCores: perNode}
-		registration := api.NodeRegistration{Identity: "bench", Size: size}
+		registration := api.NodeRegistration{Identity: "bench", Size: size, Isolation: api.IsolationOn}
 		clusterApply(n, cluster.RegisterNode("n"+strconv.Itoa(i), registration, clusterAdviceMs))
 	}
 	return n

@@ -114,7 +114,7 @@ func Heartbeat(ctx context.Context, send func() error) error {
 }
 
 func (f *rmserverFleet) join(c *client.Client, name string, size api.Size) error {
-	joined, err := c.RegisterNode(f.ctx, name, api.NodeRegistration{Identity: name, Size: size})
+	joined, err := c.RegisterNode(f.ctx, name, api.NodeRegistration{Identity: name, Size: size, Isolation: api.IsolationOn})
 	if err != nil {
 		return err
 	}

@@ -14,7 +14,8 @@ func underParent(a *storedApp) bool { return strings.HasPrefix(a.Queue, "root.p.
 // amRoom is what some AMs leave of the nodes without a label, which is where all AMs and their workers run.
 type amRoom struct {
 	onNode      map[string]int64 // of each running node
-	underParent int64            // of the maximum of root.p
+	nodes       []api.Node
+	underParent int64 // of the maximum of root.p
 }
 
 func (w *world) roomBeside(c *cluster.Cluster, counts func(*storedApp) bool) amRoom {
@@ -22,6 +23,7 @@ func (w *world) roomBeside(c *cluster.Cluster, counts func(*storedApp) bool) amR
 	for _, n := range w.nodes {
 		if view, _ := c.Node(n.name); view.State == api.NodeRunning && len(view.Labels) == 0 {
 			room.onNode[n.name] = nodeMB
+			room.nodes = append(room.nodes, view)
 		}
 	}
 	room.underParent = int64(len(room.onNode)) * nodeMB * 3 / 4
@@ -48,12 +50,7 @@ func (r amRoom) fitsMaximum(a *storedApp, mb int64) bool {
 
 // fits reports whether an application could have a container of that size.
 func (r amRoom) fits(a *storedApp, mb int64) bool {
-	for _, left := range r.onNode {
-		if mb <= left {
-			return r.fitsMaximum(a, mb)
-		}
-	}
-	return false
+	return r.fitsMaximum(a, mb) && slices.ContainsFunc(r.nodes, func(n api.Node) bool { return takes(n, a) && mb <= r.onNode[n.ID] })
 }
 
 func only(a *storedApp) func(*storedApp) bool {
@@ -135,5 +132,6 @@ func (s waitingApp) confirmsNoRoom(d api.Diagnosis) bool {
 	}
 	room := s.w.roomBeside(s.w.server.cluster, func(*storedApp) bool { return true })
 	worker := max(s.firstMB, s.largestDemand(func(a *storedApp) bool { return a.spec.Master }))
-	return !room.fits(s.app, s.firstMB+worker) || room.underParent < s.firstMB+worker
+	user := &storedApp{spec: &record.Spec{}} // whose worker it may be
+	return !room.fits(user, s.firstMB+worker) || room.underParent < s.firstMB+worker
 }

@@ -53,15 +53,17 @@ func (s waitingApp) confirms(d api.Diagnosis) bool {
 		return d.Reason == api.ReasonNoNodes
 	case len(usable) == 0:
 		return d.Reason == api.ReasonNoMatchingLabel
+	case !slices.ContainsFunc(usable, func(n api.Node) bool { return takes(n, a) }):
+		return d.Reason == api.ReasonNoIsolation
 	case s.firstMB > nodeMB:
 		return d.Reason == api.ReasonTooLarge && !d.WaitingHelps
 	}
 
-	fitsANode := slices.ContainsFunc(usable, func(n api.Node) bool {
-		return n.ReservedFor == "" && n.Available.MemoryMB >= s.firstMB
-	})
-	if a.spec.Master && s.waits.others > 0 && !s.w.roomBeside(s.w.server.cluster, only(a)).fits(a, s.firstMB) && d.WaitingHelps {
-		return false // it can never fit beside its own AM
+	hasRoom := func(n api.Node) bool { return n.ReservedFor == "" && n.Available.MemoryMB >= s.firstMB }
+	fitsANode := slices.ContainsFunc(usable, func(n api.Node) bool { return hasRoom(n) && takes(n, a) })
+	blockedByOwnAM := a.spec.Master && s.waits.others > 0 && !s.w.roomBeside(s.w.server.cluster, only(a)).fits(a, s.firstMB)
+	if blockedByOwnAM && d.WaitingHelps && s.w.server.cluster.Metrics().UnhealthyNodes == 0 {
+		return false
 	}
 	switch d.Reason {
 	case api.ReasonAMDeadlock:
@@ -83,8 +85,10 @@ func (s waitingApp) confirms(d api.Diagnosis) bool {
 	case api.ReasonUserLimit:
 		held := s.heldBy(func(other *storedApp) bool { return other.Queue == a.Queue && other.User == a.User })
 		return settings[keyUserFactor] != "" && a.Queue == "root.a" && d.Shortfall.Used == held && held > d.Shortfall.Limit
+	case api.ReasonNoIsolation:
+		return !fitsANode && slices.ContainsFunc(usable, hasRoom)
 	case api.ReasonClusterFull:
-		return !fitsANode
+		return !slices.ContainsFunc(usable, hasRoom)
 	case api.ReasonLocalityDelay:
 		return fitsANode && len(a.spec.Locality.Nodes) > 0
 	default:

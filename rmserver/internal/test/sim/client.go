@@ -56,7 +56,7 @@ func (w *world) addClients() {
 func (w *world) drawSpec() *record.Spec {
 	spec := &record.Spec{
 		User: pick(w, "ana", "ana", "ben"), Queue: pick(w, leaves...), Instances: 1, MaxAttempts: pick(w, 1, 1, 3),
-		Size: record.Size{MemoryMB: 512, VCores: 1},
+		Size: record.Size{MemoryMB: 512, VCores: 1}, Admin: w.chance(0.3),
 	}
 	w.drawTimeouts(spec)
 	spec.Master = w.chance(0.35)

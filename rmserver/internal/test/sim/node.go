@@ -73,6 +73,7 @@ func (w *world) addNodes() {
 		if i == 3 {
 			n.registration.Label = label
 		}
+		n.drawIsolation()
 		w.nodes = append(w.nodes, n)
 		n.restartAgent(w.between(0, 3*second))
 	}

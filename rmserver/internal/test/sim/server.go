@@ -129,6 +129,7 @@ func (s *server) store(st *step) {
 	w.tally["step"]++
 	w.checkChanges(st.now, records)
 	w.waits.advance(st.now)
+	w.checkIsolation(records)
 	admitted := w.newAMs(st)
 	w.disk.commit(records)
 	pending := w.disk.pending()

@@ -26,7 +26,8 @@ var mustHappen = []string{
 	"end as SUCCEEDED", "end as FAILED", "end as KILLED", "end as NODE_LOST", "end as UNKNOWN",
 	"diagnosis NO_NODES", "diagnosis NO_MATCHING_LABEL", "diagnosis TOO_LARGE_FOR_ANY_NODE", "diagnosis MAX_PARALLEL_APPS",
 	"diagnosis AM_LIMIT", "diagnosis QUEUE_MAX_CAPACITY", "diagnosis USER_LIMIT", "diagnosis CLUSTER_FULL",
-	"diagnosis LOCALITY_DELAY", "diagnosis AM_DEADLOCK", "diagnosis NO_ROOM_FOR_WORKERS", "worker that cannot fit beside its AM",
+	"diagnosis LOCALITY_DELAY", "diagnosis AM_DEADLOCK", "diagnosis NO_ROOM_FOR_WORKERS", "diagnosis NO_ISOLATION",
+	"worker that cannot fit beside its AM", "administrator's container without isolation",
 }
 
 func TestEverySeedKeepsEveryCheck(t *testing.T) {

@@ -39,7 +39,7 @@
  *
  * @typedef {{
  *   id: string, rack: string, state: string, nodeLabels?: string[], healthReport: string, numContainers: number,
- *   totalResource: Size, usedResource: Size, reservedFor?: string,
+ *   totalResource: Size, usedResource: Size, reservedFor?: string, isolation?: string, isolationProblem?: string,
  * }} ClusterNode
  *
  * @typedef {{

@@ -38,7 +38,8 @@ export function diagnosisCard(app, d) {
 /** @param {App} app @param {Diagnosis} d */
 function remedies(app, d) {
   const { reason = "", setting } = d;
-  const causedByQueue = ["MAX_PARALLEL_APPS", "AM_LIMIT", "QUEUE_MAX_CAPACITY", "USER_LIMIT"].includes(reason);
+  const causedByQueue = ["MAX_PARALLEL_APPS", "AM_LIMIT", "QUEUE_MAX_CAPACITY", "USER_LIMIT"].includes(reason) ||
+    (["AM_DEADLOCK", "NO_ROOM_FOR_WORKERS"].includes(reason) && Boolean(setting));
   const causedByRequest = ["NO_MATCHING_LABEL", "TOO_LARGE_FOR_ANY_NODE", "CLUSTER_FULL"].includes(reason) ||
     (reason === "QUEUE_MAX_CAPACITY" && !d.waitingHelps);
   const admin = session.caller?.admin;
@@ -49,7 +50,8 @@ function remedies(app, d) {
     d.waitingHelps && (d.position ?? 0) > 1 && button("Raise its priority", () => changePriority(app)),
     causedByRequest && !app.launchTime &&
       button("Submit it again, changed", () => resubmit(app, d), d.waitingHelps || setting ? "" : "primary"),
-    ["NO_NODES", "NO_MATCHING_LABEL"].includes(reason) && h("a.button", { href: href("/") }, "See the nodes"),
+    ["NO_NODES", "NO_MATCHING_LABEL", "NO_ISOLATION", "AM_DEADLOCK"].includes(reason) &&
+      h("a.button", { href: href("/") }, "See the nodes"),
     setting && !admin && h("span.quiet", null, "Only an administrator can change the setting."),
   ];
 }

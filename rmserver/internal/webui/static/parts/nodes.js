@@ -41,10 +41,20 @@ function node(n) {
       h("a.name", { href: href("/activities", { node: n.id }), title: `${n.id} in ${n.rack}` }, n.id),
       n.nodeLabels?.map((label) => h("span.tag", null, label)),
       n.state in stateBadges && badge(...stateBadges[n.state]),
+      n.isolationProblem && badge("wait", "Administrators only"),
       session.caller?.admin && (draining || n.state === "RUNNING") &&
         button(draining ? "Return" : "Drain", () => setDraining(n.id, !draining), "plain")),
     meter(used.memory, total.memory), h("span", null, `${memory(used.memory)} of ${memory(total.memory)}`),
     meter(used.vCores, total.vCores), h("span", null, `${count(used.vCores)} of ${plural(total.vCores, "vcore")}`),
     h("footer", null, n.healthReport || plural(n.numContainers, "container"),
+      ` · ${isolation(n)}`,
       n.reservedFor && [" · ", h("a", { href: href(`/apps/${n.reservedFor}`) }, "reserved")]));
+}
+
+/** @param {import("../lib/wire.js").ClusterNode} n */
+function isolation(n) {
+  if (n.isolationProblem) {
+    return `no isolation: ${n.isolationProblem}`;
+  }
+  return n.isolation === "WAIVED" ? "isolation waived" : "isolated";
 }
