@@ -26,7 +26,7 @@ type capture struct {
 
 // newCapture returns the end that the process writes to, which the caller closes.
 func newCapture(path string, maxBytes int64) (*capture, *os.File, error) {
-	r, w, err := os.Pipe()
+	r, w, err := outputPipe()
 	if err != nil {
 		return nil, nil, err
 	}

@@ -2,12 +2,14 @@ package executor
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"syscall"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 )
@@ -90,21 +92,32 @@ func (d Dir) write(r record) error {
 	if err != nil {
 		return err
 	}
-	f, err := os.OpenFile(d.path(liveName, r.ID, recordName), os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err != nil {
-		return err
-	}
 	// The newline comes first, so that a torn write cannot corrupt the next record.
-	_, err = f.Write(append([]byte{'\n'}, line...))
-	return errors.Join(err, f.Close())
+	return appendToFile(d.path(liveName, r.ID, recordName), append([]byte{'\n'}, line...))
+}
+
+// appendToFile runs three times for every container, and makes under half the system calls of an [os.File].
+func appendToFile(path string, data []byte) error {
+	fd, err := syscall.Open(path, syscall.O_WRONLY|syscall.O_APPEND|syscall.O_CREAT|syscall.O_CLOEXEC, 0o600)
+	if err != nil {
+		return &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	for len(data) > 0 && err == nil {
+		var n int
+		n, err = syscall.Write(fd, data)
+		data = data[max(n, 0):]
+	}
+	if err := cmp.Or(err, syscall.Close(fd)); err != nil {
+		return &fs.PathError{Op: "write", Path: path, Err: err}
+	}
+	return nil
 }
 
 // read returns the last complete record of id, or one that holds only the id.
 func (d Dir) read(id string) record {
-	var data []byte
-	if root, err := d.open(id); err == nil {
-		data, _ = root.ReadFile(recordName)
-		_ = root.Close()
+	data, err := os.ReadFile(d.path(liveName, id, recordName))
+	if errors.Is(err, fs.ErrNotExist) {
+		data, _ = os.ReadFile(d.path(retiredName, id, recordName))
 	}
 	for _, line := range slices.Backward(bytes.Split(data, []byte{'\n'})) {
 		var r record

@@ -19,7 +19,7 @@ type RetainedDir struct {
 
 // Retire moves an ended container's directory from live to retired. Its logs stay readable until [Dir.Remove].
 func (d Dir) Retire(id string) error {
-	return os.Rename(d.path(liveName, id), d.path(retiredName, id))
+	return rename(d.path(liveName, id), d.path(retiredName, id))
 }
 
 // Retired returns the ids of the retired containers.

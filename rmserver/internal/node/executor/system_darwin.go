@@ -21,3 +21,5 @@ var bootID = sync.OnceValue(func() string {
 
 // placeChild has nothing to do here: there are no cgroups.
 func (cgroup) placeChild(*syscall.SysProcAttr) (done func(), err error) { return func() {}, nil }
+
+func outputPipe() (r, w *os.File, err error) { return os.Pipe() }

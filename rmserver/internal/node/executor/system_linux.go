@@ -40,3 +40,13 @@ func (c cgroup) placeChild(attr *syscall.SysProcAttr) (done func(), err error) {
 	attr.UseCgroupFD, attr.CgroupFD = true, int(dir.Fd())
 	return func() { _ = dir.Close() }, nil
 }
+
+// outputPipe is [os.Pipe] for an end w that goes to a child, and so need not be registered with Go's poller.
+func outputPipe() (r, w *os.File, err error) {
+	var fds [2]int
+	if err := unix.Pipe2(fds[:], unix.O_CLOEXEC); err != nil {
+		return nil, nil, os.NewSyscallError("pipe2", err)
+	}
+	_, _ = unix.FcntlInt(uintptr(fds[0]), unix.F_SETFL, unix.O_NONBLOCK) // cannot fail on a new pipe
+	return os.NewFile(uintptr(fds[0]), "output"), os.NewFile(uintptr(fds[1]), "output"), nil
+}
