@@ -18,6 +18,10 @@ const (
 	deadlineJitter = 50 * time.Millisecond
 	// maxReports keeps a heartbeat well within the server's limit on bodies.
 	maxReports = 1000
+	// A heartbeat waits reportDelayPerLaunch for each launch that the supervisor has yet to start, up to
+	// maxReportDelay. That is a fraction of what those launches take, so the node does not run out of work.
+	reportDelayPerLaunch = 300 * time.Microsecond
+	maxReportDelay       = 10 * time.Millisecond
 )
 
 // reconciler holds each container's desired state, from the server, beside its actual state,
@@ -267,6 +271,19 @@ func (r *reconciler) signalPendingReports() {
 	if len(r.unacknowledged()) > 0 {
 		notify(r.reportsPending)
 	}
+}
+
+// reportDelay is how long to gather more reports. Each heartbeat costs the server a commit and a new version of
+// the work, so a node that is busy launching gets more done if it sends fewer.
+func (r *reconciler) reportDelay() (delay time.Duration) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	for _, ctr := range r.containers {
+		if ctr.known && ctr.phase() == pending {
+			delay += reportDelayPerLaunch
+		}
+	}
+	return min(delay, maxReportDelay)
 }
 
 // unacknowledged returns the reports that the next heartbeat should carry.

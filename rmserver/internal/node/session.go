@@ -126,6 +126,7 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		case <-a.isolation.changed:
 			return errIsolationChanged
 		case <-a.containers.reportsPending:
+			time.Sleep(a.containers.reportDelay())
 		case <-a.health.changed:
 			heartbeat.HealthChanged = true
 		case <-time.After(max(milliseconds(reply.NextHeartbeatMs), minHeartbeatInterval)):
