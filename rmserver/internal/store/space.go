@@ -26,6 +26,8 @@ type room struct {
 	capacity int64 // of the disk, or etcd's quota; 0 if unknown
 	// spare is what can be written before the reserve is touched, and margin the least with which new work is taken.
 	spare, margin int64
+	// setAside is kept from new work besides. Accepted work may use it, since running that work is what frees space.
+	setAside int64
 	// forContent is the size of the largest content that fits beside the reserve.
 	forContent int64
 	// exhausted means that the reserve is gone too.
@@ -43,7 +45,7 @@ func (r room) stateAfter(previous api.SpaceState) api.SpaceState {
 		critical += critical / 2
 	}
 	switch {
-	case r.spare < critical:
+	case r.spare+r.setAside < critical:
 		return api.SpaceCritical
 	case r.spare < low:
 		return api.SpaceLow
@@ -52,11 +54,12 @@ func (r room) stateAfter(previous api.SpaceState) api.SpaceState {
 }
 
 func etcdRoom(s etcdlog.Space) room {
-	// etcd's file is larger than its contents, by the pages that it is rewriting and the gaps between them.
 	reserve, margin := s.Quota/8, s.Quota/8
-	spare := s.Free - reserve
-	// Content is in the log once, and in the next snapshot again.
-	return room{capacity: s.Quota, spare: spare, margin: margin, forContent: spare / 2, advice: s.Advice}
+	spare := s.Unused - s.NextSnapshot - reserve
+	return room{
+		capacity: s.Quota, spare: spare, margin: margin, setAside: s.NextSnapshot, advice: s.Advice,
+		forContent: (spare - margin/2) / 2, // it is in the log, and in the next snapshot again
+	}
 }
 
 // spaceMonitor holds the latest measurement.

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
 )
 
 func TestSpaceStateIsLeftLaterThanItIsEntered(t *testing.T) {
@@ -21,4 +22,10 @@ func TestSpaceStateIsLeftLaterThanItIsEntered(t *testing.T) {
 			t.Fatalf("with %d bytes to spare it is %s, want %s", step.spare, state, step.want)
 		}
 	}
+}
+
+// Otherwise applications that fill the log with their files would wait for space that only their end can free.
+func TestLargeLogInEtcdStopsNewWorkButNotContainers(t *testing.T) {
+	r := etcdRoom(etcdlog.Space{Quota: 64 << 20, Unused: 30 << 20, NextSnapshot: 29 << 20})
+	same(t, "the state", r.stateAfter(api.SpaceCritical), api.SpaceLow)
 }

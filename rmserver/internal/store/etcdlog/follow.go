@@ -237,8 +237,8 @@ func (r *partReader) advance() error {
 
 func (r *partReader) fetch() error {
 	pageSize := int64(128)
-	if r.series == snapshots || r.part > 0 { // these parts are full
-		pageSize = 8
+	if r.series == snapshots || r.part > 0 { // these parts are full, and 0.1.0 wrote larger ones
+		pageSize = 32
 	}
 	ctx, cancel := context.WithTimeout(r.ctx, 3*requestTimeout)
 	defer cancel()

@@ -9,7 +9,7 @@
 //	snapshot/N/PART  the state after entries 1 to N
 //
 // An entry or a snapshot of any size is written in parts, and takes effect only once
-// head refers to it. Head is updated in the same transaction as the last part, so a
+// head refers to it. Head is updated in the same transaction as the last parts, so a
 // write is atomic and no transaction comes near etcd's size limits. Every write is
 // fenced: its transaction requires the leader key to be the one that its writer created.
 //
@@ -87,8 +87,11 @@ const (
 	entries   series = "log/"
 	snapshots series = "snapshot/"
 
-	// partBytes is well below etcd's default request limit of 1.5 MiB.
-	partBytes = 512 << 10
+	// partBytes is small because etcd needs adjacent pages for a few values together. With large
+	// values its file grows to the quota while most of it is gaps.
+	partBytes = 32 << 10
+	// requestBytes is well below etcd's default limits of 1.5 MiB and 128 operations.
+	requestBytes = 16 * partBytes
 )
 
 // series is a key prefix under which numbered entries or snapshots are stored in parts.

@@ -39,8 +39,8 @@ type usage struct {
 	alarm              bool
 }
 
-// fragmented reports whether the file is near the quota, and defragmenting would change that.
-func (u usage) fragmented() bool { return u.file > u.quota-u.quota/8 && u.file-u.inUse > u.quota/8 }
+// fragmented reports whether defragmenting would win back a good part of the quota.
+func (u usage) fragmented() bool { return u.file-u.inUse > u.quota/8 }
 
 // maintenance is what a log remembers of its work on etcd as a whole.
 type maintenance struct {

@@ -10,27 +10,36 @@ const measureInterval = 500 * time.Millisecond
 
 // Space is how far a log is from filling etcd.
 type Space struct {
-	Quota int64
-	// Free is what remains of the quota once the next snapshot is written too. The log shrinks only through that.
-	Free int64
-	// Advice gives the cause and the remedy, for when Free is too little.
+	Quota, Unused int64
+	// NextSnapshot is the most that the next snapshot needs. The log shrinks only through that.
+	NextSnapshot int64
+	// Advice gives the cause and the remedy, for when too little is unused.
 	Advice string
 }
 
-// measurement is etcd's usage, and the size of the log at that time.
+// measurement is etcd's usage, and how much of what the term has written is sure to be in it.
 type measurement struct {
 	usage
-	logBytes         int64
+	written          int64
 	compactionDenied bool
+}
+
+// sizeDelay is how long a write may take to show in etcd's sizes, which it updates in batches.
+const sizeDelay = 250 * time.Millisecond
+
+// writtenSample is how much a term had written at some time.
+type writtenSample struct {
+	written int64
+	at      time.Time
 }
 
 // Space goes by the last measurement, and by what has been appended since. It never waits.
 func (t *Term) Space() Space {
-	m, logBytes := t.measured.Load(), t.logBytes.Load()
-	s := Space{Quota: m.quota, Free: t.unusedBytes() - logBytes}
+	m := t.measured.Load()
+	s := Space{Quota: m.quota, Unused: t.unusedBytes(), NextSnapshot: t.logBytes.Load()}
 	switch {
 	case t.readOnly:
-		s.Free, s.Advice = 0, "etcd has raised its alarm NOSPACE; "+alarmRemedy
+		s.Unused, s.Advice = 0, "etcd has raised its alarm NOSPACE; "+alarmRemedy
 		return s
 	case m.compactionDenied:
 		s.Advice = "it lets only root compact; give the server's etcd user the role root, or give etcd --auto-compaction-retention"
@@ -43,23 +52,33 @@ func (t *Term) Space() Space {
 	return s
 }
 
-// unusedBytes estimates how much of the quota is unused.
+// unusedBytes estimates how much can be written before etcd's file reaches the quota. The
+// free pages inside the file count by half, since a write may find no run of them that is long enough.
 func (t *Term) unusedBytes() int64 {
 	m := t.measured.Load()
-	return m.quota - m.inUse - max(t.logBytes.Load()-m.logBytes, 0)
+	return m.quota - m.file + (m.file-m.inUse)/2 - (t.written.Load() - m.written)
 }
 
-// fits reports whether that many bytes can be written at no risk of the alarm.
-func (t *Term) fits(bytes int64) bool { return bytes <= t.unusedBytes()-t.measured.Load().quota/16 }
+// leftAfterSnapshot is what stays unused once the next snapshot is written.
+func (t *Term) leftAfterSnapshot() int64 { return t.unusedBytes() - t.logBytes.Load() }
+
+// snapshotFits reports whether a snapshot of that size leaves space for the commits that end work.
+func (t *Term) snapshotFits(bytes int64) bool {
+	return bytes <= t.unusedBytes()-t.measured.Load().quota/8
+}
 
 // measure asks etcd for its size. If etcd does not say, the last answer stands.
 func (t *Term) measure() usage {
-	logBytes := t.logBytes.Load()
+	counted := t.measured.Load().written
+	if time.Since(t.sample.at) >= sizeDelay {
+		counted = t.sample.written
+		t.sample = writtenSample{t.written.Load(), time.Now()}
+	}
 	u, err := t.log.measure(t.ctx)
 	if err != nil {
 		return t.measured.Load().usage
 	}
-	t.measured.Store(&measurement{u, logBytes, t.log.compactionDenied})
+	t.measured.Store(&measurement{u, counted, t.log.compactionDenied})
 	return u
 }
 
@@ -69,7 +88,7 @@ func (t *Term) watchQuota() error {
 	if u.alarm {
 		return fmt.Errorf("%w: %s has raised its alarm NOSPACE", ErrNoSpace, l.cfg.URL)
 	}
-	if t.Space().Free < u.quota*3/8 {
+	if t.leftAfterSnapshot() < u.quota*3/8 {
 		l.compact(t.ctx, u.revision)
 		if err := t.snapshotIfSmaller(); err != nil {
 			return err
@@ -77,7 +96,7 @@ func (t *Term) watchQuota() error {
 		_ = l.probe(t.ctx) // etcd updates its sizes only as it writes
 		u = t.measure()
 	}
-	if u.fragmented() {
+	if u.fragmented() && (u.file > u.quota*3/4 || t.leftAfterSnapshot() < u.quota/3) {
 		l.defragment(t.ctx)
 	}
 	return nil
@@ -97,7 +116,7 @@ func (t *Term) snapshotIfSmaller() error {
 		return err
 	}
 	t.nextTrial = time.Now().Add(10 * time.Since(began))
-	if int64(size) > h.bytes()-saving || !t.fits(int64(size)) {
+	if int64(size) > h.bytes()-saving || !t.snapshotFits(int64(size)) {
 		return nil
 	}
 	revision, err := t.snapshot(applied, h.LogBytes)

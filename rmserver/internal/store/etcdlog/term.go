@@ -34,7 +34,9 @@ type Term struct {
 	readOnly  bool
 	measured  atomic.Pointer[measurement]
 	logBytes  atomic.Int64 // the bytes of the log's head, for those who cannot wait for mu
-	nextTrial time.Time    // see [Term.snapshotIfSmaller]
+	written   atomic.Int64 // all that this term has put into etcd
+	sample    writtenSample
+	nextTrial time.Time // see [Term.snapshotIfSmaller]
 }
 
 func (l *Log) newTerm(ctx context.Context) *Term {

@@ -28,7 +28,7 @@ func (t *Term) Append(entry []byte) error {
 		return ErrNoSpace
 	}
 	// A small entry is always tried, since it may be what frees space.
-	if len(entry) > partBytes && !t.fits(int64(len(entry))) {
+	if m := t.measured.Load(); len(entry) > requestBytes && int64(len(entry)) > m.quota-m.quota/8-m.inUse {
 		return t.fail(fmt.Errorf("%w: a commit of %d bytes would take %s to its quota", ErrNoSpace, len(entry), t.log.cfg.URL))
 	}
 	t.mu.Lock()
@@ -41,7 +41,8 @@ func (t *Term) Append(entry []byte) error {
 	if _, err := w.Write(entry); err != nil {
 		return t.fail(err)
 	}
-	return t.fail(t.moveHead(next, w.lastPart()))
+	t.written.Add(w.total + entryOverhead)
+	return t.fail(t.moveHead(next, w.lastParts()...))
 }
 
 // Applied reports that the last entry is in the replica, or with an error that it is not, which ends the term.
@@ -98,7 +99,7 @@ func (t *Term) moveHead(next head, ops ...clientv3.Op) error {
 	return nil
 }
 
-// partWriter stores an entry or a snapshot, except for its last part, which goes with head.
+// partWriter stores an entry or a snapshot, except for its last parts, which go with head.
 type partWriter struct {
 	term   *Term
 	series series
@@ -112,19 +113,27 @@ type partWriter struct {
 func (w *partWriter) Write(p []byte) (int, error) {
 	w.pending = append(w.pending, p...)
 	w.total += int64(len(p))
-	for len(w.pending) > partBytes {
-		put := clientv3.OpPut(w.term.log.prefix+w.series.part(w.n, w.part, false), string(w.pending[:partBytes]))
-		if err := w.term.fencedTxn(w.term.ctx, put); err != nil {
+	for len(w.pending) > requestBytes {
+		if err := w.term.fencedTxn(w.term.ctx, w.takeParts(requestBytes/partBytes)...); err != nil {
 			return 0, err
 		}
-		w.pending = w.pending[partBytes:]
-		w.part++
 	}
 	return len(p), nil
 }
 
-func (w *partWriter) lastPart() clientv3.Op {
-	return clientv3.OpPut(w.term.log.prefix+w.series.part(w.n, w.part, true), string(w.pending))
+// takeParts returns the puts of the next full parts.
+func (w *partWriter) takeParts(count int) (puts []clientv3.Op) {
+	for range count {
+		puts = append(puts, clientv3.OpPut(w.term.log.prefix+w.series.part(w.n, w.part, false), string(w.pending[:partBytes])))
+		w.pending = w.pending[partBytes:]
+		w.part++
+	}
+	return puts
+}
+
+func (w *partWriter) lastParts() []clientv3.Op {
+	puts := w.takeParts(max(len(w.pending)-1, 0) / partBytes)
+	return append(puts, clientv3.OpPut(w.term.log.prefix+w.series.part(w.n, w.part, true), string(w.pending)))
 }
 
 // deleteUnfinished deletes the parts of any entry or snapshot that an earlier leader did not finish.
@@ -155,7 +164,7 @@ func (t *Term) maintain() error {
 			}
 		}
 		h, applied := t.position()
-		if applied <= h.Snapshot || !h.snapshotDue() || !t.fits(h.bytes()) {
+		if applied <= h.Snapshot || !h.snapshotDue() || !t.snapshotFits(h.bytes()) {
 			continue
 		}
 		revision, err := t.snapshot(applied, h.LogBytes)
@@ -181,9 +190,10 @@ func (t *Term) snapshot(n, logBytes int64) (int64, error) {
 	next := l.head
 	next.Snapshot, next.Last = n, max(next.Last, n)
 	next.SnapshotTime, next.SnapshotBytes, next.LogBytes = now(), w.total, next.LogBytes-logBytes
-	err := t.moveHead(next, w.lastPart(),
+	err := t.moveHead(next, append(w.lastParts(),
 		l.deleteRange(entries.from(0), entries.from(n+1)),
-		l.deleteRange(snapshots.from(0), snapshots.from(n)))
+		l.deleteRange(snapshots.from(0), snapshots.from(n)))...)
+	t.written.Add(w.total)
 	return l.head.revision, err
 }
 
