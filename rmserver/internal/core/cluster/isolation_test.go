@@ -16,7 +16,8 @@ func TestMigratedWorkWithoutAUsersTokenIsAnAdministratorsAsIfSubmittedToday(t *t
 		placed     int
 	}{{"root", false, 2}, {"ana", false, 0}, {"ana", true, 2}} {
 		h := newHarness(t)
-		spec := record.Spec{User: c.user, Size: record.Size{MemoryMB: 512, VCores: 1}, Instances: 1, MaxAttempts: 1, WithoutUserToken: true}
+		size := record.Size{MemoryMB: 512, VCores: 1}
+		spec := record.Spec{User: c.user, Size: size, Instances: 1, MaxAttempts: 1, WithoutUserToken: true}
 		settings := record.ScheduleSettings{IntervalMs: 60_000, Overlap: "skip", MaxLatenessMs: 60_000, Spec: new(spec)}
 		cal, err := calendar.New("", "", settings.IntervalMs)
 		if err != nil {

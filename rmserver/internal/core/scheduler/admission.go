@@ -91,7 +91,10 @@ func (s *Scheduler) displacesAskedWorker(ask *Ask, n *Node) (verdict, bool) {
 			if at := after.cappedBy(worker); at != nil {
 				return noRoomUnder(at, ask.spec.Size.Add(worker.spec.Size), &allAMs), true
 			}
-			return verdict{reason: api.ReasonNoRoomForWorkers}, true
+			// No node is kept for a worker that its own queue's maximum holds back.
+			if _, over := s.overMaximum(worker); !over || len(worker.reservations) > 0 {
+				return verdict{reason: api.ReasonNoRoomForWorkers, displaced: app.am}, true
+			}
 		}
 	}
 	return verdict{}, false

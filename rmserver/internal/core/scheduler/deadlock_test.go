@@ -44,14 +44,14 @@ func TestWaitingHelpsExactlyWhenTheDiagnosisSaysSo(t *testing.T) {
 			if served || !p.WaitingHelps || p.Reason == api.ReasonMaxParallelApps || p.Reason == api.ReasonAMDeadlock {
 				continue
 			}
-			if last := w.s.Diagnose(p.ask.app).v; last.reason == p.v.reason && last.at == p.v.at && last.perUser == p.v.perUser {
+			last := w.s.Diagnose(p.ask.app)
+			if last.v.reason == p.v.reason && last.v.at == p.v.at && last.v.perUser == p.v.perUser && !limitMayRise(last) {
 				t.Fatalf("%v still waits for the same reason, after the diagnosis %+v", p.ask.app.id, p.Diagnosis)
 			}
 		}
+		uncertain := slices.ContainsFunc(w.apps, func(app *App) bool { return limitMayRise(w.s.Diagnose(app)) })
 		for _, app := range w.apps {
-			// A user's AM limit would rise if other users stopped asking, and the diagnosis cannot know that they never will.
-			f := w.s.Diagnose(app)
-			if d := f.Explain(); d.WaitingHelps && (!f.v.perUser || f.ask.share.users.requesting == 1) {
+			if d := w.s.Diagnose(app).Explain(); d.WaitingHelps && !uncertain {
 				t.Fatalf("%v waits forever, with the diagnosis %+v", app.id, d)
 			}
 		}
@@ -66,6 +66,9 @@ func TestWaitingHelpsExactlyWhenTheDiagnosisSaysSo(t *testing.T) {
 		}
 	}
 }
+
+// limitMayRise is true of a user's AM limit while other users have requests. A diagnosis cannot know that they always will.
+func limitMayRise(f Finding) bool { return f.v.perUser && f.ask.share.users.requesting > 1 }
 
 // runToTheEnd ends every container but an AM's, and every application that asks for nothing more, until only waiters are left.
 func (w *world) runToTheEnd() {

@@ -25,7 +25,7 @@ func (f Finding) Explain() api.Diagnosis {
 		}
 	case api.ReasonAMLimit, api.ReasonUserLimit:
 		f.explainUserOrAMLimit(&d)
-		if d.WaitingHelps && f.v.perUser && f.deadlockedAMsFillLimit() {
+		if d.WaitingHelps && f.v.perUser && f.s.deadlockedAMsFillLimit(f.ask) {
 			explainStuckBlockers(&d)
 		}
 	case api.ReasonNoIsolation:

@@ -93,13 +93,13 @@ func explainStuckBlockers(d *api.Diagnosis) {
 
 // stuckAppsFillLimit reports whether the finding's max-parallel-apps stays full once all that can end has ended.
 func (f Finding) stuckAppsFillLimit() bool {
-	isFutile := func(ask *Ask) bool {
+	waitsForever := func(ask *Ask) bool {
 		_, futile := f.s.futile(ask)
-		return futile
+		return futile || f.s.deadlockedAMsFillLimit(ask)
 	}
 	left := f.v.short.Used
 	for app := range f.admittedApps {
-		if !slices.ContainsFunc(app.asks, isFutile) {
+		if !slices.ContainsFunc(app.asks, waitsForever) {
 			left--
 		}
 		if left < f.v.short.Limit {
@@ -110,18 +110,20 @@ func (f Finding) stuckAppsFillLimit() bool {
 }
 
 // deadlockedAMsFillLimit reports whether a user's deadlocked AMs keep their next one over their AM limit, even at its highest.
-func (f Finding) deadlockedAMsFillLimit() bool {
-	held, p := f.s.deadlockedOfUser(f.ask), f.ask.share.partition
-	highest := f.s.userAMLimit(f.ask.share, 1)
-	return !held.IsZero() && p.fraction(held.Add(f.ask.spec.Size)) > p.fraction(highest) &&
-		p.fraction(highest) < p.fraction(f.ask.share.maximum)
+func (s *Scheduler) deadlockedAMsFillLimit(ask *Ask) bool {
+	held, p := s.deadlockedOfUser(ask), ask.share.partition
+	if !ask.spec.Master || held.IsZero() {
+		return false
+	}
+	highest := p.fraction(s.userAMLimit(ask.share, 1))
+	return p.fraction(held.Add(ask.spec.Size)) > highest && highest < p.fraction(ask.share.maximum)
 }
 
 // blockingAMs returns the AMs in the way of an ask that is refused because of them.
 func (f Finding) blockingAMs() []Blocker {
 	var blockers []Blocker
 	for _, am := range f.s.ams.all.items {
-		if !f.ask.inScope(am, f.v.at) {
+		if !f.ask.inScope(am, f.v.at) && am != f.v.displaced {
 			continue
 		}
 		// On a node that is too small for the ask, a deadlocked AM is not in its way.

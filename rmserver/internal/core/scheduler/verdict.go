@@ -15,6 +15,7 @@ type verdict struct {
 	at     *share // whose limit it is
 
 	parallelLimit   *parallelLimit
+	displaced       *Container // the AM whose worker a new AM would leave no node for
 	setting         limitingSetting
 	perUser         bool // an AM limit that is the user's, not the queue's
 	dependsOnOthers bool // the limit moves with what other queues hold

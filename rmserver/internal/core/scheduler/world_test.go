@@ -179,7 +179,8 @@ func drawProps(t *rapid.T) map[string]string {
 	// Without the limits that keep applications from starting at all, AMs meet each other more often.
 	if pick(t, true, false) {
 		maps.DeleteFunc(props, func(key, _ string) bool {
-			return strings.HasSuffix(key, "max-parallel-apps") || strings.HasSuffix(key, "maximum-capacity") && !strings.Contains(key, "root.p.m")
+			isOfParent := strings.Contains(key, "root.p.maximum")
+			return strings.HasSuffix(key, "max-parallel-apps") || strings.HasSuffix(key, "maximum-capacity") && !isOfParent
 		})
 	}
 	return props

@@ -107,6 +107,16 @@ func (w *world) checkAdmission(c *cluster.Cluster, admitted []record.Container) 
 	}
 }
 
+// blockedByOwnAM reports whether the next worker can never fit beside its AM, which is not about to be stopped.
+func (s waitingApp) blockedByOwnAM() bool {
+	a := s.app
+	if !a.spec.Master || s.waits.others == 0 {
+		return false
+	}
+	am := s.w.disk.container(api.ContainerID{Attempt: a.attemptID(), Seq: 1})
+	return am.Stop == "" && !s.w.roomBeside(s.w.server.cluster, only(a)).fits(a, s.firstMB)
+}
+
 // confirmsDeadlock checks a diagnosis that blames AMs which wait themselves.
 func (s waitingApp) confirmsDeadlock(d api.Diagnosis) bool {
 	waits := func(a *storedApp) bool {

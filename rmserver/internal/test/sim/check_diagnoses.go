@@ -61,8 +61,7 @@ func (s waitingApp) confirms(d api.Diagnosis) bool {
 
 	hasRoom := func(n api.Node) bool { return n.ReservedFor == "" && n.Available.MemoryMB >= s.firstMB }
 	fitsANode := slices.ContainsFunc(usable, func(n api.Node) bool { return hasRoom(n) && takes(n, a) })
-	blockedByOwnAM := a.spec.Master && s.waits.others > 0 && !s.w.roomBeside(s.w.server.cluster, only(a)).fits(a, s.firstMB)
-	if blockedByOwnAM && d.WaitingHelps && s.w.server.cluster.Metrics().UnhealthyNodes == 0 {
+	if s.blockedByOwnAM() && d.WaitingHelps && s.w.server.cluster.Metrics().UnhealthyNodes == 0 {
 		return false
 	}
 	switch d.Reason {
