@@ -346,6 +346,12 @@ func (s *accessFixture) call(pattern string, r accessRule, who callerKind, body 
 	if who == impostor {
 		path += "&user.name=ana"
 	}
+	if sub, ok := body.(api.Submission); ok { // an id is kept for the user who got it
+		if issued := s.callers[who].do("POST", "/apps/new-application", nil); issued.status == http.StatusOK {
+			sub.ID = decode[string](issued, "application-id")
+			body = sub
+		}
+	}
 	answer := s.callers[who].do(method, path, body)
 	answer.request = string(who) + ": " + answer.request
 	return answer

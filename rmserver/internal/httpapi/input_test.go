@@ -63,7 +63,7 @@ func TestBadSubmissionIsRefusedByField(t *testing.T) {
 		{`"lifetime":60`, invalid, "lifetime"},
 		{`"queue":"missing"`, api.CodeUnknownQueue, "queue"},
 		{`"queue":"root.team"`, api.CodeUnknownQueue, "queue"},
-		{`"queue":"` + strings.Repeat("q", 1<<20) + `"`, api.CodeUnknownQueue, "queue"},
+		{`"queue":"` + strings.Repeat("q", 1<<20) + `"`, invalid, "queue"},
 		{`"priority":"high"`, invalid, "priority"},
 		{`"priority":2147483648`, invalid, "priority"},
 		{`"resource":{"memory":0}`, invalid, "resource.memory"},
