@@ -20,8 +20,9 @@ const (
 	// connect at once the server needs that long for their handshakes, and later ones wait.
 	newConnectionGrace = time.Second
 	// freeHeaderBytes of each request do not count toward HeaderMemory while they arrive,
-	// and neither do complete headers that take up to ordinaryHeaderMemory.
-	freeHeaderBytes      = 2 << 10
+	// and neither do complete headers that take up to ordinaryHeaderMemory. The first request's
+	// bytes include the TLS handshake, which takes over 2 KiB with a post-quantum key and a session ticket.
+	freeHeaderBytes      = 3 << 10
 	ordinaryHeaderMemory = 16 << 10
 )
 
@@ -58,11 +59,12 @@ func newConnTable(maxTotal, maxPerUser int, log *slog.Logger) *connTable {
 func (t *connTable) add(c *Conn, now time.Time) time.Duration {
 	t.mu.Lock()
 	var victim *Conn
+	var cause string
 	switch {
 	case t.count(Account{}) >= AnonymousConnections:
-		victim = t.oldest(Account{})
+		victim, cause = t.oldest(Account{}), "too many have shown no token, and this was the oldest"
 	case t.total >= t.maxTotal:
-		victim = t.leastNeeded(t.largestAccount())
+		victim, cause = t.leastNeeded(t.largestAccount()), "the server has too many; if they are real use, raise its limit on open files"
 	}
 	if victim != nil && victim.entry.account.Kind == Anonymous {
 		if wait := newConnectionGrace - now.Sub(victim.entry.accepted); wait > 0 {
@@ -72,16 +74,20 @@ func (t *connTable) add(c *Conn, now time.Time) time.Duration {
 	}
 	c.entry.accepted = now
 	t.link(c, Account{})
-	t.evictAndUnlock(victim, "the server has too many; if they are real use, raise its limit on open files")
+	t.evictAndUnlock(victim, cause)
 	return 0
 }
 
 func (t *connTable) claim(c *Conn, p Principal) error {
 	t.mu.Lock()
+	if c.entry.place != nil && c.entry.account == p.Account {
+		t.byAccount[p.Account].MoveToBack(c.entry.place)
+		t.mu.Unlock()
+		return nil
+	}
 	var victim *Conn
 	limit := t.maxPerUser + MasterConnections*p.Masters
-	isNew := c.entry.account != p.Account
-	if isNew && p.Kind == User && t.count(p.Account) >= limit {
+	if p.Kind == User && t.count(p.Account) >= limit {
 		victim = t.leastNeeded(p.Account)
 		if victim.inRequest.Load() {
 			t.mu.Unlock()

@@ -135,7 +135,7 @@ func TestOldestLargeHeadersGiveWay(t *testing.T) {
 		return c
 	}
 	const large = 900_001
-	send(freeHeaderBytes)
+	send(2_437)                   // a browser's TLS handshake
 	send(large).BeginRequest(500) // that was a body
 	send(large).BeginRequest(large)
 	for range HeaderMemory/large + 1 {
