@@ -22,8 +22,11 @@ func (c *Controller) NewRequestBuffer(a Account) *Buffer {
 	return &Buffer{spool: c.spool, user: spoolUser{a, requests}}
 }
 
-// NewReplyBuffer returns an empty buffer for a reply to the account.
-func (c *Controller) NewReplyBuffer(a Account) *Buffer {
+// NewReplyBuffer returns an empty buffer for the account's reply from an operation of that cost.
+func (c *Controller) NewReplyBuffer(a Account, cost Cost) *Buffer {
+	if cost == Backup {
+		return &Buffer{spool: c.spool, user: spoolUser{a, backups}}
+	}
 	return &Buffer{spool: c.spool, user: spoolUser{a, replies}}
 }
 
@@ -81,16 +84,28 @@ func (b *Buffer) ReadAt(into []byte, position int64) (read int, err error) {
 	return read, nil
 }
 
-// WriteTo writes all of the buffer to w.
-func (b *Buffer) WriteTo(w io.Writer) (written int64, err error) {
-	if len(b.offsets) > 0 {
-		written, err = io.Copy(w, io.NewSectionReader(b, 0, int64(len(b.offsets))*BlockBytes))
+// Drain moves all of the buffer to w. The spool gets each block back as it goes out.
+func (b *Buffer) Drain(w io.Writer) error {
+	defer b.Close()
+	var block []byte
+	for len(b.offsets) > 0 {
+		if block == nil {
+			block = make([]byte, BlockBytes)
+		}
+		if _, err := b.file.ReadAt(block, b.offsets[0]); err != nil {
+			return err
+		}
+		b.spool.release(b.user, b.offsets[0])
+		b.offsets = b.offsets[1:]
+		if _, err := w.Write(block); err != nil {
+			return err
+		}
 	}
-	if err != nil || len(b.tail) == 0 {
-		return written, err
+	if len(b.tail) == 0 {
+		return nil
 	}
-	n, err := w.Write(b.tail)
-	return written + int64(n), err
+	_, err := w.Write(b.tail)
+	return err
 }
 
 // Close empties the buffer. It may be called again.

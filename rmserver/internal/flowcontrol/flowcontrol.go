@@ -75,6 +75,9 @@ const (
 	Bulky
 	// Waits spends its time in waiting for an event or for a node.
 	Waits
+	// Backup may be larger than the spool, and take its reader hours. It needs no turn, and has a share
+	// of the spool to itself, so the account's other requests do not wait for it.
+	Backup
 )
 
 // The fixed limits. The guide to limits states them.

@@ -92,7 +92,7 @@ func TestCostlyReadWaitsForTheAccountsOwnSlowReaders(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		const shareBlocks = 7
 		c := newController(t, Config{SpoolBytes: SpoolShares * shareBlocks * BlockBytes})
-		unread := c.NewReplyBuffer(ana.Account)
+		unread := c.NewReplyBuffer(ana.Account, Costly)
 		_, _ = unread.Write(make([]byte, shareBlocks*BlockBytes))
 		got := make(chan error, 2)
 		for _, who := range []Principal{ana, bob} {
@@ -105,10 +105,44 @@ func TestCostlyReadWaitsForTheAccountsOwnSlowReaders(t *testing.T) {
 		if len(got) != 1 {
 			t.Errorf("%d have a turn, want only bob", len(got))
 		}
-		unread.Close()
-		if err := errors.Join(<-got, <-got); err != nil {
+		reader, writer := io.Pipe()
+		defer reader.Close()
+		go func() { _ = unread.Drain(writer) }()
+		_, err := io.CopyN(io.Discard, reader, (shareBlocks/2+1)*BlockBytes) // and the rest stays unread
+		if err := errors.Join(err, <-got, <-got); err != nil {
 			t.Error(err)
 		}
+	})
+}
+
+func TestUnreadBackupDoesNotHoldUpItsAdministratorsLists(t *testing.T) {
+	const shareBlocks = 7
+	c := newController(t, Config{SpoolBytes: SpoolShares * shareBlocks * BlockBytes})
+	_, _ = c.NewReplyBuffer(admin.Account, Backup).Write(make([]byte, shareBlocks*BlockBytes))
+	turns := takeAll(func(ctx context.Context) (func(), error) { return c.AwaitTurn(ctx, admin, Costly) })
+	if turns != CostlyTurns {
+		t.Errorf("the administrator got %d turns", turns)
+	}
+}
+
+func TestPacerDelaysOnlyTheUserWhoIsOverdrawn(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		p := NewPacer(7 * time.Second)
+		pay := func(who Principal, cost, want time.Duration) {
+			t.Helper()
+			began := time.Now()
+			p.Pay(who.Account, cost)
+			if waited := time.Since(began); waited != want {
+				t.Errorf("%v paid %v and waited %v, want %v", who, cost, waited, want)
+			}
+		}
+		pay(ana, 5*time.Second, 0)
+		pay(ana, 5*time.Second, 3*time.Second)
+		pay(bob, 7*time.Second, 0)
+		pay(admin, time.Hour, 0)
+		pay(ana, time.Second, time.Second)
+		time.Sleep(time.Hour) // which saves up no more than the burst
+		pay(ana, 9*time.Second, 2*time.Second)
 	})
 }
 
@@ -118,7 +152,7 @@ func TestBuffersThatShareTheSpoolKeepTheirOwnBytes(t *testing.T) {
 	sizes := []int{0, 1, BlockBytes, BlockBytes + 1, 3 * BlockBytes, 171_013}
 	var buffers []*Buffer
 	for range sizes {
-		buffers = append(buffers, c.NewReplyBuffer(ana.Account))
+		buffers = append(buffers, c.NewReplyBuffer(ana.Account, Costly))
 	}
 	const piece = 9_973
 	for at := 0; at < 171_013; at += piece {
@@ -132,17 +166,17 @@ func TestBuffersThatShareTheSpoolKeepTheirOwnBytes(t *testing.T) {
 		t.Errorf("the spool has the name %s", entries[0].Name())
 	}
 	for i, b := range buffers {
-		var sent bytes.Buffer
-		_, err := b.WriteTo(&sent)
-		if err != nil || !bytes.Equal(sent.Bytes(), randomBytes(sizes[i])) || len(b.tail) > BlockBytes {
-			t.Errorf("of %d bytes, %d came back and %d were in memory: %v", sizes[i], sent.Len(), len(b.tail), err)
-		}
 		if sizes[i] < 2*BlockBytes { // it reads byte by byte
-			if err := iotest.TestReader(io.NewSectionReader(b, 0, b.Size()), sent.Bytes()); err != nil {
+			if err := iotest.TestReader(io.NewSectionReader(b, 0, b.Size()), randomBytes(sizes[i])); err != nil {
 				t.Errorf("%d bytes: %.200v", sizes[i], err)
 			}
 		}
-		b.Close()
+		var sent bytes.Buffer
+		inMemory := len(b.tail)
+		err := b.Drain(&sent)
+		if err != nil || !bytes.Equal(sent.Bytes(), randomBytes(sizes[i])) || inMemory > BlockBytes {
+			t.Errorf("of %d bytes, %d came back and %d were in memory: %v", sizes[i], sent.Len(), inMemory, err)
+		}
 	}
 	if info, err := c.spool.file.Stat(); err != nil || info.Size() != 0 {
 		t.Errorf("the spool is not emptied: %v", err)

@@ -37,14 +37,15 @@ type spool struct {
 // wait for their turn could take the room that the turn waits for.
 type spoolUser struct {
 	Account
-	direction direction
+	purpose purpose
 }
 
-type direction int
+type purpose int
 
 const (
-	requests direction = iota
+	requests purpose = iota
 	replies
+	backups
 )
 
 func newSpool(dir string, maxBytes int64) *spool {

@@ -12,7 +12,7 @@ import (
 func TestSpoolLeavesHalfOfTheDiskToTheStore(t *testing.T) {
 	const diskMiB = 7
 	c := newController(t, Config{SpoolDir: rig.SmallDisk(t, diskMiB)})
-	b := c.NewReplyBuffer(ana.Account)
+	b := c.NewReplyBuffer(ana.Account, Costly)
 	defer b.Close()
 	n, err := b.Write(make([]byte, diskMiB<<20))
 	if !errors.Is(err, ErrSpoolFull) || n < diskMiB<<20/3 || n > diskMiB<<20/2+BlockBytes {

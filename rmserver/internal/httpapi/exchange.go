@@ -18,7 +18,7 @@ func (s *server) serve(rt route) http.Handler {
 			s.refuse(w, r, caller, err)
 			return
 		}
-		out := newReplyWriter(w, s.flow, principal.Account)
+		out := newReplyWriter(w, s.flow, principal.Account, rt.cost)
 		defer out.close()
 		stream, err := s.buildReply(out, r, rt, caller, principal)
 		switch {

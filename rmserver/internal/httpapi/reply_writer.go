@@ -18,7 +18,9 @@ type replyWriter struct {
 	client  http.ResponseWriter
 	flow    *flowcontrol.Controller
 	account flowcontrol.Account
+	cost    flowcontrol.Cost
 
+	began  time.Time
 	status int
 	buffer *flowcontrol.Buffer
 	err    error
@@ -34,10 +36,16 @@ const (
 	unspooledRate  = 1 << 20
 )
 
+// maxBackupDelay is how long a backup is built before it starts to go out. Clients wait a minute for a reply to begin.
+const maxBackupDelay = 20 * time.Second
+
 var errReaderTooSlow = errors.New("the reader is too slow for a reply that does not fit the spool")
 
-func newReplyWriter(client http.ResponseWriter, flow *flowcontrol.Controller, account flowcontrol.Account) *replyWriter {
-	return &replyWriter{client: client, flow: flow, account: account, status: http.StatusOK, buffer: flow.NewReplyBuffer(account)}
+func newReplyWriter(client http.ResponseWriter, flow *flowcontrol.Controller, account flowcontrol.Account, cost flowcontrol.Cost) *replyWriter {
+	return &replyWriter{
+		client: client, flow: flow, account: account, cost: cost,
+		began: time.Now(), status: http.StatusOK, buffer: flow.NewReplyBuffer(account, cost),
+	}
 }
 
 func (w *replyWriter) isUnspooled() bool { return w.endUnspooled != nil }
@@ -49,7 +57,8 @@ func (w *replyWriter) WriteHeader(status int) { w.status = status }
 func (w *replyWriter) Write(data []byte) (written int, err error) {
 	if w.err == nil && !w.isUnspooled() {
 		written, err = w.buffer.Write(data)
-		if err == nil {
+		overdue := w.cost == flowcontrol.Backup && time.Since(w.began) > maxBackupDelay
+		if err == nil && !overdue {
 			return written, nil
 		}
 		w.err = w.beginUnspooled()
@@ -68,17 +77,15 @@ func (w *replyWriter) beginUnspooled() (err error) {
 	if err != nil {
 		return err
 	}
-	defer w.buffer.Close()
 	w.client.WriteHeader(w.status)
-	_, err = w.buffer.WriteTo(writerFunc(w.writeUnspooled))
-	return err
+	return w.buffer.Drain(writerFunc(w.writeUnspooled))
 }
 
-// writeUnspooled lets an administrator be slow, since a backup can be larger than any spool.
+// writeUnspooled lets the reader of a backup be slow, since that can be larger than any spool, and is never in memory.
 func (w *replyWriter) writeUnspooled(data []byte) (written int, err error) {
 	for written < len(data) && err == nil {
 		allowed := unspooledGrace + time.Duration(w.sent/unspooledRate)*time.Second
-		if w.waited > allowed && w.account.Kind != flowcontrol.Admin {
+		if w.waited > allowed && w.cost != flowcontrol.Backup {
 			return written, errReaderTooSlow
 		}
 		var n int
@@ -112,7 +119,7 @@ func (w *replyWriter) send() {
 	}
 	w.Header().Set("Content-Length", strconv.FormatInt(w.buffer.Size(), 10))
 	w.client.WriteHeader(w.status)
-	_, _ = w.buffer.WriteTo(w.client) // if it fails, the client finds the reply too short
+	_ = w.buffer.Drain(w.client) // if it fails, the client finds the reply too short
 }
 
 func (w *replyWriter) close() {

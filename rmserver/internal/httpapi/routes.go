@@ -27,7 +27,7 @@ func (s *server) routes() []route {
 		{"GET //metrics", service.Users, costly, s.getPrometheusMetrics},
 		{"GET //jmx", service.Users, costly, s.getJMX},
 		{"GET //isActive", service.Anyone, quick, s.isActive},
-		{"GET /backup", service.Admins, costly, s.getBackup},
+		{"GET /backup", service.Admins, flowcontrol.Backup, s.getBackup},
 
 		{"GET /apps", service.Users, costly, s.listApps},
 		{"GET /appstatistics", service.Users, costly, s.getAppStatistics},
