@@ -126,9 +126,10 @@ func describeType(t reflect.Type) string {
 }
 
 // checkShape refuses JSON that is nested too deeply, or has too many values, before it is
-// decoded. Each value can take a hundred times more memory than text.
+// decoded. An item of a list can take a hundred times more memory than text.
 func checkShape(body []byte) error {
 	depth, values, quoted := 0, 1, false
+	var items [maxNesting + 1]int // of the open list or object at each depth
 	for i := 0; i < len(body); i++ {
 		switch c := body[i]; {
 		case quoted && c == '\\':
@@ -141,13 +142,19 @@ func checkShape(body []byte) error {
 			if depth > maxNesting {
 				return invalid("body", "its nesting passes the limit of %d levels at byte %d; no request needs as many", maxNesting, i)
 			}
+			values++
+			items[depth] = 1
 		case c == '}' || c == ']':
-			depth--
+			depth = max(depth-1, 0)
 		case c == ',':
 			values++
-			if values > maxValues {
-				return invalid("body", "it passes the limit of %d values at byte %d; divide it among several requests", maxValues, i)
+			items[depth]++
+			if items[depth] > maxListItems {
+				return invalid("body", "a list passes the limit of %d items at byte %d; divide it among several requests", maxListItems, i)
 			}
+		}
+		if values > maxValues {
+			return invalid("body", "it passes the limit of %d values at byte %d; divide it among several requests", maxValues, i)
 		}
 	}
 	return nil

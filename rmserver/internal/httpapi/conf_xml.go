@@ -16,6 +16,10 @@ import (
 // decodeConfXML reads a <sched-conf> document.
 func decodeConfXML(text string) (api.ConfUpdate, error) {
 	var update api.ConfUpdate
+	// The decoder holds all of an element's attributes at once, each in ten times the memory of its text.
+	if quotes := strings.Count(text, `"`) + strings.Count(text, "'"); quotes > 2*maxListItems {
+		return update, invalid("body", "it passes the limit of %d attributes or quoted texts; send JSON", maxListItems)
+	}
 	if err := checkConfElements(text); err != nil {
 		return update, err
 	}
@@ -41,7 +45,7 @@ var confElements = map[string][]string{
 func checkConfElements(text string) error {
 	decoder := queueconf.NewXMLDecoder(text)
 	open := []string{""}
-	roots := 0
+	children := []int{0} // of each open element
 	for {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
@@ -55,23 +59,24 @@ func checkConfElements(text string) error {
 		switch token := token.(type) {
 		case xml.StartElement:
 			name := token.Name.Local
-			if parent == "" {
-				roots++
-			}
-			if roots > 1 {
+			children[len(children)-1]++
+			if children[0] > 1 {
 				return invalid(name, "a second document begins on line %d; send one <sched-conf>", line)
 			}
 			if !slices.Contains(allowed, name) {
 				return invalid(name, "the element on line %d has no place there; expected %s", line, describeElements(allowed))
 			}
-			open = append(open, name)
+			if children[len(children)-1] > maxListItems {
+				return invalid(parent, "it passes the limit of %d items on line %d; divide it among several requests", maxListItems, line)
+			}
+			open, children = append(open, name), append(children, 0)
 		case xml.CharData:
 			if len(allowed) > 0 && len(bytes.TrimSpace(token)) > 0 {
 				return invalid(cmp.Or(parent, "body"), "the text that ends on line %d has no place there; expected %s",
 					line, describeElements(allowed))
 			}
 		case xml.EndElement:
-			open = open[:len(open)-1]
+			open, children = open[:len(open)-1], children[:len(children)-1]
 		}
 	}
 }

@@ -6,11 +6,13 @@ import (
 	"net/http"
 	"runtime"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -46,8 +48,8 @@ func liveHeap() int64 {
 
 // This test is not parallel, so the heap is its own.
 func TestSlowClientsHoldNoBodyAndNoReplyInMemory(t *testing.T) {
-	server := &testServer{Server: rmtest.Start(t, rmtest.Options{}), t: t, httpClient: &http.Client{}}
-	ana := server.asUser("ana")
+	s := &testServer{Server: rmtest.Start(t, rmtest.Options{}), t: t, httpClient: &http.Client{}}
+	ana := s.asUser("ana")
 	large := withFile(strings.Repeat("x", largeBytes))
 	schedule := api.Schedule{Name: "large", Cron: "0 0 1 1 *", Application: ana.submission("true", large)}
 	schedule.Application.ID = ""
@@ -67,6 +69,22 @@ func TestSlowClientsHoldNoBodyAndNoReplyInMemory(t *testing.T) {
 	ana.get("/apps") // so they hold no turn either
 	if grown := liveHeap() - before; grown > each*largeBytes {
 		t.Errorf("the heap has grown by %d bytes, which is more than the clients of any one route have stalled on", grown)
+	}
+}
+
+// This test is not parallel either.
+func TestIgnoredFieldsOfABodyAreNotDecoded(t *testing.T) {
+	s := &testServer{Server: rmtest.Start(t, rmtest.Options{NoNode: true}), t: t, httpClient: &http.Client{}}
+	s.get("/info") // the first request loads the description of the API
+	nested := strings.Repeat(`{"":`, 57) + "0" + strings.Repeat("}", 57)
+	list := "[" + strings.Repeat(nested+",", 3001) + "0]"
+	body := fmt.Sprintf(`{"log-aggregation-context":%s,"reservation-id":%s}`, list, list)
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	s.do("POST", "/apps", body).is(400)
+	runtime.ReadMemStats(&after)
+	if times := (after.TotalAlloc - before.TotalAlloc) / uint64(len(body)); times > 30 {
+		t.Errorf("the request has allocated %d times its size", times)
 	}
 }
 
@@ -179,12 +197,37 @@ func TestDeniedRequestsCannotFillTheLog(t *testing.T) {
 // flowLimitChecks holds the guide's rows on flow control to the code. The tests above, and those
 // of package flowcontrol, pass these limits.
 func flowLimitChecks() map[string]limitCheck {
+	register := func(s *testServer, unknownField string) reply {
+		return s.do("POST", "/nodes/n1/register", `{"identity":"i","resource":{"memory":64,"vCores":1},"later":`+unknownField+"}")
+	}
 	return map[string]limitCheck{
 		"Values in a JSON body": atLimit(func(s *testServer, n int) reply {
-			const others = 3 // in the registration
-			values := strings.Repeat("0,", n-others-1) + "0"
-			return s.do("POST", "/nodes/n1/register", `{"identity":"i","resource":{"memory":64,"vCores":1},"later":[`+values+"]}")
+			const others = 6 // in the registration
+			const perList = 1009
+			list := func(values int) string { return "[" + strings.Repeat("0,", values-2) + "0]" } // which is one of them
+			return register(s, "["+strings.Repeat(list(perList)+",", (n-others)/perList)+list((n-others)%perList)+"]")
 		}),
+		"Items of one list in a body": func(s *testServer, l statedLimit) {
+			atLimit(func(s *testServer, n int) reply { return register(s, "["+strings.Repeat("0,", n-1)+"0]") })(s, l)
+			for _, xml := range []string{
+				"<sched-conf>" + strings.Repeat("<add-queue/>", l.value+1) + "</sched-conf>",
+				"<sched-conf" + strings.Repeat(` a=""`, l.value+1) + "/>",
+			} {
+				s.do("POST", "/scheduler-conf/validate", xml).isRefusedAs(l)
+			}
+		},
+		"Keys and values that a user validates": func(s *testServer, l statedLimit) {
+			ana, long := s.asUser("ana"), "root"+strings.Repeat("."+strings.Repeat("q", 251), 61)
+			many := generate(l.value/len(long)+1, strconv.Itoa)
+			for _, update := range []api.ConfUpdate{updating(long, many...), updating(long, "queues="+strings.Join(many, ","))} {
+				ana.do("POST", "/scheduler-conf/validate", update).isRefusedAs(l)
+			}
+			large := updating("root.default", "acl_submit_applications="+strings.Repeat("x", l.value-1000))
+			ana.do("POST", "/scheduler-conf/validate", large).is(200)
+		},
+		"Audit lines of a user in a second": func(s *testServer, l statedLimit) {
+			equal(s.t, "the KiB", l.value, server.DefaultRunsPerSecond*service.AuditBytesPerRun>>10)
+		},
 		"Application types in a filter": atLimit(func(s *testServer, n int) reply {
 			return s.do("GET", "/apps?applicationTypes="+strings.Repeat("a,", n), nil)
 		}),

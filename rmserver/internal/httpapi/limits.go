@@ -17,6 +17,7 @@ const (
 	maxHeaderBytes = 1 << 20
 	maxNesting     = 64
 	maxValues      = 1_000_000
+	maxListItems   = 100_000
 
 	headerTimeout  = 10 * time.Second
 	requestTimeout = time.Minute

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/json"
 	"net/http"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -60,7 +61,7 @@ func (s *server) resizeNode(r *http.Request, caller *auth.Caller) (any, error) {
 		Resource struct {
 			api.Size
 			// Accepted so that a node's totalResource can be edited and sent back.
-			LongForm any `json:"resourceInformations"`
+			LongForm json.RawMessage `json:"resourceInformations"`
 		} `json:"resource"`
 		OvercommitTimeout *int64 `json:"overCommitTimeout"`
 	}

@@ -1,6 +1,7 @@
 package httpapi
 
 import (
+	"encoding/json"
 	"errors"
 	"net/http"
 	"strings"
@@ -54,9 +55,9 @@ func readTimeoutSetting(r *http.Request) (api.TimeoutSetting, error) {
 		Timeout *struct {
 			api.TimeoutSetting
 			// These are accepted so that a reply can be edited and sent back.
-			Remaining any `json:"remainingTimeInSeconds"`
-			FromQueue any `json:"fromQueue"`
-			Warning   any `json:"warning"`
+			Remaining json.RawMessage `json:"remainingTimeInSeconds"`
+			FromQueue json.RawMessage `json:"fromQueue"`
+			Warning   json.RawMessage `json:"warning"`
 		} `json:"timeout"`
 	}
 	const example = `send {"timeout":{"type":"LIFETIME","expiryTime":"2030-01-31T18:00:00Z"}}`

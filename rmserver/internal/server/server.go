@@ -136,7 +136,10 @@ func serviceConfig(cfg Config) (service.Config, error) {
 	if err != nil {
 		return service.Config{}, err
 	}
-	return service.Config{Auth: authCfg, Grace: cmp.Or(cfg.Grace, DefaultGrace), Version: cfg.Version, Log: cfg.Log, Audit: audit}, nil
+	return service.Config{
+		Auth: authCfg, Grace: cmp.Or(cfg.Grace, DefaultGrace), Version: cfg.Version, Log: cfg.Log,
+		Audit: audit, RunsPerSecond: cfg.userBudgets().RunsPerSecond,
+	}, nil
 }
 
 // serve runs the parts of a server. agent is nil if there is no embedded node.

@@ -156,7 +156,7 @@ func (s *Service) LogDenial(ctx context.Context, caller *auth.Caller, err error,
 	if api.CodeOf(err) != api.CodeForbidden || caller.Kind() == auth.Anonymous {
 		return
 	}
-	if omitted, ok := s.denialLimit.Allow(s.Principal(caller, Users, Target{}).Account, time.Now()); ok {
+	if omitted, ok := s.denialLimit.Allow(s.accountOf(caller), time.Now()); ok {
 		s.cfg.Log.LogAttrs(ctx, slog.LevelWarn, "request denied", append([]slog.Attr{slog.Any("who", caller), omitted}, request...)...)
 	}
 }

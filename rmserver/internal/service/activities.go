@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -29,7 +30,7 @@ func (s *Service) Activities(_ context.Context, caller *auth.Caller, filter Acti
 	if err != nil {
 		return api.Activities{}, err
 	}
-	return s.tracePass(resolved), nil
+	return s.tracePass(caller, resolved), nil
 }
 
 // BulkActivities returns the latest passes, oldest first: count of them, or 10 for 0. Unlike
@@ -44,7 +45,7 @@ func (s *Service) BulkActivities(
 	if err != nil {
 		return nil, err
 	}
-	passes := allPasses(s.tracePass(resolved))
+	passes := allPasses(s.tracePass(caller, resolved))
 	return passes[max(len(passes)-positiveOr(count, 10), 0):], nil
 }
 
@@ -96,7 +97,7 @@ func (s *Service) AppActivities(_ context.Context, caller *auth.Caller, query Ap
 	if err != nil {
 		return AppActivities{}, err
 	}
-	traced := s.tracePass(resolved)
+	traced := s.tracePass(caller, resolved)
 	if query.Summarize {
 		traced.Recent = nil
 	}
@@ -154,8 +155,14 @@ func (s *Service) resolveActivityFilter(filter ActivityFilter) (scheduler.Filter
 	return resolved, nil
 }
 
-func (s *Service) tracePass(filter scheduler.Filter) (pass api.Activities) {
-	s.manager.Read(func(c *cluster.Cluster, now int64) { pass = c.Activities(now, filter) })
+func (s *Service) tracePass(caller *auth.Caller, filter scheduler.Filter) (pass api.Activities) {
+	var took time.Duration
+	s.manager.Read(func(c *cluster.Cluster, now int64) {
+		began := time.Now()
+		pass = c.Activities(now, filter)
+		took = time.Since(began)
+	})
+	s.tracePacer.Pay(s.accountOf(caller), traceCostFactor*took)
 	return pass
 }
 

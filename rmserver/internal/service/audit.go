@@ -37,7 +37,8 @@ func runAudited[Reply, Snapshot any](
 }
 
 // audit writes one line with the fields that differ, and none if none do. Call it
-// when the change is durable, and before the operation returns.
+// when the change is durable, and before the operation returns. No line may be left
+// out, so it then delays a user who writes them too fast.
 func (s *Service) audit(ctx context.Context, caller *auth.Caller, action, target string, before, after auditFields) {
 	oldValues, newValues := before.differentFrom(after), after.differentFrom(before)
 	if len(oldValues)+len(newValues) == 0 {
@@ -56,6 +57,7 @@ func (s *Service) audit(ctx context.Context, caller *auth.Caller, action, target
 		s.cfg.Log.Error("cannot write to the audit log, so the line follows here", "error", err)
 		_ = s.cfg.Log.Handler().Handle(ctx, line)
 	}
+	s.paceAudit(caller, slices.Concat(oldValues, newValues))
 }
 
 // differentFrom returns the fields that have another value in other. If other is nil,

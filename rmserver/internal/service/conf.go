@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -34,6 +35,10 @@ func (s *Service) ValidateConf(_ context.Context, caller *auth.Caller, update ap
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.SchedulerConf{}, err
 	}
+	if !caller.Admin && expandedBytes(update) > maxValidatedBytes {
+		return api.SchedulerConf{}, invalid("body", "with their queues' paths, its keys and values pass the limit of %d MiB for "+
+			"a user; validate fewer at a time, or send an administrator's token", maxValidatedBytes>>20)
+	}
 	before, version := s.currentConf()
 	after, err := before.Apply(update)
 	if err != nil {
@@ -44,6 +49,22 @@ func (s *Service) ValidateConf(_ context.Context, caller *auth.Caller, update ap
 		return api.SchedulerConf{}, err
 	}
 	return confReport(after, version), nil
+}
+
+// maxValidatedBytes bounds the [expandedBytes] of an update from someone who is not an administrator.
+const maxValidatedBytes = 8 << 20
+
+// expandedBytes estimates the memory of an update once it is applied. That can be thousands of times
+// its text, since a queue's path is repeated in each of its keys, and in each child that a key lists.
+func expandedBytes(update api.ConfUpdate) (total int64) {
+	const overhead = 64
+	for _, queue := range slices.Concat(update.Add, update.Update, []api.QueueUpdate{{Params: update.Global}}) {
+		for name, value := range queue.Params {
+			items := int64(1 + strings.Count(value, ","))
+			total += items*int64(overhead+len(queue.Path)+len(name)) + int64(len(value))
+		}
+	}
+	return total
 }
 
 // ConfChange is the result of [Service.UpdateConf].

@@ -2,6 +2,8 @@ package service
 
 import (
 	"context"
+	"encoding/json"
+	"log/slog"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -36,6 +38,35 @@ func (s *Service) Principal(caller *auth.Caller, access Access, target Target) f
 	}
 	return p
 }
+
+// accountOf is [Service.Principal] for a request of a user, and gives only the account.
+func (s *Service) accountOf(caller *auth.Caller) flowcontrol.Account {
+	return s.Principal(caller, Users, Target{}).Account
+}
+
+// AuditBytesPerRun is how much a user may add to the audit log in a second, for each run a second of the user's
+// budget. It holds a submission and two changes. auditBurst is how much of that may come at once.
+const (
+	AuditBytesPerRun = 1 << 10
+	auditBurst       = time.Minute
+)
+
+// paceAudit charges the caller for an audit line with these values.
+func (s *Service) paceAudit(caller *auth.Caller, values []slog.Attr) {
+	size := 256 // the time, the caller, the action and the target
+	for _, value := range values {
+		text, _ := json.Marshal(value.Value.Any())
+		size += len(value.Key) + len(text)
+	}
+	s.auditPacer.Pay(s.accountOf(caller), time.Duration(size)*time.Second/AuditBytesPerRun/time.Duration(s.cfg.RunsPerSecond))
+}
+
+// A trace visits every application. Meanwhile the manager's replica cannot take a change, and
+// so all other reads wait. One user's traces may therefore run for a tenth of the time.
+const (
+	traceCostFactor = 10
+	traceBurst      = 5 * time.Second
+)
 
 // NodeCalls is how many of one user's log requests and signals a node is given at a time.
 // That is fewer than it serves at once, so another user's need not wait.

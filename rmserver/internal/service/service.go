@@ -35,6 +35,8 @@ type Config struct {
 	Log     *slog.Logger
 	// Audit is given a line for every change.
 	Audit slog.Handler
+	// RunsPerSecond is each user's budget of runs, which also sets how fast a user may add to the audit log.
+	RunsPerSecond int
 	// Flow is shared by all front ends, and outlives the service.
 	Flow *flowcontrol.Controller
 }
@@ -51,6 +53,8 @@ type Service struct {
 	confMu   sync.Mutex // serializes changes of the configuration
 
 	nodeCalls   *flowcontrol.Shares[nodeCaller]
+	auditPacer  *flowcontrol.Pacer
+	tracePacer  *flowcontrol.Pacer
 	denialLimit flowcontrol.LogLimit[flowcontrol.Account]
 }
 
@@ -58,6 +62,7 @@ type Service struct {
 func New(cfg Config, m *manager.Manager, st *store.Store) *Service {
 	s := &Service{cfg: cfg, manager: m, store: st}
 	s.nodeCalls = flowcontrol.NewShares[nodeCaller](NodeCalls)
+	s.auditPacer, s.tracePacer = flowcontrol.NewPacer(auditBurst), flowcontrol.NewPacer(traceBurst)
 	s.auth = auth.New(cfg.Auth, s.findToken, st.StartInfo().Secret)
 	return s
 }

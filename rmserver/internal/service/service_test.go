@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -54,7 +55,7 @@ func newFixture(t *testing.T) *fixture {
 		"forged": {Caller: api.Caller{User: "ana", Admin: true}},
 	}}
 	authCfg := auth.Config{ServerToken: "server", DefaultUser: "yarn", SystemGroups: func(string) []string { return nil }}
-	f.Service = service.New(service.Config{Auth: authCfg, Log: log, Audit: slog.NewTextHandler(&f.audit, nil)}, m, st)
+	f.Service = service.New(service.Config{Auth: authCfg, Log: log, RunsPerSecond: 1, Audit: slog.NewTextHandler(&f.audit, nil)}, m, st)
 	logIn := func(secret string) {
 		f.callers[secret], err = f.Authenticate(auth.Credentials{Token: secret, Address: "test"})
 		check(t, err)
@@ -172,4 +173,30 @@ func TestOperationWritesItsOwnAuditLineOnce(t *testing.T) {
 	if got != want {
 		t.Errorf("got the audit lines %q, want %q", got, want)
 	}
+}
+
+func TestUserWhoFillsTheAuditLogIsSlowedDown(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t) // which allows one run a second
+		put := func(who string, times int) (took time.Duration) {
+			began := time.Now()
+			for i := range times {
+				schedule := api.Schedule{Name: who, Cron: "@yearly", Paused: true, Application: service.DefaultSubmission()}
+				schedule.Application.Size = api.Size{MemoryMB: 64, VCores: 1}
+				schedule.Application.Launch.Commands.Command = "true"
+				schedule.Application.Queue = strings.Repeat("q", 9_973+i)
+				_, err := f.PutSchedule(t.Context(), f.callers[who], &schedule)
+				check(t, err)
+			}
+			return time.Since(began)
+		}
+		took := put("ana", 11)
+		allowed := int((took + time.Minute).Seconds()) * service.AuditBytesPerRun
+		if written := f.audit.Len(); written > allowed*11/10 || written < allowed*9/10 {
+			t.Errorf("%d bytes were written in %v, want about %d", written, took, allowed)
+		}
+		if others := put("ben", 1) + put("admin", 11); others > time.Second {
+			t.Errorf("the others took %v", others)
+		}
+	})
 }

@@ -1,6 +1,9 @@
 package hadoopjson
 
 import (
+	"bytes"
+	"encoding/json"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
@@ -12,56 +15,71 @@ type Submission struct {
 	// Launch hides that of the embedded submission.
 	Launch struct {
 		api.Launch
-		ServiceData any `json:"service-data"`
-		Credentials any `json:"credentials"`
-		ACLs        any `json:"application-acls"`
+		ServiceData presence `json:"service-data"`
+		Credentials presence `json:"credentials"`
+		ACLs        presence `json:"application-acls"`
 	} `json:"am-container-spec"`
 
-	AMNodeLabel             string `json:"am-container-node-label-expression"`
-	UnmanagedAM             any    `json:"unmanaged-AM"`
-	KeepContainers          any    `json:"keep-containers-across-application-attempts"`
-	Reservation             any    `json:"reservation-id"`
-	FailureValidityInterval any    `json:"attempt-failures-validity-interval"`
+	AMNodeLabel             string   `json:"am-container-node-label-expression"`
+	UnmanagedAM             presence `json:"unmanaged-AM"`
+	KeepContainers          presence `json:"keep-containers-across-application-attempts"`
+	Reservation             presence `json:"reservation-id"`
+	FailureValidityInterval presence `json:"attempt-failures-validity-interval"`
 
 	// These make no difference here.
-	CancelTokens   any `json:"cancel-tokens-when-complete"`
-	LogAggregation any `json:"log-aggregation-context"`
-	Blacklisting   any `json:"am-black-listing-requests"`
+	CancelTokens   json.RawMessage `json:"cancel-tokens-when-complete"`
+	LogAggregation json.RawMessage `json:"log-aggregation-context"`
+	Blacklisting   json.RawMessage `json:"am-black-listing-requests"`
 }
 
 // Split returns a decoded body as the arguments of [service.Service.Submit].
 func (s *Submission) Split() (*api.Submission, service.HadoopOptions) {
 	s.Submission.Launch = s.Launch.Launch
 	return &s.Submission, service.HadoopOptions{
-		ServiceData:             isSet(s.Launch.ServiceData),
-		Credentials:             isSet(s.Launch.Credentials),
-		ApplicationACLs:         isSet(s.Launch.ACLs),
-		UnmanagedAM:             isSet(s.UnmanagedAM),
-		KeepContainers:          isSet(s.KeepContainers),
-		Reservation:             isSet(s.Reservation),
-		FailureValidityInterval: isSet(s.FailureValidityInterval),
+		ServiceData:             bool(s.Launch.ServiceData),
+		Credentials:             bool(s.Launch.Credentials),
+		ApplicationACLs:         bool(s.Launch.ACLs),
+		UnmanagedAM:             bool(s.UnmanagedAM),
+		KeepContainers:          bool(s.KeepContainers),
+		Reservation:             bool(s.Reservation),
+		FailureValidityInterval: bool(s.FailureValidityInterval),
 		AMNodeLabel:             s.AMNodeLabel,
 	}
 }
 
-// isSet reports whether a JSON value says more than its absence would.
-func isSet(value any) bool {
-	switch v := value.(type) {
-	case map[string]any:
-		for _, field := range v {
-			if isSet(field) {
-				return true
+// presence is whether a JSON value says more than its absence would. It keeps
+// nothing of the value, which as an interface could take sixty times the memory of its text.
+type presence bool
+
+func (p *presence) UnmarshalJSON(data []byte) error {
+	set, err := nextIsSet(json.NewDecoder(bytes.NewReader(data)))
+	*p = presence(set)
+	return err
+}
+
+// nextIsSet reads the next value, or only as much of it as shows that it is set.
+func nextIsSet(d *json.Decoder) (bool, error) {
+	token, err := d.Token()
+	switch v := token.(type) {
+	case json.Delim:
+		for d.More() {
+			if v == '[' {
+				return true, nil
+			}
+			if _, err := d.Token(); err != nil { // the field's name
+				return false, err
+			}
+			if set, err := nextIsSet(d); set || err != nil {
+				return set, err
 			}
 		}
-		return false
-	case []any:
-		return len(v) > 0
+		_, err = d.Token() // the closing bracket
 	case float64:
-		return v > 0
+		return v > 0, nil
 	case bool:
-		return v
+		return v, nil
 	case string:
-		return v != "" && v != "false"
+		return v != "" && v != "false", nil
 	}
-	return false
+	return false, err
 }
