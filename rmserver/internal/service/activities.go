@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -156,13 +155,7 @@ func (s *Service) resolveActivityFilter(filter ActivityFilter) (scheduler.Filter
 }
 
 func (s *Service) tracePass(caller *auth.Caller, filter scheduler.Filter) (pass api.Activities) {
-	var took time.Duration
-	s.manager.Read(func(c *cluster.Cluster, now int64) {
-		began := time.Now()
-		pass = c.Activities(now, filter)
-		took = time.Since(began)
-	})
-	s.tracePacer.Pay(s.accountOf(caller), traceCostFactor*took)
+	s.longRead(caller, func(c *cluster.Cluster, now int64) { pass = c.Activities(now, filter) })
 	return pass
 }
 

@@ -42,7 +42,7 @@ func (s *Service) Diagnose(_ context.Context, caller *auth.Caller, id api.AppID)
 	}
 	var diagnosis api.Diagnosis
 	var waits bool
-	s.manager.Read(func(c *cluster.Cluster, _ int64) { diagnosis, waits = c.Diagnose(id) })
+	s.longRead(caller, func(c *cluster.Cluster, _ int64) { diagnosis, waits = c.Diagnose(id) })
 	if waits {
 		return diagnosis, nil
 	}

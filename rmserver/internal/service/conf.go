@@ -44,7 +44,7 @@ func (s *Service) ValidateConf(_ context.Context, caller *auth.Caller, update ap
 	if err != nil {
 		return api.SchedulerConf{}, err
 	}
-	s.manager.Read(func(c *cluster.Cluster, _ int64) { err = c.CheckConf(after) })
+	s.longRead(caller, func(c *cluster.Cluster, _ int64) { err = c.CheckConf(after) })
 	if err != nil {
 		return api.SchedulerConf{}, err
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 )
 
@@ -61,12 +62,23 @@ func (s *Service) paceAudit(caller *auth.Caller, values []slog.Attr) {
 	s.auditPacer.Pay(s.accountOf(caller), time.Duration(size)*time.Second/AuditBytesPerRun/time.Duration(s.cfg.RunsPerSecond))
 }
 
-// A trace visits every application. Meanwhile the manager's replica cannot take a change, and
-// so all other reads wait. One user's traces may therefore run for a tenth of the time.
+// One user's long reads may run for a tenth of the time, and for half a second at once.
 const (
-	traceCostFactor = 10
-	traceBurst      = 5 * time.Second
+	longReadCostFactor = 10
+	longReadBurst      = longReadCostFactor * time.Second / 2
 )
+
+// longRead is for a read that visits all applications, containers, queues or nodes. Meanwhile the manager's
+// replica cannot take a change, and so all other reads wait. It therefore delays a user who reads too much.
+func (s *Service) longRead(caller *auth.Caller, read func(c *cluster.Cluster, now int64)) {
+	var took time.Duration
+	s.manager.Read(func(c *cluster.Cluster, now int64) {
+		began := time.Now()
+		read(c, now)
+		took = time.Since(began)
+	})
+	s.readPacer.Pay(s.accountOf(caller), longReadCostFactor*took)
+}
 
 // NodeCalls is how many of one user's log requests and signals a node is given at a time.
 // That is fewer than it serves at once, so another user's need not wait.

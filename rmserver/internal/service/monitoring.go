@@ -31,7 +31,7 @@ func (s *Service) MetricsSnapshot(_ context.Context, caller *auth.Caller) (*metr
 	var waits []api.QueueWait // parents first, as visit goes
 	var root scheduler.QueueReport
 	var appsByLeaf map[string]cluster.AppCount
-	s.manager.Read(func(c *cluster.Cluster, now int64) {
+	s.longRead(caller, func(c *cluster.Cluster, now int64) {
 		snapshot.Cluster = c.Metrics()
 		waits = c.QueueWaits(now, api.RootQueue)
 		root = c.Queues()

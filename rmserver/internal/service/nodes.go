@@ -15,7 +15,7 @@ func (s *Service) Nodes(_ context.Context, caller *auth.Caller, states []api.Nod
 		return nil, err
 	}
 	var nodes []api.Node
-	s.manager.Read(func(c *cluster.Cluster, _ int64) { nodes = c.Nodes() })
+	s.longRead(caller, func(c *cluster.Cluster, _ int64) { nodes = c.Nodes() })
 	if len(states) > 0 {
 		nodes = slices.DeleteFunc(nodes, func(node api.Node) bool { return !slices.Contains(states, node.State) })
 	}

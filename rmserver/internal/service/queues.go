@@ -19,7 +19,7 @@ func (s *Service) Scheduler(_ context.Context, caller *auth.Caller) (Scheduler, 
 	var root scheduler.QueueReport
 	var health scheduler.Health
 	var conf *queueconf.Config
-	s.manager.Read(func(c *cluster.Cluster, _ int64) {
+	s.longRead(caller, func(c *cluster.Cluster, _ int64) {
 		root = c.Queues()
 		health = c.Health()
 		conf, _ = c.Conf()
@@ -34,7 +34,7 @@ func (s *Service) QueueWait(_ context.Context, caller *auth.Caller, name string)
 	}
 	var wait api.QueueWait
 	var err error
-	s.manager.Read(func(c *cluster.Cluster, now int64) {
+	s.longRead(caller, func(c *cluster.Cluster, now int64) {
 		conf, _ := c.Conf()
 		var queue *queueconf.Queue
 		queue, err = conf.Resolve(cmp.Or(name, api.RootQueue))

@@ -54,7 +54,7 @@ type Service struct {
 
 	nodeCalls   *flowcontrol.Shares[nodeCaller]
 	auditPacer  *flowcontrol.Pacer
-	tracePacer  *flowcontrol.Pacer
+	readPacer   *flowcontrol.Pacer
 	denialLimit flowcontrol.LogLimit[flowcontrol.Account]
 }
 
@@ -62,7 +62,7 @@ type Service struct {
 func New(cfg Config, m *manager.Manager, st *store.Store) *Service {
 	s := &Service{cfg: cfg, manager: m, store: st}
 	s.nodeCalls = flowcontrol.NewShares[nodeCaller](NodeCalls)
-	s.auditPacer, s.tracePacer = flowcontrol.NewPacer(auditBurst), flowcontrol.NewPacer(traceBurst)
+	s.auditPacer, s.readPacer = flowcontrol.NewPacer(auditBurst), flowcontrol.NewPacer(longReadBurst)
 	s.auth = auth.New(cfg.Auth, s.findToken, st.StartInfo().Secret)
 	return s
 }

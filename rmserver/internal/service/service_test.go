@@ -200,3 +200,18 @@ func TestUserWhoFillsTheAuditLogIsSlowedDown(t *testing.T) {
 		}
 	})
 }
+
+func TestUsersLongReadsTakeATenthOfTheTime(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		f := newFixture(t)
+		for who, want := range map[string]time.Duration{"ana": 66 * time.Second, "admin": 7 * time.Second} {
+			began := time.Now()
+			for range 7 {
+				service.LongRead(f.Service, f.callers[who], func(*cluster.Cluster, int64) { time.Sleep(time.Second) })
+			}
+			if took := time.Since(began); took != want {
+				t.Errorf("seven reads of a second each took %s %v, want %v", who, took, want)
+			}
+		}
+	})
+}
