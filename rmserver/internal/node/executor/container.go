@@ -141,11 +141,8 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, box *appSandbo
 	p.exited, err = parent.spawn(&p.group, shell, []string{shell, "-c", l.Command}, &syscall.ProcAttr{
 		Dir: work, Env: l.environ(work), Files: fds, Sys: &syscall.SysProcAttr{Credential: l.Sandbox.Account.credential()},
 	})
-	if err != nil && box != nil && l.Sandbox.Account == nil {
-		// Its application can lower the limits of a parent that runs as the same user, so the errno shows no fault of the node.
-		return nil, fmt.Errorf("running %s: %s", shell, err.Error())
-	} else if err != nil {
-		return nil, fmt.Errorf("running %s: %w", shell, err)
+	if err != nil {
+		return nil, l.spawnError(shell, err)
 	}
 	if !enforced.Memory && p.memoryBytes > 0 {
 		s.memory.add(p)

@@ -50,7 +50,7 @@ func (s *supervisor) fetchResources(ctr *container, parent parent, g group, work
 	})
 	_ = childEnd.Close()
 	if err != nil {
-		return fmt.Errorf("running %s: %w", fetcherName, err)
+		return l.spawnError(fetcherName, err)
 	}
 	s.memory.add(p)
 	errorOutput := make(chan []byte, 1)

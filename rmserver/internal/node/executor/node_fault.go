@@ -21,6 +21,15 @@ var nodeFaults = []syscall.Errno{
 	syscall.ENOSPC, syscall.EDQUOT, syscall.EROFS, syscall.EIO, syscall.EMFILE, syscall.ENFILE, syscall.EAGAIN,
 }
 
+// spawnError describes the failure to start one of the launch's programs. An application can lower the limits of
+// its sandbox's init process if both run as one user. Then the errno shows no fault of the node, and is not wrapped.
+func (l *Launch) spawnError(program string, err error) error {
+	if l.Sandbox.Isolation != nil && l.Sandbox.Account == nil {
+		return fmt.Errorf("running %s: %s", program, err.Error())
+	}
+	return fmt.Errorf("running %s: %w", program, err)
+}
+
 // explainFailedLaunch returns the cause and the diagnostics. There is no cause if the launch would fail on any node.
 func (m *diskMonitor) explainFailedLaunch(ctr *container, l *Launch, err error) (api.StopCause, string) {
 	// Files that can never fit must not go from node to node, and make each one unhealthy.
