@@ -13,7 +13,6 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/cache"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
@@ -36,6 +35,7 @@ type launchFetch struct {
 	container, user string
 	began           time.Time
 	releases        []func()
+	cachedBytes     int64
 }
 
 func (f *launchFetch) release() {
@@ -132,26 +132,35 @@ func (f *launchFetch) fetchSecrets(ctx context.Context, content api.Content, int
 
 func (f *launchFetch) toCache(ctx context.Context, content api.Content) (string, error) {
 	path, release, err := f.cache.Get(ctx, f.user, content, func(into *cache.Download) error {
-		if !f.fitsOnDisk(content) {
+		if f.checkRoom(content) != nil {
 			f.cache.DropUnused()
 		}
-		if dataDisk, _ := disk.Check(f.dataDir); dataDisk.Level <= disk.Short {
-			return fmt.Errorf("it is short of disk: %s", dataDisk.Shortage())
-		}
-		if !f.fitsOnDisk(content) {
-			return errTooLarge
+		if err := f.checkRoom(content); err != nil {
+			return err
 		}
 		return f.download(ctx, content, into)
 	})
 	if err == nil {
 		f.releases = append(f.releases, release)
+		f.cachedBytes += content.Size
 	}
 	return path, err
 }
 
-func (f *launchFetch) fitsOnDisk(content api.Content) bool {
-	space, err := fileutil.SpaceOf(f.dataDir)
-	return err != nil || content.Size <= space.FreeBytes
+// checkRoom fails unless the node is still healthy with content on its disk. Otherwise the node would
+// refuse the launch as its own fault, free the cache, and fetch the same again without end.
+func (f *launchFetch) checkRoom(content api.Content) error {
+	const roundingBytes = 64 << 10 // files take whole blocks
+	dataDisk, _ := disk.Check(f.dataDir)
+	room := dataDisk.Free.Bytes - int64(disk.Low)*dataDisk.Margin.Bytes - roundingBytes
+	switch {
+	case dataDisk.Level <= disk.Short:
+	case content.Size <= room || dataDisk.Margin.Bytes == 0: // which a file system of no fixed size has
+		return nil
+	case f.cachedBytes+content.Size > dataDisk.Margin.Bytes:
+		return errTooLarge
+	}
+	return fmt.Errorf("it is short of disk: %s", dataDisk.Shortage())
 }
 
 func (f *launchFetch) download(ctx context.Context, content api.Content, into *cache.Download) error {
