@@ -178,7 +178,9 @@ func (c *retentionCleaner) freeWorkDirs(ctx context.Context, path string) {
 	if f.Level == disk.Ample {
 		return
 	}
-	c.dropCache()
+	if path == string(c.dir) { // the cache is beside it
+		c.dropCache()
+	}
 	for work := c.work[f.Device()]; work != nil && work.count > 0 && ctx.Err() == nil; {
 		f, _ := disk.Check(path)
 		if f.Level == disk.Ample {
