@@ -96,6 +96,78 @@ func TestContainerThatFillsTheDiskFailsAlone(t *testing.T) {
 	}
 }
 
+func TestLargeTreeThatHasGrownSinceItWasMeasuredIsStillTheCulprit(t *testing.T) {
+	disk := rig.SmallDisk(t, smallDiskMiB)
+	h := newRootHarness(t, disk)
+	h.start()
+	neighbour := h.launch("head -c 13100000 /dev/zero >file; echo >$S/written; await go", ownedBy("bob"))
+	h.line("written")
+	// Its budget is checked while it sleeps. The neighbour holds more than that check finds, and nearly half of the disk.
+	j := h.launch(`touch $(seq 2113); head -c 7100000 /dev/zero >file; sleep 1.3
+		head -c 100M /dev/zero >>file; sleep 600`, ownedBy("ana"))
+	h.awaitEnd(j, 137, api.StopDisk)
+	h.touch("go")
+	h.awaitEnd(neighbour, 0, "")
+}
+
+func TestJobThatSucceedsOnANearlyFullDiskHasSucceeded(t *testing.T) {
+	h, _ := newSmallDiskHarness(t)
+	h.start()
+	// The node may see the file before the shell has ended, and kill it. It must not take back a success.
+	rig.Eventually(t, "a job ends by itself", func() bool {
+		h.awaitHealth("")
+		j := h.launch("exec fallocate -l $(($(df --output=avail . | tail -1) - 400))K file")
+		h.await("it has ended", func() bool { return j.ended })
+		return j.end.ExitCode != nil && *j.end.ExitCode == 0 && j.end.StoppedBy == ""
+	})
+	h.awaitHealth("")
+}
+
+func TestContainerThatFillsTheDiskFromOutsideItsDirectoryFailsAlone(t *testing.T) {
+	h, disk := newSmallDiskHarness(t)
+	h.cfg.Waived = false
+	shared, err := os.MkdirTemp("/run", "shared") //nolint:usetesting // it must not lie in /tmp
+	must(t, err, syscall.Mount(disk, shared, "", syscall.MS_BIND, ""))
+	t.Cleanup(func() { must(t, syscall.Unmount(shared, syscall.MNT_DETACH), os.Remove(shared)) })
+	h.start()
+	// The neighbour appends to a large file of an earlier job, and reads one of a later job.
+	h.awaitEnd(h.launch("head -c 19100000 /dev/zero >"+disk+"/older; sleep 0.1", ownedBy("bob")), 0, "")
+	neighbour := h.launch("exec 3>>"+disk+"/older; echo >$S/open; await made; exec 4<"+disk+"/temporary; echo >$S/reads; await go",
+		ownedBy("bob"))
+	h.line("open")
+	const fill = "head -c 100M /dev/zero >&3; sleep 600"
+	j := h.launch("exec 3>"+disk+"/temporary; echo >$S/made; await reads; "+fill, ownedBy("ana"))
+	wantContains(t, h.awaitEnd(j, 137, api.StopDisk).Diagnostics, "and its files were deleted.")
+	h.awaitHealth("")
+
+	j = h.launch("exec 3>"+shared+"/result; "+fill, ownedBy("ana"))
+	wantContains(t, h.awaitEnd(j, 137, api.StopDisk).Diagnostics, "such as "+shared+"/result")
+	for name, kept := range map[string]bool{"older": true, "temporary": false, "result": true} {
+		if info, err := os.Stat(filepath.Join(disk, name)); err != nil || info.Size() > 0 != kept {
+			t.Errorf("%s has become %+v, %v", name, info, err)
+		}
+	}
+	h.touch("go")
+	h.awaitEnd(neighbour, 0, "")
+}
+
+// A launch that left the node short would be refused as the node's fault, and go from node to node for ever.
+func TestLaunchThatWouldLeaveTheNodeShortIsTheJobsFault(t *testing.T) {
+	h := newFetchHarness(t)
+	disk := mountSmallDisk(t)
+	h.cfg.DataDir = filepath.Join(disk, "node")
+	h.start()
+	leaveFree(t, disk, 6_100_000)
+	for _, sizes := range [][]int{{5_100_000}, {2_700_000, 2_300_000, 700_000}} {
+		files := map[string]api.Content{}
+		for _, size := range sizes {
+			files[fmt.Sprint(size)] = h.offer(strings.Repeat("x", size), nil)
+		}
+		end := h.awaitEnd(h.launchManifest("ana", api.LaunchManifest{Files: files}), -1, api.StopDisk)
+		wantContains(t, end.Diagnostics, "larger than the free space")
+	}
+}
+
 func TestFilesThatCannotFitAreTheJobsFault(t *testing.T) {
 	h, _ := newSmallDiskHarness(t)
 	large := filepath.Join(h.scratch, "large")
@@ -194,7 +266,7 @@ func TestWorkDiskCountsTowardHealth(t *testing.T) {
 	work := mountSmallDisk(t)
 	h := newRootHarness(t, work)
 	h.start()
-	h.awaitEnd(h.launch("head -c 100M /dev/zero >file"), 1, api.StopDisk)
+	h.awaitEnd(h.launch("head -c 100M /dev/zero >file; sleep 600"), 137, api.StopDisk)
 	h.awaitHealth("")
 	h.runAndRetire("ana", "head -c 5100000 /dev/zero >file; echo $PWD/file >$S/file")
 	leaveFree(t, work, 0)

@@ -13,5 +13,8 @@ func chmodDirectory(parent int, name string, mode uint32) error {
 		return err
 	}
 	defer func() { _ = unix.Close(fd) }()
-	return unix.Chmod("/proc/self/fd/"+strconv.Itoa(fd), mode)
+	return unix.Chmod(pathOf(fd), mode)
 }
+
+// pathOf returns a path to an open file, which stays the same file whatever happens to its name.
+func pathOf(fd int) string { return "/proc/self/fd/" + strconv.Itoa(fd) }

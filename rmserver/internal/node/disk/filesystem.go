@@ -64,6 +64,11 @@ func levelOf(free, margin int64) Level {
 	return Level(min(free/margin, int64(Ample)))
 }
 
+// Exhausted reports whether so little is free that writes may have failed. A file system refuses some before it is at zero.
+func (f FileSystem) Exhausted() bool {
+	return f.Level == Full && f.Scarce(f.Free) <= f.Scarce(f.Margin)/16
+}
+
 // Scarce returns the part of u that the file system lacks most: its bytes or its files.
 func (f FileSystem) Scarce(u Usage) int64 {
 	if f.lacksInodes {

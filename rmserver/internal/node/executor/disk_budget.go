@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
@@ -18,34 +19,34 @@ func (m *diskMonitor) checkBudget(w *diskWatch) {
 	m.budgetWalk.Lock()
 	defer m.budgetWalk.Unlock()
 	began := time.Now()
-	total, hidden := m.measureTotal(w)
-	if hidden { // an honest chmod can get in the way once
-		total, hidden = m.measureTotal(w)
+	held := m.measure(w)
+	if held.hidden { // an honest chmod can get in the way once
+		held = m.measure(w)
 	}
-	switch {
-	case total.Bytes > w.budget.Bytes:
-		m.kill(w, "The container was killed when it held %d MB of disk, with a limit of %d MB. "+
-			"Write less, or raise the node's --max-disk-mb.", total.MB(), w.budget.MB())
-	case total.Files > w.budget.Files:
-		m.kill(w, "The container was killed when it held more than its limit of %d files. "+
-			"Make fewer, or raise the node's --max-files.", w.budget.Files)
-	case hidden:
-		m.kill(w, "The container was killed because its use of the disk could not be measured. "+
-			"Nest fewer than %d directories, and do not keep making them unreadable.", disk.MaxDepth)
-	default:
-		m.mu.Lock()
-		defer m.mu.Unlock()
-		if m.watched[w.ctr] == w {
-			pause := time.Since(began) * diskCostRatio * time.Duration(len(m.watched))
-			w.timer.Reset(min(max(pause, minBudgetInterval), maxBudgetInterval))
-		}
+	if diagnostics := explainExcess(held.total(), w.budget, held.hidden); diagnostics != "" {
+		m.kill(w, diagnostics, nil)
+		return
+	}
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.watched[w.ctr] == w {
+		pause := time.Since(began) * diskCostRatio * time.Duration(len(m.watched))
+		w.timer.Reset(min(max(pause, minBudgetInterval), maxBudgetInterval))
 	}
 }
 
-func (m *diskMonitor) measureTotal(w *diskWatch) (total disk.Usage, hidden bool) {
-	held, hidden := m.measure(w)
-	for _, usage := range held {
-		total = total.Plus(usage)
+// explainExcess is empty for a container that is within its budget.
+func explainExcess(total, budget disk.Usage, hidden bool) string {
+	switch {
+	case total.Bytes > budget.Bytes:
+		return fmt.Sprintf("The container was killed when it held %d MB of disk, with a limit of %d MB. "+
+			"Write less, or raise the node's --max-disk-mb.", total.MB(), budget.MB())
+	case total.Files > budget.Files:
+		return fmt.Sprintf("The container was killed when it held more than its limit of %d files. "+
+			"Make fewer, or raise the node's --max-files.", budget.Files)
+	case hidden:
+		return fmt.Sprintf("The container was killed because its use of the disk could not be measured. "+
+			"Nest fewer than %d directories, and do not keep making them unreadable.", disk.MaxDepth)
 	}
-	return total, hidden
+	return ""
 }

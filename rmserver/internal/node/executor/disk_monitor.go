@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -23,10 +24,10 @@ type diskMonitor struct {
 	// Each of these lets one goroutine at a time walk trees: for a budget, and to find who filled a file system.
 	budgetWalk, culpritWalk sync.Mutex
 
-	mu       sync.Mutex
-	watched  map[*container]*diskWatch
-	running  bool      // watchFileSystems
-	lastFull time.Time // when a file system was last seen full
+	mu            sync.Mutex
+	watched       map[*container]*diskWatch
+	running       bool      // watchFileSystems
+	lastExhausted time.Time // when a file system was last seen so full that writes fail
 }
 
 // diskWatch is a container that may hold files, from before its launch until its end.
@@ -36,22 +37,31 @@ type diskWatch struct {
 	sandbox  sandboxDir // empty if it is not isolated
 	budget   disk.Usage
 	began    time.Time
+	writer   disk.Writer
 	atStart  []disk.FileSystem // as [Dir.FileSystems] lists them
 
-	process atomic.Pointer[process]     // while it has any
-	verdict atomic.Pointer[diskVerdict] // once it is to be stopped
-	timer   *time.Timer                 // for the next check of its budget; guarded by the monitor's mutex
+	process  atomic.Pointer[process]     // while it has any
+	measured atomic.Pointer[diskUsage]   // at the last walk
+	verdict  atomic.Pointer[diskVerdict] // once it is to be stopped
+	timer    *time.Timer                 // for the next check of its budget; guarded by the monitor's mutex
 }
 
 // diskVerdict is why and when a container was stopped.
 type diskVerdict struct {
 	diagnostics string
 	at          time.Time
+	elsewhere   []disk.WrittenFile // that it filled the disk with
 }
 
 // watch starts to watch a container that is about to be launched. It fails if the node has too little space for that.
 func (m *diskMonitor) watch(ctr *container, o Order, box *appSandbox) error {
-	w := &diskWatch{ctr: ctr, id: o.ID, user: o.User, budget: cmp.Or(o.Launch.Disk, disk.Unlimited), began: time.Now()}
+	w := &diskWatch{
+		ctr: ctr, id: o.ID, user: o.User, budget: cmp.Or(o.Launch.Disk, disk.Unlimited), began: time.Now(),
+		writer: disk.Writer{UID: os.Geteuid(), Began: disk.Now()},
+	}
+	if account := o.Launch.Sandbox.Account; account != nil {
+		w.writer.UID = int(account.UID)
+	}
 	if box != nil {
 		w.sandbox = box.dir
 	}
@@ -100,8 +110,8 @@ func (m *diskMonitor) list() []*diskWatch {
 func (m *diskMonitor) started(ctr *container, p *process) { m.watchOf(ctr).process.Store(p) }
 
 // kill stops a container without a grace period, unless that has been done.
-func (m *diskMonitor) kill(w *diskWatch, format string, args ...any) {
-	if !w.verdict.CompareAndSwap(nil, &diskVerdict{fmt.Sprintf(format, args...), time.Now()}) {
+func (m *diskMonitor) kill(w *diskWatch, diagnostics string, elsewhere []disk.WrittenFile) {
+	if !w.verdict.CompareAndSwap(nil, &diskVerdict{diagnostics, time.Now(), elsewhere}) {
 		return
 	}
 	if p := w.process.Load(); p != nil {
@@ -119,14 +129,13 @@ func (m *diskMonitor) settle(ctr *container, status *Status) {
 	}
 	w.process.Store(nil)
 	m.checkAtEnd(w)
-	if verdict := w.verdict.Load(); verdict != nil {
-		m.freeFiles(w)
-		status.stoppedForDisk(verdict.diagnostics)
-		return
-	}
 	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.lastFull.After(w.began) {
+	writesFailed := m.lastExhausted.After(w.began)
+	m.mu.Unlock()
+	if verdict := w.verdict.Load(); verdict != nil {
+		m.freeFiles(w, verdict.elsewhere)
+		status.stoppedForDisk(verdict.diagnostics, writesFailed)
+	} else if writesFailed {
 		status.sawFullDisk()
 	}
 }
@@ -141,14 +150,19 @@ func (m *diskMonitor) forget(ctr *container) {
 	}
 }
 
-// stoppedForDisk makes the disk the cause of the end, unless the server or a deadline had stopped the container.
-func (s *Status) stoppedForDisk(diagnostics string) {
-	if s.StoppedBy == api.StopOrdered || s.StoppedBy == api.StopDeadline {
-		return
-	}
-	s.StoppedBy, s.Diagnostics = api.StopDisk, diagnostics
-	if s.ExitCode != nil && *s.ExitCode == 0 { // it ignored its failed writes, and 0 would read as success
-		s.ExitCode = nil
+// stoppedForDisk makes the disk the cause of the end, unless the server or a deadline had stopped
+// the container, or it had succeeded before the disk refused any write.
+func (s *Status) stoppedForDisk(diagnostics string, writesFailed bool) {
+	exitedWithZero := s.ExitCode != nil && *s.ExitCode == 0
+	switch {
+	case s.StoppedBy == api.StopOrdered, s.StoppedBy == api.StopDeadline:
+	case s.StoppedBy == "" && exitedWithZero && !writesFailed:
+		s.Diagnostics = cmp.Or(s.Diagnostics, "Its working directory was deleted, because it took too much of the node's disk.")
+	default:
+		s.StoppedBy, s.Diagnostics = api.StopDisk, diagnostics
+		if exitedWithZero { // which would read as success
+			s.ExitCode = nil
+		}
 	}
 }
 
@@ -157,43 +171,9 @@ func (s *Status) sawFullDisk() {
 	switch {
 	case s.StoppedBy != "":
 	case s.Started.IsZero() && mentionsFullDisk(s.Diagnostics):
-		s.StoppedBy = api.StopNodeFault
+		// The text becomes the node's health report, which every user reads. The fetcher's would show them an address.
+		s.StoppedBy, s.Diagnostics = api.StopNodeFault, "The node could not start the container: its disk was full."
 	case s.ExitCode != nil && *s.ExitCode != 0:
 		s.Diagnostics = cmp.Or(s.Diagnostics, "The node's disk was full for a time while the container ran.")
-	}
-}
-
-// measure returns what a container holds on each device: its logs, its working directory, and the deleted
-// files that it keeps open. It stops counting past the budget. hidden is as in [disk.Tree].
-func (m *diskMonitor) measure(w *diskWatch) (held map[disk.Device]disk.Usage, hidden bool) {
-	trees := []disk.Tree{disk.Measure(m.dir.path(liveName, w.id), w.budget)}
-	if w.sandbox != "" {
-		trees = append(trees, disk.MeasureIn(w.sandbox.shared(), m.entriesOf(w), w.budget))
-	} else if outer, ok := m.dir.externalDir(liveName, w.id); ok {
-		trees = append(trees, disk.Measure(outer, w.budget))
-	}
-	held = map[disk.Device]disk.Usage{}
-	for _, tree := range trees {
-		held[tree.Device] = held[tree.Device].Plus(tree.Usage)
-		hidden = hidden || tree.Hidden
-	}
-	if p := w.process.Load(); p != nil {
-		pids := newCensus().pidsOf(p)
-		for device, usage := range held {
-			held[device] = usage.Plus(disk.HeldOpen(pids, device))
-		}
-	}
-	return held, hidden
-}
-
-// entriesOf selects what a container answers for among the working directories of its sandbox. Containers that
-// run as the agent's user can put files beside those. These count against the sandbox's first container.
-func (m *diskMonitor) entriesOf(w *diskWatch) disk.Selection {
-	anySibling := func(is func(*diskWatch) bool) bool {
-		return slices.ContainsFunc(m.list(), func(other *diskWatch) bool { return other.sandbox == w.sandbox && is(other) })
-	}
-	isFirst := !anySibling(func(other *diskWatch) bool { return other.id < w.id })
-	return func(name string) bool {
-		return name == w.id || isFirst && !anySibling(func(other *diskWatch) bool { return other.id == name })
 	}
 }

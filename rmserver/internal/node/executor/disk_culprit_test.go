@@ -9,7 +9,7 @@ import (
 func TestCulpritIsTheLargestContainerOfTheUserWhoHoldsMost(t *testing.T) {
 	holds := func(id, user string, bytes, freeAtStart int64) holder {
 		atStart := []disk.FileSystem{{Path: "/d", Free: disk.Usage{Bytes: freeAtStart}}}
-		return holder{&diskWatch{id: id, user: user, atStart: atStart}, disk.Usage{Bytes: bytes}}
+		return holder{diskWatch: &diskWatch{id: id, user: user, atStart: atStart}, held: disk.Usage{Bytes: bytes}}
 	}
 	for _, c := range []struct {
 		name    string
