@@ -32,7 +32,8 @@ func (m *Member) moveReplicaToMemory(cause error) error {
 	if err != nil {
 		return errors.Join(cause, err)
 	}
-	m.logger.Warn("the data directory's disk is full, so this server keeps its copy of the store in memory until it restarts", "error", cause)
+	m.logger.Warn("the data directory's disk is full, so this server keeps its copy of the store in memory until it restarts",
+		"error", cause)
 	if old := m.db; old != nil {
 		go old.Close() //nolint:errcheck // it waits for readers, and nothing of it is needed
 	}

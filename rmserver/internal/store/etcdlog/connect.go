@@ -106,6 +106,9 @@ func (l *Log) connect(ctx context.Context, settings clientv3.Config) (err error)
 	}
 	state, err := l.readState(ctx)
 	l.head = state.head
+	if err == nil {
+		_, _ = l.measure(ctx) // so that the quota is known before an election
+	}
 	return err
 }
 

@@ -81,6 +81,7 @@ func (l *Log) takeOver(ctx context.Context, leaderValue string) (*Term, error) {
 		return nil, err
 	}
 	t.logBytes.Store(l.head.bytes())
+	l.scrapedAt = time.Now() // a failover does not wait for the metrics of a member that may be down
 	t.measure()
 	t.tasks.Go(func() { t.end(t.maintain()) })
 	return t, nil
