@@ -204,3 +204,18 @@ func TestNodeClaimsIsolationOnlyOnceEarlierContainersHaveEnded(t *testing.T) {
 		})
 	}
 }
+
+func TestInitIsReusedOnlyForItsUserAndKeepsNothingOfTheLastApplication(t *testing.T) {
+	h := newIsolatingHarness(t)
+	h.start()
+	run := func(user string) (namespace string) {
+		j := h.launch(`set -e; readlink /proc/self/ns/pid; test -z "$(ls /dev/shm)"; test $(ipcs -q | grep -c ^0x) = 0
+			touch /dev/shm/left; ipcmk -Q >&2`, func(j *job) { j.User = user })
+		h.awaitEnd(j, 0, "")
+		h.awaitNoSandbox()
+		return h.stdout(j)
+	}
+	if first, second, other := run("ana"), run("ana"), run("bob"); first != second || first == other {
+		t.Errorf("ana's ran in %s and %s, and bob's in %s", first, second, other)
+	}
+}

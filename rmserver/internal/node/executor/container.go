@@ -66,7 +66,7 @@ func (s *supervisor) run(ctr *container, first Order, err error, syncClaim func(
 	case err == nil:
 		var box *appSandbox
 		if first.Launch.Sandbox.Isolation != nil {
-			box = s.sandboxes.acquire(r.ID, first.Launch.Sandbox)
+			box = s.sandboxes.acquire(first)
 			release = func() { s.sandboxes.release(box) }
 		}
 		err = s.disks.watch(ctr, first, box)

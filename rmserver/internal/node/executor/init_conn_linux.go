@@ -18,7 +18,13 @@ import (
 // The messages between a supervisor and the init process of a sandbox. Both run
 // the same binary, so unlike an [Order] these may change from one release to the next.
 type (
-	// enterRequest is the first that init receives. Its answer is an [initEvent] with no mark.
+	// initRequest has one field set. The answer to Enter and to Leave is an [initEvent] with no mark.
+	initRequest struct {
+		Enter *enterRequest `json:",omitempty"`
+		Spawn *spawnRequest `json:",omitempty"`
+		Leave bool          `json:",omitempty"`
+	}
+
 	enterRequest struct {
 		Policy isolation.Policy
 		Work   string

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"os"
 	"os/signal"
+	"runtime"
 	"syscall"
 	"time"
 
@@ -12,18 +13,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/isolation"
 )
 
-// sandboxInit is the state of a sandbox's first process. It starts and reaps the application's processes,
-// and tells the supervisor. When it exits, which it does with the supervisor, the kernel kills them all.
-//
-// Only its main thread is inside the sandbox's mounts and restrictions, so its methods all run there.
-type sandboxInit struct {
-	conn     *initConn
-	children *reaper
-	running  map[group]<-chan syscall.WaitStatus // the groups whose first process runs
-	ending   map[group]bool                      // those that still have other processes
-}
-
-// initMain is the main function of a sandbox's first process. Go runs it on the main thread, like every init function.
+// initMain is the main function of the first process of a pid namespace. It serves one sandbox
+// after another. When it exits, which it does with the supervisor, the kernel kills all the other processes.
 func initMain() error {
 	// The application may signal this process, but should not end it with a stray pkill.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGHUP, syscall.SIGINT, syscall.SIGQUIT, syscall.SIGABRT, syscall.SIGTERM)
@@ -34,43 +25,82 @@ func initMain() error {
 	if err != nil {
 		return err
 	}
-	var request enterRequest
-	if _, err := conn.receive(&request); err != nil {
-		return nil //nolint:nilerr // a spare that was not needed
+	requests := make(chan receivedRequest)
+	go receiveRequests(conn, requests)
+	for request := range requests {
+		s := &sandboxThread{
+			conn: conn, children: newReaper(childrenOfInit),
+			running: map[group]<-chan syscall.WaitStatus{}, ending: map[group]bool{},
+		}
+		left := make(chan bool)
+		go func() {
+			runtime.LockOSThread() // so the thread ends with the goroutine, and the sandbox with the thread
+			left <- s.enter(request.Enter) && s.serve(requests, childEnded)
+		}()
+		if !<-left {
+			break
+		}
+		_ = conn.send(initEvent{}, nil)
 	}
-	failure := failureOf(request.Policy.Enter(request.Work))
-	if err := conn.send(initEvent{Failure: failure}, nil); err != nil || failure != nil {
-		return err
-	}
-	s := &sandboxInit{
-		conn: conn, children: newReaper(func() []int { return childrenOfMainThread(1) }),
-		running: map[group]<-chan syscall.WaitStatus{}, ending: map[group]bool{},
-	}
-	s.serve(childEnded)
 	return nil
 }
 
-// receivedSpawn is a request with its descriptors.
-type receivedSpawn struct {
-	spawnRequest
+// receivedRequest is a request with its descriptors.
+type receivedRequest struct {
+	initRequest
 	fds []int
 }
 
-// serve returns when the supervisor has closed the connection.
-func (s *sandboxInit) serve(childEnded <-chan os.Signal) {
-	requests := make(chan receivedSpawn)
-	go receiveSpawns(s.conn, requests)
+func receiveRequests(conn *initConn, requests chan<- receivedRequest) {
+	defer close(requests)
+	for {
+		var request receivedRequest
+		attachment, err := conn.receive(&request.initRequest)
+		if err != nil {
+			return
+		}
+		if attachment != nil {
+			request.fds, _ = unix.ParseUnixRights(attachment)
+		}
+		requests <- request
+	}
+}
+
+// childrenOfInit is for a [sandboxThread]. Orphans go to the main thread.
+func childrenOfInit() []int {
+	if !listsChildren() {
+		return adopted()
+	}
+	return append(childrenOfThread(1, 1), childrenOfThread(1, unix.Gettid())...)
+}
+
+// sandboxThread starts and reaps an application's processes, and tells the supervisor. It is
+// the only thread of init inside the sandbox's mounts and restrictions, so all its methods run there.
+type sandboxThread struct {
+	conn     *initConn
+	children *reaper
+	running  map[group]<-chan syscall.WaitStatus // the groups whose first process runs
+	ending   map[group]bool                      // those that still have other processes
+}
+
+func (s *sandboxThread) enter(request *enterRequest) bool {
+	failure := failureOf(request.Policy.Enter(request.Work))
+	return s.conn.send(initEvent{Failure: failure}, nil) == nil && failure == nil
+}
+
+// serve reports whether it was told to leave, and no process is left that the next application could meet.
+func (s *sandboxThread) serve(requests <-chan receivedRequest, childEnded <-chan os.Signal) bool {
 	for {
 		var poll <-chan time.Time
 		if len(s.ending) > 0 {
 			poll = time.After(maxStopPollInterval)
 		}
 		select {
-		case request, open := <-requests:
-			if !open {
-				return
+		case request := <-requests:
+			if request.Spawn == nil {
+				return request.Leave && len(childrenOfInit()) == 0
 			}
-			s.spawn(request)
+			s.spawn(request.Spawn, request.fds)
 		case <-childEnded:
 			s.reportEnds()
 		case <-poll:
@@ -79,36 +109,27 @@ func (s *sandboxInit) serve(childEnded <-chan os.Signal) {
 	}
 }
 
-func receiveSpawns(conn *initConn, requests chan<- receivedSpawn) {
-	defer close(requests)
-	for {
-		var request receivedSpawn
-		attachment, err := conn.receive(&request.spawnRequest)
-		if err != nil || attachment == nil {
-			return
-		}
-		request.fds, _ = unix.ParseUnixRights(attachment)
-		requests <- request
-	}
-}
-
-func (s *sandboxInit) spawn(request receivedSpawn) {
+func (s *sandboxThread) spawn(request *spawnRequest, fds []int) {
 	attr := &syscall.ProcAttr{Dir: request.Dir, Env: request.Env, Sys: &syscall.SysProcAttr{Credential: request.Credential}}
-	for i, fd := range request.fds {
+	for i, fd := range fds {
 		defer func() { _ = unix.Close(fd) }()
-		if request.InCgroup && i == len(request.fds)-1 {
+		if request.InCgroup && i == len(fds)-1 {
 			attr.Sys.UseCgroupFD, attr.Sys.CgroupFD = true, fd
 		} else {
 			attr.Files = append(attr.Files, uintptr(fd))
 		}
 	}
-	if request.Path != shell {
+	if request.Path != shell { // the fetcher
 		isolation.Shield(attr.Sys)
 	}
 	g := group{Mark: request.Mark}
 	exited, err := s.children.spawn(&g, request.Path, request.Args, attr)
 	if err != nil {
-		_ = s.conn.send(initEvent{Mark: g.Mark, Failure: failureOf(err)}, nil)
+		failure := failureOf(err)
+		if os.Geteuid() != 0 {
+			failure.Errno = 0 // the application can lower our limits, and must not make the node seem broken that way
+		}
+		_ = s.conn.send(initEvent{Mark: g.Mark, Failure: failure}, nil)
 		return
 	}
 	s.running[g] = exited
@@ -120,7 +141,7 @@ func (s *sandboxInit) spawn(request receivedSpawn) {
 }
 
 // reportEnds reaps the children that have ended, and reports the groups that this has changed.
-func (s *sandboxInit) reportEnds() {
+func (s *sandboxThread) reportEnds() {
 	s.children.reap()
 	maps.DeleteFunc(s.ending, func(g group, _ bool) bool {
 		return s.children.release(g) && s.conn.send(initEvent{Mark: g.Mark, Released: true}, nil) == nil

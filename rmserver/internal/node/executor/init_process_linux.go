@@ -16,7 +16,7 @@ const resumeInterval = time.Second
 
 var errSandboxEnded = errors.New("the process " + initName + " has ended")
 
-// initProcess is the supervisor's handle on a [sandboxInit]. Its process ids are the supervisor's. Signals go
+// initProcess is the supervisor's handle on a process that runs [initMain]. Its process ids are the supervisor's. Signals go
 // to the application's processes directly, so stopping them does not depend on a process that they can reach.
 type initProcess struct {
 	*family
@@ -33,7 +33,7 @@ type spawnResult struct {
 	err    error
 }
 
-// startInit starts the first process of a sandbox that is not yet any application's.
+// startInit starts an init process that is in no sandbox yet.
 func startInit(fork forkFunc) (sandboxParent, error) {
 	self, err := ownBinary()
 	if err != nil {
@@ -56,14 +56,16 @@ func startInit(fork forkFunc) (sandboxParent, error) {
 	if err != nil {
 		return nil, errors.Join(fmt.Errorf("creating namespaces: %w", err), p.conn.socket.Close())
 	}
-	p.family = newFamily(func() []int { return childrenOfMainThread(p.pid) })
+	p.family = newFamily(func() []int { return newChildLister()(p.pid) })
 	go p.receiveEvents()
 	return p, nil
 }
 
 func (p *initProcess) enter(policy isolation.Policy, work string) error {
-	return p.call(unmarked, enterRequest{policy, work}, nil).err
+	return p.call(unmarked, initRequest{Enter: &enterRequest{policy, work}}, nil).err
 }
+
+func (p *initProcess) leave() error { return p.call(unmarked, initRequest{Leave: true}, nil).err }
 
 func (p *initProcess) spawn(g *group, path string, args []string, attr *syscall.ProcAttr) (<-chan syscall.WaitStatus, error) {
 	closeCgroup, err := g.Cgroup.placeChild(attr.Sys)
@@ -78,16 +80,16 @@ func (p *initProcess) spawn(g *group, path string, args []string, attr *syscall.
 	if attr.Sys.UseCgroupFD {
 		fds = append(fds, attr.Sys.CgroupFD)
 	}
-	result := p.call(g.Mark, spawnRequest{
+	result := p.call(g.Mark, initRequest{Spawn: &spawnRequest{
 		Mark: g.Mark, Path: path, Dir: attr.Dir, Args: args, Env: attr.Env,
 		Credential: attr.Sys.Credential, InCgroup: attr.Sys.UseCgroupFD,
-	}, unix.UnixRights(fds...))
+	}}, unix.UnixRights(fds...))
 	g.ID = result.pid
 	return result.exited, result.err
 }
 
 // call sends a request, and waits for the first event with the mark.
-func (p *initProcess) call(m mark, request any, attachment []byte) spawnResult {
+func (p *initProcess) call(m mark, request initRequest, attachment []byte) spawnResult {
 	answer := make(chan spawnResult, 1)
 	p.mu.Lock()
 	if p.starting != nil {

@@ -39,14 +39,6 @@ func markOf(pid int) mark {
 
 func adopted() []int { return newChildLister()(os.Getpid()) }
 
-// childrenOfMainThread is all the children of a process that forks only on its main thread, where its orphans go too.
-func childrenOfMainThread(pid int) []int {
-	if !listsChildren() {
-		return newChildLister()(pid)
-	}
-	return childrenOfThread(pid, pid)
-}
-
 func childrenOfThread(pid, thread int) []int {
 	return numbers(strings.Fields(readProc(pid, "task/"+strconv.Itoa(thread)+"/children")))
 }

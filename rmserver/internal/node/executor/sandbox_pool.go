@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"cmp"
 	"log"
 	"slices"
 	"sync"
@@ -10,28 +11,15 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/isolation"
 )
 
-const (
-	// sandboxLinger is how long a sandbox waits for its application's next container.
-	sandboxLinger = 200 * time.Millisecond
-	// spareLifetime is how long the init process that is started ahead of time waits for an application.
-	spareLifetime = 10 * time.Second
-)
-
-// sandboxParent is the first process of a sandbox's namespaces.
-type sandboxParent interface {
-	parent
-	// enter completes the sandbox. It is called once, before spawn.
-	enter(policy isolation.Policy, work string) error
-	hasEnded() bool
-	// close returns when no process of the sandbox is left.
-	close()
-}
+// sandboxLinger is how long a sandbox waits for its application's next container.
+const sandboxLinger = 100 * time.Millisecond
 
 // appSandbox isolates the containers of one application. They share it, so
-// that only the first pays for the namespaces, the mounts and the start of an init process.
+// that only the first pays for the namespaces and the mounts.
 type appSandbox struct {
-	app api.AppID
-	dir sandboxDir
+	app   api.AppID
+	dir   sandboxDir
+	owner initOwner
 	// open sets it up, and returns the same to every caller.
 	open func() (sandboxParent, error)
 
@@ -44,30 +32,28 @@ type appSandbox struct {
 // sandboxPool has the sandboxes of a supervisor.
 type sandboxPool struct {
 	dir     Dir
-	fork    forkFunc
-	spare   chan sandboxParent // offers an init process that belongs to no application yet
+	inits   *initPool
 	closing chan struct{}
 	tasks   sync.WaitGroup
 
-	mu       sync.Mutex
-	byApp    map[api.AppID]*appSandbox
-	hasSpare bool
+	mu    sync.Mutex
+	byApp map[api.AppID]*appSandbox
 }
 
 func newSandboxPool(dir Dir, fork forkFunc) *sandboxPool {
-	return &sandboxPool{
-		dir: dir, fork: fork, spare: make(chan sandboxParent), closing: make(chan struct{}), byApp: map[api.AppID]*appSandbox{},
-	}
+	return &sandboxPool{dir: dir, inits: &initPool{fork: fork}, closing: make(chan struct{}), byApp: map[api.AppID]*appSandbox{}}
 }
 
-// acquire returns the sandbox of a container's application, which may not be open yet. The caller must release it.
-func (p *sandboxPool) acquire(containerID string, settings Sandbox) *appSandbox {
-	id, _ := api.ParseContainerID(containerID) // checked when the order arrived
+// acquire returns the sandbox for a container's first order, which may not be open yet. The caller must release it.
+func (p *sandboxPool) acquire(o Order) *appSandbox {
+	settings := o.Launch.Sandbox
+	id, _ := api.ParseContainerID(o.ID) // checked when the order arrived
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	box := p.byApp[id.Attempt.App]
 	if box == nil || box.init != nil && box.init.hasEnded() {
 		box = &appSandbox{app: id.Attempt.App, dir: p.dir.newSandboxDir(settings)}
+		box.owner = initOwner{user: cmp.Or(o.User, box.app.String()), restricted: settings.Isolation.Restricted}
 		box.open = sync.OnceValues(func() (sandboxParent, error) { return p.open(box, *settings.Isolation) })
 		p.byApp[box.app] = box
 	}
@@ -76,7 +62,7 @@ func (p *sandboxPool) acquire(containerID string, settings Sandbox) *appSandbox 
 }
 
 func (p *sandboxPool) open(box *appSandbox, policy isolation.Policy) (sandboxParent, error) {
-	init, err := p.prepare(box.dir, policy)
+	init, err := p.prepare(box, policy)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err != nil {
@@ -84,53 +70,23 @@ func (p *sandboxPool) open(box *appSandbox, policy isolation.Policy) (sandboxPar
 		return nil, err
 	}
 	box.init = init
-	if !p.hasSpare {
-		p.hasSpare = true
-		p.tasks.Go(p.offerSpare)
-	}
 	return init, nil
 }
 
-func (p *sandboxPool) prepare(dir sandboxDir, policy isolation.Policy) (init sandboxParent, err error) {
-	if err := p.dir.createSandboxDir(dir); err != nil {
+func (p *sandboxPool) prepare(box *appSandbox, policy isolation.Policy) (sandboxParent, error) {
+	if err := p.dir.createSandboxDir(box.dir); err != nil {
 		return nil, err
 	}
-	select {
-	case init = <-p.spare:
-	default:
+	init, err := p.inits.take(box.owner)
+	if err != nil {
+		return nil, err
 	}
-	if init == nil || init.hasEnded() {
-		init, err = startInit(p.fork)
-		if err != nil {
-			return nil, err
-		}
-	}
-	policy.Hidden = append(slices.Clone(policy.Hidden), string(dir))
-	if err := init.enter(policy, dir.shared()); err != nil {
+	policy.Hidden = append(slices.Clone(policy.Hidden), string(box.dir))
+	if err := init.enter(policy, box.dir.shared()); err != nil {
 		init.close()
 		return nil, err
 	}
 	return init, nil
-}
-
-// offerSpare starts an init process ahead of time, so that the next application does not wait for a Go runtime to start.
-func (p *sandboxPool) offerSpare() {
-	defer func() {
-		p.mu.Lock()
-		defer p.mu.Unlock()
-		p.hasSpare = false
-	}()
-	init, err := startInit(p.fork)
-	if err != nil {
-		return
-	}
-	select {
-	case p.spare <- init:
-		return
-	case <-time.After(spareLifetime):
-	case <-p.closing:
-	}
-	init.close()
 }
 
 // release closes box a little later, unless another container has acquired it by then.
@@ -165,7 +121,7 @@ func (p *sandboxPool) closeIfUnused(box *appSandbox, releases int) {
 		return
 	}
 	if init != nil {
-		init.close()
+		p.inits.giveBack(init, box.owner)
 	}
 	if err := p.dir.removeSandboxDir(box.dir.name()); err != nil {
 		log.Printf("cannot clean up after %s: %v", box.app, err)

@@ -11,10 +11,10 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Namespaces returns the attributes that start a process as the first of new namespaces.
-// The one for mounts is left to [Policy.Enter], so that a process started ahead of time misses no mount.
+// Namespaces returns the attributes that start a process as the first of a new pid namespace,
+// with the right to call [Policy.Enter].
 func Namespaces() *syscall.SysProcAttr {
-	attr := &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWPID | unix.CLONE_NEWIPC, Setsid: true}
+	attr := &syscall.SysProcAttr{Cloneflags: unix.CLONE_NEWPID, Setsid: true}
 	if !isRoot() {
 		uid, gid := os.Geteuid(), os.Getegid()
 		attr.Cloneflags |= unix.CLONE_NEWUSER
@@ -36,9 +36,12 @@ func Shield(child *syscall.SysProcAttr) {
 	}
 }
 
-// Enter applies p to the calling thread and to the processes that it starts from then on, so the
-// caller must be locked to its thread. The directory work, unless empty, stays visible beneath a hidden one.
+// Enter applies p to the calling thread and to the processes that it starts from then on. The caller must be
+// locked to its thread, and never unlock it. The directory work, unless empty, stays visible beneath a hidden one.
 func (p Policy) Enter(work string) error {
+	if err := unix.Unshare(unix.CLONE_NEWNS | unix.CLONE_NEWIPC); err != nil {
+		return fmt.Errorf("creating namespaces: %w", err)
+	}
 	if err := p.mountView(work); err != nil {
 		return err
 	}

@@ -8,7 +8,7 @@
 // Mounts suit this better than Landlock, whose rules can only allow. To deny one directory in /tmp,
 // Landlock would have to deny every file that is created in /tmp later.
 //
-// A process is started with [Namespaces], calls [Policy.Enter], and then starts the application's processes.
+// A process is started with [Namespaces]. One of its threads calls [Policy.Enter], and then starts the application's processes.
 package isolation
 
 import (

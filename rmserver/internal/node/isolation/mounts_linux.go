@@ -23,11 +23,8 @@ var privateMounts = []struct {
 	{"/dev/pts", "devpts", unix.MS_NOSUID | unix.MS_NOEXEC, "newinstance,ptmxmode=666,mode=600"},
 }
 
-// mountView moves the calling thread into a mount namespace that shows the machine as p allows.
+// mountView makes a new mount namespace show the machine as p allows.
 func (p Policy) mountView(work string) error {
-	if err := unix.Unshare(unix.CLONE_NEWNS); err != nil {
-		return fmt.Errorf("creating a mount namespace: %w", err)
-	}
 	// What the machine mounts later appears here, and nothing of ours appears there.
 	if err := mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return err

@@ -424,3 +424,20 @@ func TestJobCannotReachAnotherUsersCgroup(t *testing.T) {
 		"joins it":                     fmt.Sprintf(join, unix.CLONE_INTO_CGROUP, unix.SYS_CLONE3, target),
 	}, []string{"reads its own"})
 }
+
+func TestJobThatBreaksItsSandboxDoesNotMakeTheNodeUnhealthy(t *testing.T) {
+	t.Parallel()
+	ana := startAs(t, rig.NewAccount(t, rig.OrdinaryUID), "--node-vcores", "2").As("ana")
+	// The third instance starts when the second has lowered the limit, and the first keeps the sandbox open.
+	const command = `case $YARN_SHELL_ID in 1) echo >$DIR/open; await go;; 2) await open; prlimit --pid 1 --nproc=1;; esac`
+	id := ana.Submit(command, func(s *api.Submission) { s.Instances = 3 })
+	rig.Eventually(t, "the third instance ends", func() bool {
+		all := ana.Containers(id)
+		return len(all) >= 3 && all[2].State == "COMPLETE"
+	})
+	ana.Touch("go")
+	if app := ana.AwaitEnd(id); app.FinalStatus != api.StatusFailed || len(ana.Containers(id)) != 3 {
+		t.Errorf("the job ended as %s, with the containers %+v", app.FinalStatus, ana.Containers(id))
+	}
+	wantOutputLines(t, ana, ana.Submit("echo ran"), []string{"ran"})
+}
