@@ -116,7 +116,7 @@ func (s *Service) checkRepeat(spec *record.Spec) error {
 	if err := json.Unmarshal(data, repeat); err != nil {
 		return err
 	}
-	repeat.Admin = stored.Admin // comes from the token, not from the body
+	repeat.Admin, repeat.WithoutUserToken = stored.Admin, stored.WithoutUserToken // come from the token, not from the body
 	if !reflect.DeepEqual(stored.WithoutSecrets(), repeat) {
 		return api.Errorf(api.CodeConflict, "application-id",
 			"%v was submitted with another body or by another user; get a new id", spec.ID)
