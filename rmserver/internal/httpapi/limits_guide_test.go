@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
@@ -150,6 +151,9 @@ func limitChecks() map[string]limitCheck {
 		"Records of a user":                                       constant(server.DefaultRecordsMB << 20),
 		"Schedules of a user":                                     constant(server.DefaultSchedules),
 		"Runs of a user in a second":                              constant(server.DefaultRunsPerSecond),
+		"Container sizes that a user waits for":                   constant(scheduler.MaxWaitingSizes),
+		"Labels that a user waits for":                            constant(scheduler.MaxWaitingLabels),
+		"Requests of a user that hold out for preferred nodes":    constant(scheduler.MaxHoldingOut),
 		"Finished applications":                                   constant(server.DefaultKeepFinished),
 		"Bytes of finished applications":                          constant(server.DefaultKeepFinishedMB << 20),
 

@@ -72,7 +72,7 @@ func (c *Cluster) checkAllocate(a *app, req api.Allocate, launches []record.Laun
 			return err.At(i)
 		}
 	}
-	return c.checkAMBudget(a, req, launches)
+	return cmp.Or(c.checkAMBudget(a, req, launches), c.checkAMVariety(a, req.Asks))
 }
 
 func (c *Cluster) checkAsks(a *app, asks []api.Ask) error {

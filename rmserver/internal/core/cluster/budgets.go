@@ -7,6 +7,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
 // Budgets bound what each user's live applications and schedules may cost the others.
@@ -152,7 +153,7 @@ func (u *account) runsAfter(now int64, cost cost) int64 {
 }
 
 func (u *account) checkRate(now int64, cost cost) error {
-	if u == nil || u.budgets.RunsPerSecond == 0 {
+	if u.budgets.RunsPerSecond == 0 {
 		return nil
 	}
 	rate := int64(u.budgets.RunsPerSecond)
@@ -178,11 +179,12 @@ func (c *Cluster) checkAccepts(now int64, r *record.App, spec *record.Spec) erro
 	if err := cmp.Or(c.checkSpace(), c.checkQueueAccepts(r.Queue, spec, false)); err != nil {
 		return err
 	}
-	account, added := c.accountOf(spec), appCost(spec)
-	if err := account.check(added, cost{}); err != nil {
-		return err
+	if spec.Admin {
+		return nil
 	}
-	return account.checkRate(now, added)
+	account, added := c.accountOf(spec), appCost(spec)
+	first := scheduler.AskSpec{Size: r.Size.Vector(), Label: r.Label}
+	return cmp.Or(account.check(added, cost{}), c.sched.CheckVariety(spec.User, first), account.checkRate(now, added))
 }
 
 func (c *Cluster) checkQueueAccepts(queue string, spec *record.Spec, moving bool) error {

@@ -297,6 +297,70 @@ func TestLongLivedMasterKeepsOnlyItsLatestEndedContainers(t *testing.T) {
 	}
 }
 
+func sizedAsks(from, n int) (asks []api.Ask) {
+	for i := from; i < from+n; i++ {
+		asks = append(asks, api.Ask{ID: int64(i), Total: 1, Size: api.Size{MemoryMB: int64(i+1) * 1024, VCores: 502}})
+	}
+	return asks
+}
+
+func TestUserWaitsForABoundedNumberOfSizes(t *testing.T) {
+	m := startMaster(t, cluster.Budgets{})
+	overBudget := func(err error) {
+		t.Helper()
+		if api.CodeOf(err) != api.CodeOverBudget || !strings.Contains(err.Error(), "more than 1000 different sizes") {
+			t.Fatalf("got %v", err)
+		}
+	}
+	submit := func(user string, size api.Size, master bool) error {
+		spec := specOf(user)
+		spec.Size, spec.Master = record.SizeFromWire(size), master
+		return m.submit(spec)
+	}
+	refusedFor(t, refusal.None, submit("ana", api.Size{MemoryMB: 64, VCores: 1}, true))
+	second := master{m.harness, api.AttemptID{App: m.appIDs()[1], Seq: 1}}
+	must(m.harness, cluster.RegisterMaster(second.id, forever))
+
+	held, next := sizedAsks(0, 1000), sizedAsks(1000, 1)
+	refusedFor(t, refusal.None, m.send(api.Allocate{Asks: held}))
+	m.restart()
+	overBudget(m.send(api.Allocate{Asks: next}))
+	overBudget(submit("ana", next[0].Size, false))
+	refusedFor(t, refusal.None, submit("ana", held[7].Size, false))
+	refusedFor(t, refusal.None, submit("bob", next[0].Size, false))
+	refusedFor(t, refusal.None, m.send(api.Allocate{Asks: held})) // a repeat
+
+	next[0].Total = 0
+	refusedFor(t, refusal.None, m.send(api.Allocate{Asks: next}))
+	next[0].Total = 1
+	overBudget(m.send(api.Allocate{Asks: next}))
+	held[0].Total = 0
+	refusedFor(t, refusal.None, m.send(api.Allocate{Asks: held[:1]}))
+	refusedFor(t, refusal.None, m.send(api.Allocate{Asks: next}))
+
+	refusedFor(t, refusal.None, second.send(api.Allocate{Asks: sizedAsks(2000, 10)}))
+	overBudget(second.send(api.Allocate{Asks: sizedAsks(2010, 1)}))
+}
+
+func TestUserWaitsForABoundedNumberOfLabelsThatNoNodeHas(t *testing.T) {
+	h := newHarness(t)
+	submit := func(user, label string) error {
+		spec := specOf(user)
+		spec.Label = label
+		return h.submit(spec)
+	}
+	refusedFor(t, refusal.None, submit("ana", ""))
+	for i := range 100 {
+		refusedFor(t, refusal.None, submit("ana", fmt.Sprint("l", i)))
+	}
+	if err := submit("ana", "gpu"); api.CodeOf(err) != api.CodeOverBudget || !strings.Contains(err.Error(), `no node has "gpu"`) {
+		t.Fatalf("got %v", err)
+	}
+	refusedFor(t, refusal.None, errors.Join(submit("ana", "l7"), submit("bob", "gpu")))
+	must(h, cluster.RegisterNode("n", api.NodeRegistration{Size: api.Size{MemoryMB: 1024, VCores: 1}, Label: "gpu"}, forever))
+	refusedFor(t, refusal.None, submit("ana", "gpu"))
+}
+
 func TestAccountsAreWhatTheStoreHolds(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		h := newHistory(t, "false") // a restart drops the warning of a preemption that was called off

@@ -4,6 +4,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
 // This file bounds what an ApplicationMaster (AM) can make the server hold, however long it runs.
@@ -12,6 +13,8 @@ const (
 	// AMAllowanceBytes of asks, launches and events are allowed to every AM, so that a
 	// job which has started can finish even though its user has reached a budget.
 	AMAllowanceBytes = 4 << 20
+	// allowedWaitingAsks is how many asks every AM may have waiting, whatever sizes and labels its user waits for.
+	allowedWaitingAsks = 10
 	// maxAskLocations bounds the preferred nodes and racks of an attempt's asks, which
 	// are all written again whenever the application changes.
 	maxAskLocations = 50_000
@@ -49,6 +52,25 @@ func (c *Cluster) checkAMBudget(a *app, req api.Allocate, launches []record.Laun
 		return nil
 	}
 	return a.account.check(added, cost{})
+}
+
+// checkAMVariety checks the asks that a heartbeat would make wait against what the user waits for already.
+func (c *Cluster) checkAMVariety(a *app, asks []api.Ask) error {
+	known := a.attempt().Asks
+	var added []scheduler.AskSpec
+	for _, ask := range asks {
+		stored := c.askRecord(a, ask)
+		if i, found := findAsk(known, ask.ID); found {
+			stored = known[i]
+		}
+		if _, waits := a.pending[ask.ID]; !waits && ask.Total > stored.Granted {
+			added = append(added, scheduler.AskSpec{Size: stored.Size.Vector(), Label: stored.Label})
+		}
+	}
+	if a.spec.Admin || len(a.pending)+len(added) <= allowedWaitingAsks {
+		return nil
+	}
+	return c.sched.CheckVariety(a.User, added...)
 }
 
 // checkAskLocations checks the preferred places of an attempt's asks, with those that a heartbeat adds.

@@ -1,6 +1,8 @@
 package scheduler
 
 import (
+	"slices"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
@@ -77,27 +79,43 @@ func (s *Scheduler) smallestAM(others *amSet, ask *Ask, capped *share) (smallest
 // displacesAskedWorker refuses an AM that, on n, would take the last room for a worker that another AM waits for.
 func (s *Scheduler) displacesAskedWorker(ask *Ask, n *Node) (verdict, bool) {
 	after := allAMs.with(placedAM{ask.share, n, ask.spec.Size})
+	checked := map[*share]bool{}
 	for _, app := range s.ams.waiting.items {
-		if app.am.deadlocked {
+		leaf := ask.share.partition.shares[app.queue.index]
+		if checked[leaf] {
 			continue
 		}
-		for _, worker := range app.asks {
-			if worker.share.partition != ask.share.partition || after.leaveRoomFor(worker) || !allAMs.leaveRoomFor(worker) {
-				continue
-			}
-			if _, over := s.overUserLimit(worker); over {
-				continue
-			}
-			if at := after.cappedBy(worker); at != nil {
-				return noRoomUnder(at, ask.spec.Size.Add(worker.spec.Size), &allAMs), true
-			}
-			// No node is kept for a worker that its own queue's maximum holds back.
-			if _, over := s.overMaximum(worker); !over || len(worker.reservations) > 0 {
-				return verdict{reason: api.ReasonNoRoomForWorkers, displaced: app.am}, true
+		checked[leaf] = true
+		for _, class := range leaf.classes.items {
+			if v, refused := s.displacesClass(ask, after, class); refused {
+				return v, true
 			}
 		}
 	}
 	return verdict{}, false
+}
+
+// displacesClass is displacesAskedWorker for one class of requests. after is all AMs, with that of the ask.
+func (s *Scheduler) displacesClass(ask *Ask, after *amSet, class *requestClass) (verdict, bool) {
+	worker := class.first().ask
+	if worker.spec.Master || after.leaveRoomFor(worker) || !allAMs.leaveRoomFor(worker) {
+		return verdict{}, false
+	}
+	if _, over := s.overUserLimit(worker); over {
+		return verdict{}, false
+	}
+	i := slices.IndexFunc(class.requests.items, func(r *request) bool { return r.ask.app.amWaits && !r.ask.app.am.deadlocked })
+	if i < 0 {
+		return verdict{}, false
+	}
+	if at := after.cappedBy(worker); at != nil {
+		return noRoomUnder(at, ask.spec.Size.Add(worker.spec.Size), &allAMs), true
+	}
+	// No node is kept for a worker that its own queue's maximum holds back.
+	if _, over := s.overMaximum(worker); over && !class.key.reserved {
+		return verdict{}, false
+	}
+	return verdict{reason: api.ReasonNoRoomForWorkers, displaced: class.requests.items[i].ask.app.am}, true
 }
 
 func noRoomUnder(at *share, amAndWorker resource.Vector, others *amSet) verdict {

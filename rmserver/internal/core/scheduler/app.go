@@ -121,10 +121,7 @@ func (s *Scheduler) account(app *App, sign int) {
 	for at := q; at != nil; at = at.parent {
 		at.appCount += sign
 	}
-	q.appsByUser[app.user] += sign
-	if q.appsByUser[app.user] == 0 {
-		delete(q.appsByUser, app.user)
-	}
+	addCount(q.appsByUser, app.user, sign)
 	for _, c := range app.containers.items {
 		s.chargeContainer(c, sign)
 	}

@@ -58,6 +58,7 @@ func (s *Scheduler) SetAsk(now int64, app *App, spec AskSpec, count int) {
 	}
 	ask := &Ask{spec: spec, app: app, share: s.shareOf(app, spec.Label)}
 	ask.unreserved.ask, ask.reserved.ask = ask, ask
+	s.countAsk(ask, 1)
 	app.edit(func() {
 		app.asks = slices.Insert(app.asks, i, ask)
 		s.setCount(ask, count)
@@ -88,6 +89,8 @@ func (s *Scheduler) setCount(ask *Ask, count int) {
 	if count == 0 {
 		ask.dequeue()
 		s.localityDelays.Remove(ask)
+		s.setHoldsOut(ask, false)
+		s.countAsk(ask, -1)
 		i, _ := slices.BinarySearchFunc(ask.app.asks, ask.spec, compareAsks)
 		ask.app.asks = slices.Delete(ask.app.asks, i, i+1)
 		s.ams.stale = s.ams.stale || ask.app.amWaits && ask.app.am.deadlocked

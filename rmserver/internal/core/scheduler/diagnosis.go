@@ -149,6 +149,11 @@ func clusterFull(ask *Ask) verdict {
 	return verdict{reason: api.ReasonClusterFull, short: shortfallOf(t, size, used, p.total)}
 }
 
+// CouldUse reports whether the waiting container would fit on a node, if that were schedulable and empty.
+func (f Finding) CouldUse(n *Node) bool {
+	return n.spec.Label == f.ask.spec.Label && n.spec.accepts(f.ask.app) && f.ask.need().FitsIn(n.spec.Size)
+}
+
 // Blocker is an application that holds what another needs.
 type Blocker struct {
 	App  *App

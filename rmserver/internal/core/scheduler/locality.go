@@ -21,6 +21,7 @@ const (
 type locality struct {
 	locations string        // the named nodes and racks, as one comparable value
 	level     localityLevel // the lowest that it accepts now
+	holdsOut  bool          // it counts against [MaxHoldingOut]
 
 	delayStart, rackLocalAt, offSwitchAt int64
 }
@@ -31,10 +32,24 @@ func (s *Scheduler) startDelay(now int64, ask *Ask) {
 	if len(named.Nodes)+len(named.Racks) == 0 {
 		return
 	}
-	ask.locations = strings.Join(named.Nodes, ",") + " " + strings.Join(named.Racks, ",")
-	ask.delayStart = now
-	s.computeDelay(ask)
-	s.relaxLocality(now, ask)
+	mayHoldOut := s.mayHoldOut(ask)
+	if mayHoldOut || !ask.spec.Master {
+		ask.locations = strings.Join(named.Nodes, ",") + " " + strings.Join(named.Racks, ",")
+	}
+	if mayHoldOut {
+		ask.delayStart = now
+		s.computeDelay(ask)
+		s.relaxLocality(now, ask)
+	}
+}
+
+// decidingLocations returns the ask's locations if they can decide whether it is placed, and not only where.
+// For an AM they always can, because the room that it leaves for workers depends on its node.
+func (a *Ask) decidingLocations() string {
+	if a.level == offSwitch && !a.spec.Master {
+		return ""
+	}
+	return a.locations
 }
 
 // recomputeDelays applies new settings to the delays that are running. They take effect at the next pass.
@@ -88,6 +103,7 @@ func (s *Scheduler) relaxLocality(now int64, ask *Ask) {
 		ask.level = offSwitch
 		s.localityDelays.Remove(ask)
 	}
+	s.setHoldsOut(ask, ask.decidingLocations() != "")
 	if queued {
 		ask.enqueue()
 	}
@@ -128,8 +144,9 @@ func (s *Scheduler) racks(ask *Ask) []string {
 // nearestNode returns the available node that takes an ask and is closest to
 // its locations. It returns nil if there is none at a level that the ask accepts now.
 func (s *Scheduler) nearestNode(ask *Ask) *Node {
-	if ask.locations == "" {
-		return ask.freeNode()
+	free := ask.freeNode()
+	if free == nil || ask.locations == "" {
+		return free
 	}
 	p, need := ask.share.partition, ask.need()
 	var best *Node
@@ -153,5 +170,5 @@ func (s *Scheduler) nearestNode(ask *Ask) *Node {
 	if best != nil || ask.level == rackLocal {
 		return best
 	}
-	return ask.freeNode()
+	return free
 }

@@ -67,7 +67,7 @@ func (sh *share) addRequest(r *request) {
 	ask := r.ask
 	key := classKey{
 		user: ask.app.user, size: ask.spec.Size, admin: ask.app.admin, am: ask.spec.Master, reserved: r.isReserved(),
-		unreservable: ask.unreservable, locations: ask.locations, level: ask.level,
+		unreservable: ask.unreservable, locations: ask.decidingLocations(), level: ask.level,
 	}
 	c := sh.classByKey[key]
 	if c == nil {

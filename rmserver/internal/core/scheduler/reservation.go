@@ -44,7 +44,7 @@ func (s *Scheduler) reserve(ask *Ask, n *Node) {
 		ask.chargeReservations(1)
 	})
 	s.reserved.insert(n)
-	n.partition.reservedBy[ask.app.user]++
+	addCount(n.partition.reservedBy, ask.app.user, 1)
 	n.partition.reservedFree.Accumulate(n.free, 1)
 	n.partition.index.update(n.slot)
 }
@@ -57,10 +57,7 @@ func (s *Scheduler) unreserve(n *Node) {
 		ask.chargeReservations(-1)
 	})
 	s.reserved.remove(n)
-	n.partition.reservedBy[ask.app.user]--
-	if n.partition.reservedBy[ask.app.user] == 0 {
-		delete(n.partition.reservedBy, ask.app.user)
-	}
+	addCount(n.partition.reservedBy, ask.app.user, -1)
 	n.partition.reservedFree.Accumulate(n.free, -1)
 	n.partition.index.update(n.slot)
 }

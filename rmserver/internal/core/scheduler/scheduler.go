@@ -37,6 +37,7 @@ type Scheduler struct {
 	nodes        map[string]*Node
 	apps         ordered[*App] // by id
 	userParallel map[string]*parallelLimit
+	variety      map[string]*variety // by user
 
 	reserved            ordered[*Node] // the nodes that are reserved for an ask
 	reservationsToRetry []*Node        // reserved nodes on which resources were freed
@@ -59,6 +60,7 @@ func New(conf *queueconf.Config) *Scheduler {
 		partitions:   []*partition{newPartition("")},
 		nodes:        map[string]*Node{},
 		userParallel: map[string]*parallelLimit{},
+		variety:      map[string]*variety{},
 	}
 	s.apps.cmp = byID
 	s.reserved.cmp = func(a, b *Node) int { return strings.Compare(a.name, b.name) }
@@ -153,15 +155,24 @@ func (s *Scheduler) refreshPartitions() {
 
 // partition returns the partition of a label, and creates it if there is none.
 func (s *Scheduler) partition(label string) *partition {
-	i, found := slices.BinarySearchFunc(s.partitions, label, func(p *partition, label string) int {
-		return strings.Compare(p.label, label)
-	})
+	i, found := s.findPartition(label)
 	if !found {
 		p := newPartition(label)
 		p.syncShares(s)
 		s.partitions = slices.Insert(s.partitions, i, p)
 	}
 	return s.partitions[i]
+}
+
+func (s *Scheduler) findPartition(label string) (int, bool) {
+	return slices.BinarySearchFunc(s.partitions, label, func(p *partition, label string) int {
+		return strings.Compare(p.label, label)
+	})
+}
+
+func (s *Scheduler) hasNodes(label string) bool {
+	i, found := s.findPartition(label)
+	return found && len(s.partitions[i].index.nodes) > 0
 }
 
 // shareOf returns the share of an application's queue in the partition of a label.
