@@ -35,7 +35,11 @@ func (e Entries) MarshalJSON() ([]byte, error) {
 		}
 		list = append(list, entry{key, e[key]})
 	}
-	return json.Marshal(entryList{list})
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false) // the caller's encoder decides that
+	err := encoder.Encode(entryList{list})
+	return bytes.TrimSpace(text.Bytes()), err
 }
 
 // UnmarshalJSON refuses any other form: a plain object would read as empty.

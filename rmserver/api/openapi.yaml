@@ -1266,7 +1266,7 @@ paths:
           schema: {type: string}
         - name: fetches
           in: query
-          description: The agent can fetch launches. Otherwise each comes whole, and large ones come a few at a time.
+          description: The agent can fetch launches. Otherwise each comes whole, and an application's large instances come a few at a time.
           schema: {type: boolean}
       responses:
         '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/Work'}}}}

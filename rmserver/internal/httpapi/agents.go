@@ -1,7 +1,11 @@
 package httpapi
 
 import (
+	"encoding/json"
+	"io"
+	"iter"
 	"net/http"
+	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -38,12 +42,31 @@ func (s *server) nodeHeartbeat(r *http.Request, caller *auth.Caller) (any, error
 
 func (s *server) awaitWork(r *http.Request, caller *auth.Caller) (any, error) {
 	q := r.URL.Query()
-	poll := service.WorkPoll{Identity: q.Get("identity"), Version: q.Get("version"), Fetches: q.Get("fetches") == "true"}
-	work, release, err := s.service.AwaitWork(r.Context(), caller, r.PathValue("node"), poll)
-	return rawReply(func(w http.ResponseWriter) {
-		defer release()
-		writeJSON(w, http.StatusOK, work)
-	}), err
+	node, poll := r.PathValue("node"), service.WorkPoll{Identity: q.Get("identity"), Version: q.Get("version")}
+	if q.Get("fetches") == "true" {
+		return s.service.AwaitWork(r.Context(), caller, node, poll)
+	}
+	work, containers, err := s.service.AwaitWholeWork(r.Context(), caller, node, poll)
+	if err != nil {
+		return nil, err
+	}
+	return wholeWorkReply(work, containers)
+}
+
+// wholeWorkReply writes work, which has no containers, and puts each of the given ones into it as it comes.
+func wholeWorkReply(work api.Work, containers iter.Seq2[api.WantedContainer, error]) (partsReply, error) {
+	text, err := json.Marshal(work)
+	if err != nil {
+		return nil, err
+	}
+	before, after, _ := strings.Cut(string(text), `"containers":null`)
+	before, after = before+`"containers":[`, "]"+after
+	return listReply(jsonList{before, after, before + after}, containers, func(w io.Writer, ctr api.WantedContainer) error {
+		if ctr.Launch == nil {
+			return json.NewEncoder(w).Encode(ctr)
+		}
+		return encodeWithFiles(w, &ctr, &ctr.Launch.Files)
+	}), nil
 }
 
 func (s *server) deliverLogReply(r *http.Request, caller *auth.Caller) (any, error) {

@@ -3,7 +3,6 @@ package httpapi_test
 import (
 	"crypto/sha256"
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -75,29 +74,25 @@ func TestWorkStaysSmallWhateverIsSubmitted(t *testing.T) {
 	}
 }
 
-// Such an agent reports a container without a launch as ended, and stops one that leaves its list.
-func TestAgentThatDoesNotFetchGetsLargeLaunchesInTurn(t *testing.T) {
+func TestAgentThatDoesNotFetchGetsEachLaunchWhole(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true})
 	s.registerNode("n1", 8192)
-	text := strings.Repeat("x", 2_100_001)
-	large := s.submit("true", withFile(text), func(sub *api.Submission) { sub.Instances = 2 })
-	small := containerOf(s.submit("true"), 1)
-	wantWork := func(listed []string, withText string) {
-		t.Helper()
-		var got []string
-		for _, ctr := range s.work("n1").Containers {
-			got = append(got, ctr.ID)
-			if hasText := ctr.Launch != nil && ctr.Launch.Files["data"] == text; hasText != (ctr.ID == withText) {
-				t.Errorf("%s has the file: %v", ctr.ID, hasText)
-			}
-		}
-		slices.Sort(got)
-		equal(t, "the containers", got, listed)
+	equal(t, "the containers of an idle node", len(s.work("n1").Containers), 0)
+	text := strings.Repeat("<", 70_001)
+	id := s.submit("true", withFile(text), func(sub *api.Submission) {
+		sub.Instances, sub.Launch.Environment = 3, api.Entries{"A": text}
+	})
+	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: started(containerOf(id, 1))}).is(200)
+
+	poll := s.get("/nodes/n1/work?identity=n1")
+	if len(poll.body) > 5*len(text) {
+		t.Errorf("four copies of %d bytes take %d", len(text), len(poll.body))
 	}
-	first, second := containerOf(large, 1), containerOf(large, 2)
-	wantWork([]string{first, small}, first)
-	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: 1, Sequence: 1, Containers: started(first)}).is(200)
-	wantWork([]string{first, second, small}, second)
+	var whole []bool
+	for _, ctr := range decode[[]api.WantedContainer](poll, "containers") {
+		whole = append(whole, ctr.Launch != nil && ctr.Launch.Files["data"] == text && ctr.Launch.Environment["A"] == text)
+	}
+	equal(t, "the containers that have their launch", whole, []bool{false, true, true})
 }
 
 func TestNodesExplanationOfAnExitCodeReachesTheApplication(t *testing.T) {

@@ -38,7 +38,7 @@ func encodeWithFiles(w io.Writer, value any, files *api.Entries) error {
 			(*files)[name] = marker
 		}
 	}
-	rest, err := json.Marshal(value)
+	rest, err := marshalUnescaped(value)
 	if err != nil {
 		return err
 	}
@@ -63,11 +63,20 @@ func writeEscaped(w io.Writer, text string) error {
 		for end < len(text) && !utf8.RuneStart(text[end]) {
 			end++
 		}
-		quoted, _ := json.Marshal(text[:end]) // no string fails
+		quoted, _ := marshalUnescaped(text[:end]) // no string fails
 		if _, err := w.Write(quoted[1 : len(quoted)-1]); err != nil {
 			return err
 		}
 		text = text[end:]
 	}
 	return nil
+}
+
+// marshalUnescaped is [json.Marshal], except that it does not spend six bytes on each <, > and &.
+func marshalUnescaped(value any) ([]byte, error) {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	err := encoder.Encode(value)
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n")), err
 }

@@ -31,7 +31,6 @@ type nodeMailbox struct {
 	version   int64 // of work
 	confirmed int64 // the latest version that the node has shown it has
 	changed   cond
-	inlined   map[api.ContainerID]bool // the containers whose content was in the latest reply; see [Manager.HoldBackLaunches]
 
 	logRequests []api.LogRequest         // not yet delivered
 	logReplies  map[string]*api.LogReply // by request id; nil until the node answers
@@ -119,6 +118,23 @@ func (m *Manager) AwaitWork(ctx context.Context, node, identity, knownVersion st
 		out.Signals = box.takeSignals()
 	}
 	return out, nil
+}
+
+// PendingLaunch returns the order of a container that a node is to start and has not yet started.
+func (m *Manager) PendingLaunch(node string, id api.ContainerID) (cluster.Order, error) {
+	d := m.dispatcher
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	box := d.nodes[node]
+	if box == nil {
+		return cluster.Order{}, cluster.NotRegistered(node)
+	}
+	for _, order := range box.work.Containers {
+		if order.ID == id && order.Launch != nil {
+			return order, nil
+		}
+	}
+	return cluster.Order{}, api.Errorf(api.CodeNotFound, "", "%v is not waiting to start on node %s", id, node)
 }
 
 // parseVersion reads a [NodeWork.Version]. It returns 0 for one that this start of the

@@ -7,6 +7,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
 )
 
 // RegisterNode joins a node to the cluster, or takes it back.
@@ -56,37 +57,37 @@ func (s *Service) NodeHeartbeat(
 type WorkPoll struct {
 	Identity string
 	Version  string // of the work that it has
-	Fetches  bool   // it understands [api.WantedContainer.FetchLaunch]
 }
 
-// AwaitWork is an agent's long poll. It returns when the node's work differs from
-// the poll's version, when ctx ends, or after a while. Call release once the work is encoded.
-func (s *Service) AwaitWork(
-	ctx context.Context, caller *auth.Caller, node string, poll WorkPoll,
-) (work api.Work, release func(), err error) {
+// AwaitWork is the long poll of an agent that fetches launches. It returns when the
+// node's work differs from the poll's version, when ctx ends, or after a while.
+func (s *Service) AwaitWork(ctx context.Context, caller *auth.Caller, node string, poll WorkPoll) (api.Work, error) {
+	delivery, err := s.awaitDelivery(ctx, caller, node, poll)
+	if err != nil {
+		return api.Work{}, err
+	}
+	work := s.workWithoutContainers(delivery)
+	work.Containers = s.containersByReference(delivery.Containers, delivery.Confirmed)
+	return work, nil
+}
+
+func (s *Service) awaitDelivery(ctx context.Context, caller *auth.Caller, node string, poll WorkPoll) (manager.NodeWork, error) {
 	if err := s.Authorize(caller, Agents, Target{Node: node}); err != nil {
-		return api.Work{}, nil, err
+		return manager.NodeWork{}, err
 	}
 	delivery, err := s.manager.AwaitWork(ctx, node, poll.Identity, poll.Version)
 	if err != nil {
-		return api.Work{}, nil, err
+		return manager.NodeWork{}, err
 	}
 	// Work holds secrets, and the token may have expired or been revoked while the poll waited.
 	if err := s.auth.Verify(caller); err != nil {
-		return api.Work{}, nil, err
+		return manager.NodeWork{}, err
 	}
-	work = api.Work{
-		Epoch:       s.manager.Epoch(),
-		Version:     delivery.Version,
-		LogRequests: delivery.LogRequests,
-		Signals:     delivery.Signals,
-	}
-	if poll.Fetches {
-		work.Containers = s.workByReference(delivery.Containers, delivery.Confirmed)
-		return work, func() {}, nil
-	}
-	work.Containers, release, err = s.workInline(ctx, node, delivery.Containers)
-	return work, release, err
+	return delivery, nil
+}
+
+func (s *Service) workWithoutContainers(delivery manager.NodeWork) api.Work {
+	return api.Work{Epoch: s.manager.Epoch(), Version: delivery.Version, LogRequests: delivery.LogRequests, Signals: delivery.Signals}
 }
 
 // DeliverLogReply passes a node's reply to the [Service.Log] that waits for it, if one still does.

@@ -11,10 +11,8 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
 
@@ -22,9 +20,9 @@ import (
 // the agent a request for each. It fetches the others, and every one that refers to content.
 const maxPollLaunchBytes = 256 << 10
 
-// workByReference completes a node's orders for an agent that fetches launches. The agent
+// containersByReference completes a node's orders for an agent that fetches launches. The agent
 // has those of the work that it has confirmed, so they are not sent again while their containers wait to start.
-func (s *Service) workByReference(orders, confirmed []cluster.Order) []api.WantedContainer {
+func (s *Service) containersByReference(orders, confirmed []cluster.Order) []api.WantedContainer {
 	known := make(map[api.ContainerID]bool, len(confirmed))
 	for i := range confirmed {
 		known[confirmed[i].ID] = true
@@ -43,36 +41,6 @@ func (s *Service) workByReference(orders, confirmed []cluster.Order) []api.Wante
 		}
 	}
 	return wanted
-}
-
-// workInline completes a node's orders for an agent that needs each launch whole. The content
-// counts against the memory that all nodes share, until release is called.
-func (s *Service) workInline(
-	ctx context.Context, node string, orders []cluster.Order,
-) (wanted []api.WantedContainer, release func(), err error) {
-	orders, contentBytes := s.manager.HoldBackLaunches(node, orders)
-	release = func() {}
-	if contentBytes > 0 {
-		release, err = s.Flow().AwaitMemory(ctx, flowcontrol.Account{Kind: flowcontrol.Node, Name: node}, contentBytes)
-		if err != nil {
-			return nil, nil, err
-		}
-	}
-	now := time.Now().UnixMilli()
-	wanted = make([]api.WantedContainer, len(orders))
-	for i, order := range orders {
-		wanted[i] = s.wantedContainer(&order, now)
-		if order.Launch == nil {
-			continue
-		}
-		whole, err := blob.LoadLaunch(*order.Launch, s.store.OpenContent)
-		if err != nil {
-			s.cfg.Log.Error("a launch cannot be read, so its container will fail", "container", order.ID, "error", err)
-			continue
-		}
-		wanted[i].Launch = s.inlineLaunch(&order, &whole)
-	}
-	return wanted, release, nil
 }
 
 // wantedContainer returns all of an order but its launch.

@@ -86,7 +86,7 @@ func newFixture(t *testing.T) *fixture {
 	sub.Launch.Commands.Command = "true"
 	f.app, err = f.Submit(ctx, f.callers["ana"], &sub, service.HadoopOptions{})
 	check(t, err)
-	work, _, err := f.AwaitWork(ctx, f.callers["n1"], "n1", service.WorkPoll{Identity: "n1"})
+	work, err := f.AwaitWork(ctx, f.callers["n1"], "n1", service.WorkPoll{Identity: "n1"})
 	check(t, err)
 	attemptToken := work.Containers[0].Launch.Environment[api.EnvAttemptToken]
 	f.callers["master"], err = f.AuthenticateMaster(api.AttemptID{App: f.app, Seq: 1}, auth.Credentials{Token: attemptToken})
@@ -129,7 +129,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 			Conf ConfVersion ValidateConf Schedule Schedules PutSchedule DeleteSchedule Node Nodes
 			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend`,
 		admins + "ana ben n1 n2": "Info Whoami",
-		"server n1":              "RegisterNode NodeHeartbeat AwaitWork LaunchManifest LaunchContent DeliverLogReply",
+		"server n1":              "RegisterNode NodeHeartbeat AwaitWork AwaitWholeWork LaunchManifest LaunchContent DeliverLogReply",
 		"master":                 "RegisterMaster Allocate AwaitEvents UnregisterMaster",
 	} {
 		for operation := range strings.FieldsSeq(operations) {

@@ -23,17 +23,16 @@ type Work struct {
 
 // Order is one container of a node's [Work].
 type Order struct {
-	ID        api.ContainerID
-	User      string
-	Admin     bool // User submitted the application as an administrator
-	Size      api.Size
-	Launch    *record.Launch // nil once it has started, or is to stop
-	Allocated int64
-	Instance  int
-	Master    bool
-	Stop      bool
-	Deadline  int64  // 0 for none
-	GraceMs   *int64 // nil for the server's
+	ID       api.ContainerID
+	User     string
+	Admin    bool // User submitted the application as an administrator
+	Size     api.Size
+	Launch   *record.Launch // nil once it has started, or is to stop
+	Instance int
+	Master   bool
+	Stop     bool
+	Deadline int64  // 0 for none
+	GraceMs  *int64 // nil for the server's
 }
 
 // Feed is the events that an ApplicationMaster has not acknowledged.
