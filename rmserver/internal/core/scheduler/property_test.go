@@ -62,6 +62,7 @@ func TestTotalsMatchTheContainers(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		runHistory(t, func(w *world, _ map[string]string, _ []op) {
 			w.checkAMs()
+			w.checkVariety()
 			for _, p := range w.s.partitions {
 				w.checkNodes(p)
 				for _, sh := range p.shares {

@@ -2,6 +2,7 @@ package scheduler
 
 import (
 	"fmt"
+	"reflect"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -77,6 +78,21 @@ func TestAsksThatDifferOnlyInTheirLocationsCostAPassLittle(t *testing.T) {
 	}
 	if len(c.variety) != 0 {
 		t.Errorf("%v is left", c.variety)
+	}
+}
+
+// checkVariety checks what is counted of each user's asks against the asks themselves.
+func (w *world) checkVariety() {
+	recount := &Scheduler{variety: map[string]*variety{}}
+	for _, app := range w.apps {
+		for _, ask := range app.asks {
+			fresh := &Ask{spec: ask.spec, app: app}
+			recount.countAsk(fresh, 1)
+			recount.setHoldsOut(fresh, ask.decidingLocations() != "")
+		}
+	}
+	if !reflect.DeepEqual(w.s.variety, recount.variety) {
+		w.t.Fatalf("the count of the users' asks has drifted")
 	}
 }
 
