@@ -87,6 +87,26 @@ func TestLaunchOverTheStoredBytesIsRefusedUnwritten(t *testing.T) {
 	launch(300_007).is(200)
 }
 
+func TestRepeatedLaunchIsNotRefusedForABudget(t *testing.T) {
+	s := start(t, rmtest.Options{NoNode: true, Flags: []string{"--user-stored-mb", "5"}})
+	s.registerNode("n1", 4096)
+	ana := s.asUser("ana")
+	id := ana.submit(forever, asMaster)
+	token := s.attemptToken(0)
+	call := func(action string, body any) reply {
+		return s.do("POST", attemptPath(id)+"/"+action, body, "Authorization", token)
+	}
+	call("register", nil).is(200)
+	call("allocate", api.Allocate{Sequence: 1, Asks: asking(1)}).is(200)
+	worker := api.Launch{Commands: api.Commands{Command: "true"}, Files: fileOf("worker", 4_200_000)}
+	heartbeat := api.Allocate{
+		Sequence: 2, Launches: []api.ContainerLaunch{{ContainerID: containerOf(id, 2), Launch: worker}}, Releases: []string{containerOf(id, 2)},
+	}
+	call("allocate", heartbeat).is(200)
+	ana.submit("true", withDataFile("in the worker's place", 1_100_000))
+	s.withoutContentDir(func() { call("allocate", heartbeat).is(200) })
+}
+
 func TestClientWaitsOutTheRateThatARawRequestIsRefusedFor(t *testing.T) {
 	s := start(t, rmtest.Options{NoNode: true, Flags: []string{"--user-runs-per-second", "1"}})
 	ana := s.asUser("ana")

@@ -67,17 +67,26 @@ func (s *Service) reserveSpec(whole *record.Spec, replaces string) (release func
 	return s.reserve(whole.User, contents, replaces)
 }
 
-// reserveLaunches reserves the content of an ApplicationMaster's launches, which are wholly inline.
-func (s *Service) reserveLaunches(app api.AppID, wholes []record.Launch) (release func(), err error) {
+// reserveLaunches reserves the content of an ApplicationMaster's launches. wholes has the record of each, wholly
+// inline. It empties those that the core will ignore, so that a repeated heartbeat needs no budget.
+func (s *Service) reserveLaunches(app api.AppID, orders []api.ContainerLaunch, wholes []record.Launch) (release func(), err error) {
 	var size int64
 	for i := range wholes {
 		size += wholes[i].InlineBytes()
 	}
+	if size <= cluster.AMAllowanceBytes {
+		return func() {}, nil
+	}
 	var user string
 	var bound bool
-	if size > cluster.AMAllowanceBytes {
-		s.manager.Read(func(c *cluster.Cluster, _ int64) { user, bound = c.BudgetOf(app) })
-	}
+	s.manager.Read(func(c *cluster.Cluster, _ int64) {
+		user, bound = c.BudgetOf(app)
+		for i := range orders {
+			if c.IsPastLaunch(app, orders[i].ContainerID) {
+				wholes[i] = record.Launch{}
+			}
+		}
+	})
 	if !bound {
 		return func() {}, nil
 	}

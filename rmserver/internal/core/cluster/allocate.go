@@ -135,6 +135,12 @@ func (a *app) awaitsLaunch(containerID string) *container {
 	return nil
 }
 
+// IsPastLaunch reports whether a container of an application's AM has been launched or has ended. That is final.
+func (c *Cluster) IsPastLaunch(id api.AppID, containerID string) bool {
+	a := c.apps[id]
+	return a != nil && a.checkGranted(containerID, refusal.Launch) == nil && a.awaitsLaunch(containerID) == nil
+}
+
 // applyAllocate ignores a launch or release of a container that has ended meanwhile:
 // the AM learns of that by an event.
 func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []record.Launch) {
