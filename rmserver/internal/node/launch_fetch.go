@@ -33,7 +33,6 @@ type fetchedLaunch struct {
 type launchFetch struct {
 	*launchFetcher
 	container, user string
-	began           time.Time
 	releases        []func()
 	cachedBytes     int64
 }
@@ -49,6 +48,14 @@ func (f *launchFetch) run(ctx context.Context) (fetchedLaunch, error) {
 	if err != nil {
 		return fetchedLaunch{}, err
 	}
+	// Memory comes first. A launch that waited for it with files in the cache would hold disk that counts against no container.
+	if size := manifest.Rest.Size + manifest.Secrets.Size; size > 0 {
+		release, err := f.memory.Acquire(ctx, f.user, min(size, userLaunchBytes))
+		if err != nil {
+			return fetchedLaunch{}, err
+		}
+		f.releases = append(f.releases, release)
+	}
 	launch := fetchedLaunch{Launch: manifest.Launch, cachedFiles: map[string]string{}}
 	for name, content := range manifest.Files {
 		launch.cachedFiles[name], err = f.toCache(ctx, content)
@@ -56,7 +63,8 @@ func (f *launchFetch) run(ctx context.Context) (fetchedLaunch, error) {
 			return fetchedLaunch{}, fmt.Errorf("the file %q: %w", name, err)
 		}
 	}
-	return launch, f.addStoredParts(ctx, manifest, &launch.Launch)
+	err = f.addStoredParts(ctx, manifest, &launch.Launch)
+	return launch, err
 }
 
 func (f *launchFetch) manifest(ctx context.Context) (api.LaunchManifest, error) {
@@ -69,26 +77,11 @@ func (f *launchFetch) manifest(ctx context.Context) (api.LaunchManifest, error) 
 }
 
 // addStoredParts completes launch with the manifest's Rest and Secrets.
-func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchManifest, launch *api.Launch) (err error) {
-	var restPath string
-	if manifest.Rest.Size > 0 {
-		restPath, err = f.toCache(ctx, manifest.Rest)
-		if err != nil {
-			return fmt.Errorf("its command, variables and small files: %w", err)
-		}
-	}
-	if size := manifest.Rest.Size + manifest.Secrets.Size; size > 0 {
-		release, err := f.memory.Acquire(ctx, f.user, min(size, userLaunchBytes))
-		if err != nil {
-			return err
-		}
-		f.releases = append(f.releases, release)
-	}
-
+func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchManifest, launch *api.Launch) error {
 	var part api.LaunchPart
-	if restPath != "" {
-		if err := readPart(restPath, &part); err != nil {
-			return err
+	if manifest.Rest.Size > 0 {
+		if err := f.fetchRest(ctx, manifest.Rest, &part); err != nil {
+			return fmt.Errorf("its command, variables and small files: %w", err)
 		}
 		launch.Commands.Command, launch.Files, launch.LocalResources = part.Command, part.Files, api.LocalResources{}
 	}
@@ -109,7 +102,11 @@ func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchMan
 	return nil
 }
 
-func readPart(path string, into *api.LaunchPart) error {
+func (f *launchFetch) fetchRest(ctx context.Context, content api.Content, into *api.LaunchPart) error {
+	path, err := f.toCache(ctx, content)
+	if err != nil {
+		return err
+	}
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -119,6 +116,11 @@ func readPart(path string, into *api.LaunchPart) error {
 
 // fetchSecrets goes past the cache, so that they never touch the disk.
 func (f *launchFetch) fetchSecrets(ctx context.Context, content api.Content, into *api.LaunchPart) error {
+	endTurn, err := f.downloads.Acquire(ctx, f.user, 1)
+	if err != nil {
+		return err
+	}
+	defer endTurn()
 	var text bytes.Buffer
 	rewind := func() error {
 		text.Reset()
@@ -132,6 +134,11 @@ func (f *launchFetch) fetchSecrets(ctx context.Context, content api.Content, int
 
 func (f *launchFetch) toCache(ctx context.Context, content api.Content) (string, error) {
 	path, release, err := f.cache.Get(ctx, f.user, content, func(into *cache.Download) error {
+		endTurn, err := f.downloads.Acquire(ctx, f.user, 1)
+		if err != nil {
+			return err
+		}
+		defer endTurn()
 		if f.checkRoom(content) != nil {
 			f.cache.DropUnused()
 		}
@@ -168,10 +175,14 @@ func (f *launchFetch) download(ctx context.Context, content api.Content, into *c
 	return request.Download(ctx, f.conn, into, f.retryPolicy())
 }
 
-// retryPolicy returns the judge of one request's failures: nil to try again, or the error to stop with.
+// retryPolicy returns the function that is told of one request's failures. That returns nil to try again, or the error to stop with.
 func (f *launchFetch) retryPolicy() func(context.Context, error) error {
 	failures, mismatches := 0, 0
+	var firstFailure time.Time
 	return func(_ context.Context, err error) error {
+		if failures == 0 {
+			firstFailure = time.Now()
+		}
 		failures++
 		if errors.Is(err, cache.ErrMismatch) {
 			mismatches++
@@ -182,7 +193,7 @@ func (f *launchFetch) retryPolicy() func(context.Context, error) error {
 			return err
 		case mismatches == minFetchAttempts:
 			return fmt.Errorf("%w, so the server's copy is damaged", err)
-		case failures >= minFetchAttempts && time.Since(f.began) >= f.retryTime:
+		case failures >= minFetchAttempts && time.Since(firstFailure) >= f.retryTime:
 			return err
 		}
 		return nil

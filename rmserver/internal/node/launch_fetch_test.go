@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"io/fs"
@@ -17,6 +18,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -292,21 +294,57 @@ func TestStoredVariablesArriveInOrderAndSecretsTouchNoDisk(t *testing.T) {
 	})
 }
 
-func TestLargeLaunchWaitsOnlyForThoseOfItsOwnUser(t *testing.T) {
+func TestLargeLaunchWaitsOnlyForThoseOfItsOwnUserAndTakesNoDiskMeanwhile(t *testing.T) {
 	h := newFetchHarness(t)
 	h.start()
-	withSecrets := func(user string, secrets api.Content) *job {
-		return h.launchManifest(user, api.LaunchManifest{Launch: api.Launch{Commands: api.Commands{Command: "true"}}, Secrets: secrets})
+	file := h.offer("text", nil)
+	launch := func(user string, secrets api.Content, files map[string]api.Content) *job {
+		command := api.Launch{Commands: api.Commands{Command: "true"}}
+		return h.launchManifest(user, api.LaunchManifest{Launch: command, Secrets: secrets, Files: files})
 	}
 	huge, small := h.offer(helloScript, stallingUntil(helloScript, nil)), h.offer("{}", nil)
 	huge.Size = 3 * userLaunchBytes
-	first := withSecrets("ana", huge)
+	first := launch("ana", huge, nil)
 	h.awaitDownload(huge, 1)
-	second := withSecrets("ana", small)
-	h.awaitEnd(withSecrets("ben", small), 0, "")
+	second := launch("ana", small, map[string]api.Content{"file": file})
+	h.awaitEnd(launch("ben", small, nil), 0, "")
 	h.wantDownloads(small, 1)
+	h.wantDownloads(file, 0)
 	h.stop(first)
 	h.awaitEnd(second, 0, "")
+}
+
+func TestUserHasOnlyAFewDownloadsAtATime(t *testing.T) {
+	h := newFetchHarness(t)
+	h.start()
+	var stalled *job
+	for i := range userDownloads {
+		text := fmt.Sprint(helloScript, i)
+		content := h.offer(text, stallingUntil(text, nil))
+		stalled = h.launchWithFile("ana", "true", content)
+		h.awaitDownload(content, 1)
+	}
+	content := h.offer(helloScript, nil)
+	waiting := h.launchWithFile("ana", "bin/file", content)
+	h.wantOutput(h.launchWithFile("ben", "bin/file", content), "hello\n")
+	h.wantDownloads(content, 1)
+	h.stop(stalled)
+	h.wantOutput(waiting, "hello\n")
+}
+
+func TestFetchThatHasTakenLongStillOutlastsAFailover(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		fetch := &launchFetch{launchFetcher: &launchFetcher{retryTime: fetchRetryTime}}
+		judge, refused := fetch.retryPolicy(), errors.New("connection refused")
+		time.Sleep(7 * fetchRetryTime)
+		outage := time.Now()
+		for judge(t.Context(), refused) == nil {
+			time.Sleep(time.Second)
+		}
+		if lasted := time.Since(outage); lasted != fetchRetryTime {
+			t.Errorf("it gave up after %v, want %v", lasted, fetchRetryTime)
+		}
+	})
 }
 
 func TestFileThatLeftTheCacheBeforeItsCopyIsTheNodesFault(t *testing.T) {

@@ -23,15 +23,18 @@ const (
 	cacheName = "cache"
 	// maxManifestRequests bounds the connections that a burst of launches opens.
 	maxManifestRequests = 16
+	// userDownloads is how many downloads of one user run at a time. Each checks the free space only as it
+	// begins, so without a bound they could fill the disk together, and take all of the network.
+	userDownloads = 4
 	// userLaunchBytes bounds the variables, secrets and small files of one user's launches that
 	// are in memory, here and in the supervisor. A larger launch is there alone.
 	userLaunchBytes = 16 << 20
-	// fetchRetryTime is how long a fetch goes on while the server or the network fails.
+	// fetchRetryTime is how long a request is repeated after its first failure.
 	fetchRetryTime = 30 * time.Second
 )
 
 // launchFetcher fetches the launches that the work only refers to. Each has a goroutine
-// of its own, so a slow one delays nothing else.
+// of its own, so a slow one delays no other user's.
 type launchFetcher struct {
 	conn      *protocol.Conn
 	node      string
@@ -40,6 +43,7 @@ type launchFetcher struct {
 	maxAge    time.Duration // of an unused entry
 	retryTime time.Duration
 	requests  *semaphore.Weighted
+	downloads *flowcontrol.Shares[string] // by user
 	memory    *flowcontrol.Shares[string] // by user
 	tasks     sync.WaitGroup
 }
@@ -51,7 +55,8 @@ func newLaunchFetcher(cfg Config, node string) (*launchFetcher, error) {
 	}
 	return &launchFetcher{
 		conn: cfg.Conn, node: node, dataDir: cfg.DataDir, cache: c, maxAge: cfg.Retention, retryTime: fetchRetryTime,
-		requests: semaphore.NewWeighted(maxManifestRequests), memory: flowcontrol.NewShares[string](userLaunchBytes),
+		requests:  semaphore.NewWeighted(maxManifestRequests),
+		downloads: flowcontrol.NewShares[string](userDownloads), memory: flowcontrol.NewShares[string](userLaunchBytes),
 	}, nil
 }
 
@@ -60,7 +65,7 @@ func newLaunchFetcher(cfg Config, node string) (*launchFetcher, error) {
 func (f *launchFetcher) start(w api.WantedContainer, done func(fetchedLaunch, error)) (cancel func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	f.tasks.Go(func() {
-		fetch := &launchFetch{launchFetcher: f, container: w.ID, user: w.User, began: time.Now()}
+		fetch := &launchFetch{launchFetcher: f, container: w.ID, user: w.User}
 		defer fetch.release()
 		launch, err := fetch.run(ctx)
 		if ctx.Err() == nil {
