@@ -208,7 +208,7 @@ func (w *world) withinLimits(ask *Ask) bool {
 	_, over := w.s.overLimit(ask)
 	_, crowds := w.s.crowdsOutWorkers(ask, len(ask.reservations) > 0)
 	_, deadlocked := w.s.blockedByDeadlock(ask)
-	return ask.share.accessible && !crowds && !(deadlocked && ask.spec.Master) && (!over || len(ask.reservations) > 0)
+	return ask.share.accessible && !crowds && (!deadlocked || !ask.spec.Master) && (!over || len(ask.reservations) > 0)
 }
 
 func (w *world) withheldFrom(ask *Ask) bool {
