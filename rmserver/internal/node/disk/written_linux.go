@@ -55,7 +55,7 @@ func statCached(path string) (info unix.Statx_t, id fileID) {
 func (f WrittenFile) Empty() error {
 	fd, err := unix.Open(f.Path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil //nolint:nilerr // it has been moved or deleted
+		return nil // it has been moved or deleted
 	}
 	defer func() { _ = unix.Close(fd) }()
 	if _, id := statCached(pathOf(fd)); id != f.id {
