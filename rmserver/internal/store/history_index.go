@@ -32,20 +32,24 @@ type historyEntry struct {
 // recordOverhead is about what a record takes besides its value.
 const recordOverhead = 64
 
-// addToHistory appends the finished application under a key to its user's history. Its containers must have been flushed.
-func (t table) addToHistory(u *userHistory, key string, finished int64) error {
+// measureEntry returns the entry of the finished application under a key. Its containers must have been flushed.
+func (t table) measureEntry(key string) (historyEntry, error) {
 	entry := historyEntry{App: key}
 	entry.RecordBytes = int64(len(t.value(prefixDone+key)) + len(t.value(prefixSpec+key)) + 3*recordOverhead)
 	for _, value := range t.flushed(prefixContainer + key + "/") {
 		entry.RecordBytes += int64(len(value) + recordOverhead)
 	}
-	if t.value(prefixReferences+prefixSpec+key) != nil { // most specs need not be decoded
-		var spec *record.Spec
-		if err := t.get(prefixSpec+key, &spec); err != nil {
-			return err
-		}
-		entry.Contents = spec.Contents()
+	if t.value(prefixReferences+prefixSpec+key) == nil { // most specs need not be decoded
+		return entry, nil
 	}
+	var spec *record.Spec
+	err := t.get(prefixSpec+key, &spec)
+	entry.Contents = spec.Contents()
+	return entry, err
+}
+
+// addToHistory appends an entry to a user's history.
+func (t table) addToHistory(u *userHistory, entry historyEntry, finished int64) error {
 	if err := errors.Join(t.put(historyEntryKey(u.user, u.Next), entry), t.countContents(u, entry.Contents, 1)); err != nil {
 		return err
 	}
@@ -67,6 +71,7 @@ func (t table) pruneOldest(u *userHistory, maxContainers int) (containers int, e
 	var freed int64
 	for key, value := range t.flushed(prefixContainer + entry.App + "/") {
 		if containers == maxContainers {
+			freed = min(freed, entry.RecordBytes) // an entry from format 2 has none
 			entry.RecordBytes -= freed
 			u.Bytes -= freed
 			return containers, errors.Join(errors.Join(errs...), t.put(entryKey, entry), t.saveUserHistory(u))
@@ -114,6 +119,7 @@ func (t table) saveUserHistory(u *userHistory) error {
 }
 
 // indexEnded is the migration of one entry of format 2's history, which was a single list for all users.
+// Format 2 had no bound on bytes, so the entry counts none. Otherwise an upgrade could erase most outcomes.
 func indexEnded(t table, _ *Upload, key string, value []byte) error {
 	var appKey string
 	if err := decode([]byte(key), value, &appKey); err != nil {
@@ -127,5 +133,5 @@ func indexEnded(t table, _ *Upload, key string, value []byte) error {
 	if err := t.get(prefixHistoryUser+u.user, u); err != nil {
 		return err
 	}
-	return errors.Join(t.addToHistory(u, appKey, app.Finished), t.delete(key), t.delete(keyEndedRange))
+	return errors.Join(t.addToHistory(u, historyEntry{App: appKey}, app.Finished), t.delete(key), t.delete(keyEndedRange))
 }

@@ -55,6 +55,10 @@ func (h *historyTotals) count(u *userHistory, sign int64) {
 }
 
 func (h *historyTotals) add(t table, app *record.App) error {
+	entry, err := t.measureEntry(appKey(app.ID))
+	if err != nil {
+		return err
+	}
 	u := h.byUser[app.User]
 	if u == nil {
 		u = &userHistory{user: app.User}
@@ -63,7 +67,7 @@ func (h *historyTotals) add(t table, app *record.App) error {
 	h.latest = u
 	h.count(u, -1)
 	defer h.count(u, 1)
-	return t.addToHistory(u, appKey(app.ID), app.Finished)
+	return t.addToHistory(u, entry, app.Finished)
 }
 
 // nextToPrune returns the user who must lose an application, or nil.

@@ -144,6 +144,33 @@ func TestHistoryOfFormat2IsIndexedByUserInItsOrder(t *testing.T) {
 	same(t, "history", history(t, s), []int{count, count - 1, count - 2, 3, 2, 1})
 }
 
+func TestHistoryOfFormat2IsNotPrunedForItsSize(t *testing.T) {
+	var lines []string
+	for seq := 1; seq <= 3; seq++ {
+		key := appKey(appID(seq))
+		lines = append(lines,
+			fmt.Sprintf(`done/%s {"user":"ana","finished":%d}`, key, seq),
+			fmt.Sprintf(`spec/%s {"user":"ana","launch":{"files":{"f":%q}}}`, key, large(key)),
+			fmt.Sprintf(`%s {"diagnostics":%q}`, containerKey(containerID(seq, 1, 1)), textOf(key, 21_000)),
+			fmt.Sprintf(`%s {}`, containerKey(containerID(seq, 1, 2))),
+			fmt.Sprintf(`ended/%019d %q`, seq, key))
+	}
+	s := openWithin(t, format2Directory(t, lines...), HistoryLimit{Apps: 5, Bytes: 20_000})
+	finishAs(t, s, "ana", 4)
+	finishAs(t, s, "bob", 5)
+	same(t, "history", history(t, s), downFrom(5))
+	wantContent(t, s, large(appKey(appID(1))), large(appKey(appID(2))), large(appKey(appID(3))))
+
+	// What was not counted is not subtracted either, also when an application is pruned in parts.
+	before := s.historyTotals.bytes
+	check(t, s.updateWithHistory(func(tb table, h *historyTotals) error { return h.prune(tb, HistoryLimit{Apps: 1}, 1, 1) }, nil))
+	same(t, "bytes", s.historyTotals.bytes, before)
+
+	finishAs(t, s, "bob", 6)
+	same(t, "past the number of applications", history(t, s), []int{6, 5, 4, 3, 2})
+	wantContent(t, s, large(appKey(appID(2))), large(appKey(appID(3))))
+}
+
 // BenchmarkCommitByBatchSize ends as many applications as it prunes. The time for each should not grow with the batch.
 func BenchmarkCommitByBatchSize(b *testing.B) {
 	for _, size := range []int{1000, 4000, 16_000, 64_000} {

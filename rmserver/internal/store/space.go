@@ -154,8 +154,8 @@ func (c *contentStore) stagedForTable() (bytes int64) {
 	return bytes
 }
 
-// historyLimit gives the history at most an eighth of the disk or quota. So the
-// history alone never makes a store short of space, which nothing would then free.
+// historyLimit gives the history at most an eighth of the disk or quota. So what
+// it gathers never makes a store short of space, which nothing would then free.
 func (s *Store) historyLimit() HistoryLimit {
 	limit := s.keep
 	if capacity := s.recentSpace().capacity; capacity > 0 {
