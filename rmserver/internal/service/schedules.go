@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/calendar"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
@@ -80,6 +81,11 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 	upload := s.store.NewUpload()
 	defer upload.Close()
 	spec, err := s.storeSpec(upload, whole)
+	var noSpace error
+	if api.CodeOf(err) == api.CodeNoSpace { // a pause brings only content that is stored already
+		noSpace = err
+		spec.Launch, err = blob.SplitLaunch(whole.Launch, blob.Identify)
+	}
 	if err != nil {
 		return api.Schedule{}, err
 	}
@@ -94,6 +100,9 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 		Groups:        s.auth.Groups(caller),
 		UnderACLs:     !actor.AnyQueue,
 	}, cal)
+	if noSpace != nil {
+		put = ifContentIsUnchanged(name, spec, put, noSpace)
+	}
 	view, err := runAudited(ctx, s, caller, "schedule.put", s.scheduleTarget(name), cluster.OnScheduleAs(actor, name, put))
 	if err != nil {
 		return api.Schedule{}, err

@@ -108,6 +108,7 @@ func acceptWork(t *testing.T, c *minicluster.Cluster, waiting int) *acceptedWork
 	w.tokenID = token.ID
 	w.schedule = api.Schedule{Name: "tick", IntervalMs: 1000, Overlap: api.OverlapReplace, Application: minicluster.Job(c.Dir, "true")}
 	neverPlaced(&w.schedule.Application)
+	withNoise(50_021)(&w.schedule.Application)
 	_, err = c.Client.PutSchedule(t.Context(), w.schedule)
 	check(t, err)
 	return w
@@ -145,6 +146,10 @@ func (w *acceptedWork) expectRefusals(advice string) {
 	other.Name = "other"
 	_, err := c.Client.PutSchedule(ctx, other)
 	expectNoSpace(t, "a new schedule", err, advice)
+	other.Name = w.schedule.Name
+	withNoise(50_021)(&other.Application)
+	_, err = c.Client.PutSchedule(ctx, other)
+	expectNoSpace(t, "another file for a schedule", err, advice)
 	_, _, err = c.Client.CreateToken(ctx, api.Token{User: "bob"})
 	expectNoSpace(t, "a new token", err, advice)
 	_, err = w.askForAContainer()
