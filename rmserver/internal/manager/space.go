@@ -36,8 +36,9 @@ func NewReadOnly(store Store, epoch int64, opts cluster.Options, log *slog.Logge
 	m.space = space
 	log.Error("the store is full; only reads are served", "state", space.State, "cause", space.Report)
 	m.readOnly = api.Errorf(api.CodeNoSpace, "", "the server can store nothing until it has space again: %s", space.Report)
-	// The epoch is that of an earlier manager, which may have issued any id.
+	// The epoch is that of an earlier manager, which may have issued any id, and numbered other work for the nodes.
 	m.lastID.Store(math.MaxInt32)
+	m.dispatcher.lastVersion = math.MaxInt64 / 2
 	// Apply would enforce deadlines first, and so show what is not stored.
 	_, _ = cluster.SetSpace(space)(m.replica.cluster, now())
 	stored := m.newBatch(nil)

@@ -93,3 +93,20 @@ func TestReadOnlyManagerShowsNoDeadlineThatItCannotStore(t *testing.T) {
 		wantNoSpace(t, "a kill", do(&harness{Manager: m}, cluster.Kill(spec.ID, "ana", "")))
 	})
 }
+
+func TestReadOnlyManagerSendsItsWorkToANodeThatPolledItsPredecessor(t *testing.T) {
+	inBubble(t, func(t *testing.T, h *harness) {
+		full := &fakeStore{stored: record.Batch{Nodes: []record.Node{{Name: "n", Identity: "id"}}}}
+		full.setSpace(api.SpaceFull)
+		m, err := NewReadOnly(full, h.Epoch(), cluster.Options{}, slog.New(slog.DiscardHandler))
+		if err != nil {
+			t.Fatal(err)
+		}
+		// Both managers have one epoch, and the predecessor's first version may be older than what is stored.
+		began := time.Now()
+		_, err = m.AwaitWork(t.Context(), "n", "id", fmt.Sprint(h.Epoch(), "-1"))
+		if err != nil || time.Since(began) > 0 {
+			t.Errorf("after %v the poll gave %v", time.Since(began), err)
+		}
+	})
+}
