@@ -26,7 +26,7 @@ func (s *Store) Backup(w io.Writer) error {
 	out := newEncoder(w, gzip.Header{Name: backupName, Comment: time.Now().UTC().Format(time.RFC3339Nano)})
 	var files []blob.File
 	var contents []record.Content
-	defer func() { s.letGo(files) }()
+	defer func() { s.content.letGo(files) }()
 
 	// No file may be deleted between the snapshot and the hold on the files that it names.
 	s.content.deleting.Lock()

@@ -22,8 +22,9 @@ import (
 //  3. The commit that drops the last reference deletes the entry.
 //  4. A file that no entry names, and that no upload or backup holds, is deleted.
 //
-// An upload is staged whether or not the store has that content already. So neither its
-// result nor its duration tells a user what others have stored.
+// An upload is staged whether or not the store has that content already, and a copy that is not needed is deleted
+// in the background. So no reply tells a user what others have stored, and for a file neither does its duration.
+// Content in the table is written only by the commit that adopts it, which therefore takes longer.
 
 const (
 	// chunkBytes is the size of the pieces in which content is kept in the table, and written to a backup.
@@ -31,8 +32,9 @@ const (
 	// maxTableBytes is the most that is kept in the table when there is a directory. Such content is written by
 	// the commit that adopts it, which spares it the two syncs of a file and limits the files that one request makes.
 	maxTableBytes = 64<<10 - 1
-	// maxEtcdBytes replaces it for a store in etcd that has no directory. No part of a launch is larger.
-	maxEtcdBytes = 32 << 20
+	// maxEtcdBytes replaces it for a store in etcd that has no directory. No part of a
+	// launch is larger, though decoding can triple the 16 MiB of a request that is not UTF-8.
+	maxEtcdBytes = 64 << 20
 )
 
 // ErrNoContent means that no record refers to the content, or that none does any more.
@@ -124,7 +126,7 @@ func (c *contentStore) stage(epoch int64, r io.Reader) (*stagedContent, error) {
 	return &stagedContent{Content: content, file: file}, err
 }
 
-// Close deletes what no commit has adopted.
+// Close has the collector delete what no commit has adopted.
 func (u *Upload) Close() {
 	if len(u.staged) == 0 {
 		return
@@ -143,7 +145,7 @@ func (u *Upload) Close() {
 	}
 	c.mu.Unlock()
 	u.staged = nil
-	u.store.letGo(files)
+	c.letGo(files)
 }
 
 // stagedCopy returns any staged copy of the content, or nil.

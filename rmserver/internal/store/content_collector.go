@@ -12,8 +12,8 @@ import (
 // at the start is not enough: a server that has lost its lease may finish writing a file later.
 const sweepInterval = 10 * time.Minute
 
-// startCollector deletes unused files until the store is closed. The committer never
-// does that itself, since a shared directory may be slow.
+// startCollector deletes unused files until the store is closed. No commit and no
+// request does that itself, since a shared directory may be slow.
 func (s *Store) startCollector() {
 	c := s.content
 	if c.dir == "" {
@@ -43,7 +43,7 @@ func (s *Store) startCollector() {
 	})
 }
 
-// discard hands files that a commit has released to the collector.
+// discard hands files that may no longer be needed to the collector.
 func (c *contentStore) discard(files []blob.File) {
 	if len(files) == 0 {
 		return
@@ -82,7 +82,7 @@ func (s *Store) sweep() {
 	s.deleteGarbage()
 }
 
-// hold keeps files from being deleted until [Store.letGo].
+// hold keeps files from being deleted until [contentStore.letGo].
 func (c *contentStore) hold(files []blob.File) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -91,9 +91,8 @@ func (c *contentStore) hold(files []blob.File) {
 	}
 }
 
-// letGo ends a hold on files, and deletes those that nothing else needs.
-func (s *Store) letGo(files []blob.File) {
-	c := s.content
+// letGo ends a hold on files. The collector deletes those that nothing else needs.
+func (c *contentStore) letGo(files []blob.File) {
 	c.mu.Lock()
 	for _, f := range files {
 		c.held[f]--
@@ -102,7 +101,7 @@ func (s *Store) letGo(files []blob.File) {
 		}
 	}
 	c.mu.Unlock()
-	s.deleteUnused(files)
+	c.discard(files)
 }
 
 // deleteUnused deletes those of the files that are neither held nor named by an entry. A

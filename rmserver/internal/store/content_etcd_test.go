@@ -5,6 +5,7 @@ package store
 import (
 	"archive/zip"
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
@@ -62,8 +63,11 @@ func TestContentSurvivesAFailoverAndARestore(t *testing.T) {
 
 func TestEtcdAloneRefusesContentThatNoLaunchHas(t *testing.T) {
 	s := lead(t, join(t, etcdAt(startEtcd(t).Address)))
-	_, err := s.NewUpload().Put(strings.NewReader(strings.Repeat("x", maxEtcdBytes+1)))
-	wantError(t, err, "32 MiB", "--content-dir")
+	// JSON decodes each byte of a request that is not UTF-8 as this character.
+	u := upload(t, s, strings.Repeat("\ufffd", 16<<20-301))
+	defer u.Close()
+	_, err := u.Put(strings.NewReader(strings.Repeat("x", maxEtcdBytes+1)))
+	wantError(t, err, "64 MiB", "--content-dir")
 }
 
 func TestFormerLeaderDeletesNothingThatItsSuccessorNeeds(t *testing.T) {
@@ -147,4 +151,27 @@ func TestEtcdOfTheFirstReleaseIsMigrated(t *testing.T) {
 		check(t, s.Close())
 		wantReleasedWorkMigrated(t, lead(t, joinSharing(t, etcdAt(e.Address), contentRoot)), before)
 	})
+}
+
+func TestMigrationThatDoesNotFitCompactsEtcdAndGoesOn(t *testing.T) {
+	const quota = 8 << 20
+	e := startEtcd(t, fmt.Sprint("--quota-backend-bytes=", quota))
+	old := lead(t, join(t, etcdAt(e.Address)))
+	b := largeApp(1, 700_001)
+	commit(t, old, b)
+	check(t, old.update(func(tb table) error {
+		return tb.put(keyStart, StartInfo{Epoch: 1, Secret: "SECRET", Format: migratedFormat})
+	}, nil))
+	check(t, old.Close())
+	// Old values of a key leave too little for a second copy of the file.
+	for inUse := int64(0); inUse < quota*13/16; {
+		for range 3 {
+			_, err := e.admin.Put(t.Context(), "/other", strings.Repeat("x", 30_000))
+			check(t, err)
+		}
+		status, err := e.admin.Status(t.Context(), e.Address)
+		check(t, err)
+		inUse = status.DbSizeInUse
+	}
+	wantContent(t, lead(t, join(t, etcdAt(e.Address))), b.Specs[0].Launch.Files["data"])
 }

@@ -180,12 +180,22 @@ func TestUploadThatNoRecordAdoptsLeavesNothing(t *testing.T) {
 		t.Errorf("a reader that failed gave %v", err)
 	}
 	u.Close()
-	same(t, "files", len(filesOf(t, s)), 1)
 	wantContent(t, s, large("stored"))
 
 	before := raw(t, s)
 	wantError(t, s.Commit(s.start.Epoch, appWith(0, 2, large("refused")), nil), "no upload holds")
 	same(t, "records", raw(t, s), before)
+}
+
+// Deleting the copy takes time, which would tell the user that another has the same file.
+func TestClosingAnUploadLeavesItsCopyToTheCollector(t *testing.T) {
+	s := open(t, t.TempDir(), 10)
+	commitWith(t, s, appWith(0, 1, large("file")), large("file"))
+	s.content.stop()
+	commitWith(t, s, appWith(0, 2, large("file")), large("file"))
+	same(t, "files", len(filesOf(t, s)), 2)
+	s.deleteGarbage()
+	wantContent(t, s, large("file"))
 }
 
 func TestUploadOutlivesTheRecordThatAdoptedIt(t *testing.T) {

@@ -76,11 +76,16 @@ func (l *Log) takeOver(ctx context.Context, leaderValue string) (*Term, error) {
 	if err == nil {
 		err = t.deleteUnfinished()
 	}
+	t.logBytes.Store(l.head.bytes())
+	if err == nil && l.entryRefused {
+		// The same entry may come first again, and would end each term before that had freed any space.
+		l.entryRefused = false
+		err = t.watchQuota()
+	}
 	if err != nil {
 		t.Resign()
 		return nil, err
 	}
-	t.logBytes.Store(l.head.bytes())
 	l.scrapedAt = time.Now() // a failover does not wait for the metrics of a member that may be down
 	t.measure()
 	t.tasks.Go(func() { t.end(t.maintain()) })

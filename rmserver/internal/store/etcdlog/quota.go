@@ -47,6 +47,8 @@ type maintenance struct {
 	scrapedQuota int64
 	scrapedAt    time.Time
 
+	entryRefused bool // the last term ended because an entry did not fit
+
 	compactedTo      int64
 	compactionDenied bool
 

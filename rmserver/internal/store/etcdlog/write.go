@@ -29,7 +29,8 @@ func (t *Term) Append(entry []byte) error {
 	}
 	// A small entry is always tried, since it may be what frees space.
 	if m := t.measured.Load(); len(entry) > requestBytes && int64(len(entry)) > m.quota-m.quota/8-m.inUse {
-		return t.fail(fmt.Errorf("%w: a commit of %d bytes would take %s to its quota", ErrNoSpace, len(entry), t.log.cfg.URL))
+		t.log.entryRefused = true
+		return t.fail(fmt.Errorf("%w: a commit of %d bytes does not fit: %s", ErrNoSpace, len(entry), t.Space().Advice))
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
