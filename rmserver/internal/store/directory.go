@@ -182,11 +182,11 @@ func missingOrEmpty(path string) bool {
 
 // openError adds the remedy to the cause.
 func (d *directory) openError(cause error) error {
-	remedy := "repair or restore it, or start with another --data-dir"
-	if fileutil.IsFull(cause) {
-		remedy = "free some disk space and start again"
+	remedy := "it was left as it is, so repair or restore it, or start with another --data-dir"
+	if fileutil.IsFull(cause) { // perhaps halfway through a migration
+		remedy = "nothing was lost, so free some disk space and start again"
 	}
-	return fmt.Errorf("cannot open %s: %w; it was left as it is, so %s", d.file(DBFile), cause, remedy)
+	return fmt.Errorf("cannot open %s: %w; %s", d.file(DBFile), cause, remedy)
 }
 
 // openScratch creates an empty bbolt file whose commits are not synced.

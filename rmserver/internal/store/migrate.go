@@ -41,16 +41,20 @@ type migrationProgress struct {
 	Next string `json:"next,omitempty"`
 }
 
-// migrate completes the migration, if there is one to do.
+// migrate completes the migration, if there is one to do. The collector is not running yet.
 func (s *Store) migrate() error {
-	for {
+	for first := true; ; first = false {
 		var progress *migrationProgress
 		if err := s.view(func(t table) error { return t.get(keyMigration, &progress) }); err != nil || progress == nil {
 			return err
 		}
+		if first {
+			s.sweep() // an earlier try may have left files, whose space this one needs
+		}
 		upload := s.NewUpload()
 		err := s.update(func(t table) error { return t.migrateSome(upload, *progress) }, nil)
 		upload.Close()
+		s.deleteGarbage()
 		if err != nil {
 			return fmt.Errorf("migrating to format %d: %w", record.Format, err)
 		}
