@@ -63,7 +63,7 @@ func (m *Manager) CheckWritable() error { return m.readOnly }
 // AwaitCommands returns when every command that has entered the loop is durable.
 func (m *Manager) AwaitCommands() error {
 	if m.readOnly != nil {
-		return nil
+		return nil //nolint:nilerr // no command has entered its loop
 	}
 	_, err := Do(m, func(*cluster.Cluster, int64) (cluster.None, error) { return cluster.None{}, nil })
 	return err

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -116,7 +117,7 @@ func (r *backupChunks) Read(p []byte) (int, error) {
 		if err := decode(c.key, c.value, &r.rest); err != nil {
 			return 0, err
 		}
-		r.prefix = string(c.key[:strings.LastIndexByte(string(c.key), '/')+1])
+		r.prefix = string(c.key[:bytes.LastIndexByte(c.key, '/')+1])
 	}
 	n := copy(p, r.rest)
 	r.rest = r.rest[n:]

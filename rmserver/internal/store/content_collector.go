@@ -61,15 +61,6 @@ func (c *contentStore) addGarbage(files []blob.File) {
 	c.garbage = append(c.garbage, files...)
 }
 
-func (s *Store) deleteGarbage() {
-	c := s.content
-	c.mu.Lock()
-	files := c.garbage
-	c.garbage = nil
-	c.mu.Unlock()
-	s.deleteUnused(files)
-}
-
 // sweep deletes what servers of earlier epochs wrote and no record adopted, or released and did not
 // get to delete. It leaves later epochs alone, since this server may itself have been replaced.
 func (s *Store) sweep() {
@@ -104,22 +95,23 @@ func (c *contentStore) letGo(files []blob.File) {
 	c.discard(files)
 }
 
-// deleteUnused deletes those of the files that are neither held nor named by an entry. A
-// file stays if that is in doubt, as after a commit whose outcome is unknown, and is tried again later.
-func (s *Store) deleteUnused(files []blob.File) {
-	if len(files) == 0 {
-		return
-	}
+// deleteGarbage deletes the discarded files that are neither held nor named by an entry. A file
+// stays if that is in doubt, as after a commit whose outcome is unknown, and is tried again later.
+func (s *Store) deleteGarbage() {
 	c := s.content
 	c.deleting.Lock()
 	defer c.deleting.Unlock()
 	c.mu.Lock()
-	files = slices.DeleteFunc(slices.Clone(files), func(f blob.File) bool { return c.held[f] > 0 })
+	files := slices.DeleteFunc(c.garbage, func(f blob.File) bool { return c.held[f] > 0 })
+	c.garbage = nil
 	c.mu.Unlock()
+	if len(files) == 0 {
+		return
+	}
 
 	// No later commit can adopt a file that is not held, but the one in progress may be doing so.
 	s.writing.RLock()
-	s.writing.RUnlock() //nolint:gocritic,staticcheck // it only waits
+	s.writing.RUnlock() //nolint:staticcheck // it only waits
 	var unused []blob.File
 	err := s.view(func(t table) error {
 		for _, f := range files {

@@ -117,21 +117,3 @@ func (t table) saveUserHistory(u *userHistory) error {
 	}
 	return t.put(prefixHistoryUser+u.user, u)
 }
-
-// indexEnded is the migration of one entry of format 2's history, which was a single list for all users.
-// Format 2 had no bound on bytes, so the entry counts none. Otherwise an upgrade could erase most outcomes.
-func indexEnded(t table, _ *Upload, key string, value []byte) error {
-	var appKey string
-	if err := decode([]byte(key), value, &appKey); err != nil {
-		return err
-	}
-	var app record.App
-	if err := t.get(prefixDone+appKey, &app); err != nil {
-		return err
-	}
-	u := &userHistory{user: app.User}
-	if err := t.get(prefixHistoryUser+u.user, u); err != nil {
-		return err
-	}
-	return errors.Join(t.addToHistory(u, historyEntry{App: appKey}, app.Finished), t.delete(key), t.delete(keyEndedRange))
-}

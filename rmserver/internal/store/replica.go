@@ -35,7 +35,7 @@ func (m *Member) moveReplicaToMemory(cause error) error {
 	m.logger.Warn("the data directory's disk is full, so this server keeps its copy of the store in memory until it restarts",
 		"error", cause)
 	if old := m.db; old != nil {
-		go old.Close() //nolint:errcheck // it waits for readers, and nothing of it is needed
+		go old.Close() // it waits for readers, and nothing of it is needed
 	}
 	m.db = db
 	return nil
