@@ -205,17 +205,30 @@ func TestNodeClaimsIsolationOnlyOnceEarlierContainersHaveEnded(t *testing.T) {
 	}
 }
 
-func TestInitIsReusedOnlyForItsUserAndKeepsNothingOfTheLastApplication(t *testing.T) {
+func TestSandboxIsReusedOnlyForItsUserAndIsAsGoodAsNew(t *testing.T) {
 	h := newIsolatingHarness(t)
 	h.start()
-	run := func(user string) (namespace string) {
-		j := h.launch(`set -e; readlink /proc/self/ns/pid; test -z "$(ls /dev/shm)"; test $(ipcs -q | grep -c ^0x) = 0
-			touch /dev/shm/left; ipcmk -Q >&2`, func(j *job) { j.User = user })
+	// The kernel reuses the id of a namespace, so the time at which its init started is part of the result.
+	run := func(user, check string) (sandbox string) {
+		j := h.launch(`set -e; readlink /proc/self/ns/pid; cut -d' ' -f22 /proc/1/stat
+			test -z "$(ls /dev/shm)"; test $(ipcs -q | grep -c ^0x) = 0
+			touch /dev/shm/left; ipcmk -Q >&2; `+check, func(j *job) { j.User = user })
 		h.awaitEnd(j, 0, "")
-		h.awaitNoSandbox()
 		return h.stdout(j)
 	}
-	if first, second, other := run("ana"), run("ana"), run("bob"); first != second || first == other {
-		t.Errorf("ana's ran in %s and %s, and bob's in %s", first, second, other)
+	// Whether an application comes in time to reuse one depends on the machine's load.
+	ofAna := map[string]bool{}
+	rig.Eventually(t, "a sandbox is reused", func() bool {
+		time.Sleep(300 * time.Millisecond)
+		mounted := rig.SmallDisk(t, 1) // after the idle sandbox was set up
+		must(t, os.Chmod(mounted, 0o755), os.WriteFile(mounted+"/file", nil, 0o644))
+		sandbox := run("ana", "cat "+mounted+"/file")
+		reused := ofAna[sandbox]
+		ofAna[sandbox] = true
+		return reused
+	})
+	time.Sleep(300 * time.Millisecond)
+	if ofAna[run("bob", "true")] {
+		t.Error("bob's application got ana's sandbox")
 	}
 }

@@ -43,6 +43,10 @@ func (d Dir) createSandboxDir(s sandboxDir) error {
 	if err := os.Mkdir(string(s), 0o700); err != nil {
 		return err
 	}
+	return s.createShared()
+}
+
+func (s sandboxDir) createShared() error {
 	if err := os.Mkdir(s.shared(), externalMode); err != nil {
 		return err
 	}

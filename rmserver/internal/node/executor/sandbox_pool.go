@@ -11,20 +11,23 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/isolation"
 )
 
-// sandboxLinger is how long a sandbox waits for its application's next container.
-const sandboxLinger = 100 * time.Millisecond
+// How long a sandbox waits for its application's next container, and then for its user's next application.
+const (
+	sandboxLinger       = 100 * time.Millisecond
+	idleSandboxLifetime = time.Second
+)
 
 // appSandbox isolates the containers of one application. They share it, so
 // that only the first pays for the namespaces and the mounts.
 type appSandbox struct {
-	app   api.AppID
-	dir   sandboxDir
-	owner initOwner
+	*reusableSandbox
+	app    api.AppID
+	policy isolation.Policy
 	// open sets it up, and returns the same to every caller.
 	open func() (sandboxParent, error)
 
 	// The pool's mutex guards these.
-	init     sandboxParent // once it is open
+	isOpen   bool
 	users    int
 	releases int
 }
@@ -32,64 +35,67 @@ type appSandbox struct {
 // sandboxPool has the sandboxes of a supervisor.
 type sandboxPool struct {
 	dir     Dir
-	inits   *initPool
+	fork    forkFunc
 	closing chan struct{}
 	tasks   sync.WaitGroup
 
 	mu    sync.Mutex
 	byApp map[api.AppID]*appSandbox
+	idle  []*idleSandbox // the oldest first
 }
 
+// idleSandbox is one stay of a sandbox among the idle ones.
+type idleSandbox struct{ *reusableSandbox }
+
 func newSandboxPool(dir Dir, fork forkFunc) *sandboxPool {
-	return &sandboxPool{dir: dir, inits: &initPool{fork: fork}, closing: make(chan struct{}), byApp: map[api.AppID]*appSandbox{}}
+	return &sandboxPool{dir: dir, fork: fork, closing: make(chan struct{}), byApp: map[api.AppID]*appSandbox{}}
 }
 
 // acquire returns the sandbox for a container's first order, which may not be open yet. The caller must release it.
 func (p *sandboxPool) acquire(o Order) *appSandbox {
-	settings := o.Launch.Sandbox
 	id, _ := api.ParseContainerID(o.ID) // checked when the order arrived
+	app, settings := id.Attempt.App, o.Launch.Sandbox
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	box := p.byApp[id.Attempt.App]
-	if box == nil || box.init != nil && box.init.hasEnded() {
-		box = &appSandbox{app: id.Attempt.App, dir: p.dir.newSandboxDir(settings)}
-		box.owner = initOwner{user: cmp.Or(o.User, box.app.String()), restricted: settings.Isolation.Restricted}
-		box.open = sync.OnceValues(func() (sandboxParent, error) { return p.open(box, *settings.Isolation) })
-		p.byApp[box.app] = box
+	box := p.byApp[app]
+	if box == nil || box.isOpen && box.init.hasEnded() {
+		kind := sandboxKind{user: cmp.Or(o.User, app.String()), workDir: settings.WorkDir, restricted: settings.Isolation.Restricted}
+		reused := p.takeIdle(func(s *idleSandbox) bool { return s.kind == kind && !s.init.hasEnded() })
+		box = &appSandbox{
+			reusableSandbox: cmp.Or(reused, &reusableSandbox{kind: kind, dir: p.dir.newSandboxDir(settings)}),
+			app:             app, policy: *settings.Isolation,
+		}
+		box.open = sync.OnceValues(func() (sandboxParent, error) { return p.open(box) })
+		p.byApp[app] = box
 	}
 	box.users++
 	return box
 }
 
-func (p *sandboxPool) open(box *appSandbox, policy isolation.Policy) (sandboxParent, error) {
-	init, err := p.prepare(box, policy)
+// takeIdle removes the newest idle sandbox that matches, or returns nil. The caller holds p.mu.
+func (p *sandboxPool) takeIdle(matches func(*idleSandbox) bool) *reusableSandbox {
+	for i, s := range slices.Backward(p.idle) {
+		if matches(s) {
+			p.idle = slices.Delete(p.idle, i, i+1)
+			return s.reusableSandbox
+		}
+	}
+	return nil
+}
+
+func (p *sandboxPool) open(box *appSandbox) (sandboxParent, error) {
+	err := box.setUp(p.dir, p.fork, box.policy)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if err != nil {
 		p.forget(box) // the next container tries again
 		return nil, err
 	}
-	box.init = init
-	return init, nil
+	box.isOpen = true
+	return box.init, nil
 }
 
-func (p *sandboxPool) prepare(box *appSandbox, policy isolation.Policy) (sandboxParent, error) {
-	if err := p.dir.createSandboxDir(box.dir); err != nil {
-		return nil, err
-	}
-	init, err := p.inits.take(box.owner)
-	if err != nil {
-		return nil, err
-	}
-	policy.Hidden = append(slices.Clone(policy.Hidden), string(box.dir))
-	if err := init.enter(policy, box.dir.shared()); err != nil {
-		init.close()
-		return nil, err
-	}
-	return init, nil
-}
-
-// release closes box a little later, unless another container has acquired it by then.
+// release takes box from its application a little later, unless another container has acquired it by then.
 func (p *sandboxPool) release(box *appSandbox) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -100,38 +106,54 @@ func (p *sandboxPool) release(box *appSandbox) {
 	}
 	releases := box.releases
 	p.tasks.Go(func() {
-		select {
-		case <-time.After(sandboxLinger):
-		case <-p.closing:
+		p.sleep(sandboxLinger)
+		if !p.forgetIfUnused(box, releases) {
+			return
 		}
-		p.closeIfUnused(box, releases)
+		if box.isOpen && box.renew(p.dir, p.fork, box.policy) == nil && p.offer(box.reusableSandbox) {
+			return
+		}
+		if err := box.close(p.dir); err != nil {
+			log.Printf("cannot clean up after %s: %v", box.app, err)
+		}
 	})
 }
 
-// closeIfUnused closes box if no container has used it since its release with the given number.
-func (p *sandboxPool) closeIfUnused(box *appSandbox, releases int) {
+// forgetIfUnused forgets box if no container has used it since its release with the given number.
+func (p *sandboxPool) forgetIfUnused(box *appSandbox, releases int) bool {
 	p.mu.Lock()
+	defer p.mu.Unlock()
 	unused := box.users == 0 && box.releases == releases
 	if unused {
 		p.forget(box)
 	}
-	init := box.init
-	p.mu.Unlock()
-	if !unused {
-		return
-	}
-	if init != nil {
-		p.inits.giveBack(init, box.owner)
-	}
-	if err := p.dir.removeSandboxDir(box.dir.name()); err != nil {
-		log.Printf("cannot clean up after %s: %v", box.app, err)
-	}
+	return unused
 }
 
 // forget keeps later containers from acquiring box. The caller holds p.mu.
 func (p *sandboxPool) forget(box *appSandbox) {
 	if p.byApp[box.app] == box {
 		delete(p.byApp, box.app)
+	}
+}
+
+// offer keeps a sandbox idle for a while, and reports whether an application took it.
+func (p *sandboxPool) offer(s *reusableSandbox) bool {
+	stay := &idleSandbox{s}
+	p.mu.Lock()
+	p.idle = append(p.idle, stay)
+	p.mu.Unlock()
+	p.sleep(idleSandboxLifetime)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return p.takeIdle(func(other *idleSandbox) bool { return other == stay }) == nil
+}
+
+// sleep returns early if the pool is closing.
+func (p *sandboxPool) sleep(d time.Duration) {
+	select {
+	case <-time.After(d):
+	case <-p.closing:
 	}
 }
 

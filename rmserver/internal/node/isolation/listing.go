@@ -59,10 +59,13 @@ func (l Listing) holds() bool {
 	})
 }
 
-// listingDir creates the directory of the user's listings. It is not in the home
+// listingPath is the directory of the user's listings. It is not in the home
 // directory, which a system account may lack and several machines may share.
+func listingPath() string { return fmt.Sprint("/var/tmp/rmserver-", os.Geteuid()) }
+
+// listingDir creates that directory, and checks its owner.
 func listingDir() (string, error) {
-	dir := fmt.Sprint("/var/tmp/rmserver-", os.Geteuid())
+	dir := listingPath()
 	if err := os.Mkdir(dir, 0o700); err != nil && !errors.Is(err, fs.ErrExist) {
 		return "", err
 	}

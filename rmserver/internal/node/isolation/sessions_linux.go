@@ -17,8 +17,6 @@ import (
 // as that user. On every kernel, mounts hide the well-known ones that exist when an application
 // starts. On a recent one, Landlock also denies the sockets that have other names or come later.
 
-const sharedTemp = "/tmp"
-
 // sessionPrefixes begin the names of ssh-agent's directories and of Kerberos tickets.
 var sessionPrefixes = []string{"ssh-", "krb5cc_"}
 
@@ -99,12 +97,12 @@ func sharedSocketPlaces() (paths []string) {
 }
 
 func allowBeneath(ruleset uintptr, path string, access uint64) error {
-	f, err := openPath(path)
+	fd, err := unix.Open(path, unix.O_PATH|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return err
 	}
-	defer func() { _ = f.Close() }()
-	rule := unix.LandlockPathBeneathAttr{Allowed_access: access, Parent_fd: int32(f.Fd())}
+	defer func() { _ = unix.Close(fd) }()
+	rule := unix.LandlockPathBeneathAttr{Allowed_access: access, Parent_fd: int32(fd)}
 	_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, ruleset, unix.LANDLOCK_RULE_PATH_BENEATH,
 		uintptr(unsafe.Pointer(&rule)), 0, 0, 0) //nolint:gosec // x/sys has no wrapper
 	return errorOf(errno)
