@@ -134,7 +134,8 @@ func (t *connTable) evictAndUnlock(victim *Conn, cause string) {
 	t.mu.Unlock()
 	_ = victim.TCPConn.Close()
 	if omitted, ok := t.logLimit.Allow(struct{}{}, time.Now()); ok {
-		t.log.Warn("a connection was closed", "of", account.String(), "address", victim.RemoteAddr().String(), "cause", cause, omitted)
+		t.log.Warn("a connection was closed",
+			slog.String("of", account.String()), slog.String("address", victim.RemoteAddr().String()), slog.String("cause", cause), omitted)
 	}
 }
 

@@ -85,7 +85,8 @@ func (s *server) buildReply(
 // logFailure logs the server's own fault, which a caller may be able to cause at will.
 func (s *server) logFailure(r *http.Request, err error) {
 	if omitted, ok := s.failureLimit.Allow(struct{}{}, time.Now()); ok {
-		s.log.Error("request failed", "method", r.Method, "path", abridge(r.URL.Path), "error", err, omitted)
+		s.log.Error("request failed",
+			slog.String("method", r.Method), slog.String("path", abridge(r.URL.Path)), slog.Any("error", err), omitted)
 	}
 }
 
