@@ -65,7 +65,7 @@ test: ## Run the unit, scenario and Terraform acceptance tests; needs only Go an
 test-all: test ## Add the oldest and newest Terraform, OpenTofu, and the tests that need more than Go
 	sh .scripts/extra-tests $(test_flags)
 
-bench: ## Run the benchmarks that match BENCH, by default all; needs Linux, Java 17, Maven and etcd
+bench: ## Run the benchmarks that match BENCH, by default all; needs Linux, root, Java 17, Maven, Python and etcd
 	$(with_terraform) go test -tags all -run '^$$' -bench '$(BENCH)' -benchtime 1x -p 1 -timeout=2h $(bench_packages) $(TESTFLAGS)
 
 fuzz: ## Run each fuzz test for FUZZTIME

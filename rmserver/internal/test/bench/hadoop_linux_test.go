@@ -15,6 +15,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -27,8 +28,8 @@ var (
 // and TunedHadoop, which are the names of its sub-benchmarks. With -baseline, an earlier
 // build of rmserver takes turns with this one, and the medians of the two are compared.
 func BenchmarkAgainstHadoop(b *testing.B) {
-	current := newSubject("rmserver", rmserverStarter(rmtest.Build(b)))
-	baseline := newSubject("baseline", rmserverStarter(*baselineBinary))
+	current := newSubject("rmserver", rmserverStarter(b, rmtest.Build(b)))
+	baseline := newSubject("baseline", rmserverStarter(b, *baselineBinary))
 	stock := newSubject("Hadoop", hadoopStarter(time.Second, 3*time.Second))
 	tuned := newSubject("TunedHadoop", hadoopStarter(100*time.Millisecond, 100*time.Millisecond))
 
@@ -107,6 +108,7 @@ func measureWithOneNode(b *testing.B, s *subject) {
 	}
 	s.record(idleMemory, float64(memory)/(1<<20))
 
+	server.token = server.userToken("ana")
 	jobsASecond(b, server, window) // to warm up
 	s.record(jobsEnded, jobsASecond(b, server, window))
 	s.record(submitToStart, inMs(percentile(timesToStart(b, server), 50)))
@@ -116,6 +118,7 @@ func measureWithOneNode(b *testing.B, s *subject) {
 // testServer is a running rmserver or Hadoop.
 type testServer struct {
 	url, token string
+	userToken  func(user string) string
 	pids       []int
 	join       func(context.Context, load.Nodes) (load.Fleet, error)
 }
@@ -135,10 +138,12 @@ type serverStarter func(b *testing.B, withNode bool) testServer
 
 var comparisonNode = api.Size{MemoryMB: 8192, VCores: 64}
 
-func rmserverStarter(binary string) serverStarter {
+// rmserverStarter runs the server as root, so that its node isolates as it does by default.
+func rmserverStarter(b *testing.B, binary string) serverStarter {
+	root := rig.NewAccount(b, 0)
 	return func(b *testing.B, withNode bool) testServer {
-		s := rmtest.Start(b, rmtest.Options{Binary: binary, NoNode: !withNode, NodeSize: comparisonNode})
-		return testServer{s.URL, s.Token, []int{s.PID()}, func(ctx context.Context, nodes load.Nodes) (load.Fleet, error) {
+		s := rmtest.Start(b, rmtest.Options{Binary: binary, Account: root, NoNode: !withNode, NodeSize: comparisonNode})
+		return testServer{s.URL, s.Token, s.UserToken, []int{s.PID()}, func(ctx context.Context, nodes load.Nodes) (load.Fleet, error) {
 			return load.OnRmserver(ctx, s.URL, s.Token, nodes)
 		}}
 	}
@@ -158,7 +163,7 @@ func hadoopStarter(heartbeat, timeoutScan time.Duration) serverStarter {
 		for _, n := range c.Nodes {
 			pids = append(pids, n.PID())
 		}
-		return testServer{c.URL, "", pids, func(ctx context.Context, nodes load.Nodes) (load.Fleet, error) {
+		return testServer{c.URL, "", func(string) string { return "" }, pids, func(ctx context.Context, nodes load.Nodes) (load.Fleet, error) {
 			// Against the default Hadoop, simulated nodes heartbeat without a pause: it places fastest that way.
 			if heartbeat < time.Second {
 				nodes.Heartbeat = heartbeat

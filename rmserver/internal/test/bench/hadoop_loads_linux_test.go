@@ -102,8 +102,9 @@ type watchedProcess struct {
 }
 
 func submitWatched(b *testing.B, rm *rawClient, command string) (w watchedProcess, submitted time.Time) {
-	fifo := filepath.Join(b.TempDir(), "fifo")
+	fifo := filepath.Join(rig.PublicDir(b), "fifo")
 	check(b, syscall.Mkfifo(fifo, 0o600))
+	check(b, os.Chmod(fifo, 0o622)) //nolint:gosec // the job runs as another user
 	w = watchedProcess{b: b, started: make(chan time.Time, 1), gone: make(chan time.Time, 1)}
 	go func() {
 		f, err := os.Open(fifo)
@@ -169,16 +170,21 @@ func timesToEnd(b *testing.B, s testServer) (times []time.Duration) {
 	return times
 }
 
-// proportionalMemory is the resident memory of a process and its children. A page that
+// proportionalMemory is the resident memory of a process and its descendants. A page that
 // several processes map, as the server and its supervisor do their binary, is divided among them.
 func proportionalMemory(b *testing.B, pid int) (bytes uint64) {
 	all, err := procfs.AllProcs()
 	check(b, err)
 	for _, p := range all {
-		if stat, err := p.Stat(); err == nil && (stat.PID == pid || stat.PPID == pid) {
+		stat, err := p.Stat()
+		switch {
+		case err != nil: // it has ended
+		case stat.PID == pid:
 			pages, err := p.ProcSMapsRollup()
 			check(b, err)
 			bytes += pages.Pss
+		case stat.PPID == pid:
+			bytes += proportionalMemory(b, stat.PID)
 		}
 	}
 	return bytes

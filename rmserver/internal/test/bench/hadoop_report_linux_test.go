@@ -74,6 +74,9 @@ func printAgainstHadoop(b *testing.B, current, stock, tuned *subject) {
 		}
 		fmt.Println(strings.ReplaceAll(row, "NaN", "  -"))
 	}
+	if idle := current.median(idleMemory); !math.IsNaN(idle) {
+		target("Idle memory of rmserver", fmt.Sprintf("%.1f MiB", idle), "under 40", idle < 40)
+	}
 }
 
 func printAgainstBaseline(b *testing.B, current, baseline *subject) {

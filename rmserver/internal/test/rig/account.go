@@ -16,7 +16,8 @@ type Account struct {
 	UID  int // also its group
 	Home string
 
-	tb testing.TB
+	tb        testing.TB
+	installed map[string]string // the copy of each program
 }
 
 // NewAccount returns the account with the id.
@@ -25,7 +26,7 @@ func NewAccount(tb testing.TB, uid int) *Account {
 	if os.Geteuid() != 0 {
 		tb.Fatal("this test needs root")
 	}
-	a := &Account{UID: uid, tb: tb}
+	a := &Account{UID: uid, tb: tb, installed: map[string]string{}}
 	a.Home = a.Mkdir(filepath.Join(PublicDir(tb), "home"))
 	return a
 }
@@ -56,11 +57,15 @@ func (a *Account) WriteFile(path, text string) string {
 // Install returns a copy of a program that the account owns, outside its home directory.
 func (a *Account) Install(program string) string {
 	a.tb.Helper()
+	if path, ok := a.installed[program]; ok {
+		return path
+	}
 	path := filepath.Join(a.Mkdir(filepath.Join(PublicDir(a.tb), "bin")), filepath.Base(program))
 	// A process of its own writes the copy. A child that a parallel test forks would
 	// inherit our open file, and running it would fail with "text file busy".
 	must(a.tb, exec.Command("cp", program, path).Run())
 	must(a.tb, os.Chown(path, a.UID, a.UID))
+	a.installed[program] = path
 	return path
 }
 
