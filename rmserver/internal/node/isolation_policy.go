@@ -98,7 +98,7 @@ func (s *sandbox) probeIsolation(policy *isolation.Policy) error {
 	case runtime.GOOS != "linux":
 		return errors.New("only Linux has the namespaces that isolate containers")
 	case root && s.Account == nil:
-		return errors.New("its containers run as root, who owns the machine; give it another container user")
+		return errors.New("its containers run as root, who owns the machine; give it another --container-user (--node-container-user for serve)")
 	}
 	err := s.ProbeIsolation(*policy)
 	switch {

@@ -79,7 +79,8 @@ func denyOutsideSockets() error {
 	return errorOf(errno)
 }
 
-// sharedSocketPlaces returns every top directory but /tmp, and there the directories and sockets of other users.
+// sharedSocketPlaces returns every top directory but /tmp, and the sockets of other users in /tmp and its directories.
+// It names those one by one: Landlock forbids renaming a file into a directory that allows more than its own.
 func sharedSocketPlaces() (paths []string) {
 	entries, _ := os.ReadDir("/")
 	for _, entry := range entries {
@@ -89,8 +90,29 @@ func sharedSocketPlaces() (paths []string) {
 	}
 	entries, _ = os.ReadDir(sharedTemp)
 	for _, entry := range entries {
-		if entry.Type()&(fs.ModeDir|fs.ModeSocket) != 0 && !isOwn(entry) {
-			paths = append(paths, filepath.Join(sharedTemp, entry.Name()))
+		path := filepath.Join(sharedTemp, entry.Name())
+		switch {
+		case entry.Type() == fs.ModeSocket && !isOwn(entry):
+			paths = append(paths, path)
+		case entry.IsDir() && !isOwn(entry):
+			paths = append(paths, othersSockets(path)...)
+		}
+	}
+	return paths
+}
+
+// othersSockets returns the sockets of other users among the first entries of dir.
+func othersSockets(dir string) (paths []string) {
+	const maxEntries = 100 // a large directory holds data, and would slow every start
+	f, err := os.OpenFile(dir, unix.O_DIRECTORY|unix.O_NOFOLLOW, 0)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = f.Close() }()
+	entries, _ := f.ReadDir(maxEntries)
+	for _, entry := range entries {
+		if entry.Type() == fs.ModeSocket && !isOwn(entry) {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
 		}
 	}
 	return paths

@@ -254,13 +254,15 @@ func TestLaterSocketsOfTheAccountAreClosedWhereTheKernelCan(t *testing.T) {
 	t.Parallel()
 	account := rig.NewAccount(t, rig.OrdinaryUID)
 	ana := startAs(t, account).As("ana")
-	own, others := tempDirOf(t, account, "account"), tempDirOf(t, rig.NewAccount(t, 0), "database")
+	root := rig.NewAccount(t, 0)
+	own, shared := tempDirOf(t, account, "account"), listenAs(t, root, tempDirOf(t, root, "database")+"/socket")
+	noError(t, os.Chmod(shared, 0o777))
 	abstract := "@" + rand.Text()
 	id := ana.Submit("echo >$DIR/started; await listening; " + probes{
-		"abstract": "connect " + abstract, "own": "connect " + own + "/socket", "shared": "connect " + others + "/socket",
+		"abstract": "connect " + abstract, "own": "connect " + own + "/socket", "shared": "connect " + shared,
 	}.script())
 	ana.AwaitLines("started", 1)
-	for _, address := range []string{abstract, own + "/socket", others + "/socket"} {
+	for _, address := range []string{abstract, own + "/socket"} {
 		listenAs(t, account, address)
 	}
 	ana.Touch("listening")
@@ -300,17 +302,18 @@ func TestOrdinaryWorkGoesOnInIsolation(t *testing.T) {
 		noError(t, os.Chmod(shared, 0o777), unix.Mount("", shared, "", unix.MS_SHARED, "")) // as systemd makes every mount
 		noError(t, os.WriteFile(filepath.Join(later, "resource"), []byte("fetched"), 0o644))
 		work := probes{
-			"runs its files":          `cd / && "$HOME/bin/run.sh" && echo : >"$HOME/bin/run.sh"`,
-			"has its resources":       "grep fetched resource && test -O resource",
-			"creates temporary files": `a=$(mktemp) && b=$(mktemp -d) && c=$(mktemp -p /var/tmp) && ln $a $b && mv $a $c && rm -r $b $c`,
-			"writes shared data":      "echo >$DIR/result",
-			"reads a later directory": "cat " + later + "/new/file",
-			"reads a later mount":     "cat " + shared + "/mounted/file",
-			"uses the network":        "curl -s " + ana.URL + "/isActive",
-			"lists its processes":     "ps -e -o pid= | grep -w $$ && test $(ps -e -o pid= | wc -l) -lt 9",
-			"reads /proc/self":        `grep -q "^Pid:.$$" /proc/$$/status && test /proc/self/cwd -ef . && echo >/dev/stderr`,
-			"has shared memory":       "echo >/dev/shm/segment && ipcmk -M 4096",
-			"opens a terminal":        "script -qec tty /dev/null",
+			"runs its files":                  `cd / && "$HOME/bin/run.sh" && echo : >"$HOME/bin/run.sh"`,
+			"has its resources":               "grep fetched resource && test -O resource",
+			"creates temporary files":         `a=$(mktemp) && b=$(mktemp -d) && c=$(mktemp -p /var/tmp) && ln $a $b && mv $a $c && rm -r $b $c`,
+			"writes shared data":              "echo >$DIR/result",
+			"reads a later directory":         "cat " + later + "/new/file",
+			"reads a later mount":             "cat " + shared + "/mounted/file",
+			"uses the network":                "curl -s " + ana.URL + "/isActive",
+			"lists its processes":             "ps -e -o pid= | grep -w $$ && test $(ps -e -o pid= | wc -l) -lt 9",
+			"reads /proc/self":                `grep -q "^Pid:.$$" /proc/$$/status && test /proc/self/cwd -ef . && echo >/dev/stderr`,
+			"has shared memory":               "echo >/dev/shm/segment && ipcmk -M 4096",
+			"opens a terminal":                "script -qec tty /dev/null",
+			"renames into a shared directory": `a=$(mktemp) && perl -e 'exit !rename(shift, shift)' $a $DIR/renamed`,
 			"calls its own socket": `s=$(mktemp -u); perl -MSocket -e 'socket(S, AF_UNIX, SOCK_STREAM, 0);
 				bind(S, pack_sockaddr_un(shift)); listen(S, 1); fork or sleep 60' $s; connect $s && rm $s`,
 			"has no capabilities": "grep 'CapEff:.0*$' /proc/self/status",
@@ -355,9 +358,9 @@ func TestSharedMemoryEndsWithItsJob(t *testing.T) {
 func TestNodeWithoutTheMeansRunsOnlyAdministratorsJobs(t *testing.T) {
 	t.Parallel()
 	for remedy, prefix := range map[string][]string{
-		"CAP_SYS_ADMIN":          {"setpriv", "--bounding-set", "-sys_admin"},
-		"run the agent as root":  {"unshare", "--user"}, // an unmapped user may create no further namespace
-		"another container user": {"env", "RMSERVER_CONTAINER_USER=self"},
+		"CAP_SYS_ADMIN":         {"setpriv", "--bounding-set", "-sys_admin"},
+		"run the agent as root": {"unshare", "--user"}, // an unmapped user may create no further namespace
+		"--container-user":      {"env", "RMSERVER_CONTAINER_USER=self"},
 	} {
 		t.Run(remedy, func(t *testing.T) {
 			c := minicluster.Start(t, minicluster.Options{Server: rmtest.Options{NoNode: true}})
