@@ -2,10 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"path/filepath"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
@@ -62,6 +65,7 @@ Containers go on when the server stops, and it finds them again when it starts.`
 	failoverFlags(cmd, &cfg)
 	embedded.register(cmd, "node-")
 	logging.register(cmd)
+	cmd.SetFlagErrorFunc(suggestNodeFlag)
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		switch {
@@ -105,6 +109,15 @@ Containers go on when the server stops, and it finds them again when it starts.`
 		return server.Run(cmd.Context(), cfg)
 	}
 	return cmd
+}
+
+// suggestNodeFlag names the embedded node's flag to someone who gives it as diagnostics do, without its prefix.
+func suggestNodeFlag(cmd *cobra.Command, err error) error {
+	unknown, ok := errors.AsType[*pflag.NotExistError](err)
+	if ok && cmd.Flags().Lookup("node-"+unknown.GetSpecifiedName()) != nil {
+		return fmt.Errorf("%w; for the node on this machine, give --node-%s", err, unknown.GetSpecifiedName())
+	}
+	return err
 }
 
 func parseGroups(entries []string) (map[string][]string, error) {
