@@ -95,10 +95,11 @@ func TestScriptsChooseTheTerraformCLI(t *testing.T) {
 }
 
 func TestScriptsAddOnlyTheExtraTests(t *testing.T) {
-	const extra = "TERRAFORM_OLDEST=old TERRAFORM_NEWEST=new OPENTOFU=tofu sh .scripts/extra-tests -v"
+	const extra = "TERRAFORM_OLDEST=old TERRAFORM_NEWEST=new OPENTOFU=tofu PINNED_ETCD=etcd sh .scripts/extra-tests -v"
 	b := newScriptSandbox(t)
 	for name, version := range map[string]string{
 		"terraform": "Terraform v1.11.4", "old": "Terraform v1.5.7", "new": "Terraform v1.15.5", "tofu": "OpenTofu v1.11.5",
+		"etcd": "etcd Version: 3.7.5",
 	} {
 		b.program("path/"+name, "echo "+version)
 	}
