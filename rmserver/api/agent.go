@@ -22,6 +22,8 @@ type NodeRegistration struct {
 	Isolation Isolation `json:"isolation,omitempty"`
 	// IsolationProblem says what the machine lacks, if Isolation is [IsolationNone].
 	IsolationProblem string `json:"isolationProblem,omitempty"`
+	// IsolationPending says that the problem ends by itself, with the node's earlier containers.
+	IsolationPending bool `json:"isolationPending,omitempty"`
 	// HealthReport is as in a [NodeHeartbeat].
 	HealthReport string `json:"healthReport,omitempty"`
 }

@@ -2073,6 +2073,7 @@ components:
         version: {type: string}
         isolation: {$ref: '#/components/schemas/Isolation'}
         isolationProblem: {type: string, description: 'What the machine lacks, if it has no isolation.'}
+        isolationPending: {type: boolean, description: The problem ends with the node's earlier containers.}
         healthReport: {type: string, description: As in a heartbeat.}
     Isolation:
       description: Whether a node keeps the containers of different users apart. Without it, a node runs only the applications of administrators.

@@ -197,6 +197,7 @@ func TestNodeClaimsIsolationOnlyOnceEarlierContainersHaveEnded(t *testing.T) {
 			startEarlier(h, earlier)
 			h.start()
 			h.awaitIsolation(api.IsolationNone)
+			h.await("the node says that it will isolate", func() bool { return h.registration.IsolationPending })
 			h.awaitEnd(h.launch("true", ofAna), -1, api.StopNodeFault)
 			h.stop(earlier)
 			h.awaitIsolation(api.IsolationOn)

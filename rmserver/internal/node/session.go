@@ -60,12 +60,15 @@ func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, 
 	registration := a.registration
 	registration.HealthReport = a.health.report()
 	registration.Isolation, registration.IsolationProblem = a.isolation.announce()
+	registration.IsolationPending = registration.IsolationProblem == unisolatedProblem
 	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, registration), a.checkReplyEpoch, final)
 	if err != nil {
 		return reply, err
 	}
 	a.log.Info("node registered", "size", registration.Size.String(), "isolation", registration.Isolation, "epoch", reply.Epoch)
-	if registration.Isolation == api.IsolationNone {
+	if registration.IsolationPending {
+		a.log.Info("the node runs only the applications of administrators until its earlier containers have ended")
+	} else if registration.Isolation == api.IsolationNone {
 		a.log.Warn("the node does not isolate, so it runs only the applications of administrators unless it has --no-isolation",
 			"problem", registration.IsolationProblem)
 	}

@@ -72,7 +72,7 @@ func everyField() (live *record.Batch, finished record.App) {
 		Apps: []record.App{app},
 		Nodes: []record.Node{{
 			Name: "n1", Identity: "identity", Session: 1, Size: size(1024), Rack: "/r1", Label: "gpu", Version: "v1",
-			Draining: true, Lost: 2, Isolation: "ON", IsolationProblem: "problem",
+			Draining: true, Lost: 2, Isolation: "ON", IsolationProblem: "problem", IsolationPending: true,
 		}},
 		QueueWaits: []record.QueueWait{{Path: "root.etl", Waits: waits}},
 		UsedIDs:    []record.IDRange{{First: appID(1), LastCluster: 1767225600001, LastSeq: 2}},

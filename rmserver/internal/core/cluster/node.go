@@ -78,7 +78,7 @@ func (c *Cluster) syncNode(n *node) {
 	c.trackUnhealthy(n)
 	n.sched = c.sched.SetNode(n.Name, scheduler.NodeSpec{
 		Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable,
-		AdminOnly: n.adminOnly(), IsolationProblem: n.isolationProblem(),
+		AdminOnly: n.adminOnly(), IsolationProblem: n.isolationProblem(), IsolationPending: n.IsolationPending,
 	})
 }
 
@@ -96,7 +96,7 @@ func RegisterNode(name string, reg api.NodeRegistration, advisedMs int64) Comman
 		n.Node = record.Node{
 			Name: name, Identity: reg.Identity, Session: n.Session + 1, Draining: n.Draining,
 			Size: record.SizeFromWire(reg.Size), Rack: cmp.Or(reg.Rack, api.DefaultRack), Label: reg.Label, Version: reg.Version,
-			Isolation: string(reg.Isolation), IsolationProblem: reg.IsolationProblem,
+			Isolation: string(reg.Isolation), IsolationProblem: reg.IsolationProblem, IsolationPending: reg.IsolationPending,
 		}
 		n.sequence, n.away, n.healthReport = 0, false, clip(reg.HealthReport, maxHealthReport)
 		n.lastHeartbeat = now

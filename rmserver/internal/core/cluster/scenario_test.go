@@ -192,7 +192,8 @@ func (s *story) node() error {
 	s.unresponsive[name] = false
 	return errOf(apply(s.harness, cluster.RegisterNode(name, api.NodeRegistration{
 		Isolation: api.Isolation(s.text("isolation", "ON")), IsolationProblem: s.text("problem", ""),
-		Identity: s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
+		IsolationPending: s.args.HasArg("pending"),
+		Identity:         s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
 	}, forever)))
 }
 

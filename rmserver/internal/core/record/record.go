@@ -124,6 +124,7 @@ type Node struct {
 	// Isolation holds an [api.Isolation].
 	Isolation        string `json:"isolation,omitempty"`
 	IsolationProblem string `json:"isolationProblem,omitempty"`
+	IsolationPending bool   `json:"isolationPending,omitempty"`
 }
 
 // Wait is the running total of the wait for containers of one size.

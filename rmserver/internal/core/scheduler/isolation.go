@@ -35,6 +35,16 @@ func (a *Ask) closedNode(onceEmpty bool) *Node {
 	return nil
 }
 
+// pendingNode returns a node that is large enough for the ask, and will isolate once its containers have ended.
+func (a *Ask) pendingNode() *Node {
+	for _, n := range a.share.partition.index.nodes {
+		if n.spec.AdminOnly && n.spec.IsolationPending && a.need().FitsIn(n.spec.Size) {
+			return n
+		}
+	}
+	return nil
+}
+
 // noNodeVerdict refuses an ask that no node would take, even an empty one.
 func noNodeVerdict(ask *Ask) verdict {
 	p := ask.share.partition
@@ -48,7 +58,8 @@ func noNodeVerdict(ask *Ask) verdict {
 
 func (f Finding) explainNoIsolation(d *api.Diagnosis) {
 	p := f.ask.share.partition
-	n := cmp.Or(f.ask.closedNode(true), p.index.nodes[0])
+	pending := f.ask.pendingNode()
+	n := cmp.Or(pending, f.ask.closedNode(true), p.index.nodes[0])
 	others := "no node that isolates has that much free"
 	switch {
 	case p.countNodesFor(f.ask.app) == 0:
@@ -58,6 +69,11 @@ func (f Finding) explainNoIsolation(d *api.Diagnosis) {
 	}
 	d.Message = fmt.Sprintf("The application asks for %v, but %s. Node %s takes only administrators' applications: %s.",
 		f.ask.spec.Size, others, n.name, n.spec.IsolationProblem)
+	if pending != nil {
+		d.WaitingHelps = true
+		d.Remedy = fmt.Sprintf("Wait for the containers on node %s to end. If administrators keep it busy, drain it until they have.", n.name)
+		return
+	}
 	d.Remedy = fmt.Sprintf("Upgrade the agent of node %s or give it what it lacks. "+
 		"If its users may read and stop each other's containers, start it with --no-isolation instead.", n.name)
 	if !f.v.permanent {

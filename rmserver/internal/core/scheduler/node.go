@@ -10,9 +10,10 @@ type NodeSpec struct {
 	// against their queues.
 	Unschedulable bool
 	// AdminOnly keeps the node for administrators' applications. IsolationProblem
-	// says why it cannot isolate those of other users.
+	// says why it cannot isolate those of other users, and IsolationPending that this ends by itself.
 	AdminOnly        bool
 	IsolationProblem string
+	IsolationPending bool
 }
 
 // Node is a machine that holds containers.
