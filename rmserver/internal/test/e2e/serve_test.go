@@ -117,14 +117,15 @@ func TestBadFlagGivesOneLineAndExitCodeTwo(t *testing.T) {
 
 func TestFailedCommitStopsTheServerAndAcknowledgesNothing(t *testing.T) {
 	c := startCluster(t, rmtest.Options{NoNode: true})
-	kept := c.Submit("true")
+	c.Submit("true")
+	acknowledged := 1
 	c.Stop()
 
-	// The limit on the size of a file, 1 or 2 MiB by the shell, stands in for a full disk.
+	// The limit on the size of a file, 1 or 2 MiB by the shell, stands in for a broken disk.
 	endpointFile := filepath.Join(c.DataDir, "endpoint")
 	check(t, os.Remove(endpointFile))
 	withLimit := []string{"sh", "-c", `ulimit -f 2048; exec "$@"`, "sh", rmtest.Build(t)}
-	limited := rig.Start(t, "rmserver serve", append(withLimit, serveArgs(c.DataDir)...)...)
+	limited := rig.Start(t, "rmserver serve", slices.Concat(withLimit, serveArgs(c.DataDir), []string{"--audit-log", os.DevNull})...)
 	var endpoint []byte
 	rig.Eventually(t, "it is ready", func() bool {
 		endpoint, _ = os.ReadFile(endpointFile)
@@ -132,21 +133,29 @@ func TestFailedCommitStopsTheServerAndAcknowledgesNothing(t *testing.T) {
 	})
 	rm, err := client.New(client.Config{Endpoints: []string{string(endpoint)}, Token: c.Token, Retries: -1})
 	check(t, err)
-	fresh, err := rm.NewApplication(t.Context())
-	check(t, err)
-	large := minicluster.Job(c.Dir, "true")
-	large.ID = fresh.ID
-	large.Launch.Files = api.Entries{"data": strings.Repeat("x", 3<<20)}
-	if err := rm.Submit(t.Context(), large); api.CodeOf(err) != api.CodeUnavailable {
-		t.Errorf("got %v, want %s", err, api.CodeUnavailable)
+	// Files of this size are kept in the store's own file, which so grows until a commit fails.
+	var refused api.Submission
+	for n := 0; err == nil && n < 100; n++ {
+		fresh, idErr := rm.NewApplication(t.Context())
+		check(t, idErr)
+		refused = minicluster.Job(c.Dir, "true")
+		refused.ID = fresh.ID
+		refused.Launch.Files = api.Entries{"data": fresh.ID + strings.Repeat("x", 50_000)}
+		err = rm.Submit(t.Context(), refused)
+		if err == nil {
+			acknowledged++
+		}
+	}
+	if api.CodeOf(err) != api.CodeUnavailable {
+		t.Fatalf("got %v, want %s", err, api.CodeUnavailable)
 	}
 	expectFailure(t, limited, 1, "cannot write to the store", "file too large", "restart")
 
 	c.Restart()
-	if apps, err := c.Client.Apps(t.Context(), api.AppFilter{}); len(apps) != 1 || apps[0].ID != kept {
-		t.Errorf("got %v, %v; want only %s", apps, err, kept)
+	if apps, err := c.Client.Apps(t.Context(), api.AppFilter{}); len(apps) != acknowledged {
+		t.Errorf("got %d applications, %v; want the %d that were acknowledged", len(apps), err, acknowledged)
 	}
-	check(t, c.Client.Submit(t.Context(), large))
+	check(t, c.Client.Submit(t.Context(), refused))
 }
 
 func TestSIGTERMStopsTheServerAndNotItsContainers(t *testing.T) {
