@@ -56,7 +56,7 @@ func startReleasedSupervisor(h *harness, running ...*job) *releasedSupervisor {
 			h.tb.Fatal(err)
 		}
 	}
-	short, err := os.MkdirTemp("/tmp", "socket") //nolint:usetesting // the path of the test's is too long for an address
+	short, err := os.MkdirTemp("/tmp", "socket") // the path of the test's is too long for an address
 	check(err)
 	h.tb.Cleanup(func() { check(os.RemoveAll(short)) })
 	listener, err := net.Listen("unix", filepath.Join(short, "s"))

@@ -104,7 +104,7 @@ type watchedProcess struct {
 func submitWatched(b *testing.B, rm *rawClient, command string) (w watchedProcess, submitted time.Time) {
 	fifo := filepath.Join(rig.PublicDir(b), "fifo")
 	check(b, syscall.Mkfifo(fifo, 0o600))
-	check(b, os.Chmod(fifo, 0o622)) //nolint:gosec // the job runs as another user
+	check(b, os.Chmod(fifo, 0o622)) // the job runs as another user
 	w = watchedProcess{b: b, started: make(chan time.Time, 1), gone: make(chan time.Time, 1)}
 	go func() {
 		f, err := os.Open(fifo)

@@ -74,7 +74,7 @@ func (a *Account) apply(cmd *exec.Cmd) {
 	if a == nil {
 		return
 	}
-	id := uint32(a.UID) //nolint:gosec // a test's constant
+	id := uint32(a.UID)
 	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: id, Gid: id}
 	cmd.Dir = a.Home
 	cmd.Env = []string{"HOME=" + a.Home, "PATH=/usr/local/bin:/usr/bin:/bin"}
