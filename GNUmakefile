@@ -1,12 +1,12 @@
 # `make help` lists the targets. These variables change what they do:
 #
-#   TERRAFORM=tofu   the CLI for test, demo and docs; see .scripts/with-terraform
+#   TERRAFORM=tofu   the CLI for test and demo; see .scripts/with-terraform
 #   RACE=1           run make test under the race detector, as CI does; needs a C compiler
 #   TESTFLAGS=-v     more flags for go test
 #   BASELINE=FILE    an earlier rmserver, which make bench compares with this one
 #   BINDIR=DIR       where install puts the binaries; by default where go install would
 #
-# test-all, lint and check-release install their programs with micromamba or Go, unless
+# test-all, docs, lint and check-release install their programs with micromamba or Go, unless
 # variables name them; see .scripts/pinned-cli.
 
 # A plain init ignores a version with a suffix such as -dev.
@@ -76,7 +76,7 @@ check-release: ## Build a release for every platform, install it elsewhere, and 
 
 docs: $(tfplugindocs) ## Regenerate docs/ from the schema, templates/ and examples/
 	$(go_build) -o bin/$(provider) .
-	$(with_terraform) sh .scripts/provider-schema bin/$(provider) bin/schema.json
+	sh .scripts/provider-schema bin/$(provider) bin/schema.json
 	$(tfplugindocs) generate --provider-name yarn --providers-schema bin/schema.json
 
 screenshot: ## Retake the picture of the web UI, after four minutes of work; needs Chromium
