@@ -32,6 +32,9 @@ func BenchmarkGrowth(b *testing.B) {
 			for i, times := range []int{1, 10} {
 				b.Run(fmt.Sprint(times, "x"), func(b *testing.B) { costs[i] = measureSize(b, dimension.of(times)) })
 			}
+			if costs[0].medians == nil || costs[1].medians == nil {
+				return // one has failed, or was not chosen
+			}
 			heading(b, "From %v to %v", dimension.of(1), dimension.of(10))
 			row := func(name string, small, large float64, unit string, hasTarget bool) {
 				value := fmt.Sprintf("%.2f to %.2f %s: %.1f", small, large, unit, large/small)
@@ -109,9 +112,11 @@ type costsOfSize struct {
 
 func measureSize(b *testing.B, size clusterSize) (costs costsOfSize) {
 	const trials = 60
-	s := rmtest.Start(b, rmtest.Options{Binary: rmtest.Build(b), NoNode: true, KeepFinished: max(size.finished, 10_000)})
+	s := rmtest.Start(b, rmtest.Options{
+		Binary: rmtest.Build(b), NoNode: true, KeepFinished: max(size.finished, 10_000), Flags: []string{"--keep-finished-mb", "4096"},
+	})
 	size.waiting, size.finished = cmp.Or(size.waiting, 100), cmp.Or(size.finished, 100)
-	preload(b, s, size)
+	epoch := preload(b, s, size)
 	fleet, err := load.OnRmserver(b.Context(), s.URL, s.Token, load.Nodes{Count: cmp.Or(size.nodes, 10), Size: placementNodes.Size})
 	check(b, err)
 	defer fleet.Close()
@@ -130,6 +135,9 @@ func measureSize(b *testing.B, size clusterSize) (costs costsOfSize) {
 		check(b, t.kill(t.running))
 		check(b, t.awaitEnd(t.running))
 	}
+	// Had the history shrunk, the trials would have timed its pruning.
+	early := api.AppID{Cluster: epoch, Seq: size.finished / 100}
+	check(b, rm.call(http.MethodGet, "/apps/"+early.String(), nil, nil))
 	for _, all := range times {
 		costs.medians = append(costs.medians, percentile(all, 50))
 	}

@@ -32,7 +32,8 @@ const backlogQueue = "root.backlog"
 
 // preload gives a new server its queues and applications. They go through the real cluster
 // and store while the server is stopped, which is much faster than over the wire.
-func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
+// It returns the epoch in their ids.
+func preload(b *testing.B, s *rmtest.Server, size clusterSize) int64 {
 	s.Stop()
 	st, err := store.Open(s.DataDir, time.Now(), store.HistoryLimit{})
 	check(b, err)
@@ -74,6 +75,7 @@ func preload(b *testing.B, s *rmtest.Server, size clusterSize) {
 	}
 	check(b, st.Close())
 	s.Restart()
+	return epoch
 }
 
 // queuesOf returns root.default, the backlog, and departments of 20 teams each.
