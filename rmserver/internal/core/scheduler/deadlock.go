@@ -38,8 +38,9 @@ func (s *Scheduler) findDeadlocks() {
 			}
 		}
 	}
-	for _, app := range s.ams.waiting.items {
-		app.enqueue() // which nodes its asks may reserve depends on the result
+	// Which nodes an ask may reserve depends on the result. That includes the asks of an AM that is being preempted.
+	for _, am := range s.ams.all.items {
+		am.app.enqueue()
 	}
 }
 
