@@ -96,7 +96,7 @@ func runClient(args []string) error {
 }
 
 func (w *workload) changeQueue(ctx context.Context) (ack, error) {
-	a := ack{Key: api.ConfPrefix + w.queue + ".user-limit-factor", Value: strconv.Itoa(100 + w.random.IntN(1e6))}
+	a := ack{Key: api.ConfPrefix + w.queue + ".user-limit-factor", Value: strconv.Itoa(100 + w.random.IntN(900_000))}
 	for {
 		conf, err := w.rm.Conf(ctx)
 		if err != nil || conf.Map()[a.Key] == a.Value {
