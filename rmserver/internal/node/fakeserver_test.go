@@ -185,8 +185,12 @@ func (s *fakeServer) work(w http.ResponseWriter, r *http.Request) {
 }
 
 func (s *fakeServer) takeWork() api.Work {
+	// A log request stays until it is answered, since this poll may be that of an agent that was just killed.
+	s.requests = slices.DeleteFunc(s.requests, func(r api.LogRequest) bool {
+		_, answered := s.logs[r.ID]
+		return answered
+	})
 	work := api.Work{Epoch: s.epoch, Version: strconv.Itoa(s.version), LogRequests: s.requests}
-	s.requests = nil
 	for _, id := range slices.Sorted(maps.Keys(s.wanted)) {
 		j := s.wanted[id]
 		c := j.WantedContainer
