@@ -359,7 +359,7 @@ func TestNodeWithoutTheMeansRunsOnlyAdministratorsJobs(t *testing.T) {
 	t.Parallel()
 	for remedy, prefix := range map[string][]string{
 		"CAP_SYS_ADMIN":         {"setpriv", "--bounding-set", "-sys_admin"},
-		"run the agent as root": {"unshare", "--user"}, // an unmapped user may create no further namespace
+		"run the agent as root": {"unshare", "--map-user=61999"}, // with its group unmapped, it may create no further namespace
 		"--container-user":      {"env", "RMSERVER_CONTAINER_USER=self"},
 	} {
 		t.Run(remedy, func(t *testing.T) {
