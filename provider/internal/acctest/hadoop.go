@@ -30,12 +30,13 @@ import (
 
 // HadoopOptions are those of the launcher's Options that these tests set. Each is described there.
 type HadoopOptions struct {
-	Version                  string
-	YarnSite, Scheduler      map[string]string
-	SchedulerXML             string
-	FileStore, HA, Kerberos  bool
-	NodeMemoryMB, NodeVCores int
-	Heartbeat, TimeoutScan   time.Duration
+	Version                         string
+	YarnSite, CoreSite, Scheduler   map[string]string
+	SchedulerXML                    string
+	FileStore, HA, Kerberos         bool
+	Production, NoNodes             bool
+	Nodes, NodeMemoryMB, NodeVCores int
+	Heartbeat, TimeoutScan          time.Duration
 }
 
 // HadoopCluster is a running Apache Hadoop YARN.
