@@ -62,21 +62,26 @@ func TestFreedResourcesGoToTheHighestPriority(t *testing.T) {
 	s.get("/apps/"+older+"/state").has("state", "ACCEPTED")
 }
 
-func TestAttemptsAndContainersShowARetry(t *testing.T) {
-	s := start(t, rmtest.Options{})
-	id := s.submit(`test -e "$DIR/tried" || { touch "$DIR/tried"; exit 3; }`, func(sub *api.Submission) { sub.MaxAttempts = 3 })
+func TestAttemptsAndContainersShowTheRerunOfALostCommand(t *testing.T) {
+	s := start(t, rmtest.Options{NoNode: true})
+	session := s.registerNode("n1", 1024).Session
+	id := s.submit(forever, func(sub *api.Submission) { sub.MaxAttempts = 3 })
+	rebooted := api.ContainerReport{ID: containerOf(id, 1), StartedAgoMs: new(int64(0)), Ended: true}
+	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: session, Sequence: 1, Containers: []api.ContainerReport{rebooted}}).is(200)
+	second := must(s.Client.Attempts(t.Context(), id))(t)[1].ContainerID
+	s.do("POST", "/nodes/n1/heartbeat", api.NodeHeartbeat{Session: session, Sequence: 2, Containers: exited(second, 0)}).is(200)
 	s.awaitEnd(id, api.EndSucceeded)
 	attempts := must(s.Client.Attempts(t.Context(), id))(t)
 	if len(attempts) != 2 {
 		t.Fatalf("got the attempts %+v, want two", attempts)
 	}
-	contains(t, attempts[0].Diagnostics, "exited with code 3")
+	contains(t, attempts[0].Diagnostics, "without an exit code")
 	for i, want := range []struct {
 		state string
 		code  int
-	}{{"FAILED", 3}, {"FINISHED", 0}} {
+	}{{"FAILED", api.ExitAborted}, {"FINISHED", 0}} {
 		a := attempts[i]
-		equal(t, "attempt", []string{a.ID, a.State, a.NodeID}, []string{attemptOf(id, i+1), want.state, "local"})
+		equal(t, "attempt", []string{a.ID, a.State, a.NodeID}, []string{attemptOf(id, i+1), want.state, "n1"})
 		path := "/apps/" + id + "/appattempts/" + a.ID + "/containers"
 		s.get(path).has("container.0.containerId", a.ContainerID, "container.1", nil)
 		s.get(path+"/"+a.ContainerID).

@@ -34,8 +34,7 @@ func busyCluster(t *testing.T) (s *rmtest.Server, running, waiting, failed strin
 	etl, ml, hour := asUser(t, s, "etl"), asUser(t, s, "research"), timeout(api.Lifetime, time.Hour)
 
 	failed = submit(t, etl, "export-invoices", inQueue("hourly"),
-		command("echo reading invoices; sleep 0.3; echo 'no such table: invoices' >&2; exit 3"),
-		func(s *api.Submission) { s.MaxAttempts = 2 })
+		command("echo reading invoices; sleep 0.3; echo 'no such table: invoices' >&2; exit 3"))
 	waitForState(t, s, failed, api.AppFinished)
 	waitForState(t, s, submit(t, etl, "compact-events", inQueue("hourly"), command("true")), api.AppFinished)
 	submit(t, ml, "train-ranker", inQueue("ml"), memory(6<<10), instances(4), timeout(api.Lifetime, 6*time.Hour))

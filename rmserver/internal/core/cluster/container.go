@@ -34,6 +34,12 @@ func (ctr *container) costsNoAttempt(e exit) bool {
 	return ctr.preempted(e) || e.undelivered || e.nodeFault
 }
 
+// lostWithNode reports whether the container's node was declared lost, or came back without the exit
+// code of a process that it had started, as after a reboot. How long a reboot takes must not matter.
+func (ctr *container) lostWithNode(e exit) bool {
+	return e.lost || ctr.Started != 0 && e.code == nil && e.stoppedBy == ""
+}
+
 // mayHaveRun reports whether there is any sign of the container's process.
 func (ctr *container) mayHaveRun() bool {
 	return ctr.Started != 0 || ctr.Master && ctr.app.attempt().Registered

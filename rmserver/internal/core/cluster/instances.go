@@ -9,8 +9,8 @@ import (
 )
 
 // A plain command has no ApplicationMaster; the code in this file does that job. An instance
-// that has succeeded never runs again. One that was preempted, or that its
-// node never received or could not start, always does. One that failed or was lost runs
+// that has succeeded or failed never runs again. One that was preempted, or that its
+// node never received or could not start, always does. One that was lost with its node runs
 // again in the next attempt, if there is one, while the others carry on.
 
 // unplaced counts the instances that need a container.
@@ -32,6 +32,14 @@ func (a *app) rerun(instance int) {
 	a.Instances.Rerun = slices.Insert(a.Instances.Rerun, i, instance)
 }
 
+// getsAnotherAttempt reports whether an instance runs again in the attempt after that of its container.
+func (ctr *container) getsAnotherAttempt(e exit) bool {
+	if !ctr.lostWithNode(e) { // fault point: retry-only-lost
+		return false
+	}
+	return ctr.ID.Attempt.Seq < len(ctr.app.Attempts) || ctr.app.hasAttemptLeft()
+}
+
 func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 	a := ctr.app
 	var failed *record.Outcome
@@ -42,7 +50,6 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 		}
 		failed = e.failure(who, ctr)
 	}
-	mayRetry := ctr.ID.Attempt.Seq < len(a.Attempts) || a.hasAttemptLeft()
 
 	switch {
 	case a.Outcome != nil:
@@ -51,7 +58,7 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 			break
 		}
 		// It exited by itself. If that was before the deadline, only the report is late, and the result counts.
-		if ctr.Finished <= a.deadline && (failed == nil || !mayRetry) {
+		if ctr.Finished <= a.deadline {
 			a.instanceDone(ctr.Instance, failed)
 		} else if a.endedByTimeout() && a.spec.Instances == 1 {
 			late := *a.Outcome
@@ -62,7 +69,7 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 	case ctr.costsNoAttempt(e):
 		a.rerun(ctr.Instance)
 		c.syncImplicitAsk(now, a)
-	case failed != nil && mayRetry:
+	case failed != nil && ctr.getsAnotherAttempt(e):
 		a.rerun(ctr.Instance)
 		if ctr.ID.Attempt.Seq == len(a.Attempts) {
 			c.closeAttempt(now, a, failed)

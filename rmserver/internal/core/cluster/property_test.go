@@ -171,8 +171,8 @@ func (h *history) pending(a record.App) (am record.Size, others map[record.Size]
 		case id.Attempt.App != a.ID || ctr.Master:
 		case spec.Master && id.Attempt == attempt:
 			asks[ctr.Ask]--
-		case ctr.Finished == 0, ctr.ExitStatus == 0, ctr.ExitStatus != api.ExitPreempted && id.Attempt.Seq == spec.MaxAttempts:
-			unplaced-- // it runs, has succeeded, or has failed with no attempt left
+		case ctr.Finished == 0, ctr.ExitStatus >= 0, ctr.ExitStatus == api.ExitAborted && id.Attempt.Seq == spec.MaxAttempts:
+			unplaced-- // it runs, has exited, or was lost with no attempt left
 		}
 	}
 	if !spec.Master {

@@ -270,6 +270,9 @@ func (s *story) exit() error {
 		if s.args.HasArg("over-disk") {
 			report.StoppedBy, report.Diagnostics = api.StopDisk, "It wrote too much."
 		}
+		if s.args.HasArg("no-code") {
+			report.ExitCode, report.Diagnostics = nil, s.args.Input
+		}
 		if s.args.HasArg("node-fault") {
 			report.ExitCode, report.StoppedBy, report.Diagnostics = nil, api.StopNodeFault, "Its disk is full."
 		}

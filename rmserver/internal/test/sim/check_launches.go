@@ -36,7 +36,7 @@ func (w *world) noteSubmission(spec *record.Spec) {
 }
 
 // noteLaunch checks that a container starts once, and only after its commit. An instance
-// of a plain command runs again only for a failure that has an attempt left, or for preemption.
+// of a plain command runs again only if it was preempted, or was lost and has an attempt left.
 func (w *world) noteLaunch(node string, order cluster.Order) {
 	l, id := &w.launches, order.ID
 	w.note("launch", id, node)
@@ -54,8 +54,11 @@ func (w *world) noteLaunch(node string, order cluster.Order) {
 	l.byInstance[which] = append(l.byInstance[which], id)
 	for _, run := range l.byInstance[which] {
 		ctr := w.disk.container(run)
-		if ctr.Finished != 0 && ctr.ExitStatus == 0 && run.Compare(id) < 0 {
-			w.fail(Launches, "%v runs instance %d, which has succeeded in %v", id, order.Instance, run)
+		if endedByItself(ctr) && run.Compare(id) < 0 {
+			w.fail(Launches, "%v runs instance %d, which has ended with the status %d in %v", id, order.Instance, ctr.ExitStatus, run)
+		}
+		if ctr.ExitStatus == api.ExitAborted && run.Attempt.Seq < id.Attempt.Seq {
+			w.note("rerun of a lost instance", id)
 		}
 		if ctr.Stop != record.StopPreempted {
 			counted++
@@ -64,4 +67,12 @@ func (w *world) noteLaunch(node string, order cluster.Order) {
 	if allowed := w.disk.apps[which.app].spec.MaxAttempts; counted > allowed {
 		w.fail(Launches, "instance %d has run in %v, with %d attempts allowed", order.Instance, l.byInstance[which], allowed)
 	}
+}
+
+// endedByItself reports whether the server knows that an instance has succeeded or failed.
+func endedByItself(ctr *record.Container) bool {
+	if ctr.ExitStatus == api.ExitAborted {
+		return ctr.Diagnostics == failedFetchDiagnostics
+	}
+	return ctr.Finished != 0 && ctr.ExitStatus != api.ExitPreempted
 }

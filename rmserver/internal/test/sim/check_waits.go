@@ -52,13 +52,13 @@ func (a *storedApp) grantedFor(ask int64) (n int) {
 	return n
 }
 
-// instancesNotPending counts those that run, have succeeded, or have failed with no attempt left.
+// instancesNotPending counts those that run, have succeeded or failed, or were lost with no attempt left.
 func (a *storedApp) instancesNotPending() (n int) {
 	for i := range a.containers {
 		ctr := &a.containers[i]
 		replaced := ctr.ExitStatus == api.ExitPreempted || strings.Contains(ctr.Diagnostics, "did not collect") ||
 			ctr.Diagnostics == nodeFaultDiagnostics
-		if ctr.Finished == 0 || ctr.ExitStatus == 0 || !replaced && ctr.ID.Attempt.Seq == a.spec.MaxAttempts {
+		if ctr.Finished == 0 || endedByItself(ctr) || !replaced && ctr.ID.Attempt.Seq == a.spec.MaxAttempts {
 			n++
 		}
 	}

@@ -39,6 +39,7 @@ type container struct {
 	started, ended int64 // -1 until then
 	code           *int
 	stoppedBy      api.StopCause
+	diagnostics    string
 	acknowledged   phase
 }
 
@@ -186,22 +187,39 @@ const (
 	hangs    = "hangs"
 )
 
+const failedFetchDiagnostics = "A local resource is missing."
+
 func (n *node) launch(ctr *container, order cluster.Order) {
 	w := n.w
 	w.noteLaunch(n.name, order)
+	command := order.Launch.Command
+	if command == isFlaky && w.chance(0.1) {
+		w.note("failed fetch", ctr.id)
+		ctr.diagnostics = failedFetchDiagnostics
+		n.end(ctr, nil)
+		return
+	}
 	ctr.started = w.now
-	switch command := order.Launch.Command; command {
+	switch command {
 	case succeeds, isFlaky:
-		code := 0
-		if command == isFlaky {
-			code = pick(w, 0, 1)
-		}
-		w.after(pick[int64](w, 0, 300, 2*second, 6*second), func() { n.end(ctr, &code) })
+		w.after(pick[int64](w, 0, 300, 2*second, 6*second), func() { n.exit(ctr, command == isFlaky && w.chance(0.5)) })
 	case hangs:
 	default:
 		startAM(n, ctr, command)
 	}
 	w.after(0, n.report)
+}
+
+// exit ends a command with the code 0, or in one of the ways in which it can fail by itself.
+func (n *node) exit(ctr *container, fails bool) {
+	if !fails {
+		n.end(ctr, new(0))
+		return
+	}
+	if ctr.phase() != ended && ctr.stoppedBy == "" {
+		ctr.stoppedBy = pick(n.w, "", "", api.StopMemory, api.StopDisk)
+	}
+	n.end(ctr, new(1))
 }
 
 func (n *node) enforce(ctr *container) {
@@ -284,6 +302,7 @@ func (ctr *container) report(now int64) api.ContainerReport {
 	}
 	if ctr.phase() == ended {
 		r.Ended, r.EndedAgoMs, r.ExitCode, r.StoppedBy = true, now-ctr.ended, ctr.code, ctr.stoppedBy
+		r.Diagnostics = ctr.diagnostics
 	}
 	if r.StoppedBy == api.StopNodeFault {
 		r.Diagnostics = nodeFaultDiagnostics
