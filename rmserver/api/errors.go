@@ -28,6 +28,7 @@ const (
 	CodeOverBudget       Code = "OVER_BUDGET"        // the user would hold more than one user may
 	CodeRateLimited      Code = "RATE_LIMITED"       // the user starts applications too fast; repeat the request later
 	CodeConflict         Code = "CONFLICT"           // the id or name belongs to something else
+	CodeTagClaimed       Code = "TAG_CLAIMED"        // a newer application has the tag that the submission claims
 	CodeIDExpired        Code = "ID_EXPIRED"         // the id's application has left the history
 	CodeStaleVersion     Code = "STALE_VERSION"      // the configuration changed since it was read
 	CodeStaleHeartbeat   Code = "STALE_HEARTBEAT"    // a later heartbeat or session has been seen

@@ -25,6 +25,7 @@ const (
 	FeatureSchedules        Feature = "schedules"          // recurring submissions
 	FeatureLocalResources   Feature = "local-resources"    // files and archives that nodes fetch, as Hadoop's do
 	FeatureManaged          Feature = "managed-settings"   // a record of which settings of an application Terraform manages
+	FeatureTagClaims        Feature = "tag-claims"         // a submission on condition that no newer application has a tag
 )
 
 // The features that every release of rmserver has, and so does not list.

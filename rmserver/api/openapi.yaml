@@ -1744,8 +1744,8 @@ components:
       description: The stable name of a refusal. Branch on it, never on a message.
       type: string
       enum: [INVALID, UNAUTHENTICATED, FORBIDDEN, NOT_FOUND, NO_ROUTE, METHOD_NOT_ALLOWED, BODY_TOO_LARGE, REQUEST_TIMEOUT, UNSUPPORTED, UNKNOWN_QUEUE,
-        QUEUE_STOPPED, QUEUE_FULL, QUEUE_IN_USE, OVER_QUEUE_LIMIT, CONFLICT, ID_EXPIRED, STALE_VERSION, STALE_HEARTBEAT, NOT_REGISTERED, ATTEMPT_OVER, TOO_EARLY,
-        OVER_BUDGET, RATE_LIMITED, NODE_UNREACHABLE, UNAVAILABLE, NO_SPACE, INTERNAL]
+        QUEUE_STOPPED, QUEUE_FULL, QUEUE_IN_USE, OVER_QUEUE_LIMIT, CONFLICT, TAG_CLAIMED, ID_EXPIRED, STALE_VERSION,
+        STALE_HEARTBEAT, NOT_REGISTERED, ATTEMPT_OVER, TOO_EARLY, OVER_BUDGET, RATE_LIMITED, NODE_UNREACHABLE, UNAVAILABLE, NO_SPACE, INTERNAL]
     Commands:
       description: The text given to the shell.
       type: object
@@ -2440,6 +2440,14 @@ components:
         locality: {$ref: '#/components/schemas/Locality'}
         timeouts: {$ref: '#/components/schemas/TimeoutSettings'}
         graceSeconds: {type: number, description: The time from SIGTERM to SIGKILL. nil takes the server's.}
+        claim: {$ref: '#/components/schemas/TagClaim'}
+    TagClaim:
+      description: Refuses a submission with TAG_CLAIMED if its user has a newer application with the tag, live or in the history. It is not stored.
+      type: object
+      properties:
+        tag: {type: string, description: One of the submission's tags.}
+        after: {type: string, description: 'The newest application with the tag that the caller has seen, if any.'}
+      required: [tag]
     Tags:
       description: Labels an application. Servers keep them in lower case, as a set.
       type: object

@@ -106,6 +106,8 @@ func (s *Schedule) Validate() error {
 		return invalid("maxLatenessMs", "%d ms is out of range; give from a second to 100 years", s.MaxLatenessMs)
 	case s.Application.ID != "":
 		return invalid("application.application-id", "each run gets an id of its own; leave it out")
+	case s.Application.Claim != nil:
+		return invalid("application.claim", "it would refuse every run but the first; leave it out, and see overlap")
 	}
 	for i, t := range s.Application.Timeouts.Timeout {
 		if at, _, _ := t.Limit(""); !at.IsZero() {

@@ -53,6 +53,8 @@ type Submission struct {
 	Timeouts  TimeoutSettings `json:"timeouts,omitzero"`
 	// GraceSeconds is the time from SIGTERM to SIGKILL. nil takes the server's.
 	GraceSeconds *float64 `json:"graceSeconds,omitempty"`
+	// Claim is a condition of the request, and is not stored. On Hadoop the client emulates it.
+	Claim *TagClaim `json:"claim,omitempty"`
 }
 
 // Tags labels an application. Servers keep them in lower case, as a set.
@@ -91,8 +93,14 @@ type Commands struct {
 
 // Validate checks all that can be checked without a server.
 func (s *Submission) Validate() error {
-	if _, err := ParseAppID(s.ID); err != nil {
+	id, err := ParseAppID(s.ID)
+	if err != nil {
 		return invalid("application-id", "%v. Get one from POST %s/apps/new-application", err, BasePath)
+	}
+	if s.Claim != nil {
+		if err := s.Claim.validate(id, s.Tags.Tag); err != nil {
+			return err
+		}
 	}
 	return s.validateWithoutID()
 }

@@ -76,7 +76,7 @@ func statusOf(code api.Code) int {
 		return http.StatusNotFound
 	case api.CodeMethodNotAllowed:
 		return http.StatusMethodNotAllowed
-	case api.CodeConflict, api.CodeQueueStopped, api.CodeQueueFull, api.CodeOverBudget,
+	case api.CodeConflict, api.CodeTagClaimed, api.CodeQueueStopped, api.CodeQueueFull, api.CodeOverBudget,
 		api.CodeStaleHeartbeat, api.CodeNotRegistered:
 		return http.StatusConflict
 	case api.CodeIDExpired, api.CodeAttemptOver:

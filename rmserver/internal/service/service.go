@@ -52,6 +52,7 @@ type Service struct {
 	reserved reservations
 	confMu   sync.Mutex // serializes changes of the configuration
 
+	claims      *flowcontrol.Shares[string] // by user; see [Service.claimTag]
 	nodeCalls   *flowcontrol.Shares[nodeCaller]
 	auditPacer  *flowcontrol.Pacer
 	readPacer   *flowcontrol.Pacer
@@ -61,6 +62,7 @@ type Service struct {
 // New returns the service of a manager and of the store that it commits to.
 func New(cfg Config, m *manager.Manager, st *store.Store) *Service {
 	s := &Service{cfg: cfg, manager: m, store: st}
+	s.claims = flowcontrol.NewShares[string](1)
 	s.nodeCalls = flowcontrol.NewShares[nodeCaller](NodeCalls)
 	s.auditPacer, s.readPacer = flowcontrol.NewPacer(auditBurst), flowcontrol.NewPacer(longReadBurst)
 	s.auth = auth.New(cfg.Auth, s.findToken, st.StartInfo().Secret)

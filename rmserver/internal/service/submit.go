@@ -57,6 +57,13 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	if !caller.Admin && s.issued.isAnothers(spec.ID, caller.User) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "%v was issued to another user", spec.ID)
 	}
+	if sub.Claim != nil {
+		release, err := s.claimTag(ctx, spec, *sub.Claim)
+		if err != nil {
+			return api.AppID{}, err
+		}
+		defer release()
+	}
 	err := s.submit(ctx, caller, spec)
 	if api.CodeOf(err) == api.CodeNoSpace {
 		err = cmp.Or(s.checkNeverSubmitted(spec.ID), err)

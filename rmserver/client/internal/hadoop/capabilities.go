@@ -18,6 +18,7 @@ var features = map[api.Feature]api.Capability{
 	api.FeatureDiagnosis:      emulated("The reason is worked out from the nodes, the queues and a pass of the scheduler."),
 	api.FeatureLiveActivities: emulated("A read waits for the scheduler's next real pass, which comes with a node's heartbeat."),
 	api.FeatureConfVersions:   emulated("Versions are compared just before the write, so a write between the two goes unseen."),
+	api.FeatureTagClaims:      emulated("Of two equal submissions at once, the later is killed as soon as it is accepted, and may have started."),
 
 	api.FeatureRemoveTimeout:    absent("Hadoop can move a deadline but never remove one. A long lifetime comes closest."),
 	api.FeatureSubmissions:      absent("Hadoop does not say what an application runs."),
