@@ -32,7 +32,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 	}{
 		{"a lost container keeps its resources", "end-lost-container", Accounting},
 		{"a restart numbers containers from 1 again", "resume-container-ids", Launches},
-		{"a command that failed runs again", "retry-only-lost", Waits},
+		{"a command that failed runs again", "retry-only-lost", Launches},
 		{"a shortened deadline is not enforced", "apply-new-deadline", Deadlines},
 		{"a move leaves its wait behind", "move-wait", Waits},
 		{"a user's limit is taken for a full cluster", "diagnose-user-limit", Diagnoses},
