@@ -147,10 +147,21 @@ func faultsOfKerberosNameTheirRemedy(r realm) {
 	}
 }
 
+// withoutCookies is a gateway that passes no cookie on, so that every request needs a ticket.
+type withoutCookies struct{ next http.RoundTripper }
+
+func (w withoutCookies) RoundTrip(req *http.Request) (*http.Response, error) {
+	req = req.Clone(req.Context())
+	req.Header.Del("Cookie")
+	return w.next.RoundTrip(req)
+}
+
 func renewedCacheIsRead(r realm) {
 	cache := filepath.Join(r.T.TempDir(), "cache")
 	r.kinit(cache, "alice", "2s")
-	c := r.client(client.Config{KerberosTicketCache: cache})
+	c := r.client(client.Config{KerberosTicketCache: cache, Wrap: func(next http.RoundTripper) http.RoundTripper {
+		return withoutCookies{next}
+	}})
 	rmtest.Eventually(r.T, "the ticket expires", func() bool {
 		_, err := c.Metrics(r.T.Context())
 		return api.CodeOf(err) == api.CodeUnauthenticated && strings.Contains(err.Error(), "expired at")

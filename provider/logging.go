@@ -120,7 +120,11 @@ func credentialsOf(req *http.Request) []string {
 	_, authorization, _ := strings.Cut(req.Header.Get("Authorization"), " ")
 	_, password, _ := req.BasicAuth()
 	quoted, _ := json.Marshal(password)
-	return []string{authorization, req.Header.Get("X-Hadoop-Delegation-Token"), strings.Trim(string(quoted), `"`), password}
+	secrets := []string{authorization, req.Header.Get("X-Hadoop-Delegation-Token"), strings.Trim(string(quoted), `"`), password}
+	for _, cookie := range req.Cookies() {
+		secrets = append(secrets, cookie.Value)
+	}
+	return secrets
 }
 
 func mask(text string, secrets ...string) string {

@@ -19,6 +19,7 @@ import (
 
 const (
 	negotiate      = "Negotiate"
+	authCookie     = "hadoop.auth"
 	defaultService = "HTTP/_HOST"
 	loginRemedy    = "run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
 )
@@ -33,8 +34,10 @@ type Config struct {
 }
 
 // negotiator presents a Kerberos ticket to the configured hosts that ask for one (RFC 4559).
+// Hadoop answers with a cookie that stands for the login, by default for ten hours. Later
+// requests carry that instead, so they need no KDC and outlast the ticket.
 //
-// Every try gets a header of its own, since Hadoop takes a second use for a replay. The
+// Every ticket gets a header of its own, since Hadoop takes a second use for a replay. The
 // library's own HTTP client is of no use: it follows redirects to any host, fails for good
 // after ten of them, and resends only part of a long body.
 type negotiator struct {
@@ -43,8 +46,9 @@ type negotiator struct {
 	service   string   // of the endpoints
 	nodeHosts []string
 	login     *login
-	// challengers holds the addresses that have sent a challenge. Later requests carry a ticket from the start.
-	challengers sync.Map
+	// cookies has an entry for each origin that has sent a challenge: its [authCookie], or nil while a ticket
+	// is needed. A cookie jar would mix up two servers on one host, which sign with different keys.
+	cookies sync.Map
 }
 
 // NewRoundTripper returns a RoundTripper that sends requests through next, and answers the
@@ -81,15 +85,44 @@ func (n *negotiator) serviceAt(u *url.URL) string {
 }
 
 func (n *negotiator) RoundTrip(req *http.Request) (*http.Response, error) {
-	if _, known := n.challengers.Load(req.URL.Host); !known {
-		resp, err := n.next.RoundTrip(req)
+	origin := transport.Origin(req.URL)
+	if cookie, challenges := n.cookieOf(origin); cookie != nil || !challenges {
+		resp, err := n.next.RoundTrip(withCookie(req, cookie))
 		if err != nil || !transport.Challenges(resp, negotiate) || n.serviceAt(req.URL) == "" {
 			return resp, err
 		}
 		_ = resp.Body.Close()
-		n.challengers.Store(req.URL.Host, true)
+		n.cookies.Store(origin, nil) // it has expired, or the server has restarted
 	}
+	resp, err := n.sendWithTicket(req)
+	if err != nil {
+		return nil, err
+	}
+	for _, cookie := range resp.Cookies() {
+		if cookie.Name == authCookie && cookie.Value != "" {
+			n.cookies.Store(origin, cookie)
+		}
+	}
+	return resp, nil
+}
 
+// cookieOf returns a server's cookie, or nil, and whether that server has ever sent a challenge.
+func (n *negotiator) cookieOf(origin string) (*http.Cookie, bool) {
+	kept, challenges := n.cookies.Load(origin)
+	cookie, _ := kept.(*http.Cookie)
+	return cookie, challenges
+}
+
+func withCookie(req *http.Request, cookie *http.Cookie) *http.Request {
+	if cookie == nil {
+		return req
+	}
+	req = req.Clone(req.Context())
+	req.AddCookie(cookie)
+	return req
+}
+
+func (n *negotiator) sendWithTicket(req *http.Request) (*http.Response, error) {
 	header, err := n.header(req.Context(), n.serviceAt(req.URL))
 	if ctxErr := req.Context().Err(); ctxErr != nil {
 		return nil, ctxErr
