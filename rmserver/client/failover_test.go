@@ -49,7 +49,7 @@ func TestInfoIsThatOfTheActiveServer(t *testing.T) {
 	}
 	for name, c := range map[string]*client.Client{
 		"ACTIVE beside a standby": connect(t, client.Config{}, standby(), active),
-		"ACTIVE once started":     connect(t, client.Config{}, listen(t, info("INITIALIZING"), says(200, "{}"), info("ACTIVE"))),
+		"ACTIVE once started":     connect(t, client.Config{}, listen(t, info("INITIALIZING"), info("ACTIVE"))),
 		"STANDBY if asked once":   connect(t, client.Config{Retries: -1}, standby()),
 	} {
 		if got, err := c.Info(t.Context()); err != nil || !strings.HasPrefix(name, got.HAState+" ") {

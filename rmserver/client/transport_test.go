@@ -144,7 +144,7 @@ func TestRefusalHasACodeAndOneReadableLineAndIsNotRepeated(t *testing.T) {
 		{500, thrown(`"message":"It broke\n\tat org.Main.run(Main.java:1)"`), api.CodeInternal, "It broke"},
 		{500, "red\x1b[31m\r\nalert", api.CodeInternal, "red [31m alert"},
 		{403, strings.Repeat("x", 2000), api.CodeForbidden, "x…"},
-		{404, thrown(`"message":"gone"`), api.CodeNotFound, "gone"},
+		{404, thrown(`"code":"NOT_FOUND","message":"gone"`), api.CodeNotFound, "gone"},
 		{404, "<html>No page</html>", api.CodeNoRoute, "answered 404 Not Found"},
 		{405, "", api.CodeMethodNotAllowed, "answered 405 Method Not Allowed"},
 		{413, "<html>", api.CodeBodyTooLarge, "answered 413 Request Entity Too Large"},

@@ -10,7 +10,7 @@
 //
 //   - go-retryablehttp makes attempts and pauses between them, under the policy of
 //     [Conn.Send] (retry.go) or of [Conn.Persist] (persist.go).
-//   - An attempt is one round of the endpoints, until the active one answers (failover.go).
+//   - An attempt is one round of the endpoints, until the active one answers (failover.go, active.go).
 //   - A try is one HTTP request to one endpoint (try.go), which ends in a verdict (reply.go).
 package transport
 
@@ -19,6 +19,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync/atomic"
 
 	"golang.org/x/net/http/httpguts"
 )
@@ -27,7 +28,7 @@ import (
 type Conn struct {
 	endpoints  *endpoints
 	limits     retryLimits
-	credential credential
+	credential *rotatingCredential
 	user       string
 	userAgent  string
 	csrfHeader string
@@ -37,6 +38,9 @@ type Conn struct {
 	network http.RoundTripper
 	// anonymous is the network without Kerberos.
 	anonymous http.RoundTripper
+
+	// hadoopEpoch is that of the active Hadoop that was last seen, and 0 until one has been.
+	hadoopEpoch atomic.Int64
 }
 
 // New checks the configuration and reads the files that it names. It sends nothing.
@@ -53,7 +57,7 @@ func New(cfg Config) (*Conn, error) {
 	if err != nil {
 		return nil, err
 	}
-	credential, err := readCredential(cfg)
+	credential, err := newRotatingCredential(cfg)
 	if err != nil {
 		return nil, err
 	}
@@ -62,7 +66,7 @@ func New(cfg Config) (*Conn, error) {
 		return nil, err
 	}
 	network := anonymous
-	if credential.header == "" && cfg.Negotiate != nil {
+	if credential.get().header == "" && cfg.Negotiate != nil {
 		network, err = cfg.Negotiate(endpoints.hosts(), anonymous)
 		if err != nil {
 			return nil, err

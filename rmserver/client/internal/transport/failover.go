@@ -2,7 +2,6 @@ package transport
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -97,31 +96,6 @@ func (f *failover) RoundTrip(req *http.Request) (*http.Response, error) {
 		return nil, last.err
 	}
 	return last.Response, nil
-}
-
-// tryActive is [failover.try], but does not take a standby's /info for an answer. A standby
-// serves that route itself, and only its other routes name the active server.
-func (f *failover) tryActive(ctx context.Context, e *endpoint, req *http.Request) reply {
-	got := f.try(ctx, e, req)
-	// A caller who asks one server once wants to hear that server, whatever its state.
-	wantsActive := len(f.conn.endpoints.all) > 1 || f.conn.limits.retries > 0
-	if f.request.Path != "/info" || !wantsActive || !describesStandby(got.body) {
-		return got
-	}
-	metrics, err := f.conn.newRequest(ctx, Request{Method: http.MethodGet, Path: "/metrics"})
-	if err != nil {
-		return reply{from: e, verdict: permanentFailure, err: err}
-	}
-	got = f.try(ctx, e, metrics.Request)
-	if got.verdict == answered {
-		got.verdict = standby
-	}
-	return got
-}
-
-func describesStandby(body []byte) bool {
-	var info struct{ ClusterInfo struct{ HAState string } }
-	return json.Unmarshal(body, &info) == nil && info.ClusterInfo.HAState != "" && info.ClusterInfo.HAState != "ACTIVE"
 }
 
 // result returns the reply to the latest attempt if that is a success, and otherwise explains the failure.

@@ -100,7 +100,11 @@ func textOfPage(body []byte) (text string, isPage bool) {
 // oneLine makes a server's text fit for a message. A gateway may quote the request, with its credentials.
 func (c *Conn) oneLine(text string, req *http.Request) string {
 	_, ticket, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	for _, secret := range append([]string{ticket}, c.credential.secrets...) {
+	secrets := append([]string{ticket}, c.credential.get().secrets...)
+	for _, cookie := range req.Cookies() {
+		secrets = append(secrets, cookie.Value)
+	}
+	for _, secret := range secrets {
 		if len(secret) >= minMaskedSecret {
 			text = strings.ReplaceAll(text, secret, "***")
 		}
@@ -117,7 +121,7 @@ func (c *Conn) oneLine(text string, req *http.Request) string {
 
 func (c *Conn) loginRemedy(resp *http.Response, req *http.Request) string {
 	sent, _, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	atNode := !c.endpoints.serve(req.URL)
+	atNode, credential := !c.endpoints.serve(req.URL), c.credential.get()
 	switch {
 	case sent == "Negotiate":
 		return "it refused the Kerberos ticket, so check kerberos_service_principal and this machine's clock"
@@ -126,13 +130,13 @@ func (c *Conn) loginRemedy(resp *http.Response, req *http.Request) string {
 			"and list this host in kerberos_node_hosts or YARN_KERBEROS_NODE_HOSTS"
 	case atNode:
 		return "tokens and passwords go only to the endpoints"
-	case Challenges(resp, "Negotiate") && c.credential.name != "":
-		return "it asks for Kerberos, so drop the " + c.credential.name +
+	case Challenges(resp, "Negotiate") && credential.name != "":
+		return "it asks for Kerberos, so drop the " + credential.name +
 			", and run kinit, or set kerberos_keytab or YARN_KERBEROS_KEYTAB"
 	case Challenges(resp, "Basic") && sent != "Basic":
 		return "set user and password, or YARN_USER and YARN_PASSWORD"
-	case c.credential.name != "":
-		return "check the user and the " + c.credential.name
+	case credential.name != "":
+		return "check the user and the " + credential.name
 	case Challenges(resp, "Bearer"):
 		return "set token or token_file, or YARN_TOKEN or YARN_TOKEN_FILE"
 	}
@@ -163,6 +167,8 @@ func codeOfStatus(status int) api.Code {
 		return api.CodeMethodNotAllowed
 	case http.StatusRequestEntityTooLarge:
 		return api.CodeBodyTooLarge
+	case http.StatusTooManyRequests:
+		return api.CodeRateLimited
 	}
 	return api.CodeInternal
 }

@@ -22,6 +22,7 @@ const (
 	answered         verdict = iota // it accepted or refused the request
 	unavailable                     // nothing came, or a gateway or a stopping server said to come back
 	standby                         // it is a standby, and knows of no active server
+	starting                        // it has not yet recovered its state
 	redirected                      // it is a standby, and names the active server
 	tokenRejected                   // it does not know the delegation token, which is also true of a standby
 	permanentFailure                // no repeat can help: a certificate or the login is at fault
@@ -77,13 +78,17 @@ func newReply(e *endpoint, resp *http.Response, body []byte) reply {
 	return r
 }
 
-// isRateLimited reports whether rmserver has refused a request that it will take a little later.
+// isRateLimited reports whether rmserver or a gateway has refused a request that it will take a little later.
 func (r *reply) isRateLimited() bool {
 	if r.err != nil || r.StatusCode != http.StatusTooManyRequests {
 		return false
 	}
 	thrown := remoteException(r.body)
-	return thrown != nil && thrown.Code == api.CodeRateLimited
+	return thrown == nil || thrown.Code == api.CodeRateLimited
+}
+
+func (r *reply) deniesAccess() bool {
+	return r.err == nil && (r.StatusCode == http.StatusUnauthorized || r.StatusCode == http.StatusForbidden)
 }
 
 func isStandbyProse(body []byte) bool {

@@ -122,9 +122,6 @@ func (c *Conn) newRequest(ctx context.Context, r Request) (*retryablehttp.Reques
 	if r.Method != http.MethodGet {
 		req.Header.Set("Content-Type", "application/json")
 	}
-	if c.credential.header != "" {
-		req.Header.Set(c.credential.header, c.credential.value)
-	}
 	if c.userAgent != "" {
 		req.Header.Set("User-Agent", c.userAgent)
 	}

@@ -87,7 +87,7 @@ func (p *retryPolicy) checkRetry(ctx context.Context, _ *http.Response, _ error)
 		p.failover.probeTimeout = min(2*p.failover.probeTimeout, maxProbeTimeout)
 	}
 	timedOut := p.failoverTimeout > 0 && p.timeLeft() <= 0
-	return !timedOut && replies.have(unavailable, standby, redirected), nil
+	return !timedOut && replies.have(unavailable, standby, starting, redirected), nil
 }
 
 // backoff follows Retry-After only if every endpoint sent it, so that one cannot delay

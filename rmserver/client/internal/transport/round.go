@@ -18,9 +18,9 @@ func (r round) have(verdicts ...verdict) bool {
 	return slices.ContainsFunc(r, func(got reply) bool { return slices.Contains(verdicts, got.verdict) })
 }
 
-// showFailover reports whether a standby has answered while the active server is missing.
+// showFailover reports whether a standby or a starting server has answered while the active server is missing.
 func (r round) showFailover() bool {
-	return r.have(standby) || r.have(unavailable) && r.have(redirected, tokenRejected)
+	return r.have(standby, starting) || r.have(unavailable) && r.have(redirected, tokenRejected)
 }
 
 func (r round) allAskToWait() bool {
@@ -49,6 +49,8 @@ func (c *Conn) explainRound(replies round, waitedForFailover bool) error {
 			if !replies.have(unavailable) {
 				remedy = "add that address to the endpoints, since no request goes to a host that is not listed"
 			}
+		case got.verdict == starting:
+			causes = append(causes, got.from.String()+" is still starting")
 		case got.verdict != unavailable:
 			causes = append(causes, got.from.String()+" is a standby")
 		case got.err != nil:
@@ -59,7 +61,7 @@ func (c *Conn) explainRound(replies round, waitedForFailover bool) error {
 		}
 	}
 	switch {
-	case replies.have(standby, redirected):
+	case replies.have(standby, starting, redirected):
 		return &api.Error{
 			Code: api.CodeUnavailable, Status: http.StatusServiceUnavailable,
 			Message: fmt.Sprintf("no endpoint is active: %s; %s", strings.Join(causes, "; "), remedy),

@@ -20,8 +20,20 @@ const (
 	previewBytes = 512
 )
 
-// try sends req, whose URL is relative, to one endpoint, and reads the reply to its end.
+// try sends req, whose URL is relative, to one endpoint with the connection's credential.
+// If that is refused and its file holds a new one, it sends req once more.
 func (f *failover) try(ctx context.Context, e *endpoint, req *http.Request) reply {
+	credential := f.conn.credential
+	sent := credential.get()
+	got := f.exchange(ctx, e, sent.addTo(req))
+	if got.deniesAccess() && credential.replace(sent) {
+		return f.exchange(ctx, e, credential.get().addTo(req))
+	}
+	return got
+}
+
+// exchange sends req and reads the reply to its end.
+func (f *failover) exchange(ctx context.Context, e *endpoint, req *http.Request) reply {
 	ctx, abort := context.WithCancelCause(ctx)
 	defer abort(nil)
 	timeout := time.AfterFunc(tryTimeout, func() { abort(context.DeadlineExceeded) })
