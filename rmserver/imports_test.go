@@ -34,6 +34,7 @@ const (
 	internal = "rmserver/internal/"
 	coreDir  = internal + "core"
 	nodeDir  = internal + "node"
+	textDir  = internal + "textfile"
 
 	providerInternal = "provider/internal/"
 	connDir          = providerInternal + "conn"
@@ -48,11 +49,12 @@ type border struct {
 }
 
 // borders lists the inner trees before the outer: only the first that holds a package applies to it.
-// Every package may import api, and all but the pure ones retry.
+// Every package may import api, and all but the pure ones retry and textfile.
 var borders = []border{
 	{coreDir, "the core is pure", []string{queueconfDir}},
 	{queueconfDir, "server, client and provider all share queueconf", nil},
 	{retryDir, "every other package may import retry", nil},
+	{textDir, "every other package may import textfile", nil},
 
 	{internal + "httpapi", "a front end only decodes, calls service and encodes",
 		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "metrics",
@@ -102,7 +104,7 @@ var (
 	// pureTrees give the same output for the same input, so a history can be replayed.
 	pureTrees     = []string{coreDir, queueconfDir}
 	impureImports = []string{
-		"os", "net", "sync", "log", "math/rand", "crypto/rand", "syscall", "io/ioutil", "golang.org/x/sys", retryDir,
+		"os", "net", "sync", "log", "math/rand", "crypto/rand", "syscall", "io/ioutil", "golang.org/x/sys", retryDir, textDir,
 	}
 	clockFuncs = []string{"Now", "Since", "Until", "Sleep", "After", "AfterFunc", "NewTimer", "NewTicker", "Tick"}
 
@@ -288,7 +290,7 @@ func whyNotImport(dir, imported string) string {
 		return "the package is pure"
 	case inTree(dir, withoutHTTP...) && inTree(pkg, "net/http"):
 		return "the package serves every front end"
-	case !isLocal || pkg == apiDir || pkg == retryDir || inTree(dir, testTrees...):
+	case !isLocal || pkg == apiDir || pkg == retryDir || pkg == textDir || inTree(dir, testTrees...):
 		return ""
 	case inTree(pkg, testTrees...):
 		return "that is only for tests"

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"net/http"
-	"os"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/hadoopsite"
@@ -93,24 +92,24 @@ func (c Config) WithEnvironment() Config {
 	if len(c.Endpoints) == 0 && c.HadoopConfDir == "" {
 		c.Endpoints = env.Endpoints
 		if len(c.Endpoints) == 0 {
-			c.HadoopConfDir = os.Getenv("HADOOP_CONF_DIR")
+			c.HadoopConfDir = transport.Env("HADOOP_CONF_DIR")
 		}
 	}
 	if !c.hasCredential() {
 		c.Token, c.TokenFile, c.Password, c.PasswordFile = env.Token, env.TokenFile, env.Password, env.PasswordFile
 		c.DelegationToken, c.DelegationTokenFile = env.DelegationToken, env.DelegationTokenFile
-		c.KerberosKeytab, c.KerberosTicketCache = os.Getenv("YARN_KERBEROS_KEYTAB"), os.Getenv("YARN_KERBEROS_TICKET_CACHE")
+		c.KerberosKeytab, c.KerberosTicketCache = transport.Env("YARN_KERBEROS_KEYTAB"), transport.Env("YARN_KERBEROS_TICKET_CACHE")
 	}
 	if !c.hasCredential() { // a login shell sets this one, so it must not conflict with the others
-		c.KerberosTicketCache = os.Getenv("KRB5CCNAME")
+		c.KerberosTicketCache = transport.Env("KRB5CCNAME")
 	}
 	c.BasePath, c.CSRFHeader, c.User, c.FailoverTimeout = env.BasePath, env.CSRFHeader, env.User, env.FailoverTimeout
 	c.CAFile, c.ClientCertFile, c.ClientKeyFile = env.CAFile, env.ClientCertFile, env.ClientKeyFile
 	c.Proxy, c.NoProxy = env.Proxy, env.NoProxy
 
-	c.KerberosPrincipal = cmp.Or(c.KerberosPrincipal, os.Getenv("YARN_KERBEROS_PRINCIPAL"))
-	c.KerberosConfig = cmp.Or(c.KerberosConfig, os.Getenv("YARN_KERBEROS_CONFIG"), os.Getenv("KRB5_CONFIG"))
-	c.KerberosServicePrincipal = cmp.Or(c.KerberosServicePrincipal, os.Getenv("YARN_KERBEROS_SERVICE_PRINCIPAL"))
+	c.KerberosPrincipal = cmp.Or(c.KerberosPrincipal, transport.Env("YARN_KERBEROS_PRINCIPAL"))
+	c.KerberosConfig = cmp.Or(c.KerberosConfig, transport.Env("YARN_KERBEROS_CONFIG"), transport.Env("KRB5_CONFIG"))
+	c.KerberosServicePrincipal = cmp.Or(c.KerberosServicePrincipal, transport.Env("YARN_KERBEROS_SERVICE_PRINCIPAL"))
 	if len(c.KerberosNodeHosts) == 0 {
 		c.KerberosNodeHosts = transport.EnvList("YARN_KERBEROS_NODE_HOSTS")
 	}

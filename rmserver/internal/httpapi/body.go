@@ -14,6 +14,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 // readJSON decodes a user's request. An unknown field is refused, because a
@@ -49,6 +50,10 @@ func checkJSON(body *io.SectionReader) (*io.SectionReader, error) {
 	data, err := readAll(body)
 	if err != nil {
 		return nil, err
+	}
+	if !utf8.Valid(data) { // it may be UTF-16
+		data, _ = io.ReadAll(textfile.NewReader(bytes.NewReader(data))) // memory cannot fail to be read
+		body = sectionOf(data)
 	}
 	data = bytes.TrimLeftFunc(bytes.TrimPrefix(data, []byte("\ufeff")), unicode.IsSpace)
 	start := body.Size() - int64(len(data))

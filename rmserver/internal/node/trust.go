@@ -3,9 +3,9 @@ package node
 import (
 	"encoding/pem"
 	"maps"
-	"os"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 const (
@@ -20,7 +20,7 @@ func addCAFile(l *executor.Launch, caFile string) {
 		return
 	}
 	// A file that has gone leaves an empty copy, which the AM's client reports.
-	text, _ := os.ReadFile(caFile)
+	text, _ := textfile.Read(caFile)
 	files := map[string]string{}
 	maps.Copy(files, l.Files)
 	files[caName] = certificatesIn(text)

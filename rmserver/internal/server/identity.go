@@ -14,6 +14,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 func authConfig(cfg Config) (auth.Config, error) {
@@ -27,7 +28,7 @@ func authConfig(cfg Config) (auth.Config, error) {
 
 // loadToken reads the token, or makes one on the first start.
 func loadToken(path string) (string, error) {
-	text, err := os.ReadFile(path)
+	text, err := textfile.Read(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		token := rand.Text()
 		return token, fileutil.WriteFile(path, []byte(token+"\n"))

@@ -10,11 +10,12 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
-	"os"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 // TLSFiles are in PEM. CA is needed only if the system does not trust Cert.
@@ -41,11 +42,11 @@ func openCertificate(files TLSFiles, log *slog.Logger) (*certificate, error) {
 }
 
 func (c *certificate) load() error {
-	certPEM, err := os.ReadFile(c.files.Cert)
+	certPEM, err := textfile.Read(c.files.Cert)
 	if err != nil {
 		return fmt.Errorf("cannot read --tls-cert: %w", err)
 	}
-	keyPEM, err := os.ReadFile(c.files.Key)
+	keyPEM, err := textfile.Read(c.files.Key)
 	if err != nil {
 		return fmt.Errorf("cannot read --tls-key: %w", err)
 	}
@@ -86,7 +87,7 @@ func (c *certificate) roots() (*x509.CertPool, error) {
 	if c.files.CA == "" {
 		return nil, nil
 	}
-	text, err := os.ReadFile(c.files.CA)
+	text, err := textfile.Read(c.files.CA)
 	if err != nil {
 		return nil, fmt.Errorf("cannot read --tls-ca: %w", err)
 	}

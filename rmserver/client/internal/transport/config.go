@@ -59,22 +59,22 @@ func (c Config) WithEnvironment() (Config, error) {
 		c.Endpoints = EnvList(api.EnvEndpoints)
 	}
 	if len(c.Credentials()) == 0 {
-		c.Token, c.TokenFile = os.Getenv("YARN_TOKEN"), os.Getenv("YARN_TOKEN_FILE")
-		c.Password, c.PasswordFile = os.Getenv("YARN_PASSWORD"), os.Getenv("YARN_PASSWORD_FILE")
-		c.DelegationToken, c.DelegationTokenFile = os.Getenv("YARN_DELEGATION_TOKEN"), os.Getenv("YARN_DELEGATION_TOKEN_FILE")
+		c.Token, c.TokenFile = Env("YARN_TOKEN"), Env("YARN_TOKEN_FILE")
+		c.Password, c.PasswordFile = Env("YARN_PASSWORD"), Env("YARN_PASSWORD_FILE")
+		c.DelegationToken, c.DelegationTokenFile = Env("YARN_DELEGATION_TOKEN"), Env("YARN_DELEGATION_TOKEN_FILE")
 	}
 	if c.ClientCertFile == "" {
-		c.ClientCertFile = os.Getenv("YARN_CLIENT_CERT_FILE")
-		c.ClientKeyFile = cmp.Or(c.ClientKeyFile, os.Getenv("YARN_CLIENT_KEY_FILE"))
+		c.ClientCertFile = Env("YARN_CLIENT_CERT_FILE")
+		c.ClientKeyFile = cmp.Or(c.ClientKeyFile, Env("YARN_CLIENT_KEY_FILE"))
 	}
-	c.BasePath = cmp.Or(c.BasePath, os.Getenv("YARN_BASE_PATH"))
-	c.CSRFHeader = cmp.Or(c.CSRFHeader, os.Getenv("YARN_CSRF_HEADER"))
-	c.User = cmp.Or(c.User, os.Getenv("YARN_USER"))
-	c.CAFile = cmp.Or(c.CAFile, os.Getenv("YARN_CA_FILE"))
-	c.Proxy = cmp.Or(c.Proxy, os.Getenv("YARN_PROXY"))
-	c.NoProxy = cmp.Or(c.NoProxy, os.Getenv("YARN_NO_PROXY"))
+	c.BasePath = cmp.Or(c.BasePath, Env("YARN_BASE_PATH"))
+	c.CSRFHeader = cmp.Or(c.CSRFHeader, Env("YARN_CSRF_HEADER"))
+	c.User = cmp.Or(c.User, Env("YARN_USER"))
+	c.CAFile = cmp.Or(c.CAFile, Env("YARN_CA_FILE"))
+	c.Proxy = cmp.Or(c.Proxy, Env("YARN_PROXY"))
+	c.NoProxy = cmp.Or(c.NoProxy, Env("YARN_NO_PROXY"))
 
-	if text := os.Getenv("YARN_FAILOVER_TIMEOUT"); c.FailoverTimeout == 0 && text != "" {
+	if text := Env("YARN_FAILOVER_TIMEOUT"); c.FailoverTimeout == 0 && text != "" {
 		timeout, err := api.ParseDuration(text)
 		if err != nil || timeout <= 0 {
 			return c, fmt.Errorf("YARN_FAILOVER_TIMEOUT is %q; write a time above zero, such as 90s or 5m", text)
@@ -84,9 +84,12 @@ func (c Config) WithEnvironment() (Config, error) {
 	return c, nil
 }
 
+// Env returns an environment variable, without the carriage return that a file saved on Windows leaves in it.
+func Env(name string) string { return api.UnixText(os.Getenv(name)) }
+
 // EnvList returns the items of an environment variable, which commas or spaces separate, or nil if it has none.
 func EnvList(name string) []string {
-	items := strings.FieldsFunc(os.Getenv(name), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
+	items := strings.FieldsFunc(Env(name), func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 	if len(items) == 0 {
 		return nil
 	}

@@ -4,8 +4,10 @@ import (
 	"encoding/base64"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 const delegationHeader = "X-Hadoop-Delegation-Token"
@@ -44,7 +46,7 @@ func readToken(name, token, file, origin string) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w; copy it from %s", err, origin)
 	}
-	token = strings.TrimSpace(token)
+	token = strings.TrimSpace(api.UnixText(token)) // it may come from Terraform's file()
 	if strings.ContainsFunc(token, func(r rune) bool { return r <= ' ' || r > '~' }) {
 		return "", fmt.Errorf("the %s holds spaces or characters that no token has; copy it again from %s", name, origin)
 	}
@@ -60,16 +62,15 @@ func readPassword(cfg Config) (credential, error) {
 	return credential{"password", "Authorization", "Basic " + encoded, []string{encoded, password}}, err
 }
 
-// readSecret returns text, or else the content of file without a byte-order mark and final line breaks.
+// readSecret returns text, or else the secret in file.
 func readSecret(name, text, file string) (string, error) {
 	if text != "" {
 		return text, nil
 	}
-	data, err := os.ReadFile(file)
+	text, err := textfile.ReadSecret(file)
 	if err != nil {
 		return "", fmt.Errorf("cannot read the %s: %w", name, err)
 	}
-	text = strings.TrimRight(strings.TrimPrefix(string(data), "\ufeff"), "\r\n")
 	if strings.TrimSpace(text) == "" {
 		return "", fmt.Errorf("the %s file %s is empty", name, file)
 	}

@@ -9,13 +9,14 @@ import (
 	"net"
 	"net/http"
 	"net/url"
-	"os"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/hashicorp/go-cleanhttp"
 	"golang.org/x/net/http/httpproxy"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 // newNetwork returns what carries one try of a request.
@@ -88,7 +89,7 @@ func setRootCAs(t *tls.Config, caFile string) error {
 	if caFile == "" {
 		return nil
 	}
-	text, err := os.ReadFile(caFile)
+	text, err := textfile.Read(caFile)
 	if err != nil {
 		return fmt.Errorf("cannot read the CA file: %w", err)
 	}
@@ -109,7 +110,7 @@ func setClientCert(t *tls.Config, cfg Config) error {
 	}
 	// Each handshake reads the files, so a process that runs for months shows the renewed certificate.
 	t.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-		pair, err := tls.LoadX509KeyPair(cfg.ClientCertFile, cmp.Or(cfg.ClientKeyFile, cfg.ClientCertFile))
+		pair, err := textfile.ReadKeyPair(cfg.ClientCertFile, cmp.Or(cfg.ClientKeyFile, cfg.ClientCertFile))
 		if err != nil {
 			return nil, fmt.Errorf("cannot use the client certificate %s: %w; it and its key must be in PEM, without a passphrase",
 				cfg.ClientCertFile, err)

@@ -8,10 +8,11 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"os"
 	"strconv"
 	"strings"
 	"time"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/textfile"
 )
 
 // DefaultLease is that of a [Config] that gives none.
@@ -89,11 +90,10 @@ func (c Config) password() (string, error) {
 	if c.PasswordFile == "" {
 		return "", nil
 	}
-	text, err := os.ReadFile(c.PasswordFile)
+	password, err := textfile.ReadSecret(c.PasswordFile)
 	if err != nil {
 		return "", fmt.Errorf("cannot read --etcd-password-file: %w", err)
 	}
-	password := strings.TrimRight(string(text), "\r\n")
 	if password == "" {
 		return "", fmt.Errorf("--etcd-password-file %s is empty; write the password of %s into it", c.PasswordFile, c.User)
 	}
@@ -103,7 +103,7 @@ func (c Config) password() (string, error) {
 func (c Config) tls() (*tls.Config, error) {
 	t := &tls.Config{MinVersion: tls.VersionTLS12}
 	if c.CAFile != "" {
-		text, err := os.ReadFile(c.CAFile)
+		text, err := textfile.Read(c.CAFile)
 		if err != nil {
 			return nil, fmt.Errorf("cannot read --etcd-ca-file: %w", err)
 		}
@@ -117,7 +117,7 @@ func (c Config) tls() (*tls.Config, error) {
 	}
 	// Each handshake reads the files, so a renewed certificate needs no restart.
 	t.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) {
-		pair, err := tls.LoadX509KeyPair(c.CertFile, cmp.Or(c.KeyFile, c.CertFile))
+		pair, err := textfile.ReadKeyPair(c.CertFile, cmp.Or(c.KeyFile, c.CertFile))
 		if err != nil {
 			return nil, fmt.Errorf("cannot use --etcd-cert-file %s: %w; it and --etcd-key-file must be a pair in PEM",
 				c.CertFile, err)
