@@ -27,6 +27,7 @@ func (c *Client) CheckSubmission(ctx context.Context, s api.Submission) error {
 }
 
 // Submit starts an application, and returns once its queue has accepted it.
+// Its command and shell scripts are sent with Unix line ends: see [api.Launch.WithUnixScripts].
 //
 // On Hadoop a plain command runs through the DistributedShell ApplicationMaster, and the
 // lifetime is set in a second step, which may shorten it to the queue's maximum.
@@ -36,6 +37,7 @@ func (c *Client) Submit(ctx context.Context, s api.Submission) error {
 	if err != nil {
 		return err
 	}
+	s.Launch = s.Launch.WithUnixScripts()
 	return server.Submit(ctx, s)
 }
 

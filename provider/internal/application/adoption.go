@@ -68,7 +68,7 @@ func (r *applicationResource) findOrphan(ctx context.Context, m *resourceModel, 
 	}
 	app := slices.MaxFunc(apps, func(a, b api.App) int { return parsedAppID(a.ID).Compare(parsedAppID(b.ID)) })
 	id := parsedAppID(app.ID)
-	if !slices.Contains(tagsOf(app), m.jobTag()) {
+	if !m.isJobOf(app) {
 		if !app.State.Ended() && !ledger.wasReleased(key, id) {
 			diags.AddAttributeWarning(at, "The earlier "+app.ID+" is still live",
 				fmt.Sprintf("%s has the key %s but other launch settings or triggers, so a new application is submitted beside it.\n\n"+

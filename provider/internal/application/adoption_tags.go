@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -62,10 +63,27 @@ func (m *resourceModel) keyTag() string {
 //
 // What is hashed is a JSON array. It starts with the attributes of release 0.1.0, in an order that is
 // fixed for good. Later attributes follow by name, and only if they are used, so adding one changes no tag.
-func (m *resourceModel) jobTag() string {
+func (m *resourceModel) jobTag() string { return m.spelledJobTag(hashedSpellings[0]) }
+
+// jobTags returns [resourceModel.jobTag], and then the other tags that this job may have been submitted with.
+func (m *resourceModel) jobTags() (tags []string) {
+	for _, spell := range hashedSpellings {
+		if tag := m.spelledJobTag(spell); !slices.Contains(tags, tag) {
+			tags = append(tags, tag)
+		}
+	}
+	return tags
+}
+
+// isJobOf reports whether an application with an adoption key runs the job that m describes.
+func (m *resourceModel) isJobOf(app api.App) bool {
+	return slices.ContainsFunc(m.jobTags(), func(tag string) bool { return slices.Contains(tagsOf(app), tag) })
+}
+
+func (m *resourceModel) spelledJobTag(spell func(string) string) string {
 	meanings := map[string]any{}
 	for _, a := range launchAttributes {
-		meanings[a.name] = a.meaning(m)
+		meanings[a.name] = a.spelledMeaning(m, spell)
 	}
 	return jobTagOf(meanings)
 }

@@ -51,6 +51,8 @@ type attribute struct {
 	// replacement, and its JSON goes into [resourceModel.jobTag]. For an attribute that release 0.1.0
 	// did not have, it must be zero or empty while the attribute is left out.
 	meaning func(m *resourceModel) any
+	// text means that the meaning is a string or a map of them, in which line ends do not count.
+	text bool
 	// same, if set, decides on a replacement instead of meaning.
 	same func(a, b *resourceModel) bool
 	// unknownOnHadoop means that an import from Hadoop leaves the attribute null.
@@ -90,7 +92,15 @@ func (a attribute) sameJob(x, y *resourceModel) bool {
 	if a.same != nil {
 		return a.same(x, y)
 	}
-	return reflect.DeepEqual(a.meaning(x), a.meaning(y))
+	return reflect.DeepEqual(a.spelledMeaning(x, api.UnixText), a.spelledMeaning(y, api.UnixText))
+}
+
+// spelledMeaning is [attribute.meaning], with its texts as spell returns them.
+func (a attribute) spelledMeaning(m *resourceModel, spell func(string) string) any {
+	if a.text {
+		return respell(a.meaning(m), spell)
+	}
+	return a.meaning(m)
 }
 
 // edited reports whether the plan asks the server to change an in-place attribute.

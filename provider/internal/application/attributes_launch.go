@@ -56,6 +56,7 @@ var launchAttributes = []attribute{
 		schema:    requiredString(stringvalidator.LengthAtLeast(1)),
 		wireField: "application-name",
 		meaning:   func(m *resourceModel) any { return m.Name.ValueString() },
+		text:      true,
 		submit:    func(m *resourceModel, s *api.Submission) { s.Name = m.Name.ValueString() },
 		readBack: func(m *resourceModel, from submitted) {
 			m.Name = types.StringValue(cmp.Or(from.Name, from.app.Name, from.app.ID)) // a configuration must give a name
@@ -90,6 +91,7 @@ var launchAttributes = []attribute{
 		wireField:       "am-container-spec.commands",
 		unknownOnHadoop: true,
 		meaning:         func(m *resourceModel) any { return m.Command.ValueString() },
+		text:            true,
 		submit:          func(m *resourceModel, s *api.Submission) { s.Launch.Commands.Command = m.Command.ValueString() },
 		readBack:        func(m *resourceModel, from submitted) { m.Command = types.StringValue(from.Launch.Commands.Command) },
 		needs: func(m *resourceModel) []requirement {
@@ -104,17 +106,19 @@ var launchAttributes = []attribute{
 		wireField:       "am-container-spec.environment",
 		unknownOnHadoop: true,
 		meaning:         func(m *resourceModel) any { return tfutil.MapEntries(m.Environment) },
+		text:            true,
 		submit:          func(m *resourceModel, s *api.Submission) { s.Launch.Environment = tfutil.MapEntries(m.Environment) },
 		readBack:        func(m *resourceModel, from submitted) { m.Environment = tfutil.MapOrNull(from.Launch.Environment) },
 	},
 	{
 		name: "files",
 		doc: "Text files to put in the working directory, by relative path, " +
-			"as in `{ \"run.sh\" = file(\"run.sh\") }`." + replacesDoc,
+			"as in `{ \"run.sh\" = file(\"run.sh\") }`. Shell scripts get Unix line ends, and other files arrive unchanged." + replacesDoc,
 		schema:          stringMap,
 		wireField:       "am-container-spec.files",
 		unknownOnHadoop: true,
 		meaning:         func(m *resourceModel) any { return tfutil.MapEntries(m.Files) },
+		text:            true,
 		submit:          func(m *resourceModel, s *api.Submission) { s.Launch.Files = tfutil.MapEntries(m.Files) },
 		readBack:        func(m *resourceModel, from submitted) { m.Files = tfutil.MapOrNull(from.Launch.Files) },
 	},
@@ -230,6 +234,7 @@ var launchAttributes = []attribute{
 		doc:           "Any values, which stay in Terraform. Change one to run the job again.",
 		schema:        stringMap,
 		meaning:       func(m *resourceModel) any { return tfutil.MapEntries(m.Triggers) },
+		text:          true,
 		notInSchedule: true,
 	},
 	{

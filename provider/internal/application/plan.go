@@ -145,6 +145,11 @@ func (m *resourceModel) carryOver(prior *resourceModel) {
 	for _, a := range computedAttributes {
 		m.set(a.name, prior.get(a.name))
 	}
+	for _, a := range launchAttributes {
+		if a.text && tfutil.IsSet(m.get(a.name)) && tfutil.IsSet(prior.get(a.name)) && a.sameJob(m, prior) {
+			m.set(a.name, prior.get(a.name))
+		}
+	}
 	if tfutil.IsSet(m.Tags) && tfutil.IsSet(prior.Tags) {
 		m.Tags = prior.Tags
 	}

@@ -54,16 +54,14 @@ func NewTemplate(ctx context.Context, object types.Object) Template {
 }
 
 // Submission returns what each run is submitted as, without the secrets.
-func (t Template) Submission() api.Submission { return t.model.submission() }
+func (t Template) Submission() api.Submission {
+	s := t.model.submission()
+	s.Launch = s.Launch.WithUnixScripts()
+	return s
+}
 
 // Validate makes the server's own checks on as much as is known.
 func (t Template) Validate() error { return t.model.validate() }
-
-// Tags returns the attribute tags.
-func (t Template) Tags() types.Set { return t.model.Tags }
-
-// SameTags reports whether a server would keep two sets of tags alike.
-func SameTags(a, b types.Set) bool { return slices.Equal(normalizedTags(a), normalizedTags(b)) }
 
 // TemplateValues is the reverse of [Template.Submission]. Submissions that mean the same give equal values.
 func TemplateValues(ctx context.Context, s api.Submission) tfutil.Attributes {

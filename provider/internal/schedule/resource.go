@@ -65,10 +65,8 @@ func (r *scheduleResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 	var plan, prior scheduleModel
 	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
-	tags := application.NewTemplate(ctx, plan.Application).Tags()
-	priorTags := application.NewTemplate(ctx, prior.Application).Tags()
-	if tfutil.IsSet(tags) && tfutil.IsSet(priorTags) && tfutil.IsFullyKnown(ctx, tags) && application.SameTags(tags, priorTags) {
-		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("application").AtName("tags"), priorTags)...)
+	for name, spelling := range plan.respelled(ctx, &prior) {
+		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("application").AtName(name), spelling)...)
 	}
 	if !resp.Plan.Raw.Equal(req.State.Raw) {
 		r.warnOfLostSecrets(ctx, prior.Name.ValueString(), req.Config, diags)

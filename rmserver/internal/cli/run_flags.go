@@ -5,11 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path"
-	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
-	"unicode/utf8"
 
 	"github.com/spf13/cobra"
 
@@ -48,19 +45,14 @@ func (f *jobFlags) submission(cmd *cobra.Command, args []string) (api.Submission
 	if job.Instances < 1 {
 		return job, fmt.Errorf("--instances %d would run nothing; give at least 1", job.Instances)
 	}
-	words := make([]string, len(args))
-	for i, arg := range args {
-		if !utf8.ValidString(arg) {
-			return job, fmt.Errorf("the argument %q is not UTF-8 text, and would not arrive unchanged; "+
-				"encode it, for example with base64", arg)
-		}
-		words[i] = shellQuote(arg)
+	command, err := shellCommand(args)
+	if err != nil {
+		return job, err
 	}
-	words[0] = alwaysQuote(args[0]) // or A=1 would be an assignment, and "if" a keyword
 	job.Name = cmp.Or(job.Name, path.Base(args[0]))
 	job.Tags.Tag = f.tags
 	job.Launch = api.Launch{
-		Commands:    api.Commands{Command: strings.Join(words, " ")},
+		Commands:    api.Commands{Command: command},
 		Environment: api.Entries{},
 		Files:       api.Entries{},
 	}
@@ -86,42 +78,8 @@ func (f *jobFlags) submission(cmd *cobra.Command, args []string) (api.Submission
 		}
 		job.Launch.Environment[name] = value
 	}
-	for _, file := range f.files {
-		if err := addFile(job.Launch.Files, file); err != nil {
-			return job, fmt.Errorf("--file: %w", err)
-		}
+	if err := addFiles(&job.Launch, f.files); err != nil {
+		return job, fmt.Errorf("--file: %w", err)
 	}
 	return job, nil
 }
-
-// addFile adds a file under its relative path if it is below the working directory, and otherwise under its base name.
-func addFile(files api.Entries, file string) error {
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	name := filepath.Base(file)
-	if filepath.IsLocal(file) {
-		name = filepath.ToSlash(filepath.Clean(file))
-	}
-	if other, taken := files[name]; taken && other != string(text) {
-		return fmt.Errorf("two files would be named %s; rename one", name)
-	}
-	if !utf8.Valid(text) {
-		return fmt.Errorf("%s is not UTF-8 text; encode it, for example with base64, or have the job fetch it", file)
-	}
-	files[name] = string(text)
-	return nil
-}
-
-var safeShellWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
-
-// shellQuote quotes text, if needed, so that a shell reads it as one word.
-func shellQuote(text string) string {
-	if safeShellWord.MatchString(text) {
-		return text
-	}
-	return alwaysQuote(text)
-}
-
-func alwaysQuote(text string) string { return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'" }

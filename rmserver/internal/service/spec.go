@@ -23,7 +23,7 @@ func specFromSubmission(sub *api.Submission, user string) *record.Spec {
 		Queue:       sub.Queue,
 		Priority:    sub.Priority,
 		Tags:        normalizeTags(sub.Tags.Tag),
-		Launch:      cluster.LaunchRecord(sub.Launch),
+		Launch:      cluster.LaunchRecord(sub.Launch.WithUnixScripts()),
 		Size:        record.SizeFromWire(sub.Size),
 		Instances:   max(sub.Instances, 1),
 		Master:      sub.Master,
