@@ -66,14 +66,14 @@ func describeDiagnosis(d api.Diagnosis) string {
 	return printable(strings.Join(lines, "\n"))
 }
 
-// stderrTail returns the end of stderr of the last attempt's first failed container,
-// or else of its first one. It returns "" if there is none.
+// stderrTail returns the end of stderr of the first of the [latestContainers] that failed,
+// or else of the first one. It returns "" if there is none.
 func (c *Connection) stderrTail(ctx context.Context, id string, secrets redactor) string {
 	attempts, err := c.Attempts(ctx, id)
-	if err != nil || len(attempts) == 0 {
+	if err != nil {
 		return ""
 	}
-	containers, err := c.Containers(ctx, id, attempts[len(attempts)-1].ID)
+	containers, err := latestContainers(ctx, c.Connection, id, attempts)
 	if err != nil || len(containers) == 0 {
 		return ""
 	}

@@ -18,8 +18,8 @@ type logReader struct {
 	// numbered prefixes each line with its container's number. It is set once a second container is seen.
 	numbered bool
 
-	containers       []*containerLogs
-	finishedAttempts int // how many attempts have been read to their end
+	containers      []*containerLogs
+	finishedAttempt int // the number of the attempt up to which all have been read to their end
 }
 
 type containerLogs struct {
@@ -42,8 +42,11 @@ func (r *logReader) catchUp(ctx context.Context, app api.App) error {
 		return err
 	}
 	r.numbered = r.numbered || len(attempts) > 1 && r.containerID == ""
-	for i := r.finishedAttempts; i < len(attempts); i++ {
-		containers, err := r.Containers(ctx, r.appID, attempts[i].ID)
+	for i, attempt := range attempts {
+		if attempt.Number <= r.finishedAttempt { // not by position: Hadoop drops old attempts
+			continue
+		}
+		containers, err := r.Containers(ctx, r.appID, attempt.ID)
 		if err != nil {
 			return err
 		}
@@ -53,12 +56,12 @@ func (r *logReader) catchUp(ctx context.Context, app api.App) error {
 				continue
 			}
 			ended := container.State == "COMPLETE" || app.State.Ended()
-			if err := r.copyContainer(ctx, r.track(container, attempts[i].Number), ended); err != nil {
+			if err := r.copyContainer(ctx, r.track(container, attempt.Number), ended); err != nil {
 				return err
 			}
 		}
-		if i == r.finishedAttempts && i < len(attempts)-1 && r.finished() {
-			r.finishedAttempts++
+		if i < len(attempts)-1 && r.finished() {
+			r.finishedAttempt = attempt.Number
 		}
 	}
 	return r.out.err
