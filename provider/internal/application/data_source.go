@@ -6,7 +6,6 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
-	"github.com/hashicorp/terraform-plugin-framework/path"
 	"github.com/hashicorp/terraform-plugin-framework/schema/validator"
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -17,18 +16,19 @@ import (
 
 type reportModel struct {
 	ApplicationID string       `tfsdk:"application_id"`
-	Name          string       `tfsdk:"name"`
-	Type          string       `tfsdk:"type"`
-	User          string       `tfsdk:"user"`
-	Queue         string       `tfsdk:"queue"`
-	Priority      int32        `tfsdk:"priority"`
+	Problem       types.String `tfsdk:"problem"`
+	Name          *string      `tfsdk:"name"`
+	Type          *string      `tfsdk:"type"`
+	User          *string      `tfsdk:"user"`
+	Queue         *string      `tfsdk:"queue"`
+	Priority      *int32       `tfsdk:"priority"`
 	Tags          []string     `tfsdk:"tags"`
 	NodeLabel     types.String `tfsdk:"node_label"`
 	AdoptionKey   types.String `tfsdk:"adoption_key"`
 
 	outcomeModel
 	Diagnostics types.String `tfsdk:"diagnostics"`
-	Progress    float64      `tfsdk:"progress"`
+	Progress    *float64     `tfsdk:"progress"`
 
 	SubmitTime       tfutil.Timestamp `tfsdk:"submit_time"`
 	LaunchTime       tfutil.Timestamp `tfsdk:"launch_time"`
@@ -58,9 +58,10 @@ func NewDataSource() datasource.DataSource {
 func reportSchema() schema.Schema {
 	s := schema.Schema{
 		MarkdownDescription: "Reads any application as it is now, with the figures that change by themselves and so are not part " +
-			"of the resource. An application that the server has forgotten is an error.",
+			"of the resource. An application that the server has forgotten reads as null, with a `problem`.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
+			"problem":        tfutil.ComputedString(conn.ProblemDescription),
 			"name":           tfutil.ComputedString("The application's name."),
 			"type":           tfutil.ComputedString("The application's type."),
 			"user":           tfutil.ComputedString("The user who owns it."),
@@ -106,20 +107,21 @@ func reportSchema() schema.Schema {
 	return s
 }
 
-func readReport(ctx context.Context, c *conn.Connection, m *reportModel) diag.Diagnostics {
+func readReport(ctx context.Context, c *conn.Connection, m *reportModel) (diags diag.Diagnostics) {
 	app, err := c.App(ctx, m.ApplicationID)
 	if err != nil {
-		return readFailed(m.ApplicationID, err)
+		m.Problem, diags = c.ReadFailed(m.ApplicationID, err)
+		return diags
 	}
 	*m = reportModel{
-		ApplicationID: m.ApplicationID, Name: app.Name, Type: app.Type, User: app.User, Queue: app.Queue, Priority: app.Priority,
+		ApplicationID: m.ApplicationID, Name: &app.Name, Type: &app.Type, User: &app.User, Queue: &app.Queue, Priority: &app.Priority,
 		Tags:        tagsOf(app),
 		AdoptionKey: tfutil.StringOrNull(adoptionKeyIn(tagsOf(app))),
 		NodeLabel:   tfutil.StringOrNull(app.NodeLabel),
 
 		outcomeModel: outcomeOf(app),
 		Diagnostics:  tfutil.StringOrNull(app.Diagnostics),
-		Progress:     app.Progress,
+		Progress:     &app.Progress,
 
 		SubmitTime: tfutil.TimestampOfMillis(app.StartedTime),
 		LaunchTime: tfutil.TimestampOfMillis(app.LaunchTime),
@@ -140,11 +142,6 @@ func readReport(ctx context.Context, c *conn.Connection, m *reportModel) diag.Di
 		m.RemainingSeconds = tfutil.Int64OrNull(app.Timeouts.Of(api.Lifetime).RemainingSeconds)
 	}
 	return nil
-}
-
-// readFailed reports that the application in the attribute application_id could not be read.
-func readFailed(id string, err error) diag.Diagnostics {
-	return diag.Diagnostics{tfutil.APIErrorAt(path.Root("application_id"), "Cannot read "+id, tfutil.WithoutField(err))}
 }
 
 func applicationIDInput() schema.StringAttribute {

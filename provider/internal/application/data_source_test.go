@@ -30,10 +30,6 @@ func TestApplicationDataSourceShowsUnknownAsNull(t *testing.T) {
 	h.AwaitAppState("failed", api.AppFinished)
 	h.Run(
 		resource.TestStep{
-			Config:      dataBlock("yarn_application", "gone", "application_1_0001"),
-			ExpectError: acctest.Phrases("Cannot read application_1_0001"),
-		},
-		resource.TestStep{
 			Config: dataBlock("yarn_application", "live", live) + dataBlock("yarn_application", "failed", failed) +
 				dataBlock("yarn_application", "waiting", waiting),
 			Check: resource.ComposeAggregateTestCheckFunc(
@@ -42,7 +38,7 @@ func TestApplicationDataSourceShowsUnknownAsNull(t *testing.T) {
 					"end_reason", "", "exit_code", "", "finish_time", "", "submit_time", h.ExpiryAfter("live", 0),
 					"expiry_time", h.ExpiryAfter("live", time.Hour), "allocated_memory_mb", "256", "allocated_vcores", "1",
 					"running_containers", "1", "run_timeout", "1h30m", "queue_timeout", "", "grace_period", "500ms",
-					"lifetime_source", "", "adoption_key", ""),
+					"lifetime_source", "", "adoption_key", "", "problem", ""),
 				resource.TestCheckResourceAttrSet("data.yarn_application.live", "remaining_seconds"),
 				acctest.HasAttributes("data.yarn_application.failed", "state", "FINISHED", "final_status", "FAILED",
 					"end_reason", "FAILED", "exit_code", "4", "diagnostics", h.OnlyApp("failed").Diagnostics, "tags.#", "0",

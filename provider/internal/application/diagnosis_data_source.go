@@ -15,8 +15,9 @@ import (
 
 type diagnosisModel struct {
 	ApplicationID string         `tfsdk:"application_id"`
-	Queue         string         `tfsdk:"queue"`
-	Message       string         `tfsdk:"message"`
+	Problem       types.String   `tfsdk:"problem"`
+	Queue         *string        `tfsdk:"queue"`
+	Message       *string        `tfsdk:"message"`
 	Reason        types.String   `tfsdk:"reason"`
 	Resource      types.String   `tfsdk:"resource"`
 	Asked         types.Int64    `tfsdk:"asked"`
@@ -56,6 +57,7 @@ func diagnosisSchema() schema.Schema {
 			"and `blockers` is empty.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
+			"problem":        tfutil.ComputedString(conn.ProblemDescription),
 			"queue":          tfutil.ComputedString("The path of the application's queue."),
 			"message":        tfutil.ComputedString("One sentence with the cause and its numbers."),
 			"reason": tfutil.ComputedString("The first that applies of `NO_STORE_SPACE`, `NO_NODES`, `NO_MATCHING_LABEL`, " +
@@ -90,13 +92,14 @@ func diagnosisSchema() schema.Schema {
 	}
 }
 
-func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) diag.Diagnostics {
+func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) (diags diag.Diagnostics) {
 	diagnosis, err := c.Diagnosis(ctx, m.ApplicationID)
 	if err != nil {
-		return readFailed(m.ApplicationID, err)
+		m.Problem, diags = c.ReadFailed(m.ApplicationID, err)
+		return diags
 	}
 	*m = diagnosisModel{
-		ApplicationID: m.ApplicationID, Queue: diagnosis.Queue, Message: diagnosis.Message,
+		ApplicationID: m.ApplicationID, Queue: &diagnosis.Queue, Message: &diagnosis.Message,
 		Reason: tfutil.StringOrNull(diagnosis.Reason), Setting: tfutil.StringOrNull(diagnosis.Setting),
 		Remedy:   tfutil.StringOrNull(diagnosis.Remedy),
 		Blockers: make([]blockerModel, len(diagnosis.Blockers)),

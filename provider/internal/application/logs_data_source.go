@@ -39,12 +39,13 @@ type logsModel struct {
 
 	Containers []containerLogsModel `tfsdk:"containers"`
 	Truncated  types.Bool           `tfsdk:"truncated"`
+	Problem    types.String         `tfsdk:"problem"`
 }
 
 type containerLogsModel struct {
-	ID       string      `tfsdk:"id"`
+	ID       *string     `tfsdk:"id"`
 	Instance types.Int64 `tfsdk:"instance"`
-	Node     string      `tfsdk:"node"`
+	Node     *string     `tfsdk:"node"`
 	ExitCode types.Int64 `tfsdk:"exit_code"`
 
 	Stdout          types.String `tfsdk:"stdout"`
@@ -87,7 +88,7 @@ func logsSchema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
 			"attempt": schema.Int64Attribute{
-				MarkdownDescription: "Which attempt to read, from 1. Defaults to the latest.",
+				MarkdownDescription: "Read only the containers of this attempt, from 1. If it is not set, it gives the number of the latest.",
 				Optional:            true,
 				Computed:            true,
 				Validators: []validator.Int64{
@@ -115,55 +116,79 @@ func logsSchema() schema.Schema {
 				Validators: []validator.Int64{int64validator.Between(1, maxLogContainers)},
 			},
 
-			"containers": tfutil.ComputedObjects("The attempt's containers, in the order in which they were allocated. "+
-				"Empty while it waits for its first.", container),
+			"containers": tfutil.ComputedObjects("For a plain command, the latest container of each instance, by instance and "+
+				"from whichever attempt. For a master, or with `attempt`, the attempt's containers in the order of their allocation. "+
+				"Empty while the application waits for its first.", container),
+			"problem": tfutil.ComputedString("Set if the server does not know the application, as after it has left the history. " +
+				"The read then warns, and the results are null. `containers` has one entry, whose only value is `problem`, " +
+				"so that `containers[0].stdout` is null and not an error. Null otherwise."),
 			"truncated": tfutil.ComputedBool("Whether anything was cut: the start of a log by `tail_bytes`, or a container by `limit`."),
 		},
 	}
 }
 
-func readLogs(ctx context.Context, c *conn.Connection, m *logsModel) diag.Diagnostics {
-	containers, err := m.findContainers(ctx, c)
-	if err == nil {
-		err = m.fetchLogs(ctx, c, containers)
-	}
-	if err != nil {
+func readLogs(ctx context.Context, c *conn.Connection, m *logsModel) (diags diag.Diagnostics) {
+	switch err := m.read(ctx, c); {
+	case api.CodeOf(err) == api.CodeNotFound:
+		m.Problem, diags = c.ReadFailed(m.ApplicationID, err)
+		// Terraform refuses to index a list that is null or empty, and containers[0] is how a job's output is used.
+		m.Containers = []containerLogsModel{{Problem: m.Problem}}
+		return diags
+	case err != nil:
 		return tfutil.APIErrors("Cannot read the logs of "+m.ApplicationID, tfutil.WithoutField(err))
 	}
-	var diags diag.Diagnostics
 	if i := slices.IndexFunc(m.Containers, func(ctr containerLogsModel) bool { return tfutil.IsSet(ctr.Problem) }); i >= 0 {
+		c.NoteMissingData()
 		diags.AddWarning("Some logs cannot be read",
 			fmt.Sprintf("%s: %s\n\nEach container without logs has the cause in its attribute problem.",
-				m.Containers[i].ID, m.Containers[i].Problem.ValueString()))
+				*m.Containers[i].ID, m.Containers[i].Problem.ValueString()))
 	}
 	return diags
 }
 
-// findContainers returns the containers that m asks for, and records their attempt in m.
-func (m *logsModel) findContainers(ctx context.Context, c *conn.Connection) ([]api.Container, error) {
+// read fills in m. Its error is [api.CodeNotFound] only if the application is not known.
+func (m *logsModel) read(ctx context.Context, c *conn.Connection) error {
 	attempts, err := c.Attempts(ctx, m.ApplicationID)
 	if err != nil {
-		return nil, err
+		return err
+	}
+	containers, attempt, err := m.findContainers(ctx, c, attempts)
+	if err != nil {
+		return err
+	}
+	if attempt > 0 {
+		m.Attempt = types.Int64Value(int64(attempt))
+	}
+	return m.fetchLogs(ctx, c, containers)
+}
+
+// findContainers returns the containers that m asks for, and the number of the attempt that it names or else of the latest.
+func (m *logsModel) findContainers(ctx context.Context, c *conn.Connection, attempts []api.Attempt) ([]api.Container, int, error) {
+	latest := 0
+	if len(attempts) > 0 {
+		latest = attempts[len(attempts)-1].Number
 	}
 	only, _ := api.ParseContainerID(m.ContainerID.ValueString()) // zero if it is null
-	number := cmp.Or(only.Attempt.Seq, int(m.Attempt.ValueInt64()), len(attempts))
-	switch {
-	case number > len(attempts):
-		return nil, fmt.Errorf("the application has no attempt %d; its latest is %d", number, len(attempts))
-	case number == 0:
-		return nil, nil
+	number := cmp.Or(only.Attempt.Seq, int(m.Attempt.ValueInt64()))
+	if number == 0 {
+		containers, err := latestContainers(ctx, c, m.ApplicationID, attempts)
+		return containers, latest, err
 	}
-	m.Attempt = types.Int64Value(int64(number))
-	all, err := c.Containers(ctx, m.ApplicationID, attempts[number-1].ID)
+	// Hadoop drops old attempts, so a number is not a position.
+	i := slices.IndexFunc(attempts, func(a api.Attempt) bool { return a.Number == number })
+	if i < 0 {
+		return nil, 0, fmt.Errorf("the application has no attempt %d; its latest is %d", number, latest)
+	}
+	all, err := c.Containers(ctx, m.ApplicationID, attempts[i].ID)
 	if err != nil || m.ContainerID.IsNull() {
-		return all, err
+		return all, number, err
 	}
 	for _, ctr := range all {
 		if id, _ := api.ParseContainerID(ctr.ID); id == only { // with or without Hadoop's epoch
-			return []api.Container{ctr}, nil
+			return []api.Container{ctr}, number, nil
 		}
 	}
-	return nil, fmt.Errorf("the application has no container %v; remove container_id to see those that it has", only)
+	return nil, 0, fmt.Errorf("the application has no container %v; remove container_id to see those that it has", only)
 }
 
 // fetchLogs fills in m. A log that is gone is no error, or one lost node would fail every plan.
@@ -187,7 +212,7 @@ func (m *logsModel) fetchLogs(ctx context.Context, c *conn.Connection, container
 	m.Containers = make([]containerLogsModel, count)
 	for i, ctr := range containers[:count] {
 		row := &m.Containers[i]
-		row.ID, row.Node = ctr.ID, ctr.NodeID
+		row.ID, row.Node = &ctr.ID, &ctr.NodeID
 		if ctr.Instance > 0 {
 			row.Instance = types.Int64Value(int64(ctr.Instance))
 		}

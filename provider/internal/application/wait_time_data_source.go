@@ -6,6 +6,7 @@ import (
 	"github.com/hashicorp/terraform-plugin-framework/datasource"
 	"github.com/hashicorp/terraform-plugin-framework/datasource/schema"
 	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/types"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/conn"
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
@@ -13,7 +14,8 @@ import (
 )
 
 type waitTimeModel struct {
-	ApplicationID string `tfsdk:"application_id"`
+	ApplicationID string       `tfsdk:"application_id"`
+	Problem       types.String `tfsdk:"problem"`
 	tfutil.WaitTimes
 	Attempts []attemptWaitTimeModel `tfsdk:"attempts"`
 }
@@ -39,6 +41,7 @@ func waitTimeSchema() schema.Schema {
 			"A wait that is still going on counts up to the moment of the read, and so does time while the server was down.",
 		Attributes: tfutil.WithWaitTimes(map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
+			"problem":        tfutil.ComputedString(conn.ProblemDescription),
 			"attempts": schema.ListNestedAttribute{
 				MarkdownDescription: "The same figures for each attempt, oldest first.",
 				Computed:            true,
@@ -50,12 +53,13 @@ func waitTimeSchema() schema.Schema {
 	}
 }
 
-func readWaitTime(ctx context.Context, c *conn.Connection, m *waitTimeModel) diag.Diagnostics {
+func readWaitTime(ctx context.Context, c *conn.Connection, m *waitTimeModel) (diags diag.Diagnostics) {
 	wait, err := c.AppWait(ctx, m.ApplicationID)
 	if err != nil {
-		return readFailed(m.ApplicationID, err)
+		m.Problem, diags = c.ReadFailed(m.ApplicationID, err)
+		return diags
 	}
-	*m = waitTimeModel{m.ApplicationID, tfutil.WaitTimesOf(wait.Wait), make([]attemptWaitTimeModel, len(wait.Attempts))}
+	m.WaitTimes, m.Attempts = tfutil.WaitTimesOf(wait.Wait), make([]attemptWaitTimeModel, len(wait.Attempts))
 	for i, a := range wait.Attempts {
 		m.Attempts[i] = attemptWaitTimeModel{a.ID, tfutil.WaitTimesOf(a.Wait)}
 	}

@@ -24,7 +24,8 @@ type activitiesModel struct {
 	Available     *sizeModel    `tfsdk:"available"`
 	Diagnostic    types.String  `tfsdk:"diagnostic"`
 	Rows          []activityRow `tfsdk:"rows"`
-	Tree          string        `tfsdk:"tree"`
+	Tree          *string       `tfsdk:"tree"`
+	Problem       types.String  `tfsdk:"problem"`
 }
 
 type activityRow struct {
@@ -80,6 +81,7 @@ func activitiesSchema() schema.Schema {
 			"queue": filter("Keeps only this queue and those below it, by path or unique name.",
 				tfutil.CheckedBy(tfutil.ValidateQueueReference)),
 			"application_id": filter("Keeps only this application.", tfutil.CheckedBy(tfutil.ValidateApplicationID)),
+			"problem":        tfutil.ComputedString(conn.ProblemDescription),
 			"available": computedSize("The free room on `node` before the traced pass. " +
 				"Null if there was no node to trace, and on Hadoop."),
 			"diagnostic": tfutil.ComputedString("Why there is no pass to show. Null if there is one."),
@@ -116,9 +118,16 @@ func activitiesSchema() schema.Schema {
 	}
 }
 
-func readActivities(ctx context.Context, c *conn.Connection, m *activitiesModel) diag.Diagnostics {
+func readActivities(ctx context.Context, c *conn.Connection, m *activitiesModel) (diags diag.Diagnostics) {
 	filter := api.ActivityFilter{Node: m.Node.ValueString(), Queue: m.Queue.ValueString(), Application: m.ApplicationID.ValueString()}
 	activities, err := c.Activities(ctx, filter)
+	// rmserver filters by an unknown application like by any other, and Hadoop's refusal might be of the node.
+	if filter.Application != "" {
+		if _, err := c.App(ctx, filter.Application); err != nil {
+			m.Problem, diags = c.ReadFailed(filter.Application, err)
+			return diags
+		}
+	}
 	if err != nil {
 		return tfutil.APIErrors("Cannot read yarn_scheduler_activities", err)
 	}
@@ -126,7 +135,7 @@ func readActivities(ctx context.Context, c *conn.Connection, m *activitiesModel)
 	m.Available = sizeOrNull(activities.Available)
 	m.Diagnostic = tfutil.StringOrNull(activities.Diagnostic)
 	m.Rows = activityRows(activities)
-	m.Tree = activities.Text()
+	m.Tree = new(activities.Text())
 	return nil
 }
 

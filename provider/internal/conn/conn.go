@@ -6,6 +6,7 @@ package conn
 import (
 	"fmt"
 	"strings"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -21,6 +22,8 @@ type Connection struct {
 	*client.Client
 	// unknown names the provider's attributes that keep it from having a client.
 	unknown []string
+	// missingData is the one thing that data sources tell resources; see [Connection.NoteMissingData].
+	missingData atomic.Bool
 }
 
 // New returns the connection of a provider block whose values are all known.
