@@ -67,7 +67,7 @@ output "table" {
     concat(["LIFETIME"], local.reports[*].lifetime),
     concat(["STATE"], local.reports[*].state),
     concat(["END REASON"], [for report in local.reports : coalesce(report.end_reason, "-")]),
-    concat(["WAITED"], formatlist("%d ms", data.yarn_application_wait_time.report[*].am_wait_ms)),
+    concat(["WAITED"], [for wait in data.yarn_application_wait_time.report : try("${wait.am_wait_ms} ms", "unknown")]),
   ))
 }
 

@@ -8,7 +8,7 @@ output "why_it_waits" {
 
 output "held_by" {
   value = [
-    for holder in data.yarn_application_diagnosis.report.blockers :
+    for holder in coalesce(data.yarn_application_diagnosis.report.blockers, []) :
     "${holder.name} of ${holder.user}, until ${coalesce(holder.expiry_time, "it ends")}"
   ]
 }
@@ -17,6 +17,6 @@ output "held_by" {
 check "report_can_start" {
   assert {
     condition     = data.yarn_application_diagnosis.report.waiting_helps != false
-    error_message = coalesce(data.yarn_application_diagnosis.report.remedy, data.yarn_application_diagnosis.report.message)
+    error_message = coalesce(data.yarn_application_diagnosis.report.remedy, "The report cannot start as things are.")
   }
 }

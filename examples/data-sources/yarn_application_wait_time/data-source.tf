@@ -8,7 +8,7 @@ output "wait_to_start_ms" {
 
 output "container_wait_ms_by_size" {
   value = {
-    for size in data.yarn_application_wait_time.report.by_size :
+    for size in coalesce(data.yarn_application_wait_time.report.by_size, []) :
     "${size.memory_mb} MB, ${size.vcores} vcores" => size.container_wait_ms
   }
 }

@@ -2,6 +2,7 @@ package application_test
 
 import (
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -43,4 +44,15 @@ func expectOnlyAProblem(h *acctest.Harness, id string) {
 		}
 	})})
 	h.ExpectDiagnostic("read warning", "The application is not known", id)
+}
+
+func TestExamplesOfDataSourcesTakeAForgottenApplication(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{NoNode: true})
+	w := h.NewWorkspace("")
+	for _, kind := range []string{"yarn_application", "yarn_application_diagnosis", "yarn_application_wait_time"} {
+		example, err := os.ReadFile(acctest.RepoPath("examples/data-sources", kind, "data-source.tf"))
+		h.Must(err)
+		w.Write(kind+".tf", string(example))
+	}
+	w.Run("plan", "The application is not known")
 }
