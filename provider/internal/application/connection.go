@@ -14,6 +14,7 @@ type Connection struct {
 	*conn.Connection
 
 	adoptions adoptionLedger
+	outputs   outputLedger
 
 	leavesOnce sync.Once // see [Connection.leafAtPlan]
 	leaves     *queueconf.Index[api.Queue]

@@ -49,6 +49,7 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 		return
 	}
 	if req.State.Raw.IsNull() {
+		r.Conn.outputs.noteSubmission(&plan)
 		// The plan has no secrets. This copy of it is only checked, and never stored.
 		diags.Append(req.Config.GetAttribute(ctx, path.Root(SecretsAttribute), &plan.Secrets)...)
 		diags.Append(r.Conn.requireFeatures(ctx, &plan)...)
@@ -59,6 +60,7 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 	if diags.HasError() {
 		return
 	}
+	r.Conn.keepInputs(ctx, &plan, &prior, private, diags)
 	resp.RequiresReplace = plan.launchChanges(ctx, &prior, private.Imported)
 	if len(resp.RequiresReplace) > 0 {
 		return // Terraform plans the new application in a call of its own
@@ -103,6 +105,9 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 		plan.outcomeModel = outcomeModel{State: unknown, FinalStatus: unknown, EndReason: unknown, ExitCode: types.Int64Unknown()}
 	}
 	diags.Append(resp.Plan.Set(ctx, &plan)...)
+	if !resp.Plan.Raw.Equal(req.State.Raw) {
+		r.Conn.outputs.noteEdit(&prior)
+	}
 }
 
 // requireFeatures refuses a submission that the server would not honour in full.

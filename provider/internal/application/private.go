@@ -12,6 +12,9 @@ type privateState struct {
 	Imported bool `json:"imported,omitempty"`
 	// Forgotten means that the last refresh found no such application.
 	Forgotten bool `json:"forgotten,omitempty"`
+	// MissingData means that a data source had reported a problem before the last refresh. Terraform
+	// plans again during the apply, without reading the data sources, and must get the same values.
+	MissingData bool `json:"missing_data,omitempty"`
 	// HasSecrets means that the application was submitted with secret variables.
 	HasSecrets bool `json:"has_secrets,omitempty"`
 }

@@ -44,6 +44,7 @@ func (r *applicationResource) Read(ctx context.Context, req resource.ReadRequest
 	}
 	id := m.ID.ValueString()
 	app, err := r.Conn.App(ctx, id)
+	private.MissingData = r.Conn.HasMissingData()
 	private.Forgotten = api.CodeOf(err) == api.CodeNotFound
 	switch {
 	case private.Forgotten:

@@ -1,0 +1,90 @@
+package application
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/hashicorp/terraform-plugin-framework/attr"
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+	"github.com/hashicorp/terraform-plugin-framework/types"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+)
+
+// A job that takes another's output from a data source sees that input change twice without cause:
+//
+//   - it is null once the cluster has forgotten the other job, or its logs;
+//   - it is unknown while the other job has an edit in the plan, since Terraform then defers the read.
+//
+// Neither must run the job again. Terraform does not say where a value comes from, but it plans a
+// resource after all that it depends on, so this process has seen the cause by then. Without
+// such a cause, a null or unknown input is a change like any other.
+
+// inputAttributes are the launch attributes that are a text, or a map of texts.
+var inputAttributes = []string{"command", "environment", "files", "triggers"}
+
+// keepInputs gives the plan the prior values of the attributes in which an input is only
+// unavailable, if that leaves no reason to run the job again.
+func (c *Connection) keepInputs(ctx context.Context, plan, prior *resourceModel, private privateState, diags *diag.Diagnostics) {
+	unavailable := func(planned, was types.String) bool {
+		if planned.IsUnknown() {
+			return c.Known() && c.outputs.isDeferred(ctx, c.Connection, was.ValueString())
+		}
+		return planned.IsNull() && (private.MissingData || c.HasMissingData())
+	}
+	restored := *plan
+	var names []string
+	for _, name := range inputAttributes {
+		if value := restoreTexts(plan.get(name), prior.get(name), unavailable); !value.Equal(plan.get(name)) {
+			restored.set(name, value)
+			names = append(names, name)
+		}
+	}
+	if len(names) == 0 {
+		return
+	}
+	runsAgain := len(restored.launchChanges(ctx, prior, private.Imported)) > 0
+	for _, name := range names {
+		known := tfutil.IsFullyKnown(ctx, plan.get(name))
+		switch {
+		case !runsAgain:
+			plan.set(name, prior.get(name)) // Terraform takes only the whole of either value
+			diags.Append(inputKept(prior.ID.ValueString(), name, known))
+		case known:
+			diags.AddAttributeWarning(path.Root(name), "The job runs again without an input",
+				fmt.Sprintf("An entry of %s that %s had is null, and a data source reports a problem. If that is the cause, "+
+					"replace the job that gave the value too.", name, prior.ID.ValueString()))
+		}
+	}
+}
+
+func inputKept(id, name string, known bool) diag.Diagnostic {
+	why := "An entry of %s has become null while a data source reports a problem, so it is taken for a result that the " +
+		"cluster has forgotten. To run the job without it, remove the entry or apply with -replace."
+	if !known {
+		why = "A value in %s is unknown until the apply, and is taken for the output of a job that this plan changes in place. " +
+			"If the value turns out to differ, the next plan runs the job again."
+	}
+	return diag.NewAttributeWarningDiagnostic(path.Root(name), "The job of "+id+" does not run again", fmt.Sprintf(why, name))
+}
+
+// restoreTexts returns planned with the prior text in place of each that is unavailable.
+func restoreTexts(planned, prior attr.Value, unavailable func(planned, was types.String) bool) attr.Value {
+	switch planned := planned.(type) {
+	case types.String:
+		if was, _ := prior.(types.String); tfutil.IsSet(was) && unavailable(planned, was) {
+			return was
+		}
+	case types.Map:
+		was, _ := prior.(types.Map)
+		entries, priorEntries := planned.Elements(), was.Elements()
+		for key, entry := range entries {
+			entries[key] = restoreTexts(entry, priorEntries[key], unavailable)
+		}
+		if tfutil.IsSet(planned) {
+			return types.MapValueMust(types.StringType, entries)
+		}
+	}
+	return planned
+}
