@@ -2,159 +2,167 @@ package kerberos
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io/fs"
+	"maps"
+	"net"
 	"os"
-	"path/filepath"
-	"regexp"
+	"os/user"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/jcmturner/gokrb5/v8/config"
+	"github.com/jcmturner/gokrb5/v8/iana/etypeID"
 )
 
 const (
 	standardKrb5Conf = "/etc/krb5.conf"
-	standardEnctypes = "aes256-cts-hmac-sha1-96 aes128-cts-hmac-sha1-96 " +
-		"aes256-cts-hmac-sha384-192 aes128-cts-hmac-sha256-128 arcfour-hmac-md5"
-	// maxIncludeDepth ends a cycle of files that include each other.
-	maxIncludeDepth = 8
+	standardKDCPort  = "88"
+	maxUDPBytes      = 32700
 )
 
-// includedName matches the files that includedir reads, which leaves out an editor's backups.
-var includedName = regexp.MustCompile(`^([\w-]+|[^.].*\.conf)$`)
+var (
+	aesSHA1 = []int32{etypeID.AES256_CTS_HMAC_SHA1_96, etypeID.AES128_CTS_HMAC_SHA1_96}
+	aesSHA2 = []int32{etypeID.AES256_CTS_HMAC_SHA384_192, etypeID.AES128_CTS_HMAC_SHA256_128}
+
+	enctypeFamilies = map[string][]int32{
+		"default": slices.Concat(aesSHA1, aesSHA2, []int32{etypeID.RC4_HMAC}),
+		"aes":     slices.Concat(aesSHA1, aesSHA2),
+		"rc4":     {etypeID.RC4_HMAC},
+	}
+)
 
 // krb5Conf is the machine's configuration of Kerberos.
 type krb5Conf struct {
 	*config.Config
 	defaultCache string
+	domainRealms *profile
 }
 
-// readKrb5Conf reads a list of files as MIT Kerberos does. The library's parser follows no
-// include, keeps one section of each name, and refuses values that today's systems ship
-// with. So it is given one plain text, with only the settings that matter here.
+// readKrb5Conf reads a list of files as MIT Kerberos does, and gives the library the settings that matter here.
 func readKrb5Conf(files string) (krb5Conf, error) {
-	sections, found := krb5Sections{}, false
-	for _, file := range filepath.SplitList(cmp.Or(files, standardKrb5Conf)) {
-		if _, err := os.Stat(file); errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err := sections.read(file, 0); err != nil {
-			return krb5Conf{}, fmt.Errorf("its configuration cannot be read: %w", err)
-		}
-		found = true
+	p, found, err := readProfile(cmp.Or(files, standardKrb5Conf))
+	if err != nil {
+		return krb5Conf{}, fmt.Errorf("its configuration cannot be read: %w", err)
 	}
 	if !found && files != "" {
 		return krb5Conf{}, fmt.Errorf("there is no %s; set kerberos_config or KRB5_CONFIG to the path of krb5.conf", files)
 	}
-
-	defaults := map[string]string{}
-	for _, line := range sections["libdefaults"] {
-		key, value, _ := strings.Cut(line, "=")
-		key = strings.TrimSpace(key)
-		defaults[key] = cmp.Or(defaults[key], strings.TrimSpace(value)) // the first wins
+	defaults, realms := p.get("libdefaults"), p.get("realms")
+	conf := krb5Conf{config.New(), defaultCache(defaults), p.get("domain_realm")}
+	setDefaults(&conf.LibDefaults, defaults)
+	if realm := realms.get(conf.LibDefaults.DefaultRealm); realm.value() != "" && realm.children == nil {
+		return krb5Conf{}, fmt.Errorf("the default realm in %s is malformed; write one setting on each line", cmp.Or(files, standardKrb5Conf))
 	}
-	defaults["dns_lookup_kdc"] = cmp.Or(defaults["dns_lookup_kdc"], "true")
-	for _, key := range []string{"default_tkt_enctypes", "default_tgs_enctypes"} {
-		defaults[key] = enctypes(cmp.Or(defaults[key], defaults["permitted_enctypes"], "DEFAULT"))
-	}
-	lines := []string{"[libdefaults]"}
-	for _, key := range []string{
-		"default_realm", "dns_lookup_kdc", "udp_preference_limit", "clockskew", "canonicalize",
-		"default_tkt_enctypes", "default_tgs_enctypes",
-	} {
-		if defaults[key] != "" {
-			lines = append(lines, key+" = "+defaults[key])
+	for _, name := range slices.Sorted(maps.Keys(realms.children)) {
+		if kdcs := kdcAddresses(realms.get(name, "kdc").values); len(kdcs) > 0 {
+			conf.Realms = append(conf.Realms, config.Realm{Realm: name, KDC: kdcs})
 		}
 	}
-	for _, name := range []string{"realms", "domain_realm"} {
-		lines = append(append(lines, "["+name+"]"), sections[name]...)
-	}
-	conf, err := parseKrb5Conf(strings.Join(lines, "\n"))
-	if err != nil {
-		return krb5Conf{}, fmt.Errorf("%s cannot be read: %w", cmp.Or(files, standardKrb5Conf), err)
-	}
-	return krb5Conf{conf, defaults["default_ccache_name"]}, nil
+	return conf, nil
 }
 
-func parseKrb5Conf(text string) (conf *config.Config, err error) {
-	defer func() {
-		if recover() != nil { // the library panics on a realm that is written on one line
-			err = errors.New("a realm is malformed; write one setting on each line")
-		}
-	}()
-	conf, err = config.NewFromString(text)
-	if _, skipped := errors.AsType[config.UnsupportedDirective](err); skipped {
-		return conf, nil
+// defaultCache returns the name of the ticket cache that kinit writes unless it is given one.
+func defaultCache(defaults *profile) string {
+	uid, username := strconv.Itoa(os.Getuid()), ""
+	if u, err := user.Current(); err == nil {
+		username = u.Username
 	}
-	return conf, err
+	variables := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{USERID}", uid, "%{username}", username, "%{TEMP}", os.TempDir())
+	return variables.Replace(cmp.Or(defaults.get("default_ccache_name").value(), "/tmp/krb5cc_%{uid}"))
 }
 
-// enctypes expands the names of families, such as aes, and applies the removals, which begin with a minus.
-func enctypes(list string) string {
-	all := strings.Fields(standardEnctypes)
-	var names []string
-	for name := range strings.FieldsSeq(strings.ReplaceAll(list, ",", " ")) {
-		family := strings.TrimLeft(name, "+-")
-		members := []string{family}
-		switch strings.ToLower(family) {
-		case "default":
-			members = all
-		case "aes":
-			members = all[:4]
-		case "rc4":
-			members = all[4:]
+// setDefaults takes [libdefaults]. A value that makes no sense counts as absent.
+func setDefaults(d *config.LibDefaults, section *profile) {
+	setting := func(name string) string { return section.get(name).value() }
+	d.DefaultRealm = setting("default_realm")
+	d.DNSLookupKDC = parseBool(cmp.Or(setting("dns_lookup_kdc"), setting("dns_fallback")), true)
+	d.Canonicalize = parseBool(setting("canonicalize"), false)
+	d.DefaultTktEnctypeIDs = enctypes(cmp.Or(setting("default_tkt_enctypes"), setting("permitted_enctypes"), "default"))
+	d.DefaultTGSEnctypeIDs = enctypes(cmp.Or(setting("default_tgs_enctypes"), setting("permitted_enctypes"), "default"))
+	if limit, err := strconv.Atoi(setting("udp_preference_limit")); err == nil && limit >= 0 {
+		d.UDPPreferenceLimit = min(limit, maxUDPBytes)
+	}
+	// The library knows the many forms of a duration.
+	if parsed, err := config.NewFromString("[libdefaults]\nclockskew = " + setting("clockskew")); err == nil {
+		d.Clockskew = cmp.Or(parsed.LibDefaults.Clockskew, d.Clockskew)
+	}
+}
+
+func parseBool(text string, byDefault bool) bool {
+	switch strings.ToLower(text) {
+	case "y", "yes", "t", "true", "1", "on":
+		return true
+	case "n", "no", "f", "false", "nil", "0", "off":
+		return false
+	}
+	return byDefault
+}
+
+// enctypes returns the supported types of a list, which may name families, such as aes, and remove with a minus.
+func enctypes(list string) (ids []int32) {
+	for word := range strings.FieldsSeq(strings.ReplaceAll(strings.ToLower(list), ",", " ")) {
+		name := strings.TrimLeft(word, "+-")
+		members := enctypeFamilies[name]
+		if id := etypeID.EtypeSupported(name); id != 0 {
+			members = []int32{id}
 		}
-		for _, member := range members {
-			names = slices.DeleteFunc(names, func(listed string) bool { return listed == member })
-			if name[0] != '-' {
-				names = append(names, member)
+		for _, id := range members {
+			if word[0] == '-' {
+				ids = slices.DeleteFunc(ids, func(listed int32) bool { return listed == id })
+			} else if !slices.Contains(ids, id) {
+				ids = append(ids, id)
 			}
 		}
 	}
-	return strings.Join(names, " ")
+	return ids
 }
 
-// krb5Sections holds the lines of each section, from all files.
-type krb5Sections map[string][]string
-
-func (s krb5Sections) read(file string, depth int) error {
-	if depth > maxIncludeDepth {
-		return fmt.Errorf("%s includes itself", file)
-	}
-	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
-	}
-	section := ""
-	for line := range strings.Lines(string(text)) {
-		line = strings.TrimSpace(line)
-		directive, target, _ := strings.Cut(strings.Replace(line, "\t", " ", 1), " ")
-		target = strings.TrimSpace(target)
-		switch {
-		case directive == "include":
-			err = s.read(target, depth+1)
-		case directive == "includedir":
-			err = s.readDir(target, depth+1)
-		case strings.HasPrefix(line, "["):
-			section, _, _ = strings.Cut(line[1:], "]")
-		case line != "" && line[0] != '#' && line[0] != ';':
-			s[section] = append(s[section], line)
+// kdcAddresses returns each KDC as host:port. It leaves out the URLs of KDC proxies, which the library cannot use.
+func kdcAddresses(kdcs []string) (addresses []string) {
+	for _, kdc := range kdcs {
+		kdc = strings.TrimRight(kdc, "* ")
+		if strings.Contains(kdc, "://") {
+			continue
 		}
-		if err != nil {
-			return err
+		if _, _, err := net.SplitHostPort(kdc); err != nil {
+			kdc = net.JoinHostPort(strings.Trim(kdc, "[]"), standardKDCPort)
 		}
+		addresses = append(addresses, kdc)
 	}
-	return nil
+	return addresses
 }
 
-func (s krb5Sections) readDir(dir string, depth int) error {
-	entries, err := os.ReadDir(dir)
-	for _, entry := range entries {
-		if err == nil && !entry.IsDir() && includedName.MatchString(entry.Name()) {
-			err = s.read(filepath.Join(dir, entry.Name()), depth)
+// realmsOf returns the realms in which to look for a service on a host, in order.
+//
+// The entry of [domain_realm] for the host or its nearest domain decides. Without one, the user's own KDC
+// is asked, which may refer to another. Then come the host's domain in capitals, and the default realm.
+func (c krb5Conf) realmsOf(host, userRealm string) []string {
+	for name := strings.ToLower(host); name != ""; {
+		if realm := c.mappedRealm(name); realm != "" {
+			return []string{realm}
+		}
+		_, name, _ = strings.Cut(name, ".")
+		if realm := c.mappedRealm("." + name); realm != "" {
+			return []string{realm}
 		}
 	}
-	return err
+	_, domain, _ := strings.Cut(host, ".")
+	realms := []string{userRealm}
+	for _, realm := range []string{strings.ToUpper(domain), c.LibDefaults.DefaultRealm} {
+		if realm != "" && !slices.Contains(realms, realm) {
+			realms = append(realms, realm)
+		}
+	}
+	return realms
+}
+
+// mappedRealm returns the entry of [domain_realm] for a name, in whichever letter case it is written, or "".
+func (c krb5Conf) mappedRealm(name string) string {
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(c.domainRealms.children))) { // lower case first
+		if strings.EqualFold(key, name) {
+			return c.domainRealms.get(key).value()
+		}
+	}
+	return ""
 }

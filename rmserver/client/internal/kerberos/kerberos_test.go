@@ -87,7 +87,8 @@ func TestKrb5ConfIsReadAsMITReadsIt(t *testing.T) {
     v4_realm = OLD
   }
 `, "conf.d/b", "[libdefaults]\ndefault_realm = B.TEST\n[realms]\nB.TEST = {\nkdc = b.test:750\n}\n",
-		"conf.d/b~", "[realms]\nbroken", "loop", "include DIR/loop", "short", "[realms]\nA.TEST = { kdc = a.test }")
+		"conf.d/b~", "[realms]\nbroken", "loop", "include DIR/loop", "typo", "[realms]\nA.TEST = {\nkdc a.test\n}",
+		"short", "[libdefaults]\ndefault_realm = A.TEST\n[realms]\nA.TEST = { kdc = a.test }")
 
 	conf, err := readKrb5Conf(filepath.Join(dir, "missing") + string(filepath.ListSeparator) + filepath.Join(dir, "krb5.conf"))
 	if err != nil {
@@ -97,14 +98,14 @@ func TestKrb5ConfIsReadAsMITReadsIt(t *testing.T) {
 	for _, realm := range conf.Realms {
 		got = append(got, realm.KDC...)
 	}
-	if want := []string{"B.TEST", "b.test:750", "a.test:88"}; !slices.Equal(got, want) {
+	if want := []string{"B.TEST", "a.test:88", "b.test:750"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
 	}
 	want := []int32{etypeID.AES256_CTS_HMAC_SHA1_96, etypeID.AES256_CTS_HMAC_SHA384_192, etypeID.AES128_CTS_HMAC_SHA256_128}
 	if got := conf.LibDefaults.DefaultTktEnctypeIDs; !slices.Equal(got, want) {
 		t.Errorf("got the types %v, want %v", got, want)
 	}
-	for name, want := range map[string]string{"loop": "includes itself", "short": "one setting on each line"} {
+	for name, want := range map[string]string{"loop": "includes itself", "short": "one setting on each line", "typo": "line 3 of"} {
 		if _, err := readKrb5Conf(filepath.Join(dir, name)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", name, err, want)
 		}

@@ -9,7 +9,6 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -22,12 +21,16 @@ import (
 	"github.com/jcmturner/gokrb5/v8/types"
 )
 
+// unknownService is in the text of the error with which a KDC says that a service is not of its realm.
+const unknownService = "KDC_ERR_S_PRINCIPAL_UNKNOWN"
+
 // login gets tickets. It logs in when the first is needed.
 type login struct {
 	keytab, principal, cache, config string
 
 	mu      sync.Mutex
 	session *krb5.Client
+	conf    krb5Conf // of the session
 }
 
 func newLogin(cfg Config) (*login, error) {
@@ -62,6 +65,7 @@ func (l *login) header(service string) (string, error) {
 	if l.keytab != "" {
 		logIn = l.fromKeytab
 	}
+	l.conf = conf
 	l.session, err = logIn(conf)
 	if err != nil {
 		return "", err
@@ -70,16 +74,26 @@ func (l *login) header(service string) (string, error) {
 }
 
 func (l *login) spnegoHeader(service string) (string, error) {
-	// The library takes no realm in a name, and looks for one by the host.
 	name, realm, _ := strings.Cut(service, "@")
-	if realm != "" {
-		l.session.Config.DomainRealm[name[strings.LastIndexByte(name, '/')+1:]] = realm
+	host := name[strings.LastIndexByte(name, '/')+1:]
+	realms := []string{realm}
+	if realm == "" {
+		realms = l.conf.realmsOf(host, l.session.Credentials.Realm())
 	}
-	req := &http.Request{Header: http.Header{}}
-	if err := spnego.SetSPNEGOHeader(l.session, req, name); err != nil {
-		return "", fmt.Errorf("there is no ticket for %s: %s", service, explain(err))
+	var first error
+	for _, realm := range realms {
+		l.conf.DomainRealm[host] = realm // the library takes no realm in a name, and looks for one by the host
+		req := &http.Request{Header: http.Header{}}
+		err := spnego.SetSPNEGOHeader(l.session, req, name)
+		if err == nil {
+			return req.Header.Get("Authorization"), nil
+		}
+		first = cmp.Or(first, err)
+		if !strings.Contains(first.Error(), unknownService) {
+			break
+		}
 	}
-	return req.Header.Get("Authorization"), nil
+	return "", fmt.Errorf("there is no ticket for %s: %s", service, explain(first))
 }
 
 func (l *login) fromKeytab(conf krb5Conf) (*krb5.Client, error) {
@@ -143,10 +157,7 @@ func (l *login) matchesPrincipal(principal string) bool {
 var cacheKind = regexp.MustCompile(`^[A-Z]{2,}:`)
 
 func (l *login) fromCache(conf krb5Conf) (*krb5.Client, error) {
-	uid := strconv.Itoa(os.Getuid())
-	variables := strings.NewReplacer("%{uid}", uid, "%{euid}", uid, "%{TEMP}", os.TempDir())
-	standard := variables.Replace(cmp.Or(conf.defaultCache, "/tmp/krb5cc_%{uid}"))
-	file := strings.TrimPrefix(cmp.Or(l.cache, standard), "FILE:")
+	file := strings.TrimPrefix(cmp.Or(l.cache, conf.defaultCache), "FILE:")
 	if cacheKind.MatchString(file) {
 		return nil, fmt.Errorf("the ticket cache %s is not a file; set KRB5CCNAME to the path of one and %s", file, loginRemedy)
 	}
@@ -193,7 +204,7 @@ func readKeyFile(file string, parse func([]byte) error) (err error) {
 // them on only as text.
 func explain(err error) string {
 	for _, known := range []struct{ marker, meaning string }{
-		{"KDC_ERR_S_PRINCIPAL_UNKNOWN", "the KDC does not know that service; " +
+		{unknownService, "the KDC does not know that service; " +
 			"use the server's full host name in endpoints, or set kerberos_service_principal"},
 		{"KDC_ERR_C_PRINCIPAL_UNKNOWN", "the KDC does not know that principal; check its name and realm"},
 		{"KDC_ERR_PREAUTH_FAILED", "the KDC refused its key; get a current keytab"},
