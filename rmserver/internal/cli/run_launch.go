@@ -1,9 +1,7 @@
 package cli
 
 import (
-	"bytes"
 	"fmt"
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -63,7 +61,7 @@ func addFiles(launch *api.Launch, files []string) error {
 			return err
 		}
 		if !utf8.Valid(text) {
-			text, _ = io.ReadAll(textfile.NewReader(bytes.NewReader(text))) // memory cannot fail to be read
+			text = textfile.Decode(text)
 			converted = append(converted, file)
 		}
 		name := nameInLaunch(file)

@@ -52,7 +52,7 @@ func checkJSON(body *io.SectionReader) (*io.SectionReader, error) {
 		return nil, err
 	}
 	if !utf8.Valid(data) { // it may be UTF-16
-		data, _ = io.ReadAll(textfile.NewReader(bytes.NewReader(data))) // memory cannot fail to be read
+		data = textfile.Decode(data)
 		body = sectionOf(data)
 	}
 	data = bytes.TrimLeftFunc(bytes.TrimPrefix(data, []byte("\ufeff")), unicode.IsSpace)

@@ -85,6 +85,11 @@ func TestEtcdWithTLSAndAPassword(t *testing.T) {
 	good := etcdAt(e.Address)
 	good.URL, good.CAFile, good.CertFile, good.KeyFile = "etcds://"+e.Address, cert, cert, key
 	good.User, good.PasswordFile = "rm", fileWith(t, []byte("open sesame\n"))
+	for _, file := range []*string{&good.CAFile, &good.CertFile, &good.KeyFile, &good.PasswordFile} {
+		clean, err := os.ReadFile(*file)
+		check(t, err)
+		*file = fileWith(t, []byte(rig.SavedOnWindows(string(clean))["UTF-16 LE"]))
+	}
 	s := lead(t, join(t, good))
 	commit(t, s, apps(1, 1))
 	// The restart must invalidate the login's token. But etcd replays the login from its log

@@ -1,33 +1,31 @@
 // Package textfile reads the text files that users hand us, wherever they were saved.
 //
 // It returns UTF-8 without a byte-order mark, also for UTF-16 with one, which is what Windows
-// PowerShell writes. Any other bytes pass unchanged. Line ends are left to the parsers, which take both kinds.
+// PowerShell writes. Bytes in any other encoding pass unchanged.
 package textfile
 
 import (
 	"crypto/tls"
-	"io"
 	"os"
 	"strings"
 	"unicode"
 
 	textunicode "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// NewReader returns a reader of the text in r.
-func NewReader(r io.Reader) io.Reader {
-	return transform.NewReader(r, textunicode.BOMOverride(transform.Nop))
+// Decode returns the text in data, with its line ends as they are.
+func Decode(data []byte) []byte {
+	text, _, _ := transform.Bytes(textunicode.BOMOverride(transform.Nop), data) // what it cannot read, it replaces
+	return text
 }
 
-// Read returns the text of a file.
+// Read returns the text of a file as [api.UnixText].
 func Read(name string) ([]byte, error) {
-	f, err := os.Open(name)
-	if err != nil {
-		return nil, err
-	}
-	defer f.Close()
-	return io.ReadAll(NewReader(f))
+	data, err := os.ReadFile(name)
+	return []byte(api.UnixText(string(Decode(data)))), err
 }
 
 // ReadSecret returns a token or password without the line end and any blank lines after it.
@@ -36,7 +34,7 @@ func ReadSecret(name string) (string, error) {
 	data, err := Read(name)
 	text := string(data)
 	end := len(strings.TrimRightFunc(text, unicode.IsSpace))
-	if i := strings.IndexAny(text[end:], "\r\n"); i >= 0 {
+	if i := strings.IndexByte(text[end:], '\n'); i >= 0 {
 		text = text[:end+i]
 	}
 	return text, err
