@@ -85,6 +85,10 @@ func (c *Cluster) checkAsks(a *app, asks []api.Ask) error {
 				return refusal.Errorf(api.CodeConflict, refusal.Ask,
 					"ask %d was for another kind of container; only its total may change, so use a new id", ask.ID).At(i)
 			}
+			// The application may have moved, or the queue's limit have fallen, since the ask was made.
+			if err := c.checkSize(q, asked.Asked.Vector(), refusal.AskSize); err != nil && ask.Total > known[at].Total {
+				return err.At(i)
+			}
 			continue
 		}
 		count++
@@ -92,7 +96,7 @@ func (c *Cluster) checkAsks(a *app, asks []api.Ask) error {
 			return refusal.Errorf(api.CodeInvalid, refusal.Ask,
 				"an attempt has at most %d ask ids; raise the total of an earlier ask instead", maxAsks).At(i)
 		}
-		if err := checkSize(q, asked.Asked.Vector(), refusal.AskSize); err != nil {
+		if err := c.checkSize(q, asked.Asked.Vector(), refusal.AskSize); err != nil {
 			return err.At(i)
 		}
 		if err := checkLabel(q, asked.Label, refusal.AskNodeLabel); err != nil {

@@ -42,7 +42,8 @@ func TestLargestContainerIsThatOfTheNodesWhichTheCallerMayUse(t *testing.T) {
 	small, large := api.Size{MemoryMB: 3000, VCores: 3}, api.Size{MemoryMB: 7000, VCores: 5}
 	must(h, cluster.RegisterNode("small", api.NodeRegistration{Size: small, Isolation: api.IsolationWaived}, forever))
 	must(h, cluster.RegisterNode("large", api.NodeRegistration{Size: large}, forever))
-	if got, want := h.c.LargestContainer(), (cluster.Largest{ForUsers: small, ForAdmins: large}); got != want {
+	roundedDown := cluster.Largest{ForUsers: api.Size{MemoryMB: 2944, VCores: 3}, ForAdmins: api.Size{MemoryMB: 6976, VCores: 5}}
+	if got, want := h.c.LargestContainer(), roundedDown; got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }

@@ -7,9 +7,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 // Submit admits an application whose user is in the given groups. It fails with
@@ -58,7 +56,7 @@ func (c *Cluster) admit(now int64, spec *record.Spec, groups []string) (record.A
 		r.Priority = *spec.Priority
 	}
 	r.Priority = min(r.Priority, c.conf.MaxPriority)
-	if err := checkSize(q, spec.Size.Vector(), refusal.Size); err != nil {
+	if err := c.checkSize(q, spec.Size.Vector(), refusal.Size); err != nil {
 		return r, err
 	}
 	if err := checkLabel(q, r.Label, refusal.NodeLabel); err != nil {
@@ -70,33 +68,6 @@ func (c *Cluster) admit(now int64, spec *record.Spec, groups []string) (record.A
 	}
 	r.Expiry, err = lifetimeExpiry(q, now, lifetime, refusal.Lifetime)
 	return r, err
-}
-
-var maxAllocationKeys = [resource.NumTypes]string{
-	resource.Memory: queueconf.KeyMaxAllocationMB,
-	resource.VCores: queueconf.KeyMaxAllocationVCores,
-}
-
-func checkSize(q *queueconf.Queue, size resource.Vector, subject refusal.Subject) *refusal.Error {
-	limit := resource.FromSize(q.MaxAllocation)
-	t, over := size.Exceeds(limit)
-	if !over {
-		return nil
-	}
-	err := refusal.Errorf(api.CodeOverQueueLimit, subject,
-		"a container of %d %s is larger than the %d that queue %s allows; ask for less, or raise %s",
-		size[t], t.Unit(), limit[t], q.Path, q.Key(maxAllocationKeys[t]))
-	err.Resource = t
-	return err
-}
-
-func checkLabel(q *queueconf.Queue, label string, subject refusal.Subject) *refusal.Error {
-	if q.CanUse(label) {
-		return nil
-	}
-	return refusal.Errorf(api.CodeInvalid, subject,
-		"queue %s may not use nodes labelled %q; choose another queue, or add the label to %s",
-		q.Path, label, q.Key(queueconf.KeyLabels))
 }
 
 // addApp makes an application live. It asks for nothing yet.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
 )
 
 // The commands in this file change a live application and return its new
@@ -58,21 +57,7 @@ func Move(id api.AppID, queue string) Command[record.App] {
 		if err != nil || q.Path == a.Queue {
 			return err
 		}
-		if !q.IsLeaf() {
-			return refusal.Errorf(api.CodeUnknownQueue, refusal.Queue,
-				"queue %s has children and holds no applications; choose one such as %s",
-				q.Path, q.Children[0].Path)
-		}
-		labels := []string{a.Label}
-		for _, ask := range a.attempt().Asks {
-			labels = append(labels, ask.Label)
-		}
-		for _, label := range labels {
-			if err := checkLabel(q, label, refusal.Queue); err != nil {
-				return err
-			}
-		}
-		if err := c.checkQueueAccepts(q.Path, a.spec, true); err != nil {
+		if err := c.checkMove(a, q); err != nil {
 			return err
 		}
 		c.moveWait(now, a, q.Path) // fault point: move-wait

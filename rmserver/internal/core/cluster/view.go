@@ -129,7 +129,8 @@ type Largest struct{ ForUsers, ForAdmins api.Size }
 // LargestContainer returns the size of the largest container, within the configured maximum.
 func (c *Cluster) LargestContainer() Largest {
 	limit := resource.FromSize(c.conf.Root.MaxAllocation)
-	return Largest{ForUsers: limit.Min(c.sched.LargestNode(false)).Size(), ForAdmins: limit.Min(c.sched.LargestNode(true)).Size()}
+	largest := func(admin bool) api.Size { return c.roundDown(limit.Min(c.sched.LargestNode(admin))).Size() }
+	return Largest{ForUsers: largest(false), ForAdmins: largest(true)}
 }
 
 // Nodes returns the nodes, by name.

@@ -1,0 +1,114 @@
+package cluster
+
+import (
+	"cmp"
+	"fmt"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
+)
+
+// The checks in this file hold what enters a queue to that queue's limits: a submission, an AM's ask, or a move.
+
+var maxAllocationKeys = [resource.NumTypes]string{
+	resource.Memory: queueconf.KeyMaxAllocationMB,
+	resource.VCores: queueconf.KeyMaxAllocationVCores,
+}
+
+// roundDown returns the largest container within a limit.
+func (c *Cluster) roundDown(limit resource.Vector) resource.Vector {
+	unit := resource.FromSize(c.conf.MinAllocation)
+	for t := range limit {
+		limit[t] -= limit[t] % unit[t]
+	}
+	return limit
+}
+
+// checkSize checks the container that a request would get, which may be larger than the request.
+func (c *Cluster) checkSize(q *queueconf.Queue, asked resource.Vector, subject refusal.Subject) *refusal.Error {
+	size, limit := c.sched.RoundUp(asked), resource.FromSize(q.MaxAllocation)
+	t, over := size.Exceeds(limit)
+	if !over {
+		return nil
+	}
+	container := fmt.Sprintf("a container of %d %s", asked[t], t.Unit())
+	if asked[t] <= limit[t] {
+		container += fmt.Sprintf(" rounds up to %d, which", size[t])
+	}
+	err := refusal.Errorf(api.CodeOverQueueLimit, subject,
+		"%s is larger than the %d that queue %s allows; ask for at most %d, or raise %s",
+		container, limit[t], q.Path, c.roundDown(limit)[t], q.Key(maxAllocationKeys[t]))
+	err.Resource = t
+	return err
+}
+
+func checkLabel(q *queueconf.Queue, label string, subject refusal.Subject) *refusal.Error {
+	if q.CanUse(label) {
+		return nil
+	}
+	return refusal.Errorf(api.CodeInvalid, subject,
+		"queue %s may not use nodes labelled %q; choose another queue, or add the label to %s",
+		q.Path, label, q.Key(queueconf.KeyLabels))
+}
+
+// checkMove returns why an application cannot move to another queue, or nil. It changes nothing.
+func (c *Cluster) checkMove(a *app, q *queueconf.Queue) error {
+	if !q.IsLeaf() {
+		return refusal.Errorf(api.CodeUnknownQueue, refusal.Queue,
+			"queue %s has children and holds no applications; choose one such as %s", q.Path, q.Children[0].Path)
+	}
+	labels := []string{a.Label}
+	for _, ask := range a.attempt().Asks {
+		labels = append(labels, ask.Label)
+	}
+	for _, label := range labels {
+		if err := checkLabel(q, label, refusal.Queue); err != nil {
+			return err
+		}
+	}
+	return cmp.Or(c.checkQueueAccepts(q.Path, a.spec, true), a.checkSizesFit(q), a.checkLifetimeFits(q))
+}
+
+// checkSizesFit checks the containers that an application holds or asks for, and the first of a later attempt.
+func (a *app) checkSizesFit(q *queueconf.Queue) error {
+	largest, limit := a.Size.Vector(), resource.FromSize(q.MaxAllocation)
+	for _, ctr := range a.containers {
+		largest = largest.Max(ctr.Size.Vector())
+	}
+	for _, ask := range a.attempt().Asks {
+		if ask.Total > ask.Granted {
+			largest = largest.Max(ask.Size.Vector())
+		}
+	}
+	t, over := largest.Exceeds(limit)
+	if !over {
+		return nil
+	}
+	return refusal.Errorf(api.CodeOverQueueLimit, refusal.Queue,
+		"the application's container of %d %s is larger than the %d that queue %s allows; choose another queue, or raise %s",
+		largest[t], t.Unit(), limit[t], q.Path, q.Key(maxAllocationKeys[t]))
+}
+
+func (a *app) checkLifetimeFits(q *queueconf.Queue) error {
+	lifetime, over := exceedsMaxLifetime(q, a.Submitted, a.Expiry)
+	if !over {
+		return nil
+	}
+	return refusal.Errorf(api.CodeOverQueueLimit, refusal.Queue,
+		"the application has %s, which is more than the %s that queue %s allows; shorten it first, choose another queue, or raise %s",
+		lifetime, duration(q.MaxLifetime.Milliseconds()), q.Path, q.Key(queueconf.KeyMaxLifetime))
+}
+
+// exceedsMaxLifetime reports whether an expiry, or 0 for none, is later than a queue allows, and then describes the lifetime.
+func exceedsMaxLifetime(q *queueconf.Queue, submitted, expiry int64) (lifetime string, over bool) {
+	switch maxMs := q.MaxLifetime.Milliseconds(); {
+	case maxMs <= 0:
+		return "", false
+	case expiry == 0:
+		return "an unlimited lifetime", true
+	default:
+		return "a lifetime of " + duration(expiry-submitted), expiry-submitted > maxMs
+	}
+}
