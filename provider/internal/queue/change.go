@@ -124,6 +124,10 @@ func (c change) removes(queue string) bool {
 	return c.before.sections[queue].declared && !c.after.sections[queue].declared
 }
 
+func (c change) addsQueues() bool {
+	return slices.ContainsFunc(c.after.queues(), func(queue string) bool { return !c.before.sections[queue].declared })
+}
+
 // emptiesRoot reports whether a destroy would leave root without children, which no server allows.
 func (c change) emptiesRoot(stored storedConf) bool {
 	return c.destroys() && (c.before.treeParent == api.RootQueue || !c.hasChildren(api.RootQueue, stored))

@@ -52,6 +52,7 @@ type desiredConf struct {
 	sections map[string]section // by scope
 	// treeParent is the queue whose descendants all belong to the resource, if there is one.
 	treeParent string
+	renames    renames
 	// unknown says that which queues the resource wants is not known yet.
 	unknown bool
 }
@@ -59,6 +60,16 @@ type desiredConf struct {
 // queues returns the paths of the declared queues, each after its parent.
 func (d desiredConf) queues() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.sections)), func(scope string) bool { return !d.sections[scope].declared })
+}
+
+// children returns the declared queues directly below parent.
+func (d desiredConf) children(parent string) []string {
+	return slices.DeleteFunc(d.queues(), func(queue string) bool { return queueconf.Parent(queue) != parent })
+}
+
+// subtree returns top and the declared queues below it.
+func (d desiredConf) subtree(top string) []string {
+	return slices.DeleteFunc(d.queues(), func(queue string) bool { return !queueconf.IsWithin(queue, top) })
 }
 
 // properties returns the configuration of a cluster that has nothing but what d wants.

@@ -16,8 +16,8 @@ import (
 var drainBackoff = retry.Backoff{Min: 50 * time.Millisecond, Max: 2 * time.Second}
 
 // drain returns once the stopped queues hold no application, and reports
-// whether it had to wait for that. It kills nothing.
-func (w writer) drain(ctx context.Context, queues []string) (waited bool, err error) {
+// whether it had to wait for that. It moves those of a renamed queue, and kills none.
+func (w writer) drain(ctx context.Context, stored storedConf, queues []string) (waited bool, err error) {
 	err = drainBackoff.Until(ctx, func() (bool, error) {
 		busy, err := w.inUse(ctx, queues)
 		if err != nil || len(busy) == 0 {
@@ -26,15 +26,33 @@ func (w writer) drain(ctx context.Context, queues []string) (waited bool, err er
 		waited = true
 		queues = busy
 		w.unlock()
-		return false, nil
+		return false, w.moveApplications(ctx, stored)
 	})
 	if waited && err != nil && ctx.Err() != nil {
 		err = checkErrorf("The queue has not drained",
 			"The wait for the applications in %s has ended:\n%s\n\nNone was killed, and new ones are refused. "+
-				"Apply again to go on waiting, allow more time in the timeouts block, or move or kill the applications.",
-			strings.Join(queues, ", "), w.describeApplications(ctx, queues))
+				"Apply again to go on waiting, allow more time in the timeouts block, or move or kill the applications.%s",
+			strings.Join(queues, ", "), w.describeApplications(ctx, queues), w.change.renameAdvice(queues[0]))
 	}
 	return waited, err
+}
+
+// renameAdvice is a paragraph on how the applications of a queue that is removed can go to one that takes its place.
+// They cannot ask for that themselves, since Terraform changes them only after the resource that they refer to.
+func (c change) renameAdvice(queue string) string {
+	switch {
+	case c.after.treeParent != "" && !c.creates():
+		if c.after.renames.newPath(queue) != "" {
+			return ""
+		}
+		return fmt.Sprintf("\n\nIf %s is being renamed, set %s = %[1]q in the entry of the new queue. "+
+			"The apply then moves the applications there.", queue, renamedFromAttribute)
+	case c.destroys() && c.before.treeParent == api.RootQueue:
+		return "" // nothing can take the place of root
+	}
+	return "\n\nIf the queue is being renamed, give its resource lifecycle { create_before_destroy = true }. " +
+		"The apply then creates the new queue and moves each yarn_application that refers to it, before it removes the old one. " +
+		"To move other applications too, use " + renamedFromAttribute + " in a yarn_queue_tree."
 }
 
 // checkNewParentsIdle refuses to give children to a leaf that holds applications.

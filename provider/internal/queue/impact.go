@@ -1,6 +1,7 @@
 package queue
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -19,6 +20,10 @@ type impact struct {
 	before, after queueconf.Properties
 	// removed holds the topmost queues that go, even if a new queue of the same name takes their place.
 	removed []string
+	// successors holds the new path of each leaf that is renamed.
+	successors map[string]string
+	// renameAdvice holds [change.renameAdvice] for those of removed whose place a new queue may be taking.
+	renameAdvice map[string]string
 	// settingsUnknown says that after has the right queues, but not all their settings.
 	settingsUnknown bool
 }
@@ -98,23 +103,31 @@ func (c impact) partitions(ctx context.Context, conn *Connection) []partitionSha
 
 func (c impact) effects(leaf string, partitions []partitionShares) []effect {
 	all := func(api.App) bool { return true }
+	successor, renamed := c.successors[leaf]
+	removal := slices.IndexFunc(c.removed, func(top string) bool { return queueconf.IsWithin(leaf, top) })
 	switch {
-	case slices.ContainsFunc(c.removed, func(top string) bool { return queueconf.IsWithin(leaf, top) }):
+	case renamed && c.after.Stopped(successor):
+		return []effect{{"A renamed queue is stopped", fmt.Sprintf("%s becomes %s, which takes no applications.", leaf, successor),
+			"The apply fails unless they have ended by then. Stop the queue in a later apply.", all}}
+	case renamed:
+	case removal >= 0:
 		return []effect{{"A queue that is removed still holds applications", leaf + " will be stopped and removed.",
-			"The apply waits for those that are left by then, for as long as the timeouts block allows, and kills none.", all}}
+			"The apply waits for those that are left by then, for as long as the timeouts block allows, and kills none." +
+				c.renameAdvice[c.removed[removal]], all}}
 	case c.after.Get(leaf, queueconf.KeyQueues) != "" && !c.before.CreatesChildren(leaf):
 		return []effect{{"A queue that becomes a parent still holds applications",
 			leaf + " will have children, and only a leaf holds applications.",
 			"The apply fails unless they have ended or moved by then.", all}}
 	}
+	successor = cmp.Or(successor, leaf)
 	var effects []effect
-	if key := zeroParallelAppsKey(c.after, leaf); key != "" && zeroParallelAppsKey(c.before, leaf) == "" && !c.settingsUnknown {
+	if key := zeroParallelAppsKey(c.after, successor); key != "" && zeroParallelAppsKey(c.before, leaf) == "" && !c.settingsUnknown {
 		effects = append(effects, effect{strandsSummary, fmt.Sprintf("%s will start no application, since %s is 0.", leaf, key),
 			"They wait until the limit is raised. Move or kill them if that is not meant.",
 			func(app api.App) bool { return app.State != api.AppRunning }})
 	}
 	for _, p := range partitions {
-		if e, ok := p.effect(leaf); ok {
+		if e, ok := p.effect(leaf, successor); ok {
 			effects = append(effects, e)
 		}
 	}
@@ -135,9 +148,9 @@ func zeroParallelAppsKey(props queueconf.Properties, leaf string) string {
 	return ""
 }
 
-// effect returns the worst that the change does to a leaf on these nodes.
-func (p partitionShares) effect(leaf string) (effect, bool) {
-	before, after := roundShare(p.before[leaf]), roundShare(p.after[leaf])
+// effect returns the worst that the change does to a leaf on these nodes. successor is its path afterwards.
+func (p partitionShares) effect(leaf, successor string) (effect, bool) {
+	before, after := roundShare(p.before[leaf]), roundShare(p.after[successor])
 	nodes := ""
 	if p.label != "" {
 		nodes = " on the nodes labelled " + p.label

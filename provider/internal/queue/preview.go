@@ -46,12 +46,16 @@ func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 		return diags
 	}
 	update := p.change.request(start)
+	removed := slices.Concat(replaced, update.Remove)
 	effects := impact{
 		before:          stored.props,
 		after:           start.props.With(update),
-		removed:         slices.Concat(replaced, update.Remove),
+		removed:         removed,
+		successors:      p.change.successors(start),
+		renameAdvice:    p.renameAdvice(removed),
 		settingsUnknown: p.partial,
 	}
+	diags.Append(p.change.renameWarnings(start)...)
 	diags.Append(effects.scheduleWarnings(ctx, p.conn)...)
 	if busy {
 		diags.Append(effects.warnings(ctx, p.conn)...)
@@ -64,6 +68,17 @@ func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 		diags.Append(p.refusalWarnings(ctx, start, !reusesPath)...)
 	}
 	return diags
+}
+
+// renameAdvice returns the advice for each removed queue, if the change has a new one that may be the same under another name.
+func (p preview) renameAdvice(removed []string) map[string]string {
+	advice := map[string]string{}
+	for _, queue := range removed {
+		if p.change.addsQueues() && !p.change.after.sections[queue].declared {
+			advice[queue] = p.change.renameAdvice(queue)
+		}
+	}
+	return advice
 }
 
 // replaced returns the queues that go with the resource that this one replaces.

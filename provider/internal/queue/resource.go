@@ -40,7 +40,7 @@ func (queueModel) schema() schema.Schema {
 		Attributes: queueSettings.schema(map[string]schema.Attribute{
 			"name": schema.StringAttribute{
 				MarkdownDescription: "The queue's own name: letters, digits, `-` and `_`. " +
-					"A queue cannot be renamed, so a change replaces it.",
+					"A change replaces the queue; see [Renaming](#renaming).",
 				Required:      true,
 				PlanModifiers: []planmodifier.String{stringplanmodifier.RequiresReplace()},
 			},

@@ -43,8 +43,8 @@ func (treeModel) schema() schema.Schema {
 			"that is not listed is removed, so do not put a `yarn_queue` or another tree under the same parent. The tree " +
 			"owns every setting that has an attribute: one that is left out is cleared on the server.\n\n" +
 			"To remove a queue, the tree stops it, waits for its applications to end, and then removes it and rebalances its " +
-			"siblings in one request; no application is killed. Destroying a tree under `root` leaves `root.default` with " +
-			"the whole cluster.",
+			"siblings in one request; no application is killed. To rename a queue, set `renamed_from`. " +
+			"Destroying a tree under `root` leaves `root.default` with the whole cluster.",
 		Attributes: mappingSettings.schema(map[string]schema.Attribute{
 			"parent": parentAttribute("The full path of the queue that the tree is under, which must exist. " +
 				"Defaults to `root`. A change replaces the tree."),
@@ -55,7 +55,8 @@ func (treeModel) schema() schema.Schema {
 				Required:   true,
 				Validators: []validator.Map{mapvalidator.SizeAtLeast(1), mapvalidator.NoNullValues()},
 				NestedObject: schema.NestedAttributeObject{Attributes: queueSettings.schema(map[string]schema.Attribute{
-					"path": schema.StringAttribute{MarkdownDescription: queuePathDoc, Computed: true},
+					"path":               schema.StringAttribute{MarkdownDescription: queuePathDoc, Computed: true},
+					renamedFromAttribute: renamedFromSchema(),
 				})},
 			},
 			"parent_settings": schema.SingleNestedAttribute{
@@ -106,6 +107,9 @@ func (treeModel) desired(ctx context.Context, values tfutil.Attributes) (desired
 	if d.treeParent == "" { // not known yet
 		return d, diags
 	}
+	renamed, errs := readRenames(d.treeParent, entries)
+	d.renames = renamed
+	diags.Append(errs...)
 	if own := tfutil.AttributesOf(values["parent_settings"]); own != nil && !d.sections[d.treeParent].declared {
 		add(d.treeParent, parentSettings, treeParentPath, own)
 	}
@@ -178,6 +182,7 @@ func (treeModel) observe(ctx context.Context, stored storedConf, values tfutil.A
 		}
 		entry := queueSettings.read(ctx, stored.keys[queue], prior)
 		entry["path"] = types.StringValue(queue)
+		entry[renamedFromAttribute] = tfutil.StringOrNull(tfutil.StringOf(prior[renamedFromAttribute])) // no server stores it
 		entries[queue] = tfutil.ObjectOf(ctx, entry)
 	}
 	setTreeEntries(ctx, values, entries)

@@ -24,7 +24,7 @@ var staleBackoff = retry.Backoff{Min: 10 * time.Millisecond, Max: 500 * time.Mil
 type writer struct {
 	conn   *Connection
 	change change
-	// unlock lets the next writer go. [writer.apply] sets it for each round.
+	// unlock lets the next writer go. [writer.store] sets it for each round.
 	unlock func()
 }
 
@@ -33,12 +33,22 @@ func (w writer) read(ctx context.Context) (storedConf, error) {
 	return splitConf(conf, w.change.after), err
 }
 
-// apply works until the change is stored, and returns the server's warnings about it.
+// apply carries out the change, and returns the server's warnings about it.
+func (w writer) apply(ctx context.Context) (diag.Diagnostics, error) {
+	rest, err := w.createFirst(ctx)
+	if err != nil {
+		return nil, err
+	}
+	w.change = rest
+	return w.store(ctx)
+}
+
+// store works until the change is stored, with its additions and removals in one request.
 //
 // Every round starts from a fresh read and sends the version that it read. So
 // a concurrent write costs one more round, and a write whose reply was lost is
 // found to be done.
-func (w writer) apply(ctx context.Context) (diag.Diagnostics, error) {
+func (w writer) store(ctx context.Context) (diag.Diagnostics, error) {
 	var refused api.ConfUpdate
 	var refusal error
 	defer func() { w.unlock() }()
@@ -94,7 +104,7 @@ func (w writer) advance(ctx context.Context, stored storedConf, update api.ConfU
 		}
 		return false, w.conn.UpdateConf(ctx, api.ConfUpdate{Update: stops}, stored.conf.Version)
 	}
-	if waited, err := w.drain(ctx, update.Remove); waited || err != nil {
+	if waited, err := w.drain(ctx, stored, update.Remove); waited || err != nil {
 		return false, err
 	}
 	err = w.conn.UpdateConf(ctx, update, stored.conf.Version)

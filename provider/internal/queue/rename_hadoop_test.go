@@ -1,0 +1,60 @@
+//go:build all
+
+package queue_test
+
+import (
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
+)
+
+func TestHadoopRenamesQueues(t *testing.T) {
+	t.Parallel()
+	for _, version := range []string{"3.4.2", "3.3.6"} {
+		t.Run(version, func(t *testing.T) {
+			t.Parallel()
+			c := acctest.StartHadoop(t, acctest.HadoopOptions{Version: version})
+			for _, scenario := range renameScenarios {
+				if !t.Failed() && (scenario.allReleases || version == "3.4.2") {
+					t.Run(scenario.name, func(t *testing.T) { scenario.run(acctest.OnHadoop(t, c), c) })
+				}
+			}
+		})
+	}
+}
+
+var renameScenarios = []hadoopScenario{
+	{"rename", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renameIsOneApply(h) }},
+	{"rename of a parent", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%s%%") }},
+	{"rename with weights", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%sw") }},
+	{"rename with sizes", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, sizeFormat) }},
+	{"rename without renamed_from", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { newQueueComesBeforeTheDrain(h) }},
+	{"rename with a refused move", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { refusedMoveLeavesTheApplication(h) }},
+	{"rename that is interrupted", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) {
+		interruptedRenameIsResumed(h, "-refresh=true")
+	}},
+	{"rename of a single queue", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) {
+		undo := useWeightsUnderRoot(h)
+		singleQueueIsRenamedAsAdvised(h)
+		undo()
+	}},
+}
+
+const sizeFormat = "[memory=%s0,vcores=%[1]s]"
+
+func TestRenameKeepsWeightsAndSizes(t *testing.T) {
+	for _, format := range []string{"%sw", sizeFormat} {
+		t.Run(format, func(t *testing.T) {
+			renamedParentTakesItsChildren(acctest.New(t, rmtest.Options{NoNode: true}), format)
+		})
+	}
+}
+
+func TestRenameIsResumedWithoutARefresh(t *testing.T) {
+	interruptedRenameIsResumed(acctest.New(t, rmtest.Options{NoNode: true}), "-refresh=false")
+}
+
+func TestSingleQueueIsRenamedAsItsErrorAdvises(t *testing.T) {
+	singleQueueIsRenamedAsAdvised(acctest.New(t, rmtest.Options{NoNode: true}))
+}
