@@ -22,7 +22,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
-// DefaultVersion is the one release that comes with the DistributedShell ApplicationMaster.
+// DefaultVersion is the release that is started unless another is named.
 const DefaultVersion = "3.4.2"
 
 // Versions are the releases that can be started.

@@ -91,11 +91,14 @@ func exists(path string) bool {
 	return err == nil
 }
 
+// shellVersion is the one release whose DistributedShell ApplicationMaster Maven can fetch. The others borrow its jar.
+const shellVersion = "3.4.2"
+
 func projectFile(version string) []byte {
 	artifacts := []string{
 		"common", "yarn-client", "yarn-server-resourcemanager", "yarn-server-nodemanager", "yarn-server-timelineservice",
 	}
-	if version == DefaultVersion {
+	if version == shellVersion {
 		artifacts = append(artifacts, "yarn-applications-distributedshell")
 	}
 	pom := []byte(`<project>
@@ -106,6 +109,17 @@ func projectFile(version string) []byte {
 	for _, name := range artifacts {
 		pom = fmt.Appendf(pom, "    <dependency><groupId>org.apache.hadoop</groupId>"+
 			"<artifactId>hadoop-%s</artifactId><version>%s</version></dependency>\n", name, version)
+	}
+	borrow := func(group, artifact, version string) {
+		pom = fmt.Appendf(pom, "    <dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"+
+			"<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>\n",
+			group, artifact, version)
+	}
+	if version != shellVersion {
+		borrow("org.apache.hadoop", "hadoop-yarn-applications-distributedshell", shellVersion)
+	}
+	if version == "3.5.0" { // it has moved to Jersey 2, and the borrowed jar catches an exception of Jersey 1
+		borrow("com.sun.jersey", "jersey-client", "1.19.4")
 	}
 	return append(pom, "  </dependencies>\n</project>\n"...)
 }
