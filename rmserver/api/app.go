@@ -1,7 +1,9 @@
 package api
 
 import (
+	"cmp"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -90,6 +92,13 @@ type App struct {
 	PreemptedMemorySeconds int64 `json:"preemptedMemorySeconds"`
 	PreemptedVCoreSeconds  int64 `json:"preemptedVcoreSeconds"`
 
+	// Hidden means that Hadoop's ACLs do not let the caller view the application. Its times
+	// then read 0, and ElapsedMs and the amounts that it holds -1. Hadoop only.
+	Hidden bool `json:"hidden,omitempty"`
+	// Waiting is set while a container is asked for and not placed. If the application is
+	// Hidden, that is known only of its ApplicationMaster. Hadoop only: rmserver sets WaitReason.
+	Waiting bool `json:"waiting,omitempty"`
+
 	// The rest is rmserver only.
 
 	EndReason EndReason `json:"endReason,omitempty"`
@@ -103,6 +112,19 @@ type App struct {
 	WaitReason Reason `json:"waitReason,omitempty"`
 	// ManagedBy lists, by Terraform resource, the settings that it manages. See [Managed].
 	ManagedBy map[string][]string `json:"managedBy,omitempty"`
+}
+
+// SortNewestFirst sorts applications by the time of their submission or, if one of those is hidden, by their ids.
+func SortNewestFirst(apps []App) {
+	anyHidden := slices.ContainsFunc(apps, func(app App) bool { return app.Hidden })
+	slices.SortFunc(apps, func(a, b App) int {
+		if !anyHidden && a.StartedTime != b.StartedTime {
+			return cmp.Compare(b.StartedTime, a.StartedTime)
+		}
+		idA, _ := ParseAppID(a.ID) // both come from a server
+		idB, _ := ParseAppID(b.ID)
+		return idB.Compare(idA)
+	})
 }
 
 // AppFilter selects applications. Zero values select all.

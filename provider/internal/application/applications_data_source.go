@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
@@ -178,7 +177,7 @@ func readApplications(ctx context.Context, c *conn.Connection, m *applicationsMo
 		return tfutil.APIErrors("Cannot list the applications", err)
 	}
 
-	slices.SortStableFunc(apps, func(a, b api.App) int { return cmp.Compare(b.StartedTime, a.StartedTime) })
+	api.SortNewestFirst(apps)
 	m.Truncated = types.BoolValue(len(apps) > limit)
 	m.Applications = tfutil.MapEach(apps[:min(len(apps), limit)], rowOf)
 	m.IDs = tfutil.MapEach(m.Applications, func(row applicationRow) string { return row.ID })

@@ -187,6 +187,10 @@ var launchAttributes = []attribute{
 		meaning:   func(m *resourceModel) any { return m.NodeLabel.ValueString() },
 		submit:    func(m *resourceModel, s *api.Submission) { s.NodeLabel = m.NodeLabel.ValueString() },
 		readBack:  func(m *resourceModel, from submitted) { m.NodeLabel = tfutil.StringOrNull(from.NodeLabel) },
+		// Hadoop does not say whether an imported application has its label from its queue.
+		same: func(m, prior *resourceModel) bool {
+			return m.NodeLabel.ValueString() == prior.NodeLabel.ValueString() || m.NodeLabel.IsNull() && !prior.knowsLaunch()
+		},
 	},
 	{
 		name: "master",

@@ -5,6 +5,7 @@ package application_test
 import (
 	"fmt"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,7 +18,11 @@ import (
 
 func TestHadoopRunsAPlainCommandOnceWithItsTrueOutcome(t *testing.T) {
 	t.Parallel()
-	h := onJobsHadoop(t)
+	runPlainCommands(onJobsHadoop(t))
+}
+
+func runPlainCommands(h *acctest.Harness) {
+	t := h.T
 	// As behind a gateway, the cluster does not show its classpath.
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
 		if r.URL.Path == "/conf" {
@@ -69,6 +74,31 @@ func TestHadoopRunsAPlainCommandOnceWithItsTrueOutcome(t *testing.T) {
 	}
 	good.Expect("the instances of the good job ran", 2)
 	bad.Expect("the instances of the bad job ran", 3)
+}
+
+func TestHadoopShowsWhyTheMasterOfAPlainCommandDied(t *testing.T) {
+	t.Parallel()
+	h := onJobsHadoop(t)
+	variables := map[string][2]string{
+		"no_jar":  {"CLASSPATH", "nowhere"},
+		"no_heap": {"_JAVA_OPTIONS", "-Xmx1k"},
+		// The master logs this exception, and exits.
+		"no_script": {"DISTRIBUTEDSHELLSCRIPTLOCATION", "nowhere"},
+	}
+	editSubmissions(h, func(name string, body map[string]any) {
+		environment := body["am-container-spec"].(map[string]any)["environment"].(map[string]any)
+		variable := variables[name]
+		others := slices.DeleteFunc(environment["entry"].([]any), func(e any) bool { return e.(map[string]any)["key"] == variable[0] })
+		environment["entry"] = append(others, map[string]string{"key": variable[0], "value": variable[1]})
+	})
+	var config string
+	for name := range variables {
+		config += acctest.Job(name, "true", `wait_for = "finished"`)
+	}
+	h.Run(resource.TestStep{Config: config, ExpectError: acctest.Phrases("ended as FAILED")})
+	h.ExpectDiagnostic("apply error", "no_jar", "DistributedShell master, which the node did not find", "yarn.application.classpath")
+	h.ExpectDiagnostic("apply error", "no_heap", "master, which runs a plain command, exited with code 1", "Too small maximum heap")
+	h.ExpectDiagnostic("apply error", "no_script", "exited with code 1", "IllegalArgumentException: Illegal values in env")
 }
 
 func TestHadoopStartsADeclaredMasterWithItsResources(t *testing.T) {

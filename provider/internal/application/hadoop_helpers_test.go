@@ -3,6 +3,9 @@
 package application_test
 
 import (
+	"bytes"
+	"encoding/json"
+	"io"
 	"maps"
 	"net/http"
 	"strings"
@@ -55,6 +58,22 @@ func onJobsHadoop(t *testing.T) *acctest.Harness {
 		t.Fatal(err)
 	}
 	return acctest.OnHadoop(t, c)
+}
+
+// editSubmissions changes what the provider submits, on its way to Hadoop.
+func editSubmissions(h *acctest.Harness, edit func(name string, body map[string]any)) {
+	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPost && r.URL.Path == api.BasePath+"/apps" {
+			var body map[string]any
+			if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
+				h.T.Error(err)
+			}
+			edit(body["application-name"].(string), body)
+			edited, _ := json.Marshal(body)
+			r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(edited)), int64(len(edited))
+		}
+		server.ServeHTTP(w, r)
+	})
 }
 
 // refusePuts answers the PUTs on routes with these endings as Hadoop does when it gives no cause.

@@ -30,10 +30,10 @@ func lifetimeNeeds(m *resourceModel) []requirement {
 	}
 }
 
-// readBackLifetime leaves null a lifetime that the application has from its queue.
+// readBackLifetime leaves null a lifetime that the application has from its queue, or whose start is hidden.
 func readBackLifetime(m *resourceModel, from submitted) {
 	requested := slices.ContainsFunc(from.Timeouts.Timeout, func(t api.TimeoutSetting) bool { return t.Type == api.Lifetime })
-	if d := deadlineOf(from.app); requested || (d != noDeadline && lifetimeSourceOf(from.app).IsNull()) {
+	if d := deadlineOf(from.app); requested || (d != noDeadline && !from.app.Hidden && lifetimeSourceOf(from.app).IsNull()) {
 		m.Lifetime = d.lifetime(time.UnixMilli(from.app.StartedTime))
 	}
 }
@@ -44,10 +44,16 @@ func lifetimeSourceOf(app api.App) types.String {
 }
 
 func observeLifetimeDrift(m *resourceModel, app api.App, private privateState) {
-	m.Lifetime = private.Deadline.asRequested(deadlineOf(app)).lifetime(time.UnixMilli(app.StartedTime))
+	if !app.Hidden {
+		m.Lifetime = private.Deadline.asRequested(deadlineOf(app)).lifetime(time.UnixMilli(app.StartedTime))
+	}
 }
 
 func updateLifetime(ctx context.Context, u *update) {
+	if u.app.Hidden {
+		u.diags.AddAttributeError(lifetimeTimeout.path(), hiddenSubmitTimeSummary, hiddenSubmitTime(u.app.ID))
+		return
+	}
 	requested := deadlineAfter(time.UnixMilli(u.app.StartedTime), u.plan.Lifetime)
 	u.deadline = u.conn.setDeadline(ctx, u.app, requested, lifetimeTimeout.path(), u.diags)
 	if !u.diags.HasError() {

@@ -135,10 +135,11 @@ func (m *timeoutModel) deadlinePath() path.Path {
 	return path.Root("expires_in")
 }
 
-// fixedDeadline returns the deadline that m asks for, if it is known and does not count from now.
+// fixedDeadline returns the deadline that m asks for, if it is known and does not count from now,
+// nor from a submission whose time is hidden.
 func (m *timeoutModel) fixedDeadline(submitted time.Time) (deadline, bool) {
 	if tfutil.IsSet(m.Lifetime) {
-		return deadlineAfter(submitted, m.Lifetime), true
+		return deadlineAfter(submitted, m.Lifetime), submitted.UnixMilli() > 0
 	}
 	return deadlineAt(m.ExpiresAt.Parsed()), tfutil.IsSet(m.ExpiresAt)
 }
@@ -215,6 +216,8 @@ func (r *timeoutResource) preview(ctx context.Context, m *timeoutModel, diags *d
 			"\n\nThe apply fails unless that changes.")
 	case app.State.Ended():
 		diags.Append(alreadyEnded(id))
+	case app.Hidden && m.ExpiresAt.IsNull():
+		diags.AddAttributeWarning(m.deadlinePath(), hiddenSubmitTimeSummary, hiddenSubmitTime(id)+" The apply fails otherwise.")
 	case fixed && requested != noDeadline && int64(requested) <= app.StartedTime:
 		diags.AddAttributeWarning(m.deadlinePath(), "The deadline is before the submission",
 			fmt.Sprintf("%s was submitted at %s, so the apply will be refused. Give a later timestamp.",
@@ -262,8 +265,11 @@ func (r *timeoutResource) apply(
 	requested, fixed := m.fixedDeadline(time.UnixMilli(app.StartedTime))
 	switch {
 	case fixed:
-	case resolved != noDeadline:
+	case resolved != noDeadline && tfutil.IsSet(m.ExpiresIn):
 		requested = resolved
+	case app.Hidden:
+		diags.AddAttributeError(m.deadlinePath(), hiddenSubmitTimeSummary, hiddenSubmitTime(app.ID))
+		return requestedVsActual[deadline]{}
 	default:
 		serverNow := time.UnixMilli(app.StartedTime + app.ElapsedMs)
 		requested = deadlineAt(serverNow.Add(m.ExpiresIn.Parsed()))
@@ -302,6 +308,9 @@ func (r *timeoutResource) Read(ctx context.Context, req resource.ReadRequest, re
 		return
 	default:
 		private.Ended, m.ExpiryTime = app.State.Ended(), deadlineOf(app).timestamp()
+		if !app.Hidden {
+			m.SubmitTime = tfutil.TimestampOfMillis(app.StartedTime)
+		}
 		reported := private.Deadline.asRequested(deadlineOf(app))
 		if m.keepsEarlier(reported, private.Deadline.Requested) {
 			reported = private.Deadline.Requested
@@ -365,12 +374,17 @@ func (r *timeoutResource) ImportState(ctx context.Context, req resource.ImportSt
 		return
 	}
 	resp.Diagnostics.Append(timeoutIdentity.Set(ctx, resp.Identity, types.StringValue(app.ID))...)
-	resp.Diagnostics.Append(resp.State.Set(ctx, &timeoutModel{
+	m := timeoutModel{
 		ID:            types.StringValue(app.ID),
 		ApplicationID: types.StringValue(app.ID),
 		OnlyShorten:   types.BoolValue(false),
-		Lifetime:      deadlineOf(app).lifetime(time.UnixMilli(app.StartedTime)),
 		SubmitTime:    tfutil.TimestampOfMillis(app.StartedTime),
 		ExpiryTime:    deadlineOf(app).timestamp(),
-	})...)
+	}
+	if app.Hidden {
+		m.ExpiresAt = m.ExpiryTime
+	} else {
+		m.Lifetime = deadlineOf(app).lifetime(time.UnixMilli(app.StartedTime))
+	}
+	resp.Diagnostics.Append(resp.State.Set(ctx, &m)...)
 }

@@ -19,18 +19,19 @@ type queueWaitModel struct {
 	tfutil.WaitTimes
 
 	WindowSeconds int64       `tfsdk:"window_seconds"`
-	WindowCount   int64       `tfsdk:"window_count"`
+	WindowCount   types.Int64 `tfsdk:"window_count"`
 	P50Ms         types.Int64 `tfsdk:"p50_ms"`
 	P95Ms         types.Int64 `tfsdk:"p95_ms"`
 	P99Ms         types.Int64 `tfsdk:"p99_ms"`
 
 	Oldest  *waiterModel     `tfsdk:"oldest_waiter"`
 	Waiters map[string]int64 `tfsdk:"waiters_by_reason"`
+	Problem types.String     `tfsdk:"problem"`
 }
 
 type waiterModel struct {
-	ApplicationID string      `tfsdk:"application_id"`
-	WaitMs        types.Int64 `tfsdk:"wait_ms"`
+	ApplicationID types.String `tfsdk:"application_id"`
+	WaitMs        types.Int64  `tfsdk:"wait_ms"`
 }
 
 // NewQueueWaitTimeDataSource returns the data source yarn_queue_wait_time.
@@ -44,14 +45,16 @@ func NewQueueWaitTimeDataSource() datasource.DataSource {
 
 func queueWaitSchema() schema.Schema {
 	percentile := func(which string) schema.Attribute {
-		return tfutil.ComputedInt64("The " + which + " of the waits that `window_count` counts, in milliseconds. Null if there are none.")
+		return tfutil.ComputedInt64("The " + which + " of the waits that `window_count` counts, in milliseconds. " +
+			"Null if there are none, or if there is a `problem`.")
 	}
 	return schema.Schema{
 		MarkdownDescription: "Reads how long applications wait in a queue and in all below it (YARN-4314): totals since the " +
 			"queue was made, percentiles over a recent window, and who waits now. A wait that is still going on counts up to the " +
 			"moment of the read, so a stuck application shows at once.\n\n" +
-			"Hadoop does not count waits. There the percentiles and `oldest_waiter` are of the time from submission to launch, an " +
-			"upper bound, among the applications that it remembers; the totals, `by_size` and `waiters_by_reason` are null.",
+			"Hadoop does not count waits. There the percentiles are of the time from submission to the master's launch, or until now " +
+			"for a job that has not started, among the applications that it remembers; the totals, `by_size` and " +
+			"`waiters_by_reason` are null.",
 		Attributes: tfutil.WithWaitTimes(map[string]schema.Attribute{
 			"queue": schema.StringAttribute{
 				MarkdownDescription: "The queue, by path or unique name. `root` covers the whole cluster.",
@@ -61,15 +64,18 @@ func queueWaitSchema() schema.Schema {
 			"path":           tfutil.ComputedString("The queue's full path."),
 			"window_seconds": tfutil.ComputedInt64("How far back `window_count` and the percentiles look."),
 			"window_count": tfutil.ComputedInt64("The number of waits for an attempt's first container that ended within the " +
-				"window or are still going on."),
+				"window or are still going on. Null if there is a `problem`."),
 			"p50_ms": percentile("median"),
 			"p95_ms": percentile("95th percentile"),
 			"p99_ms": percentile("99th percentile"),
 			"oldest_waiter": tfutil.ComputedObject("The application that has waited longest of those that wait now. "+
 				"Null if none does.", map[string]schema.Attribute{
-				"application_id": tfutil.ComputedString("Its id."),
-				"wait_ms":        tfutil.ComputedInt64("Milliseconds that it has had a container pending without a break."),
+				"application_id": tfutil.ComputedString("Its id. Null if Hadoop's ACLs hide whether an older application waits."),
+				"wait_ms": tfutil.ComputedInt64("Milliseconds that it has had a container pending without a break. " +
+					"Null if Hadoop's ACLs hide that. Hadoop also does not say it of a `master` that runs, which is named only if no other waits."),
 			}),
+			"problem": tfutil.ComputedString("Why the waits are unknown: Hadoop's ACLs hide applications of the queue from this user. " +
+				"Null if they are known. A guard should fail while it is set."),
 			"waiters_by_reason": schema.MapAttribute{
 				MarkdownDescription: "How many applications wait now, by the `reason` of `yarn_application_diagnosis`.",
 				Computed:            true,
@@ -86,7 +92,7 @@ func readQueueWait(ctx context.Context, c *conn.Connection, m *queueWaitModel) d
 	}
 	*m = queueWaitModel{
 		Queue: m.Queue, Path: w.Path, WaitTimes: tfutil.WaitTimesOf(w.Wait),
-		WindowSeconds: w.WindowSeconds, WindowCount: w.Count,
+		WindowSeconds: w.WindowSeconds, WindowCount: tfutil.Int64OrNull(w.Count), Problem: tfutil.StringOrNull(w.Problem),
 		P50Ms: tfutil.Int64OrNull(w.P50Ms), P95Ms: tfutil.Int64OrNull(w.P95Ms), P99Ms: tfutil.Int64OrNull(w.P99Ms),
 	}
 	if w.AMWaitMs < 0 {
@@ -95,10 +101,13 @@ func readQueueWait(ctx context.Context, c *conn.Connection, m *queueWaitModel) d
 		m.Waiters = map[string]int64{}
 	}
 	if w.Oldest != nil {
-		m.Oldest = &waiterModel{w.Oldest.ApplicationID, tfutil.Int64OrNull(w.Oldest.WaitMs)}
+		m.Oldest = &waiterModel{tfutil.StringOrNull(w.Oldest.ApplicationID), tfutil.Int64OrNull(w.Oldest.WaitMs)}
 	}
 	for reason, n := range w.Waiters {
 		m.Waiters[string(reason)] = n
+	}
+	if w.Problem != "" {
+		return diag.Diagnostics{diag.NewWarningDiagnostic("The waits in "+w.Path+" are unknown", w.Problem)}
 	}
 	return nil
 }

@@ -51,7 +51,7 @@ func killApplications(ctx context.Context, s *session, ids []string) error {
 			return err
 		}
 	}
-	s.out.result(ended, func() {})
+	s.out.result(appsJSON(ended), func() {})
 	return nil
 }
 

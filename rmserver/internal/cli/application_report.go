@@ -32,7 +32,7 @@ func listApplications(ctx context.Context, s *session, f applicationFlags) error
 	if err != nil {
 		return err
 	}
-	s.out.result(orEmpty(apps), func() {
+	s.out.result(appsJSON(apps), func() {
 		s.out.printf("Total number of applications (application-types: [%s], states: [%s] and tags: [%s]):%d\n",
 			join(types, ", "), join(states, ", "), join(tags, ", "), len(apps))
 		const row = "%30s\t%20s\t%20s\t%10s\t%10s\t%18s\t%18s\t%15s\t%35s\n"
@@ -95,7 +95,7 @@ func showApplication(ctx context.Context, s *session, id string) error {
 	if err != nil {
 		return err
 	}
-	s.out.result(app, func() { printReport(s.out, app) })
+	s.out.result(appJSON(app), func() { printReport(s.out, app) })
 	return nil
 }
 
@@ -114,8 +114,12 @@ func printReport(out *printer, app api.App) {
 	field("User", app.User)
 	field("Queue", app.Queue)
 	field("Application Priority", app.Priority)
-	field("Start-Time", app.StartedTime)
-	field("Finish-Time", app.FinishedTime)
+	var started, finished any = app.StartedTime, app.FinishedTime
+	if app.Hidden {
+		started, finished = notAvailable, notAvailable
+	}
+	field("Start-Time", started)
+	field("Finish-Time", finished)
 	field("Progress", formatProgress(app))
 	field("State", app.State)
 	field("Final-State", app.FinalStatus)

@@ -44,9 +44,9 @@ func validateApplicationIDs(_ *cobra.Command, args []string) error {
 	return nil
 }
 
-// isWaiting reports whether app waits for a container. Only rmserver reveals that of an application that is running.
+// isWaiting reports whether app waits for a container.
 func isWaiting(app api.App) bool {
-	return app.WaitReason != "" || app.State == api.AppAccepted && app.RunningContainers <= 0
+	return app.WaitReason != "" || app.Waiting || app.State == api.AppAccepted && app.RunningContainers == 0
 }
 
 func listWaiting(ctx context.Context, s *session) error {
@@ -54,16 +54,26 @@ func listWaiting(ctx context.Context, s *session) error {
 	if err != nil {
 		return err
 	}
+	incomplete := slices.ContainsFunc(apps, func(app api.App) bool { return app.Hidden && app.State == api.AppRunning })
+	if incomplete {
+		s.log.printf("rmserver: Hadoop's ACLs hide whether other users' running applications wait; ask as an administrator of their queues\n")
+	}
 	apps = slices.DeleteFunc(apps, func(app api.App) bool { return !isWaiting(app) })
-	slices.SortStableFunc(apps, func(a, b api.App) int { return int(a.StartedTime - b.StartedTime) })
-	s.out.result(orEmpty(apps), func() {
+	api.SortNewestFirst(apps)
+	slices.Reverse(apps)
+	s.out.result(appsJSON(apps), func() {
 		if len(apps) == 0 {
-			s.out.printf("No application is waiting.\n")
+			if !incomplete {
+				s.out.printf("No application is waiting.\n")
+			}
 			return
 		}
 		var rows [][]any
 		for _, app := range apps {
-			age := formatSeconds(time.Duration(app.ElapsedMs) * time.Millisecond)
+			age := "-"
+			if !app.Hidden {
+				age = formatSeconds(time.Duration(app.ElapsedMs) * time.Millisecond)
+			}
 			rows = append(rows, []any{app.ID, app.Name, app.User, app.Queue, age, styledText{yellow, orDash(app.WaitReason)}})
 		}
 		s.out.table([]string{"APPLICATION", "NAME", "USER", "QUEUE", "AGE", "REASON"}, rows)

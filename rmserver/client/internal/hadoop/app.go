@@ -43,9 +43,12 @@ var (
 
 const deadlinePassedPrefix = "its lifetime was set to end at "
 
-// App adds what rmserver would report: the queue's path, the end reason and the exit code.
+// App adds what rmserver would report: the queue's path, the end reason, the exit code and the cause of a failure.
 func (b *Backend) App(ctx context.Context, id string) (api.App, error) {
 	app, err := b.readApp(ctx, id)
+	if app.shellMasterGaveUp() {
+		app.Diagnostics = b.whyShellMasterGaveUp(ctx, id) + "\n" + app.Diagnostics
+	}
 	return app.App, err
 }
 
@@ -63,7 +66,7 @@ func (b *Backend) readApp(ctx context.Context, id string) (appReport, error) {
 
 // Apps completes each report as [Backend.App] does.
 func (b *Backend) Apps(ctx context.Context, f api.AppFilter) ([]api.App, error) {
-	found, err := b.listApps(ctx, f, false)
+	found, err := b.listApps(ctx, f)
 	var apps []api.App
 	for _, app := range found {
 		apps = append(apps, app.App)
@@ -73,13 +76,15 @@ func (b *Backend) Apps(ctx context.Context, f api.AppFilter) ([]api.App, error) 
 
 // listApps applies the queue and the limit itself. Hadoop compares queues as
 // they were spelled, leaves out those below, and cuts the list in no order.
-func (b *Backend) listApps(ctx context.Context, f api.AppFilter, withRequests bool) ([]appReport, error) {
+func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, error) {
+	states := f.States
+	if slices.Contains(states, api.AppAccepted) && !slices.Contains(states, api.AppRunning) {
+		f.States = append(slices.Clone(states), api.AppRunning) // see [appReport.completeWait]
+	}
 	query := f.Query()
 	query.Del("queue")
 	query.Del("limit")
-	if !withRequests {
-		query.Set("deSelects", "resourceRequests,resourceInfo")
-	}
+	query.Set("deSelects", "resourceInfo")
 	reply, err := transport.Get[struct{ App []appReport }](ctx, b.conn, "/apps", query, "apps")
 	if err != nil {
 		return nil, err
@@ -94,7 +99,9 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter, withRequests bo
 	}
 	apps = slices.DeleteFunc(apps, func(a appReport) bool {
 		_, leaf := api.SplitQueuePath(a.Queue)
-		return f.Queue != "" && f.Queue != leaf && !queueconf.IsWithin(a.Queue, f.Queue)
+		inQueue := f.Queue == "" || f.Queue == leaf || queueconf.IsWithin(a.Queue, f.Queue)
+		inState := len(states) == 0 || slices.Contains(states, a.State)
+		return !inQueue || !inState
 	})
 	slices.SortFunc(apps, func(x, y appReport) int { return y.parsedID().Compare(x.parsedID()) })
 	return apps[:min(len(apps), cmp.Or(max(f.Limit, 0), math.MaxInt))], nil
@@ -112,6 +119,8 @@ func (a *appReport) complete() {
 	if a.plain {
 		a.Tags = strings.Join(slices.DeleteFunc(tags, func(tag string) bool { return tag == commandTag }), ",")
 	}
+	a.completeHidden()
+	a.completeWait()
 	if !a.State.Ended() || a.EndReason != "" {
 		return
 	}
@@ -162,6 +171,8 @@ func (a *appReport) completeFailure() {
 	case a.plain && masterMissing.MatchString(a.Diagnostics):
 		cause = "A plain command runs through Hadoop's DistributedShell master, which the node did not find. " +
 			"Add the directory of hadoop-yarn-applications-distributedshell.jar to yarn.application.classpath."
+	case a.plain && exited != nil:
+		cause = "Hadoop's DistributedShell master, which runs a plain command, exited with code " + exited[1] + "."
 	case !a.plain && exited != nil && exited[1] == "0":
 		cause = "The ApplicationMaster exited with code 0 but did not register and unregister, which YARN counts as a failure. " +
 			"If the command is not an ApplicationMaster, submit it as a plain command."
@@ -186,5 +197,5 @@ func parseDigits(s string) int64 {
 	return n
 }
 
-// serverNow is the server's clock at the report on a live application.
+// serverNow is the server's clock at the report on a live application that is not hidden.
 func (a *appReport) serverNow() int64 { return a.StartedTime + a.ElapsedMs }

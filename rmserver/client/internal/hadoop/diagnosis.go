@@ -42,6 +42,9 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
+	if app.Hidden && !app.State.Ended() {
+		return api.Diagnosis{}, errHidden(id, "the requests")
+	}
 	d := diagnoser{app: app, Diagnosis: api.Diagnosis{ApplicationID: id, Queue: app.Queue}}
 	ask, waits := app.pendingRequest()
 	if !waits {
@@ -61,7 +64,7 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 		return api.Diagnosis{}, err
 	}
 	d.leaf = cmp.Or(leaves.Lookup(app.Queue), &queueInfo{path: app.Queue})
-	d.live, err = b.listApps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}, true)
+	d.live, err = b.listApps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}})
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
@@ -164,7 +167,7 @@ func (d *diagnoser) byAdmission() bool {
 }
 
 func isHeldByMaxParallelApps(a appReport) bool {
-	return a.State == api.AppAccepted && a.Diagnostics == "" && a.RunningContainers == 0
+	return a.State == api.AppAccepted && a.Diagnostics == "" && a.RunningContainers <= 0
 }
 
 // byParallelApps blames the user's limit, which Hadoop does not show, if no queue has reached its own.
@@ -297,6 +300,9 @@ func (d *diagnoser) setShortfall(used, limit int64) {
 
 // blockedBy names the applications whose end would help, and gives the remedy for a setting.
 func (d *diagnoser) blockedBy(blocks func(appReport) bool) {
+	if d.count(func(a appReport) bool { return a.Hidden && !a.Waiting && blocks(a) }) > 0 {
+		d.Message += " The blockers leave out applications that Hadoop's ACLs hide from this user."
+	}
 	for _, a := range d.live {
 		if a.AllocatedMB > 0 && blocks(a) {
 			d.Blockers = append(d.Blockers, api.Blocker{
@@ -319,13 +325,13 @@ func (d *diagnoser) count(matches func(appReport) bool) (n int64) {
 	return n
 }
 
-// position is 0, for unknown, unless the queue serves by priority and age.
+// position is 0, for unknown, unless the queue serves by priority and age, and it is known which applications wait in it.
 func (d *diagnoser) position() int {
-	if !strings.EqualFold(d.leaf.Order, "fifo") {
+	isAhead := func(a appReport) bool {
+		return a.Queue == d.Queue && cmp.Or(cmp.Compare(d.app.Priority, a.Priority), a.parsedID().Compare(d.app.parsedID())) < 0
+	}
+	if !strings.EqualFold(d.leaf.Order, "fifo") || d.count(func(a appReport) bool { return isAhead(a) && a.mayWaitUnseen() }) > 0 {
 		return 0
 	}
-	return 1 + int(d.count(func(a appReport) bool {
-		_, waits := a.pendingRequest()
-		return waits && a.Queue == d.Queue && cmp.Or(cmp.Compare(d.app.Priority, a.Priority), a.parsedID().Compare(d.app.parsedID())) < 0
-	}))
+	return 1 + int(d.count(func(a appReport) bool { return isAhead(a) && a.Waiting }))
 }

@@ -19,6 +19,7 @@ type queueInfo struct {
 	State           api.QueueState `json:"state"`
 	Largest         api.Size       `json:"maximumAllocation"`
 	DefaultPriority int32          `json:"defaultPriority"`
+	DefaultLabel    string         `json:"defaultNodeLabelExpression"`
 	Order           string         `json:"orderingPolicyInfo"`
 	MaxParallelApps *int64         `json:"maxParallelApps"` // from 3.4
 	MaxPercent      float64        `json:"absoluteMaxCapacity"`

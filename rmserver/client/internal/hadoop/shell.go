@@ -8,14 +8,11 @@ import (
 	"encoding/base64"
 	"fmt"
 	"maps"
-	"net/http"
-	"net/url"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // Hadoop runs only ApplicationMasters, so a plain command goes through the generic one that it
@@ -54,13 +51,12 @@ var stockClasspath = []string{
 
 // classpath puts the cluster's own classpath, if it sets and shows one, before the stock one.
 func (b *Backend) classpath(ctx context.Context) (string, error) {
-	r := transport.Request{Method: http.MethodGet, Path: "/conf", Query: url.Values{"name": {"yarn.application.classpath"}}, AtRoot: true}
-	property, err := transport.Call[struct{ Value string }](ctx, b.conn, r, "property")
-	if ctx.Err() != nil {
+	own, err := b.property(ctx, "yarn.application.classpath")
+	if err != nil {
 		return "", err
 	}
 	var entries []string
-	for entry := range strings.SplitSeq(property.Value, ",") {
+	for entry := range strings.SplitSeq(own, ",") {
 		entry = strings.TrimSpace(entry)
 		if entry != "" {
 			entries = append(entries, entry)

@@ -10,8 +10,12 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
+
+// defaultQueue takes a submission that names no queue and that no mapping places.
+const defaultQueue = "default"
 
 // NewApplication also remembers the largest container that the reply names.
 func (b *Backend) NewApplication(ctx context.Context) (api.NewApplication, error) {
@@ -22,9 +26,16 @@ func (b *Backend) NewApplication(ctx context.Context) (api.NewApplication, error
 	return fresh, err
 }
 
+// submission is a submission with what only Hadoop takes.
+type submission struct {
+	api.Submission
+	MasterLabel string `json:"am-container-node-label-expression,omitempty"`
+}
+
 // submissionBody returns the body that Hadoop is sent for s.
-func submissionBody(s api.Submission, classpath string) (body api.Submission, err error) {
-	body = api.Submission{
+func submissionBody(s api.Submission, classpath string) (body submission, err error) {
+	body.MasterLabel = s.NodeLabel
+	body.Submission = api.Submission{
 		ID: s.ID, Name: s.Name, Type: cmp.Or(s.Type, "YARN"), Queue: s.Queue, Priority: s.Priority, Tags: s.Tags,
 		Size: s.Size, MaxAttempts: max(s.MaxAttempts, 1), NodeLabel: s.NodeLabel,
 	}
@@ -53,6 +64,9 @@ func (b *Backend) Submit(ctx context.Context, s api.Submission) error {
 	}
 	app, refusal, err := b.postAndAwait(ctx, body)
 	switch {
+	case refusal != nil && body.NodeLabel != s.NodeLabel && isAboutLabel(refusal):
+		return api.Errorf(api.CodeInvalid, "queue", "%v. The label is the default of queue %s; if a mapping chooses another queue, name that one",
+			refusal, expected.path)
 	case refusal != nil:
 		return refusal
 	case app.EndReason == api.EndRejected:
@@ -66,9 +80,9 @@ func (b *Backend) Submit(ctx context.Context, s api.Submission) error {
 	return nil
 }
 
-// prepareSubmission also returns the leaf that s names, by which it has been checked.
-// That is nil where a mapping will choose or make the queue.
-func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body api.Submission, leaf *queueInfo, err error) {
+// prepareSubmission also returns the leaf that s goes to unless a mapping chooses another.
+// The leaf is nil if it does not exist, and a mapping may make it.
+func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body submission, leaf *queueInfo, err error) {
 	if err := b.CheckSubmission(s); err != nil {
 		return body, nil, err
 	}
@@ -76,12 +90,16 @@ func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body
 	if err != nil {
 		return body, nil, err
 	}
-	leaf = leaves.Lookup(s.Queue)
-	if err := b.checkSize(ctx, s.Size, leaf); err != nil {
+	named := leaves.Lookup(s.Queue)
+	if err := cmp.Or(b.checkSize(ctx, s.Size, named), b.checkAttempts(ctx, s.MaxAttempts)); err != nil {
 		return body, nil, err
 	}
 	if s.Priority == nil { // or Hadoop would make it -1
-		s.Priority = new(cmp.Or(leaf, &queueInfo{}).DefaultPriority)
+		s.Priority = new(cmp.Or(named, &queueInfo{}).DefaultPriority)
+	}
+	leaf = leaves.Lookup(cmp.Or(s.Queue, defaultQueue))
+	if s.NodeLabel == "" && leaf != nil { // or Hadoop would take it for the nodes without a label
+		s.NodeLabel = leaf.DefaultLabel
 	}
 	var classpath string
 	if !s.Master {
@@ -97,10 +115,10 @@ func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body
 // postAndAwait returns once the scheduler has decided. Whatever the reply was, only a read
 // tells whether the application exists: a failover loses one that was not yet stored.
 // A lost application has not run, so it is submitted again.
-func (b *Backend) postAndAwait(ctx context.Context, body api.Submission) (app appReport, refusal, err error) {
+func (b *Backend) postAndAwait(ctx context.Context, body submission) (app appReport, refusal, err error) {
 	const maxSubmissions = 5
 	for attempt := range retry.Every(10 * time.Millisecond).Attempts(ctx) {
-		postErr := b.rest.Submit(ctx, body)
+		_, _, postErr := b.conn.Send(ctx, transport.Request{Method: http.MethodPost, Path: "/apps", Body: body, Status: http.StatusAccepted})
 		app, err = b.awaitApp(ctx, body.ID, isAdmissionDecided)
 		if err == nil {
 			return app, nil, nil
@@ -124,7 +142,7 @@ func (b *Backend) finishSubmission(ctx context.Context, s api.Submission, app ap
 			return fmt.Errorf("the lifetime could not be set: %w", err)
 		}
 	}
-	if expected != nil && expected.path == app.Queue {
+	if s.Queue != "" && expected != nil && expected.path == app.Queue {
 		return nil
 	}
 	leaves, err := b.readLeaves(ctx)
@@ -135,10 +153,19 @@ func (b *Backend) finishSubmission(ctx context.Context, s api.Submission, app ap
 	if err := b.checkSize(ctx, s.Size, leaf); err != nil {
 		return err
 	}
+	if leaf != nil && s.NodeLabel == "" && leaf.DefaultLabel != app.NodeLabel {
+		return api.Errorf(api.CodeInvalid, "queue", "a mapping chose queue %s, whose default node label %q Hadoop does not give to "+
+			"a submission over REST; name that queue, or give the label", leaf.path, leaf.DefaultLabel)
+	}
 	if leaf != nil && s.Priority == nil && leaf.DefaultPriority != app.Priority {
 		_, err = b.SetPriority(ctx, s.ID, leaf.DefaultPriority)
 	}
 	return err
+}
+
+func isAboutLabel(err error) bool {
+	e, ok := errors.AsType[*api.Error](err)
+	return ok && e.Field == "app-node-label-expression"
 }
 
 // abortSubmission kills what may have been submitted. It returns an [*api.Error] only if nothing runs on.

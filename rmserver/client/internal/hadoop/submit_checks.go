@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -52,6 +53,29 @@ func (*Backend) CheckSubmission(s api.Submission) error {
 	}
 	_, err := submissionBody(s, "")
 	return err
+}
+
+// checkAttempts refuses a number of attempts that Hadoop would silently lower.
+func (b *Backend) checkAttempts(ctx context.Context, attempts int) error {
+	if attempts <= 1 {
+		return nil
+	}
+	// The first that is set counts.
+	for _, key := range []string{"yarn.resourcemanager.am.global.max-attempts", "yarn.resourcemanager.am.max-attempts"} {
+		value, err := b.property(ctx, key)
+		if err != nil {
+			return err
+		}
+		switch most, err := strconv.Atoi(value); {
+		case err != nil:
+		case attempts > most:
+			return api.Errorf(api.CodeUnsupported, "max-app-attempts",
+				"%d attempts are more than the %d that the cluster allows; ask for fewer, or raise %s", attempts, most, key)
+		default:
+			return nil
+		}
+	}
+	return nil
 }
 
 // checkSize refuses what DistributedShell would silently shrink.

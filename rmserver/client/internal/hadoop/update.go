@@ -83,6 +83,9 @@ func (b *Backend) SetTimeout(ctx context.Context, id string, s api.TimeoutSettin
 		return api.Timeout{}, err
 	}
 	at, total, _ := s.Limit("")
+	if app.Hidden && !app.State.Ended() {
+		return b.setHiddenTimeout(ctx, id, at)
+	}
 	submitted := time.UnixMilli(app.StartedTime)
 	if total > 0 {
 		at = submitted.Add(total)
@@ -108,6 +111,20 @@ func (b *Backend) SetTimeout(ctx context.Context, id string, s api.TimeoutSettin
 		app, err = b.killWithDiagnostics(ctx, id, deadlinePassedPrefix+expiry)
 	}
 	return app.Timeouts.Of(api.Lifetime), err
+}
+
+// setHiddenTimeout knows neither the submission nor the server's clock. So it takes only
+// a timestamp, and kills nothing. The zero time stands for a total.
+func (b *Backend) setHiddenTimeout(ctx context.Context, id string, at time.Time) (api.Timeout, error) {
+	if at.IsZero() {
+		return api.Timeout{}, errHidden(id, "the submission time")
+	}
+	expiry := api.FormatInstant(at)
+	reply, err := b.rest.SetTimeout(ctx, id, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: expiry})
+	if isOpaque5xx(err) && at.Before(time.Now()) {
+		err = api.Errorf(api.CodeInvalid, "timeout", "the expiry time %s has passed; give a later one, or kill the application", expiry)
+	}
+	return reply, err
 }
 
 // SetPriority names the ACL that is the usual cause of a refusal.
