@@ -12,10 +12,10 @@ import (
 func TestDiagnosisOnHadoopSkipsPassesThatServeOtherQueues(t *testing.T) {
 	const (
 		id  = "application_1_0001"
-		app = `{"id":"` + id + `","queue":"root.a","state":"RUNNING",` +
+		app = `{"id":"` + id + `","queue":"root.a","startedTime":1,"state":"RUNNING",` +
 			`"resourceRequests":[{"resourceName":"*","numContainers":1,"capability":{"memory":512}}]}`
 		queues = `{"type":"capacityScheduler","queues":{"queue":[{"queueName":"a","absoluteMaxCapacity":100},{"queueName":"b"}]}}`
-		node   = `{"id":"n:1","state":"RUNNING","totalResource":{"memory":4096},"availableResource":{"memory":2048}}`
+		node   = `{"id":"n:1","startedTime":1,"state":"RUNNING","totalResource":{"memory":4096},"availableResource":{"memory":2048}}`
 
 		servesOther = `{"finalAllocationState":"ALLOCATED","root":{"children":[{"name":"b","allocationState":"ACCEPTED"}]}}`
 		servesIt    = `{"finalAllocationState":"ALLOCATED","root":{"children":[{"name":"a","children":[{"name":"` + id + `"}]}]}}`
