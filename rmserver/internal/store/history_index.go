@@ -6,7 +6,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// The history is indexed by user, in the order in which applications finished, so that it can be pruned fairly.
+// The history is indexed by user, in the order in which the ends were stored, so that it can be pruned fairly.
+// An end that was reported late is therefore kept as long as any other.
 
 // userHistory sums up one user's finished applications. There is none for a user who has none.
 type userHistory struct {
@@ -16,7 +17,7 @@ type userHistory struct {
 	Next  int64 `json:"next"`
 	// Bytes counts the records, and each piece of content once.
 	Bytes int64 `json:"bytes"`
-	// Latest is when the newest entry finished.
+	// Latest is the latest end among the entries.
 	Latest int64 `json:"latest"`
 }
 
@@ -55,7 +56,7 @@ func (t table) addToHistory(u *userHistory, entry historyEntry, finished int64) 
 	}
 	u.Next++
 	u.Bytes += entry.RecordBytes
-	u.Latest = finished
+	u.Latest = max(u.Latest, finished)
 	return t.saveUserHistory(u)
 }
 

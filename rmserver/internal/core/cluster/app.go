@@ -26,6 +26,10 @@ type app struct {
 	pending map[int64]waittime.Pending
 
 	deadline int64 // the earliest, as the timer and the nodes know it
+	// expiredInOutage says that the deadline had passed when the server started.
+	expiredInOutage bool
+	// lastExit is the latest end among the containers that a node was told to run.
+	lastExit int64
 
 	events   []Event         // for its AM. Only appended to and cut at the front, so copies stay valid
 	liveness livenessMonitor // of its AM
@@ -65,6 +69,13 @@ func (a *app) hasAttemptLeft() bool {
 	return used < a.spec.MaxAttempts
 }
 
+// noteExit must be given each container that has ended.
+func (a *app) noteExit(ctr *record.Container) {
+	if ctr.Ordered {
+		a.lastExit = max(a.lastExit, ctr.Finished)
+	}
+}
+
 func newOutcome(state api.AppState, status api.FinalStatus, reason api.EndReason, diagnostics string) *record.Outcome {
 	return &record.Outcome{State: string(state), Status: string(status), Reason: string(reason), Diagnostics: diagnostics}
 }
@@ -89,14 +100,18 @@ func (c *Cluster) beginAttempt(now int64, a *app) {
 }
 
 // closeAttempt gives the current attempt its outcome and withdraws its asks, unless that has been done.
-func (c *Cluster) closeAttempt(now int64, a *app, outcome *record.Outcome) {
+// at is when it ended, which is before now if the news is late.
+func (c *Cluster) closeAttempt(now, at int64, a *app, outcome *record.Outcome) {
 	attempt := a.attempt()
 	if attempt.Outcome != nil {
 		return
 	}
+	if attempt.Containers == 0 {
+		at = now // it lasted as long as its AM wait
+	}
 	c.dropAsks(now, a)
 	a.chargeAM(asksCost(attempt.Asks...), -1)
-	attempt.Outcome, attempt.Finished, attempt.Asks = outcome, now, nil
+	attempt.Outcome, attempt.Finished, attempt.Asks = outcome, max(at, attempt.Started), nil
 	a.chargeEnded(endedAttemptCost(attempt), 1)
 	c.saveApp(a)
 	if a.spec.Master {
@@ -108,12 +123,15 @@ func (c *Cluster) closeAttempt(now int64, a *app, outcome *record.Outcome) {
 }
 
 // end decides the outcome, unless one was decided before, and stops everything.
-func (c *Cluster) end(now int64, a *app, outcome *record.Outcome) {
+func (c *Cluster) end(now int64, a *app, outcome *record.Outcome) { c.endAsOf(now, now, a, outcome) }
+
+// endAsOf is [Cluster.end] for an outcome that came about at an earlier time.
+func (c *Cluster) endAsOf(now, at int64, a *app, outcome *record.Outcome) {
 	if a.Outcome == nil {
 		a.Outcome = outcome
 		c.saveApp(a)
 	}
-	c.closeAttempt(now, a, outcome)
+	c.closeAttempt(now, at, a, outcome)
 	c.deadlines.Remove(a)
 	c.stopAll(now, a, nil)
 	c.advance(now, a)
@@ -125,17 +143,18 @@ func (c *Cluster) advance(now int64, a *app) {
 	switch {
 	case len(a.containers) > 0 || a.Finished != 0:
 	case a.Outcome != nil:
-		c.finish(now, a)
+		c.finish(a)
 	case a.attempt().Outcome != nil: // fault point: begin-next-attempt
 		c.beginAttempt(now, a)
 	}
 }
 
-func (c *Cluster) finish(now int64, a *app) {
+// finish dates an application's end by its outcome and its processes, however late they were reported.
+func (c *Cluster) finish(a *app) {
 	if !a.spec.Master {
 		a.finalizeInstances()
 	}
-	a.Finished = max(now, a.Submitted)
+	a.Finished = max(a.attempt().Finished, a.lastExit, a.Submitted)
 	switch api.AppState(a.Outcome.State) {
 	case api.AppFinished:
 		c.totals.Completed++

@@ -106,7 +106,7 @@ func (c *Cluster) Next() int64 {
 
 func (c *Cluster) expire(now int64) {
 	for a := range c.deadlines.Expired(now) {
-		c.end(now, a, c.timedOut(now, a, ""))
+		c.enforceDeadline(now, a)
 	}
 	for n := range c.nodeChecks.Expired(now) {
 		c.checkNodeLiveness(now, n)

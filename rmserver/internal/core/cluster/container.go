@@ -1,6 +1,7 @@
 package cluster
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -38,6 +39,12 @@ func (ctr *container) costsNoAttempt(e exit) bool {
 // code of a process that it had started, as after a reboot. How long a reboot takes must not matter.
 func (ctr *container) lostWithNode(e exit) bool {
 	return e.lost || ctr.Started != 0 && e.code == nil && e.stoppedBy == ""
+}
+
+// endedByItself reports whether the container succeeded or failed, and was neither stopped on an order nor lost.
+func (ctr *container) endedByItself(e exit) bool {
+	overLimit := e.stoppedBy == api.StopMemory || e.stoppedBy == api.StopDisk
+	return overLimit || e.stoppedBy == "" && !ctr.lostWithNode(e) && !ctr.costsNoAttempt(e)
 }
 
 // mayHaveRun reports whether there is any sign of the container's process.
@@ -148,11 +155,16 @@ func (c *Cluster) preempt(now int64, ctr *container) {
 	c.advance(now, a)
 }
 
+// endTime corrects a report that puts the end before the start or in the future, because a clock has jumped.
+func (ctr *container) endTime(now int64, e exit) int64 {
+	return min(max(e.at, ctr.Allocated, ctr.Started), max(now, ctr.Allocated))
+}
+
 // release frees a container's resources and records its end.
 func (c *Cluster) release(now int64, ctr *container, e exit) {
 	a, n := ctr.app, ctr.node
-	// The node's report may put the end before the start or in the future, if a clock has jumped.
-	ctr.Finished = min(max(e.at, ctr.Allocated, ctr.Started), max(now, ctr.Allocated))
+	ctr.Finished = ctr.endTime(now, e)
+	a.noteExit(&ctr.Container) // fault point: note-exit
 	ctr.setLaunch(nil)
 	ctr.ExitStatus, ctr.Diagnostics = api.ExitAborted, e.diagnostics
 	switch {
@@ -203,7 +215,7 @@ func (c *Cluster) containerEnded(now int64, ctr *container, e exit) {
 	a := ctr.app
 	// A run timeout can have passed unseen, if the start is reported together with the end.
 	if a.Outcome == nil && (e.stoppedBy == api.StopDeadline || a.deadline != 0 && a.deadline < e.at) {
-		c.end(now, a, c.timedOut(now, a, ctr.Node))
+		c.endAsOf(now, min(cmp.Or(a.deadline, now), ctr.endTime(now, e)), a, c.timedOut(now, a, ctr.Node))
 	}
 	c.release(now, ctr, e)
 	switch {

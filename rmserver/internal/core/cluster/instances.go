@@ -54,13 +54,13 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 	switch {
 	case a.Outcome != nil:
 		a.noteExitCode(ctr.Instance, e.code)
-		if e.stoppedBy != "" || e.code == nil {
+		if !ctr.endedByItself(e) {
 			break
 		}
-		// It exited by itself. If that was before the deadline, only the report is late, and the result counts.
+		// If that was before the deadline, only the report is late, and the result counts.
 		if ctr.Finished <= a.deadline {
 			a.instanceDone(ctr.Instance, failed)
-		} else if a.endedByTimeout() && a.spec.Instances == 1 {
+		} else if a.endedByTimeout() && a.spec.Instances == 1 && e.stoppedBy == "" && e.code != nil {
 			late := *a.Outcome
 			late.Diagnostics += fmt.Sprintf(" It was not stopped in time: its command ran to its own end at %s, with exit code %d.",
 				timestamp(ctr.Finished), *e.code)
@@ -72,7 +72,7 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 	case failed != nil && ctr.getsAnotherAttempt(e):
 		a.rerun(ctr.Instance)
 		if ctr.ID.Attempt.Seq == len(a.Attempts) {
-			c.closeAttempt(now, a, failed)
+			c.closeAttempt(now, ctr.Finished, a, failed)
 			c.beginAttempt(now, a)
 		} else {
 			c.syncImplicitAsk(now, a)
@@ -81,7 +81,7 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 		a.noteExitCode(ctr.Instance, e.code)
 		a.instanceDone(ctr.Instance, failed)
 		if a.Instances.Done == a.spec.Instances {
-			c.end(now, a, a.instancesOutcome())
+			c.endAsOf(now, a.lastExit, a, a.instancesOutcome())
 		}
 	}
 }
@@ -123,8 +123,7 @@ func (a *app) instancesOutcome() *record.Outcome {
 func (a *app) finalizeInstances() {
 	in := &a.Instances
 	if a.endedByTimeout() && in.Done == a.spec.Instances {
-		a.Outcome = a.instancesOutcome() // it had finished in time after all
-		a.attempt().Outcome = a.Outcome
+		a.revokeTimeout(a.lastExit, a.instancesOutcome())
 	}
 	if in.Failure != nil && in.ExitCodeOf == 0 {
 		a.ExitCode = nil // the failed instance gave no code, and the others' 0 would read as success

@@ -43,7 +43,7 @@ func (c *Cluster) checkAMLiveness(now int64, a *app) {
 	if !a.attempt().Registered {
 		text = "The ApplicationMaster did not register within %s; a plain command needs no master setting."
 	}
-	c.failAttempt(now, a, failure(api.EndFailed, text, api.FormatDuration(c.opts.MasterTimeout)))
+	c.failAttempt(now, now, a, failure(api.EndFailed, text, api.FormatDuration(c.opts.MasterTimeout)))
 	c.advance(now, a)
 }
 

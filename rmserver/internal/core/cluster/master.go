@@ -80,7 +80,7 @@ func UnregisterMaster(id api.AttemptID, u api.Unregister) Command[None] {
 			reason = api.EndSucceeded
 		}
 		a.Outcome = newOutcome(api.AppFinished, u.FinalStatus, reason, u.Diagnostics)
-		c.closeAttempt(now, a, a.Outcome)
+		c.closeAttempt(now, now, a, a.Outcome)
 		c.stopAll(now, a, a.amContainer())
 		c.expectAMHeartbeat(now, a, 0)
 		return None{}, nil
@@ -97,27 +97,35 @@ func CheckUnregistered(r *record.App, id api.AttemptID) error {
 
 func (c *Cluster) amEnded(now int64, ctr *container, e exit) {
 	a := ctr.app
-	if attempt := a.attempt(); attempt.Outcome == nil {
+	switch attempt := a.attempt(); {
+	case attempt.Outcome == nil:
 		attempt.Preempted = ctr.costsNoAttempt(e)
-		outcome := e.failure("The ApplicationMaster", ctr)
-		switch {
-		case ctr.preempted(e):
-			outcome = failure(api.EndFailed, "The ApplicationMaster was preempted on node %s.", ctr.Node)
-		case e.code != nil && e.stoppedBy != api.StopMemory && e.stoppedBy != api.StopDisk:
-			outcome.Diagnostics += " It had not unregistered."
-		}
-		c.failAttempt(now, a, outcome)
+		c.failAttempt(now, ctr.Finished, a, amFailure(ctr, e))
+	case a.endedByTimeout() && ctr.Finished < a.deadline && ctr.endedByItself(e) && !a.hasAttemptLeft():
+		a.revokeTimeout(ctr.Finished, amFailure(ctr, e))
 	}
 	if a.Outcome != nil {
 		a.ExitCode = e.code
 	}
 }
 
+// amFailure describes the end of an AM that had not unregistered.
+func amFailure(ctr *container, e exit) *record.Outcome {
+	if ctr.preempted(e) {
+		return failure(api.EndFailed, "The ApplicationMaster was preempted on node %s.", ctr.Node)
+	}
+	outcome := e.failure("The ApplicationMaster", ctr)
+	if e.code != nil && e.stoppedBy != api.StopMemory && e.stoppedBy != api.StopDisk {
+		outcome.Diagnostics += " It had not unregistered."
+	}
+	return outcome
+}
+
 // failAttempt stops all that the attempt runs. The caller must then call [Cluster.advance].
-func (c *Cluster) failAttempt(now int64, a *app, outcome *record.Outcome) {
+func (c *Cluster) failAttempt(now, at int64, a *app, outcome *record.Outcome) {
 	if a.Outcome == nil && !a.hasAttemptLeft() {
 		a.Outcome = outcome
 	}
-	c.closeAttempt(now, a, outcome)
+	c.closeAttempt(now, at, a, outcome)
 	c.stopAll(now, a, nil)
 }

@@ -198,9 +198,13 @@ type waitKey struct {
 }
 
 func (oracle *waitOracle) catchUp(h *history) {
-	span := h.now - oracle.until
+	since := oracle.until
 	oracle.until = h.now
 	for _, a := range h.apps {
+		span := h.now - since
+		if deadline, _ := timeout.Earliest(&a); deadline != 0 { // which may have passed in an outage
+			span = min(span, deadline-since)
+		}
 		owners := []string{api.AttemptID{App: a.ID, Seq: len(a.Attempts)}.String(), a.ID.String()}
 		for path := a.Queue; path != ""; path, _ = api.SplitQueuePath(path) {
 			owners = append(owners, path)

@@ -119,6 +119,7 @@ func (c *Cluster) recoverContainer(r record.Container) error {
 	}
 	a.recoverEvents(&r)
 	a.chargeContainer(&r)
+	a.noteExit(&r)
 	if r.Finished == 0 {
 		sc := &scheduler.Container{
 			ID: r.ID, Node: c.nodes[r.Node].sched, Size: r.Size.Vector(), Label: r.Label,
@@ -133,6 +134,7 @@ func (c *Cluster) recoverContainer(r record.Container) error {
 // resume asks again for what an application lacked, and restarts the timeout of its AM.
 func (c *Cluster) resume(now int64, a *app) {
 	attempt := a.attempt()
+	a.expiredInOutage = a.deadline != 0 && a.deadline <= now
 	a.sched.LastContainer.Attempt = a.attemptID()
 	a.sched.LastContainer.Seq = attempt.Containers // fault point: resume-container-ids
 	if am := a.amContainer(); am != nil && am.Stop == "" && (am.Started != 0 || attempt.Registered) {

@@ -60,7 +60,7 @@ func (s *story) commands() map[string]func() error {
 	return map[string]func() error{
 		"configure": s.configure, "node": s.node, "submit": s.submit, "exit": s.exit, "allocate": s.allocate,
 		"why": s.why, "activities": s.activities, "queues": s.queues, "users": s.users, "wait": s.wait,
-		"schedule": s.schedule, "status": s.status,
+		"schedule": s.schedule, "status": s.status, "times": s.times,
 		"unschedule": func() error { return errOf(apply(s.harness, cluster.DeleteSchedule(s.text("app", "")))) },
 		"advance": func() error {
 			s.advance(s.ms(s.args.CmdArgs[0].Key), s.runAgents)
@@ -269,6 +269,9 @@ func (s *story) exit() error {
 		}
 		if s.args.HasArg("over-disk") {
 			report.StoppedBy, report.Diagnostics = api.StopDisk, "It wrote too much."
+		}
+		if s.args.HasArg("at-deadline") {
+			report.StoppedBy = api.StopDeadline
 		}
 		if s.args.HasArg("no-code") {
 			report.ExitCode, report.Diagnostics = nil, s.args.Input

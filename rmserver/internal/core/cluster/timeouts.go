@@ -56,6 +56,22 @@ func (c *Cluster) timedOut(now int64, a *app, enforcedBy string) *record.Outcome
 	return killed(api.EndReason(typ.Name), text)
 }
 
+// enforceDeadline ends an application as of its deadline.
+func (c *Cluster) enforceDeadline(now int64, a *app) {
+	if a.expiredInOutage {
+		now = a.deadline // no wait meter has been read or changed since, so its waits can end there too
+	}
+	c.endAsOf(now, a.deadline, a, c.timedOut(now, a, ""))
+}
+
+// revokeTimeout replaces the outcome of a timeout, once a late report shows that the application had ended in time.
+func (a *app) revokeTimeout(at int64, outcome *record.Outcome) {
+	attempt := a.attempt()
+	a.chargeEnded(endedAttemptCost(attempt), -1)
+	a.Outcome, attempt.Outcome, attempt.Finished = outcome, outcome, max(at, attempt.Started)
+	a.chargeEnded(endedAttemptCost(attempt), 1)
+}
+
 // endedByTimeout reports whether a timeout decided the outcome.
 func (a *app) endedByTimeout() bool {
 	_, typ := timeout.Earliest(&a.App)

@@ -65,28 +65,39 @@ func TestKillingTheServerAndEachAgentLosesNothingAndRepeatsNothing(t *testing.T)
 	}
 }
 
-func TestEndDuringAnOutageOfTheServerKeepsItsTime(t *testing.T) {
+func TestEndDuringAnOutageKeepsItsTime(t *testing.T) {
 	// A node reports how long ago a container ended, so the recorded end is late by the
 	// report's time in transit. The outage must be longer than that for the two to differ.
 	const outage = time.Second
-	for _, remote := range []bool{false, true} {
-		t.Run(fmt.Sprint("remote=", remote), func(t *testing.T) {
+	for _, down := range []string{"server with its node", "server", "agent"} {
+		t.Run(down, func(t *testing.T) {
+			remote := down != "server with its node"
 			c := startCluster(t, rmtest.Options{NoNode: remote})
+			stop, restart := c.Stop, c.Restart
 			if remote {
-				c.AddAgent("n1", withVCores(1))
+				agent := c.AddAgent("n1", withVCores(1))
+				if down == "agent" {
+					stop, restart = agent.Stop, agent.Restart
+				}
 			}
 			id := c.Submit("echo $$ >$DIR/pid; await go")
 			pid := c.AwaitLines("pid", 1)[0]
 			rig.Eventually(t, "its start is reported", func() bool { return c.Containers(id)[0].LaunchTime != 0 })
-			c.Stop()
+			stop()
 			c.Touch("go")
 			rig.Eventually(t, "the process ends", func() bool { return !alive(pid) })
 			time.Sleep(outage)
 			back := time.Now().UnixMilli()
-			c.Restart()
+			restart()
 			expectEnd(t, c, id, api.EndSucceeded)
-			if late := c.Containers(id)[0].FinishedTime - back; late >= 0 {
-				t.Errorf("the end is dated %d ms after the server came back", late)
+			app, ended := c.App(id), c.Containers(id)[0].FinishedTime
+			if ended >= back {
+				t.Errorf("the end is dated %d ms after the outage", ended-back)
+			}
+			attempts, err := c.Client.Attempts(t.Context(), id)
+			check(t, err)
+			if app.FinishedTime != ended || attempts[0].FinishedTime != ended || app.ElapsedMs != ended-app.StartedTime {
+				t.Errorf("the container ended at %d, the attempt is %+v, and the application %+v", ended, attempts[0], app)
 			}
 		})
 	}

@@ -80,18 +80,23 @@ func newWaitOracle() waitOracle {
 	return waitOracle{byApp: map[api.AppID]waits{}, byQueue: map[string]waits{}}
 }
 
-func (o *waitOracle) advance(now int64) {
-	span := max(now-o.until, 0)
-	o.until = now
-	add := func(sum, pending waits) waits {
-		return waits{sum.am + span*pending.am, sum.others + span*pending.others}
-	}
+// advance adds the waits up to now. outageEnd is when the server started if this is its first step, and else 0.
+func (o *waitOracle) advance(now, outageEnd int64) {
 	for _, dem := range o.pending {
-		o.byApp[dem.app.ID] = add(o.byApp[dem.app.ID], dem.waits)
+		until := now
+		if due := deadlineOf(&dem.app.App); due != 0 && due <= outageEnd {
+			until = min(due, now)
+		}
+		span := max(until-o.until, 0)
+		add := func(sum waits) waits {
+			return waits{sum.am + span*dem.waits.am, sum.others + span*dem.waits.others}
+		}
+		o.byApp[dem.app.ID] = add(o.byApp[dem.app.ID])
 		for path := dem.queue; path != ""; path, _ = api.SplitQueuePath(path) {
-			o.byQueue[path] = add(o.byQueue[path], dem.waits)
+			o.byQueue[path] = add(o.byQueue[path])
 		}
 	}
+	o.until = now
 }
 
 func (o *waitOracle) setPending(pending []demand) {

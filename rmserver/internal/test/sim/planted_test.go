@@ -34,6 +34,7 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		{"a restart numbers containers from 1 again", "resume-container-ids", Launches},
 		{"a command that failed runs again", "retry-only-lost", Launches},
 		{"a shortened deadline is not enforced", "apply-new-deadline", Deadlines},
+		{"an application ends before its last process", "note-exit", EndTimes},
 		{"a move leaves its wait behind", "move-wait", Waits},
 		{"a user's limit is taken for a full cluster", "diagnose-user-limit", Diagnoses},
 		{"a worker that can never fit beside its AM reserves a node", "avoid-own-am", Reservations},

@@ -21,6 +21,8 @@ type server struct {
 	cluster *cluster.Cluster
 	epoch   int64
 	lastID  int
+	// outageEnd is when it started, until its first step is stored.
+	outageEnd int64
 
 	inbox []request
 	// inFlight is the step that is being committed.
@@ -47,7 +49,7 @@ func (w *world) startServer() {
 		w.fail(Accounting, "the server cannot start: %v", err)
 	}
 	w.log("server starts")
-	w.server = &server{w: w, cluster: c, epoch: w.disk.epoch, mailboxes: map[string]*mailbox{}}
+	w.server = &server{w: w, cluster: c, epoch: w.disk.epoch, outageEnd: w.clock(), mailboxes: map[string]*mailbox{}}
 	w.server.tick()
 }
 
@@ -128,7 +130,8 @@ func (s *server) store(st *step) {
 	w, records := s.w, &st.output.Records
 	w.tally["step"]++
 	w.checkChanges(st.now, records)
-	w.waits.advance(st.now)
+	w.waits.advance(st.now, s.outageEnd)
+	s.outageEnd = 0
 	w.checkIsolation(records)
 	admitted := w.newAMs(st)
 	w.disk.commit(records)
@@ -136,6 +139,7 @@ func (s *server) store(st *step) {
 	w.waits.setPending(pending)
 
 	w.checkAccounting(s.cluster, st.now)
+	w.checkEndTimes(st.now, records)
 	w.checkDeadlines(s.cluster, st.now)
 	w.checkWaits(s.cluster, st.now, records)
 	w.checkReservations(s.cluster, pending)

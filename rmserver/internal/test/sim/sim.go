@@ -37,6 +37,7 @@ const (
 	Accounting   Check = "accounting"
 	Launches     Check = "launches"
 	Deadlines    Check = "deadlines"
+	EndTimes     Check = "end times"
 	Waits        Check = "waits"
 	Diagnoses    Check = "diagnoses"
 	Reservations Check = "reservations"

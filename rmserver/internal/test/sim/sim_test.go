@@ -24,7 +24,7 @@ var mustHappen = []string{
 	"lost message", "late message", "repeated message", "failed commit", "unacknowledged commit", "crash",
 	"clock jump forward", "clock jump back", "node away", "full disk", "node fault", "preemption", "scheduled run",
 	"end as SUCCEEDED", "end as FAILED", "end as KILLED", "end as NODE_LOST", "end as UNKNOWN",
-	"end as MEMORY_LIMIT", "end as DISK_LIMIT", "failed fetch", "rerun of a lost instance",
+	"end as MEMORY_LIMIT", "end as DISK_LIMIT", "failed fetch", "rerun of a lost instance", "end that was reported late",
 	"diagnosis NO_NODES", "diagnosis NO_MATCHING_LABEL", "diagnosis TOO_LARGE_FOR_ANY_NODE", "diagnosis MAX_PARALLEL_APPS",
 	"diagnosis AM_LIMIT", "diagnosis QUEUE_MAX_CAPACITY", "diagnosis USER_LIMIT", "diagnosis CLUSTER_FULL",
 	"diagnosis LOCALITY_DELAY", "diagnosis AM_DEADLOCK", "diagnosis NO_ROOM_FOR_WORKERS", "diagnosis NO_ISOLATION",
