@@ -38,6 +38,9 @@ type ClusterMetrics struct {
 	AppsRunning   int64 `json:"appsRunning"`
 	AppsFailed    int64 `json:"appsFailed"`
 	AppsKilled    int64 `json:"appsKilled"`
+	// AppsCompletedWithFailure is the part of AppsCompleted that did not succeed, such as a
+	// command that exited with an error. It is -1 on Hadoop, which does not count it.
+	AppsCompletedWithFailure int64 `json:"appsCompletedWithFailure"`
 
 	TotalMB     int64 `json:"totalMB"`
 	AllocatedMB int64 `json:"allocatedMB"`

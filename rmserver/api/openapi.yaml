@@ -1700,6 +1700,7 @@ components:
         appsRunning: {type: integer, format: int64}
         appsFailed: {type: integer, format: int64}
         appsKilled: {type: integer, format: int64}
+        appsCompletedWithFailure: {type: integer, format: int64, description: The part of appsCompleted that did not succeed.}
         totalMB: {type: integer, format: int64}
         allocatedMB: {type: integer, format: int64}
         availableMB: {type: integer, format: int64}
@@ -1734,7 +1735,7 @@ components:
         rebootedNodes: {type: integer, format: int64}
         shutdownNodes: {type: integer, format: int64}
         rmEventQueueSize: {type: integer, format: int64}
-      required: [appsSubmitted, appsCompleted, appsPending, appsRunning, appsFailed, appsKilled, totalMB, allocatedMB, availableMB, reservedMB, pendingMB,
+      required: [appsSubmitted, appsCompleted, appsPending, appsRunning, appsFailed, appsKilled, appsCompletedWithFailure, totalMB, allocatedMB, availableMB, reservedMB, pendingMB,
         totalVirtualCores, allocatedVirtualCores, availableVirtualCores, reservedVirtualCores, pendingVirtualCores, containersAllocated, containersReserved,
         containersPending, totalNodes, activeNodes, unhealthyNodes, lostNodes, decommissioningNodes, decommissionedNodes, schedulerEventQueueSize, totalUsedResourcesAcrossPartition,
         totalClusterResourcesAcrossPartition, totalReservedResourcesAcrossPartition, totalAllocatedContainersAcrossPartition, crossPartitionMetricsAvailable,

@@ -1,6 +1,7 @@
 package client
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 
@@ -17,12 +18,12 @@ func (c *Client) Info(ctx context.Context) (api.ClusterInfo, error) {
 func (c *Client) Metrics(ctx context.Context) (api.ClusterMetrics, error) {
 	reply, err := transport.Get[struct {
 		api.ClusterMetrics
-		Backlog *int64 `json:"schedulerEventQueueSize"`
+		Backlog              *int64 `json:"schedulerEventQueueSize"`
+		CompletedWithFailure *int64 `json:"appsCompletedWithFailure"`
 	}](ctx, c.conn, "/metrics", nil, "clusterMetrics")
-	reply.ClusterMetrics.Backlog = -1
-	if reply.Backlog != nil {
-		reply.ClusterMetrics.Backlog = *reply.Backlog
-	}
+	unknown := new(int64(-1))
+	reply.ClusterMetrics.Backlog = *cmp.Or(reply.Backlog, unknown)
+	reply.AppsCompletedWithFailure = *cmp.Or(reply.CompletedWithFailure, unknown)
 	return reply.ClusterMetrics, err
 }
 

@@ -46,6 +46,8 @@ type applicationCounts struct {
 	Completed int64 `tfsdk:"completed"`
 	Failed    int64 `tfsdk:"failed"`
 	Killed    int64 `tfsdk:"killed"`
+
+	CompletedWithFailure types.Int64 `tfsdk:"completed_with_failure"`
 }
 
 type containerCounts struct {
@@ -111,9 +113,11 @@ func clusterSchema() schema.Schema {
 				"submitted": tfutil.ComputedInt64("All that were submitted."),
 				"pending":   tfutil.ComputedInt64("Those that have not started."),
 				"running":   tfutil.ComputedInt64("Those that run."),
-				"completed": tfutil.ComputedInt64("Those that ended as `FINISHED`."),
-				"failed":    tfutil.ComputedInt64("Those that ended as `FAILED`."),
-				"killed":    tfutil.ComputedInt64("Those that ended as `KILLED`."),
+				"completed": tfutil.ComputedInt64("Those that ended in the state `FINISHED`, with success or not."),
+				"failed":    tfutil.ComputedInt64("Those that ended in the state `FAILED`, as when a master dies or a node is lost."),
+				"killed":    tfutil.ComputedInt64("Those that ended in the state `KILLED`."),
+				"completed_with_failure": tfutil.ComputedInt64("The part of `completed` that did not succeed, such as a command " +
+					"that exited with an error. Null on Hadoop."),
 			}),
 			"containers": computedContainerCounts(),
 			"nodes": tfutil.ComputedObject("Counts of nodes. `yarn_nodes` lists them.", map[string]schema.Attribute{
@@ -174,6 +178,7 @@ func readCluster(ctx context.Context, c *conn.Connection, m *clusterModel) diag.
 
 		Applications: applicationCounts{
 			metrics.AppsSubmitted, metrics.AppsPending, metrics.AppsRunning, metrics.AppsCompleted, metrics.AppsFailed, metrics.AppsKilled,
+			tfutil.Int64OrNull(metrics.AppsCompletedWithFailure),
 		},
 		Containers: containerCounts{metrics.ContainersAllocated, metrics.ContainersReserved, metrics.ContainersPending},
 		Nodes: nodeCounts{

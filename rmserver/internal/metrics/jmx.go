@@ -35,7 +35,7 @@ type ClusterBean struct {
 }
 
 // QueueBean is Hadoop's QueueMetrics for the unlabelled nodes, with the wait times
-// added. A field's name is that of its JMX attribute.
+// and end reasons added. A field's name is that of its JMX attribute.
 type QueueBean struct {
 	BeanHeader
 	Queue string `json:"tag.Queue"`
@@ -62,6 +62,8 @@ type QueueBean struct {
 	AMWaitP50Ms, AMWaitP95Ms, AMWaitP99Ms      int64
 	OldestWaiterMs                             int64
 	WaitersByReason                            map[api.Reason]int64
+
+	AppsEndedByReason map[api.EndReason]int64
 }
 
 // Beans returns the beans whose names match a JMX pattern. An empty pattern matches all.
@@ -115,6 +117,8 @@ func (q *Queue) bean() *QueueBean {
 		AMWaitWindowSeconds: q.Wait.WindowSeconds, AMWaitCount: q.Wait.Count,
 		AMWaitP50Ms: q.Wait.P50Ms, AMWaitP95Ms: q.Wait.P95Ms, AMWaitP99Ms: q.Wait.P99Ms,
 		OldestWaiterMs: q.oldestWaitMs(), WaitersByReason: q.Wait.Waiters,
+
+		AppsEndedByReason: q.Ended,
 	}
 }
 

@@ -38,9 +38,12 @@ func counter(name, help string, labels ...string) series {
 
 var (
 	appsSubmitted = counter("applications_submitted_total", "Applications that were admitted.")
-	appsEnded     = counter("applications_ended_total", "Applications that have ended, by state.", "state")
-	nodesByState  = gauge("nodes", "Nodes, by state.", "state")
-	storeSpace    = gauge("store_space", "1 for the state of the store's space, and 0 for the others.", "state")
+	appsEnded     = counter("applications_ended_total",
+		"Applications that have ended, by Hadoop's state. FINISHED includes commands that failed.", "state")
+	appsEndedByReason = counter("applications_ended_by_reason_total",
+		"Applications that have ended at and below a queue, by end reason.", "queue", "reason")
+	nodesByState = gauge("nodes", "Nodes, by state.", "state")
+	storeSpace   = gauge("store_space", "1 for the state of the store's space, and 0 for the others.", "state")
 
 	backlog           = gauge("scheduler_backlog_events", "Events that wait for the scheduler.")
 	earlyHeartbeats   = counter("heartbeats_held_back_total", "Heartbeats that were refused as too early.")
@@ -109,6 +112,9 @@ func (out sink) putQueue(q *Queue) {
 	path, wait := q.Wait.Path, &q.Wait
 	out.put(queueApps, float64(q.PendingApps), path, string(api.AppAccepted))
 	out.put(queueApps, float64(q.RunningApps), path, string(api.AppRunning))
+	for reason, n := range q.Ended {
+		out.put(appsEndedByReason, float64(n), path, string(reason))
+	}
 	for _, p := range q.Partitions {
 		for kind, size := range map[string]api.Size{
 			"guaranteed": p.Guaranteed, "maximum": p.Maximum, "allocated": p.Allocated, "reserved": p.Reserved, "pending": p.Pending,

@@ -19,6 +19,8 @@ type Queue struct {
 	Wait api.QueueWait
 	// PendingApps are ACCEPTED, and RunningApps are RUNNING.
 	PendingApps, RunningApps int64
+	// Ended counts the applications that have ended, with an entry for every reason.
+	Ended map[api.EndReason]int64
 	// Partitions has the unlabelled one first.
 	Partitions []Partition
 }

@@ -28,32 +28,32 @@ func (s *Service) MetricsSnapshot(_ context.Context, caller *auth.Caller) (*metr
 		return nil, err
 	}
 	snapshot := &metrics.Snapshot{Heartbeat: s.manager.HeartbeatStatus(), StoreSpace: s.manager.StoreSpace().State}
-	var waits []api.QueueWait // parents first, as visit goes
 	var root scheduler.QueueReport
 	var appsByLeaf map[string]cluster.AppCount
 	s.longRead(caller, func(c *cluster.Cluster, now int64) {
 		snapshot.Cluster = c.Metrics()
-		waits = c.QueueWaits(now, api.RootQueue)
+		for _, wait := range c.QueueWaits(now, api.RootQueue) { // parents first, as visit goes
+			snapshot.Queues = append(snapshot.Queues, metrics.Queue{Wait: wait, Ended: c.EndCounts(wait.Path)})
+		}
 		root = c.Queues()
 		appsByLeaf = c.AppCounts()
 	})
 
+	visited := 0
 	var visit func(*scheduler.QueueReport) cluster.AppCount
 	visit = func(report *scheduler.QueueReport) cluster.AppCount {
-		i := len(snapshot.Queues)
-		queue := metrics.Queue{Wait: waits[i]}
+		queue := &snapshot.Queues[visited]
+		visited++
 		for j := range report.Shares {
 			queue.Partitions = append(queue.Partitions, partitionMetrics(&report.Shares[j]))
 		}
-		snapshot.Queues = append(snapshot.Queues, queue)
 		apps := appsByLeaf[report.Conf.Path]
 		for j := range report.Children {
 			below := visit(&report.Children[j])
 			apps.Pending += below.Pending
 			apps.Running += below.Running
 		}
-		snapshot.Queues[i].PendingApps = apps.Pending
-		snapshot.Queues[i].RunningApps = apps.Running
+		queue.PendingApps, queue.RunningApps = apps.Pending, apps.Running
 		return apps
 	}
 	visit(&root)

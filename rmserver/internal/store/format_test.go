@@ -61,7 +61,7 @@ func everyField() (live *record.Batch, finished record.App) {
 		Conf:        &record.Conf{Version: 1, Properties: map[string]string{api.ConfPrefix + "root.queues": "etl"}},
 		ConfChanges: []record.ConfChange{{Version: 2, Properties: map[string]string{api.ConfPrefix + "root.etl.state": ""}}},
 		Policy:      &record.Policy{StandardMs: 1, MaxMs: 2, MasterRatio: 3.5, NodeRatio: 4.5, MaxScale: 5.5, Automatic: true},
-		Totals:      &record.Totals{Submitted: 1, Completed: 2, Failed: 3, Killed: 4},
+		Totals:      &record.Totals{Submitted: 1, Completed: 2, Failed: 3, Killed: 4, CompletedWithFailure: 5},
 		Specs: []*record.Spec{{
 			ID: app.ID, User: "alice", Name: "report", Type: "SHELL", Queue: "etl", Priority: new(int32(1)), Tags: app.Tags,
 			Launch: launch, Size: size(100),
@@ -74,7 +74,7 @@ func everyField() (live *record.Batch, finished record.App) {
 			Name: "n1", Identity: "identity", Session: 1, Size: size(1024), Rack: "/r1", Label: "gpu", Version: "v1",
 			Draining: true, Lost: 2, Isolation: "ON", IsolationProblem: "problem", IsolationPending: true,
 		}},
-		QueueWaits: []record.QueueWait{{Path: "root.etl", Waits: waits}},
+		QueueWaits: []record.QueueWait{{Path: "root.etl", Waits: waits, Ended: map[string]int64{"FAILED": 6}}},
 		UsedIDs:    []record.IDRange{{First: appID(1), LastCluster: 1767225600001, LastSeq: 2}},
 		Containers: []record.Container{{
 			ID: containerID(2, 3, 4), Node: "n1", Size: size(128), Label: "gpu", Instance: 1, Master: true,

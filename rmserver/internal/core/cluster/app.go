@@ -155,15 +155,7 @@ func (c *Cluster) finish(a *app) {
 		a.finalizeInstances()
 	}
 	a.Finished = max(a.attempt().Finished, a.lastExit, a.Submitted)
-	switch api.AppState(a.Outcome.State) {
-	case api.AppFinished:
-		c.totals.Completed++
-	case api.AppKilled:
-		c.totals.Killed++
-	default:
-		c.totals.Failed++
-	}
-	c.saveTotals()
+	c.countEnd(a)
 	c.saveApp(a)
 	c.deadlines.Remove(a)
 	c.amChecks.Remove(a)

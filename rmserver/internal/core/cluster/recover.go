@@ -44,7 +44,7 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 	slices.SortFunc(c.usedIDs.ranges, func(a, b idRange) int { return a.first.Compare(b.first) })
 	for _, r := range stored.QueueWaits {
 		if w := c.waits[r.Path]; w != nil {
-			w.meter = slices.Clone(r.Waits)
+			w.meter, w.ended = slices.Clone(r.Waits), r.Ended
 		}
 	}
 	for _, r := range stored.Nodes {

@@ -181,6 +181,7 @@ func (c *Cluster) Metrics() api.ClusterMetrics {
 	m := api.ClusterMetrics{
 		AppsSubmitted: c.totals.Submitted, AppsPending: int64(len(c.apps)) - c.running, AppsRunning: c.running,
 		AppsCompleted: c.totals.Completed, AppsFailed: c.totals.Failed, AppsKilled: c.totals.Killed,
+		AppsCompletedWithFailure: c.totals.CompletedWithFailure,
 
 		TotalMB: total[mb], TotalVCores: total[vcores],
 		AvailableMB: free[mb], AvailableVCores: free[vcores],

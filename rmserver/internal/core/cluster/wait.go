@@ -17,18 +17,19 @@ import (
 // or for a plain command's instances. It never exists together with an AM's asks.
 const implicitAsk = 0
 
-// queueWait is the wait at and below one queue. A parent has a meter of its own,
-// so that its total outlives its children.
+// queueWait is the wait at and below one queue, and how applications have ended there.
+// A parent has totals of its own, so that they outlive its children.
 type queueWait struct {
 	path   string
 	parent *queueWait
 	meter  waittime.Meter
 	window *waittime.Window // of a leaf, once a wait has ended there
+	ended  map[string]int64 // by end reason; records share it, so it is replaced and never changed
 	dirty  bool
 }
 
 func (w *queueWait) record() record.QueueWait {
-	return record.QueueWait{Path: w.path, Waits: slices.Clone(w.meter)}
+	return record.QueueWait{Path: w.path, Waits: slices.Clone(w.meter), Ended: w.ended}
 }
 
 // syncImplicitAsk asks for an attempt's first container and, once that is placed, for

@@ -101,6 +101,8 @@ type Totals struct {
 	Completed int64 `json:"completed"`
 	Failed    int64 `json:"failed"`
 	Killed    int64 `json:"killed"`
+	// CompletedWithFailure is the part of Completed that did not succeed. Release 0.1.0 did not count it.
+	CompletedWithFailure int64 `json:"completedWithFailure,omitempty"`
 }
 
 // IDRange is a range of application ids that can never be submitted under again.
@@ -138,8 +140,10 @@ type Wait struct {
 	Since      int64 `json:"since"`
 }
 
-// QueueWait is the wait at and below one queue.
+// QueueWait is the wait at and below one queue, and how applications have ended there.
 type QueueWait struct {
 	Path  string `json:"-"`
 	Waits []Wait `json:"waits"`
+	// Ended counts applications by their end reason. It is replaced, never changed.
+	Ended map[string]int64 `json:"ended,omitempty"`
 }

@@ -81,6 +81,13 @@ func (w *world) checkAccounting(c *cluster.Cluster, now int64) {
 		m.AppsCompleted+m.AppsFailed+m.AppsKilled != all-live {
 		w.fail(Accounting, "%d of %d applications are live and hold %d MB, and the totals are %+v", live, all, total, m)
 	}
+	var ended int64
+	for _, n := range c.EndCounts(api.RootQueue) {
+		ended += n
+	}
+	if ended != all-live {
+		w.fail(Accounting, "%d applications have ended, and the counts by reason are %v", all-live, c.EndCounts(api.RootQueue))
+	}
 	if m.AppsRunning != running || m.ActiveNodes != active {
 		w.fail(Accounting, "%d applications run and %d nodes are active, and the totals are %+v", running, active, m)
 	}
