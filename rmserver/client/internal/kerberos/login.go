@@ -210,6 +210,8 @@ func explain(err error) string {
 		{"KDC_ERR_PREAUTH_FAILED", "the KDC refused its key; get a current keytab"},
 		{"Decrypting_Error", "its key is not the one that the KDC has; get a current keytab"},
 		{"KRB_AP_ERR_SKEW", "this machine's clock is too far from the KDC's; set it"},
+		{"KRB_AP_ERR_BADMATCH", "a chain of trust through a third realm cannot be followed; " +
+			"log in to the service's realm or to one that it trusts directly, or use a delegation token"},
 		{"Networking_Error", "no KDC answers; check the realm's entry in krb5.conf"},
 		{"defined KDCs", "no KDC is known for the realm; name one in krb5.conf"},
 	} {

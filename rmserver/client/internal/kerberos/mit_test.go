@@ -23,11 +23,11 @@ import (
 const (
 	libdefaults = "[libdefaults]\ndefault_realm = A.TEST\ndns_lookup_kdc = false\ndns_canonicalize_hostname = false\n" +
 		"qualify_shortname = \"\"\nudp_preference_limit = 1\n"
-	realms = "[realms]\nA.TEST = {\nkdc = KDC\n}\nCORP.TEST = {\nkdc = KDC\n}\n"
+	realms = "[realms]\nA.TEST = {\nkdc = KDC\n}\nCORP.TEST = {\nkdc = KDC\n}\nEU.CORP.TEST = {\nkdc = KDC\n}\n"
 	plain  = libdefaults + realms
 )
 
-// mitKDC serves A.TEST, which has the services, and CORP.TEST, whose users A.TEST trusts.
+// mitKDC serves A.TEST, which has the services, CORP.TEST, which A.TEST trusts, and EU.CORP.TEST, which that trusts.
 type mitKDC struct{ dir, address string }
 
 func startMIT(t *testing.T) mitKDC {
@@ -37,7 +37,7 @@ func startMIT(t *testing.T) mitKDC {
 		t.Fatal(err)
 	}
 	profile := fmt.Sprintf("[kdcdefaults]\nkdc_listen = %s\nkdc_tcp_listen = %[1]s\n[logging]\ndefault = STDERR\n[realms]\n", address)
-	for _, realm := range []string{"A.TEST", "CORP.TEST"} {
+	for _, realm := range []string{"A.TEST", "CORP.TEST", "EU.CORP.TEST"} {
 		profile += fmt.Sprintf("%s = {\ndatabase_name = DIR/%[1]s\nkey_stash_file = DIR/%[1]s.stash\n}\n", realm)
 	}
 	k := mitKDC{writeTree(t, "kdc.conf", profile, "krb5.conf", strings.ReplaceAll(plain, "KDC", address)), address}
@@ -46,16 +46,17 @@ func startMIT(t *testing.T) mitKDC {
 	t.Setenv("KRB5_CONFIG", k.dir+"/krb5.conf")
 	t.Setenv("KRB5CCNAME", k.dir+"/cache")
 	for realm, principals := range map[string][]string{
-		"A.TEST": {"alice", "HTTP/rm", "HTTP/rm.east.example", "HTTP/rm.a.test"}, "CORP.TEST": {"alice"},
+		"A.TEST": {"alice", "HTTP/rm", "HTTP/rm.east.example", "HTTP/rm.a.test"}, "CORP.TEST": {"alice"}, "EU.CORP.TEST": {"alice"},
 	} {
 		runMIT(t, "kdb5_util -r %s create -s -P test", realm)
 		runMIT(t, "kadmin.local -r %s addprinc -pw trust krbtgt/A.TEST@CORP.TEST", realm)
+		runMIT(t, "kadmin.local -r %s addprinc -pw trust krbtgt/CORP.TEST@EU.CORP.TEST", realm)
 		for _, name := range principals {
 			runMIT(t, "kadmin.local -r %s addprinc -randkey %s@%[1]s", realm, name)
 			runMIT(t, "kadmin.local -r %s ktadd -k %s/keytab %s@%[1]s", realm, k.dir, name)
 		}
 	}
-	kdc := rig.Start(t, "krb5kdc", "krb5kdc", "-n", "-r", "A.TEST", "-r", "CORP.TEST")
+	kdc := rig.Start(t, "krb5kdc", "krb5kdc", "-n", "-r", "A.TEST", "-r", "CORP.TEST", "-r", "EU.CORP.TEST")
 	rig.Eventually(t, "the KDC listens", func() bool { return strings.Contains(kdc.Output(), "commencing operation") })
 	return k
 }
@@ -153,4 +154,13 @@ func TestEveryKrb5ConfThatGivesMITATicketGivesUsOne(t *testing.T) {
 			runMIT(t, "kvno -c %s -S HTTP %s", cache, host)
 		})
 	}
+}
+
+func TestChainOfTrustIsRefusedWithItsRemedy(t *testing.T) {
+	k := startMIT(t)
+	l := &login{config: k.dir + "/krb5.conf", keytab: k.dir + "/keytab", principal: "alice@EU.CORP.TEST"}
+	if _, err := l.header("HTTP/rm@A.TEST"); err == nil || !strings.Contains(err.Error(), "trusts directly") {
+		t.Errorf("got %v, want the advice to use a realm that is trusted directly", err)
+	}
+	l.session.Destroy()
 }
