@@ -195,7 +195,7 @@ func (l Launch) validate(field string) error {
 // ValidateCommand checks that a shell can be given the command.
 func ValidateCommand(command string) error {
 	switch {
-	case strings.TrimSpace(command) == "":
+	case strings.TrimSpace(UnixText(command)) == "":
 		return fmt.Errorf("the command is empty; give the shell something to run")
 	case strings.ContainsRune(command, 0):
 		return fmt.Errorf("the command holds a NUL byte, which no process can be given; remove it")
