@@ -102,7 +102,7 @@ func (p *yarnProvider) DataSources(context.Context) []func() datasource.DataSour
 
 // Functions serves Terraform from 1.8. An older one never asks.
 func (p *yarnProvider) Functions(context.Context) []func() function.Function {
-	return []func() function.Function{queue.NewXMLFunction}
+	return []func() function.Function{queue.NewXMLFunction, p.newNamesFunction}
 }
 
 // ListResources serves terraform query. A CLI that is too old for it never asks.
