@@ -3,6 +3,7 @@ package cluster
 import (
 	"cmp"
 	"fmt"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
@@ -68,12 +69,15 @@ func (c *Cluster) checkMove(a *app, q *queueconf.Queue) error {
 			return err
 		}
 	}
-	return cmp.Or(c.checkQueueAccepts(q.Path, a.spec, true), a.checkSizesFit(q), a.checkLifetimeFits(q))
+	return cmp.Or(
+		c.checkQueueAccepts(q.Path, a.spec, true),
+		queueconf.CheckMovedSize(a.largestContainer().Size(), q.Path, q.MaxAllocation),
+		queueconf.CheckMovedLifetime(time.Duration(a.TimeoutMs(api.Lifetime))*time.Millisecond, q.Path, q.MaxLifetime))
 }
 
-// checkSizesFit checks the containers that an application holds or asks for, and the first of a later attempt.
-func (a *app) checkSizesFit(q *queueconf.Queue) error {
-	largest, limit := a.Size.Vector(), resource.FromSize(q.MaxAllocation)
+// largestContainer covers the containers that an application holds or asks for, and the first of a later attempt.
+func (a *app) largestContainer() resource.Vector {
+	largest := a.Size.Vector()
 	for _, ctr := range a.containers {
 		largest = largest.Max(ctr.Size.Vector())
 	}
@@ -82,33 +86,5 @@ func (a *app) checkSizesFit(q *queueconf.Queue) error {
 			largest = largest.Max(ask.Size.Vector())
 		}
 	}
-	t, over := largest.Exceeds(limit)
-	if !over {
-		return nil
-	}
-	return refusal.Errorf(api.CodeOverQueueLimit, refusal.Queue,
-		"the application's container of %d %s is larger than the %d that queue %s allows; choose another queue, or raise %s",
-		largest[t], t.Unit(), limit[t], q.Path, q.Key(maxAllocationKeys[t]))
-}
-
-func (a *app) checkLifetimeFits(q *queueconf.Queue) error {
-	lifetime, over := exceedsMaxLifetime(q, a.Submitted, a.Expiry)
-	if !over {
-		return nil
-	}
-	return refusal.Errorf(api.CodeOverQueueLimit, refusal.Queue,
-		"the application has %s, which is more than the %s that queue %s allows; shorten it first, choose another queue, or raise %s",
-		lifetime, duration(q.MaxLifetime.Milliseconds()), q.Path, q.Key(queueconf.KeyMaxLifetime))
-}
-
-// exceedsMaxLifetime reports whether an expiry, or 0 for none, is later than a queue allows, and then describes the lifetime.
-func exceedsMaxLifetime(q *queueconf.Queue, submitted, expiry int64) (lifetime string, over bool) {
-	switch maxMs := q.MaxLifetime.Milliseconds(); {
-	case maxMs <= 0:
-		return "", false
-	case expiry == 0:
-		return "an unlimited lifetime", true
-	default:
-		return "a lifetime of " + duration(expiry-submitted), expiry-submitted > maxMs
-	}
+	return largest
 }

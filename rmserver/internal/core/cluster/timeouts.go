@@ -141,10 +141,14 @@ func lifetimeExpiry(q *queueconf.Queue, submitted int64, limit record.Limit, sub
 		return 0, refusal.Errorf(api.CodeInvalid, subject, "the expiry time %s is not after the submission at %s; give a later one",
 			timestamp(at), timestamp(submitted))
 	}
-	if asked, over := exceedsMaxLifetime(q, submitted, at); over {
+	if maxMs := q.MaxLifetime.Milliseconds(); maxMs > 0 && (at == 0 || at-submitted > maxMs) {
+		asked := "an unlimited lifetime"
+		if at != 0 {
+			asked = "a lifetime of " + duration(at-submitted)
+		}
 		return 0, refusal.Errorf(api.CodeOverQueueLimit, subject,
 			"%s is more than the %s that queue %s allows; shorten it, or raise %s",
-			asked, duration(q.MaxLifetime.Milliseconds()), q.Path, q.Key(queueconf.KeyMaxLifetime))
+			asked, duration(maxMs), q.Path, q.Key(queueconf.KeyMaxLifetime))
 	}
 	return at, nil
 }
