@@ -34,6 +34,7 @@ type HadoopOptions struct {
 	YarnSite, CoreSite, Scheduler   map[string]string
 	SchedulerXML                    string
 	FileStore, HA, Kerberos         bool
+	Router, Knox                    bool
 	Production, NoNodes             bool
 	Nodes, NodeMemoryMB, NodeVCores int
 	Heartbeat, TimeoutScan          time.Duration
@@ -44,6 +45,8 @@ type HadoopCluster struct {
 	Version, URL, Dir, ConfDir string
 	Yarn                       string // the path of its yarn command
 	URLs                       []string
+	RouterURL                  string
+	KnoxURL, KnoxPassword      string
 	Krb5Conf, Keytabs          string
 
 	launcher *exec.Cmd

@@ -48,6 +48,10 @@ type Options struct {
 	HA bool
 	// Kerberos starts a KDC, whose tickets every port then requires. It knows alice and bob.
 	Kerberos bool
+	// Router starts a Federation Router, with this cluster as its one sub-cluster. Maven has it for 3.4.2 only.
+	Router bool
+	// Knox starts that gateway in front of the ResourceManager. It knows alice.
+	Knox bool
 
 	// Production runs the JVMs as Hadoop's own scripts do, and keeps applications in
 	// LevelDB. Without it they start sooner, and never get as fast.
@@ -82,6 +86,10 @@ type Cluster struct {
 	Krb5Conf string   // with [Options.Kerberos]
 	Keytabs  string   // likewise: the directory of alice.keytab and bob.keytab
 
+	RouterURL    string // with [Options.Router]
+	KnoxURL      string // with [Options.Knox]: what stands for /ws/v1
+	KnoxPassword string // likewise: alice's
+
 	Managers []*Daemon `json:"-"`
 	Nodes    []*Daemon `json:"-"`
 
@@ -92,7 +100,7 @@ type Cluster struct {
 	env      []string     // added for every process
 	web      *http.Client // asks whether the cluster is ready
 	reaper   *reaper
-	kdc      []*Daemon // at most one
+	helpers  []*Daemon // a KDC, ZooKeeper, a Router or Knox
 }
 
 // Start returns a cluster that is active, with all its nodes joined. The context
@@ -102,7 +110,8 @@ func Start(ctx context.Context, o Options) (*Cluster, error) {
 	defer cancel()
 	c := &Cluster{Version: cmp.Or(o.Version, DefaultVersion), options: o, web: &http.Client{Timeout: time.Minute}}
 	for _, step := range []func(context.Context) error{
-		c.prepare, c.configure, c.startKerberos, c.writeFiles, c.startDaemons, c.activateFirst, c.AwaitReady, c.saveClassList,
+		c.prepare, c.configure, c.startKerberos, c.configureFederation, c.writeFiles,
+		c.startDaemons, c.activateFirst, c.AwaitReady, c.saveClassList, c.startRouter, c.startKnox,
 	} {
 		if err := step(ctx); err != nil {
 			return nil, errors.Join(fmt.Errorf("starting Hadoop %s: %w", c.Version, err), c.Stop())
@@ -172,7 +181,7 @@ func (c *Cluster) AddNode(ctx context.Context) error {
 	return c.AwaitReady(ctx)
 }
 
-func (c *Cluster) daemons() []*Daemon { return slices.Concat(c.kdc, c.Managers, c.Nodes) }
+func (c *Cluster) daemons() []*Daemon { return slices.Concat(c.helpers, c.Managers, c.Nodes) }
 
 func (c *Cluster) startDaemons(ctx context.Context) error {
 	for i, d := range slices.Concat(c.Managers, c.Nodes) {

@@ -24,8 +24,10 @@ func (c *Cluster) Java(ctx context.Context, args ...string) *exec.Cmd {
 	return c.Command(ctx, java[0], append(java[1:], args...)...)
 }
 
-func (c *Cluster) java() []string {
-	return slices.Concat([]string{c.release.java()}, c.jvmFlags, []string{"-cp", c.release.jars() + ":" + c.ConfDir})
+func (c *Cluster) java() []string { return c.javaArgs(c.release.jars() + ":" + c.ConfDir) }
+
+func (c *Cluster) javaArgs(classPath string, args ...string) []string {
+	return slices.Concat([]string{c.release.java()}, c.jvmFlags, []string{"-cp", classPath}, args)
 }
 
 // yarnScript starts the classes that Hadoop's own script would, which no jar holds.

@@ -127,9 +127,6 @@ func (c *Cluster) addAddresses(suffix string) error {
 
 func (c *Cluster) writeFiles(context.Context) error {
 	o := c.options
-	if err := os.MkdirAll(c.ConfDir, 0o750); err != nil {
-		return err
-	}
 	coreSite, coreErr := siteXML(c.conf.core, o.CoreSite)
 	yarnSite, yarnErr := siteXML(c.conf.yarn, o.YarnSite)
 	scheduler, schedulerErr := siteXML(c.conf.scheduler, o.Scheduler)
@@ -142,11 +139,19 @@ func (c *Cluster) writeFiles(context.Context) error {
 		"capacity-scheduler.xml": cmp.Or(o.SchedulerXML, scheduler),
 		logFile:                  fmt.Sprintf(logSettings, cmp.Or(o.LogLevel, "WARN")),
 	} {
-		if err := os.WriteFile(filepath.Join(c.ConfDir, name), []byte(text), 0o600); err != nil {
+		if err := writeFile(filepath.Join(c.ConfDir, name), text); err != nil {
 			return err
 		}
 	}
 	return c.writeYarnScript()
+}
+
+// writeFile also makes the file's directory.
+func writeFile(path, text string) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o750); err != nil {
+		return err
+	}
+	return os.WriteFile(path, []byte(text), 0o600)
 }
 
 const logSettings = `log4j.rootLogger=%s,stderr

@@ -30,6 +30,13 @@ func (c *Cluster) javaDaemon(name, class string, settings []string) *Daemon {
 	return c.daemon(name, func() *exec.Cmd { return c.Java(context.Background(), args...) })
 }
 
+// startHelper starts a daemon that is neither a ResourceManager nor a node.
+func (c *Cluster) startHelper(name string, args []string) error {
+	d := c.daemon(name, func() *exec.Cmd { return c.Command(context.Background(), args[0], args[1:]...) })
+	c.helpers = append(c.helpers, d)
+	return d.Start()
+}
+
 // Start does not wait for the daemon to be ready. See [Cluster.AwaitReady].
 func (d *Daemon) Start() error {
 	if d.process != nil {

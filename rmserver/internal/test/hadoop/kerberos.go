@@ -95,8 +95,7 @@ func (c *Cluster) startKerberos(ctx context.Context) error {
 			return err
 		}
 	}
-	c.kdc = []*Daemon{c.daemon("kdc", func() *exec.Cmd { return c.Command(context.Background(), kerberosTool("krb5kdc"), "-n") })}
-	if err := c.kdc[0].Start(); err != nil {
+	if err := c.startHelper("kdc", []string{kerberosTool("krb5kdc"), "-n"}); err != nil {
 		return err
 	}
 	if err := c.await(ctx, "the KDC listens", func() bool {

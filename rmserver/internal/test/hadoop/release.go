@@ -2,7 +2,6 @@ package hadoop
 
 import (
 	"context"
-	"crypto/sha256"
 	"fmt"
 	"os"
 	"os/exec"
@@ -18,11 +17,12 @@ var quickStartFlags = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-
 const openJavaLang = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
 // release is the jars of one version, in the user's cache, and the Java that runs them.
-type release struct{ dir, javaHome string }
+type release struct {
+	jarSet
+	javaHome string
+}
 
 func (r release) java() string { return filepath.Join(r.javaHome, "bin", "java") }
-func (r release) lib() string  { return filepath.Join(r.dir, "lib") }
-func (r release) jars() string { return filepath.Join(r.lib(), "*") }
 
 func (r release) jvmFlags() []string {
 	return append([]string{"-Xmx1g", "-Xms128m", openJavaLang}, quickStartFlags...)
@@ -37,29 +37,8 @@ func resolve(ctx context.Context, version string) (release, error) {
 	if err != nil {
 		return release{}, err
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil {
-		return release{}, err
-	}
-	pom := projectFile(version)
-	r := release{filepath.Join(cache, "localyarn", fmt.Sprintf("%s-%.4x", version, sha256.Sum256(pom))), javaHome}
-	if err := os.MkdirAll(r.dir, 0o750); err != nil {
-		return release{}, err
-	}
-	// One lock for all versions, since they share Maven's local repository.
-	return r, createOnce(r.lib(), filepath.Join(filepath.Dir(r.dir), "lock"), func(lib string) error {
-		pomFile := filepath.Join(r.dir, "pom.xml")
-		if err := os.WriteFile(pomFile, pom, 0o600); err != nil {
-			return err
-		}
-		mvn := exec.CommandContext(ctx, "mvn", "--batch-mode", "--quiet", "--file", pomFile,
-			"dependency:copy-dependencies", "-DoutputDirectory="+lib)
-		mvn.Env = append(os.Environ(), "MAVEN_OPTS="+os.Getenv("MAVEN_OPTS")+" "+quickStartFlags[0])
-		if out, err := mvn.CombinedOutput(); err != nil {
-			return fmt.Errorf("fetching the jars, which needs Maven: %w\n%s", err, out)
-		}
-		return nil
-	})
+	jars, err := fetchJars(ctx, version, releaseArtifacts(version)...)
+	return release{jars, javaHome}, err
 }
 
 // createOnce has create make a file or directory, unless it exists. It appears whole
@@ -94,34 +73,21 @@ func exists(path string) bool {
 // shellVersion is the one release whose DistributedShell ApplicationMaster Maven can fetch. The others borrow its jar.
 const shellVersion = "3.4.2"
 
-func projectFile(version string) []byte {
-	artifacts := []string{
+func releaseArtifacts(version string) (artifacts []artifact) {
+	for _, name := range []string{
 		"common", "yarn-client", "yarn-server-resourcemanager", "yarn-server-nodemanager", "yarn-server-timelineservice",
+	} {
+		artifacts = append(artifacts, hadoopArtifact(name, version))
 	}
-	if version == shellVersion {
-		artifacts = append(artifacts, "yarn-applications-distributedshell")
-	}
-	pom := []byte(`<project>
-  <modelVersion>4.0.0</modelVersion>
-  <groupId>yarnform</groupId><artifactId>localyarn</artifactId><version>0</version><packaging>pom</packaging>
-  <dependencies>
-`)
-	for _, name := range artifacts {
-		pom = fmt.Appendf(pom, "    <dependency><groupId>org.apache.hadoop</groupId>"+
-			"<artifactId>hadoop-%s</artifactId><version>%s</version></dependency>\n", name, version)
-	}
-	borrow := func(group, artifact, version string) {
-		pom = fmt.Appendf(pom, "    <dependency><groupId>%s</groupId><artifactId>%s</artifactId><version>%s</version>"+
-			"<exclusions><exclusion><groupId>*</groupId><artifactId>*</artifactId></exclusion></exclusions></dependency>\n",
-			group, artifact, version)
-	}
+	shell := hadoopArtifact("yarn-applications-distributedshell", shellVersion)
 	if version != shellVersion {
-		borrow("org.apache.hadoop", "hadoop-yarn-applications-distributedshell", shellVersion)
+		shell = shell.alone()
 	}
+	artifacts = append(artifacts, shell)
 	if version == "3.5.0" { // it has moved to Jersey 2, and the borrowed jar catches an exception of Jersey 1
-		borrow("com.sun.jersey", "jersey-client", "1.19.4")
+		artifacts = append(artifacts, artifact{"com.sun.jersey", "jersey-client", "1.19.4", "*"})
 	}
-	return append(pom, "  </dependencies>\n</project>\n"...)
+	return artifacts
 }
 
 func findJava() (string, error) {
