@@ -37,6 +37,7 @@ const (
 	textDir  = internal + "textfile"
 
 	providerInternal = "provider/internal/"
+	admissionDir     = providerInternal + "admission"
 	connDir          = providerInternal + "conn"
 	tfutilDir        = providerInternal + "tfutil"
 )
@@ -76,7 +77,8 @@ var borders = []border{
 	{clientDir, "the client reaches the server only over the wire", []string{queueconfDir}},
 
 	{tfutilDir, "tfutil knows no resource", nil},
-	{connDir, "conn knows no resource", []string{clientDir, tfutilDir}},
+	{admissionDir, "admission knows no resource", []string{clientDir, queueconfDir}},
+	{connDir, "conn knows no resource", []string{clientDir, tfutilDir, admissionDir}},
 	{providerInternal + "application", "the provider's subjects stay apart", []string{connDir, tfutilDir, queueconfDir}},
 	{providerInternal + "queue", "the provider's subjects stay apart", []string{connDir, tfutilDir, queueconfDir}},
 	{providerInternal + "cluster", "the provider's subjects stay apart", []string{connDir, tfutilDir, queueconfDir}},

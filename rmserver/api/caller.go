@@ -18,6 +18,8 @@ type Caller struct {
 	Node   string   `json:"node,omitempty"`
 	// Admin marks an administrator of the cluster.
 	Admin bool `json:"admin"`
+	// AdminUnderACLs marks an administrator who acts under a name of their choice, and may submit only where that user may.
+	AdminUnderACLs bool `json:"adminUnderAcls,omitempty"`
 	// TokenID is empty for the server's own token.
 	TokenID string `json:"tokenId,omitempty"`
 	// ExpiryTime is when the token stops working, and 0 for never.

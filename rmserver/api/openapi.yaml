@@ -1660,6 +1660,7 @@ components:
         groups: {type: array, items: {type: string}}
         node: {type: string}
         admin: {type: boolean, description: Marks an administrator of the cluster.}
+        adminUnderAcls: {type: boolean, description: 'Marks an administrator who acts under a name of their choice, and may submit only where that user may.'}
         tokenId: {type: string, description: Empty for the server's own token.}
         expiryTime: {type: integer, format: int64, description: 'When the token stops working, and 0 for never.'}
       required: [auth, admin]

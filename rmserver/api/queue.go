@@ -40,6 +40,8 @@ type Queue struct {
 	DefaultLifetimeSeconds int64 `json:"defaultApplicationLifetime,omitempty"`
 
 	Children Queues `json:"queues,omitzero"`
+	// CreatesChildren marks a parent under which Hadoop creates a queue when an application names it.
+	CreatesChildren bool `json:"-"`
 
 	// The rest is rmserver only.
 

@@ -26,6 +26,7 @@ type backend interface {
 	Diagnosis(ctx context.Context, id string) (api.Diagnosis, error)
 
 	Queues(ctx context.Context) (api.Queue, error)
+	ClosedQueues(ctx context.Context) ([]string, error)
 	Conf(ctx context.Context) (api.SchedulerConf, error)
 	ValidateConf(ctx context.Context, u api.ConfUpdate) (api.SchedulerConf, error)
 	UpdateConf(ctx context.Context, u api.ConfUpdate, version int64) error

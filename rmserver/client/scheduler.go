@@ -16,6 +16,16 @@ func (c *Client) Queues(ctx context.Context) (api.Queue, error) {
 	return server.Queues(ctx)
 }
 
+// ClosedQueues returns the paths of the leaves whose ACLs keep this client's user from submitting.
+// Hadoop tells no user their groups, so there a queue counts as open if any group may submit to it.
+func (c *Client) ClosedQueues(ctx context.Context) ([]string, error) {
+	server, err := c.server(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return server.ClosedQueues(ctx)
+}
+
 // Conf returns the stored configuration. A Hadoop that keeps it in a file refuses
 // this, and every change, with [api.CodeUnsupported].
 func (c *Client) Conf(ctx context.Context) (api.SchedulerConf, error) {

@@ -11,7 +11,7 @@ import (
 
 // Caller returns who the server takes this client for. It needs [api.FeatureCaller].
 func (c *Client) Caller(ctx context.Context) (api.Caller, error) {
-	return transport.Get[api.Caller](ctx, c.conn, "/whoami", nil, "caller")
+	return c.rest.Caller(ctx)
 }
 
 // CreateToken makes a token, and returns the only copy of its secret.

@@ -70,6 +70,9 @@ func (p Properties) CreatesChildren(path string) bool {
 	return p.IsTrue(path, keyAutoCreateV1) || p.IsTrue(path, keyAutoCreateV2)
 }
 
+// MappingsOverride reports whether the mappings also apply to an application that names a queue.
+func (p Properties) MappingsOverride() bool { return p.IsTrue(Global, keyMappingsOverride) }
+
 // IsParent reports whether a queue has children, or creates them on demand.
 func (p Properties) IsParent(path string) bool {
 	return len(p.childNames(path)) > 0 || p.CreatesChildren(path)

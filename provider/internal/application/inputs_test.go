@@ -61,7 +61,9 @@ func TestExampleOfTheLogsOutlivesItsJob(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{KeepFinished: 2})
 	example, err := os.ReadFile(acctest.RepoPath("examples/data-sources/yarn_application_logs/data-source.tf"))
 	h.Must(err)
-	counting := func(command string) string { return strings.Replace(string(example), "wc -l < /data/calls.csv", command, 1) }
+	counting := func(command string) string {
+		return strings.Replace(string(example), "wc -l < /data/calls.csv", command, 1)
+	}
 	w := h.NewWorkspace(counting("echo 41"))
 	h.ExpectText(w.Apply(), `rows = "41"`)
 	w.Configure(counting("echo 43"))

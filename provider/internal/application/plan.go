@@ -53,6 +53,7 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 		// The plan has no secrets. This copy of it is only checked, and never stored.
 		diags.Append(req.Config.GetAttribute(ctx, path.Root(SecretsAttribute), &plan.Secrets)...)
 		diags.Append(r.Conn.requireFeatures(ctx, &plan)...)
+		r.Conn.warnOfRefusedSubmission(ctx, &plan, diags)
 		r.Conn.warnOfQueueLimit(ctx, &plan, &prior, diags)
 		return
 	}
@@ -63,12 +64,15 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 	r.Conn.keepInputs(ctx, &plan, &prior, private, diags)
 	resp.RequiresReplace = plan.launchChanges(ctx, &prior, private.Imported)
 	if len(resp.RequiresReplace) > 0 {
-		return // Terraform plans the new application in a call of its own
+		// Terraform plans the new application in a call of its own, but shows only this one's warnings.
+		r.Conn.warnOfRefusedSubmission(ctx, &plan, diags)
+		return
 	}
 	if private.Forgotten && plan.Rerun.ValueString() != rerunNever {
 		// Terraform replaces a resource only for an attribute that changes.
 		resp.RequiresReplace.Append(path.Root("id"))
 		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("id"), types.StringUnknown())...)
+		r.Conn.warnOfRefusedSubmission(ctx, &plan, diags)
 		return
 	}
 	diags.Append(r.Conn.requireInPlaceFeatures(ctx, &plan)...)
@@ -92,6 +96,7 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 	switch {
 	case !prior.ended():
 		plan.planMove(&prior, private)
+		r.Conn.warnOfRefusedMove(ctx, &plan, &prior, private, diags)
 		r.Conn.planDeadline(ctx, &plan, &prior, diags)
 		r.Conn.warnOfQueueLimit(ctx, &plan, &prior, diags)
 		r.Conn.warnOfElapsedTimeouts(ctx, &plan, &prior, diags)

@@ -3,9 +3,47 @@ package application
 import (
 	"context"
 
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+	"github.com/hashicorp/terraform-plugin-framework/path"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
+
+// warnOfRefusedSubmission warns of an application that its queue would refuse.
+func (c *Connection) warnOfRefusedSubmission(ctx context.Context, plan *resourceModel, diags *diag.Diagnostics) {
+	if !plan.Queue.IsUnknown() {
+		diags.Append(RefusalWarnings(path.Empty(), "The application would be refused", c.Admission.Submit(ctx, plan.submission()))...)
+	}
+}
+
+// warnOfRefusedMove warns of a live application that the queue to which it is moved would refuse.
+func (c *Connection) warnOfRefusedMove(ctx context.Context, plan, prior *resourceModel, private privateState, diags *diag.Diagnostics) {
+	if tfutil.IsSet(plan.Queue) && tfutil.IsSet(prior.EffectiveQueue) && asksForChange(plan.Queue, prior.Queue) {
+		s := plan.submission()
+		s.Queue = private.Queue.asActual(s.Queue)
+		err := c.Admission.Move(ctx, prior.EffectiveQueue.ValueString(), s)
+		diags.Append(RefusalWarnings(path.Empty(), "The move would be refused", err)...)
+	}
+}
+
+// RefusalWarnings warns of a refusal that a plan foresees, if there is one. under is the object that has the application's attributes.
+func RefusalWarnings(under path.Path, summary string, refusal error) (diags diag.Diagnostics) {
+	if refusal == nil {
+		return nil
+	}
+	detail := tfutil.Sentence(tfutil.WithoutField(refusal).Error()) + "\n\nThe apply fails unless that changes first."
+	if api.CodeOf(refusal) == api.CodeUnknownQueue {
+		detail += " If this configuration creates the queue, refer to its path attribute, so that Terraform keeps the order."
+	}
+	at := under
+	if located, ok := SubmissionError(summary, refusal).(diag.DiagnosticWithPath); ok {
+		at = under.AtName(located.Path().String())
+	}
+	diags.AddAttributeWarning(at, summary, detail)
+	return diags
+}
 
 // leafAtPlan finds a leaf by its path, or by its name if no other leaf has that. It reads the
 // queues once, however many applications are planned. If that fails it finds none: what needs

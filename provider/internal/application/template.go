@@ -60,6 +60,9 @@ func (t Template) Submission() api.Submission {
 	return s
 }
 
+// KnowsQueue reports whether it is known which queue the template names, if any.
+func (t Template) KnowsQueue() bool { return !t.model.Queue.IsUnknown() }
+
 // Validate makes the server's own checks on as much as is known.
 func (t Template) Validate() error { return t.model.validate() }
 

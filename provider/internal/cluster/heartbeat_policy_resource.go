@@ -162,6 +162,9 @@ func (r *heartbeatPolicyResource) ModifyPlan(ctx context.Context, req resource.M
 	if !req.Plan.Raw.IsNull() {
 		resp.Diagnostics.Append(r.Conn.Require(ctx, api.FeatureHeartbeatControl, path.Empty(), "A heartbeat policy")...)
 	}
+	if !req.Plan.Raw.Equal(req.State.Raw) {
+		resp.Diagnostics.Append(r.Conn.WarnUnlessAdmin(ctx)...)
+	}
 }
 
 func (r *heartbeatPolicyResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/admission"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 )
 
@@ -20,6 +21,8 @@ import (
 // make do without the server, and Read of a data source asks [Connection.Ready].
 type Connection struct {
 	*client.Client
+	// Admission foresees what the server would refuse. Terraform configures the provider anew for each plan.
+	Admission *admission.Checker
 	// unknown names the provider's attributes that keep it from having a client.
 	unknown []string
 	// missingData is the one thing that data sources tell resources; see [Connection.NoteMissingData].
@@ -27,10 +30,12 @@ type Connection struct {
 }
 
 // New returns the connection of a provider block whose values are all known.
-func New(c *client.Client) *Connection { return &Connection{Client: c} }
+func New(c *client.Client) *Connection { return &Connection{Client: c, Admission: admission.New(c)} }
 
 // Unknown returns the connection of a provider block in which the named attributes are not known yet.
-func Unknown(attributes []string) *Connection { return &Connection{unknown: attributes} }
+func Unknown(attributes []string) *Connection {
+	return &Connection{Admission: admission.New(nil), unknown: attributes}
+}
 
 // Known reports whether there is a server to ask.
 func (c *Connection) Known() bool { return c.Client != nil }

@@ -11,7 +11,7 @@ import (
 )
 
 // preview warns of what would happen if a [writer] ran now. It gives no error, since
-// the same apply may change the cluster first.
+// the same apply may change the cluster first. It also tells the plans of applications what the change is.
 type preview struct {
 	writer
 	// replaces is the id of the resource that is destroyed to make way for this one, if any.
@@ -21,6 +21,9 @@ type preview struct {
 }
 
 func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
+	if p.change.after.unknown || p.partial {
+		p.conn.Admission.PlanUnknown()
+	}
 	if p.change.after.unknown {
 		return nil
 	}
@@ -42,10 +45,14 @@ func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 	if len(replaced) > 0 {
 		start = stored.withProperties(stored.props.With(api.ConfUpdate{Remove: replaced}), p.change.after)
 	}
+	update := p.change.request(start)
+	p.conn.Admission.Plan(api.ConfUpdate{Remove: replaced}, update)
+	if len(replaced) > 0 || !isEmptyUpdate(update) {
+		diags.Append(p.conn.WarnUnlessAdmin(ctx)...)
+	}
 	if p.change.missingParent(start) != "" {
 		return diags
 	}
-	update := p.change.request(start)
 	removed := slices.Concat(replaced, update.Remove)
 	effects := impact{
 		before:          stored.props,

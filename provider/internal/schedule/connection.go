@@ -14,6 +14,7 @@ type Connection struct {
 	// creating is held from the check that a schedule does not exist until its write,
 	// so that the second of two resources with one name is refused.
 	creating sync.Mutex
+	names    nameCheck
 }
 
 // Connect returns this package's element of the [conn.ProviderData].

@@ -57,19 +57,41 @@ func (r *scheduleResource) ModifyPlan(ctx context.Context, req resource.ModifyPl
 		return
 	}
 	diags := &resp.Diagnostics
+	var plan, prior scheduleModel
+	diags.Append(req.Plan.Get(ctx, &plan)...)
 	if req.State.Raw.IsNull() {
 		// Every server that has schedules supports every attribute of their application.
 		diags.Append(r.Conn.Require(ctx, api.FeatureSchedules, path.Empty(), "yarn_schedule")...)
+		if tfutil.IsSet(plan.Name) {
+			r.Conn.warnOfRepeatedName(plan.Name.ValueString(), diags)
+		}
+		r.warnOfRefusal(ctx, &plan, diags)
 		return
 	}
-	var plan, prior scheduleModel
-	diags.Append(req.Plan.Get(ctx, &plan)...)
 	diags.Append(req.State.Get(ctx, &prior)...)
+	r.Conn.names.inState.Store(prior.Name.ValueString(), true)
 	for name, spelling := range plan.respelled(ctx, &prior) {
 		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("application").AtName(name), spelling)...)
 	}
 	if !resp.Plan.Raw.Equal(req.State.Raw) {
 		r.warnOfLostSecrets(ctx, prior.Name.ValueString(), req.Config, diags)
+		r.warnOfRefusal(ctx, &plan, diags)
+	}
+}
+
+// warnOfRefusal warns of a write that would be refused for its name or its queue.
+func (r *scheduleResource) warnOfRefusal(ctx context.Context, plan *scheduleModel, diags *diag.Diagnostics) {
+	if diags.HasError() || !r.Conn.Known() {
+		return
+	}
+	if name := plan.Name.ValueString(); name != "" {
+		r.Conn.warnOfTakenName(ctx, name, diags)
+	}
+	// A schedule whose queue refuses its application can still be paused.
+	template := application.NewTemplate(ctx, plan.Application)
+	if tfutil.IsSet(plan.Application) && template.KnowsQueue() && plan.Paused.Equal(types.BoolValue(false)) {
+		refusal := r.Conn.Admission.ScheduledRun(ctx, template.Submission())
+		diags.Append(application.RefusalWarnings(path.Root("application"), "The schedule would be refused", refusal)...)
 	}
 }
 
@@ -101,8 +123,7 @@ func (r *scheduleResource) Create(ctx context.Context, req resource.CreateReques
 	switch _, err := r.Conn.Schedule(ctx, s.Name); {
 	case err == nil:
 		diags.AddAttributeError(path.Root("name"), "The schedule already exists",
-			fmt.Sprintf("The server has a schedule named %q, and nothing was changed. Choose another name, or manage that one:\n\n"+
-				"  terraform import yarn_schedule.<label> %s", s.Name, s.Name))
+			fmt.Sprintf("The server has a schedule named %q, and nothing was changed. %s", s.Name, takenNameRemedy(s.Name)))
 		return
 	case api.CodeOf(err) != api.CodeNotFound:
 		diags.Append(tfutil.APIError("Cannot create schedule "+s.Name, err))
@@ -131,6 +152,7 @@ func (r *scheduleResource) Read(ctx context.Context, req resource.ReadRequest, r
 		return
 	}
 	name := m.Name.ValueString()
+	r.Conn.names.inState.Store(name, true)
 	diags.Append(scheduleIdentity.Set(ctx, resp.Identity, m.Name)...)
 	if !r.Conn.Known() {
 		return
@@ -167,6 +189,7 @@ func (r *scheduleResource) Delete(ctx context.Context, req resource.DeleteReques
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
+	r.Conn.names.inState.Store(name, true)
 	if err := r.Conn.DeleteSchedule(ctx, name); err != nil {
 		diags.Append(tfutil.APIError("Cannot delete schedule "+name, err))
 	}

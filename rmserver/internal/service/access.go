@@ -60,6 +60,7 @@ func (s *Service) Whoami(_ context.Context, caller *auth.Caller) (api.Caller, er
 	}
 	who := caller.Caller
 	who.Groups = s.auth.Groups(caller)
+	who.AdminUnderACLs = caller.Admin && !s.actor(caller).AnyQueue
 	return who, nil
 }
 

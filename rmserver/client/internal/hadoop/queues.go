@@ -14,7 +14,9 @@ type queueReport struct {
 	Children struct {
 		Queue api.List[queueReport] `json:"queue"`
 	} `json:"queues"`
-	Capacities struct {
+	AutoCreateChildQueueEnabled bool
+	AutoCreationEligibility     string // from 3.4
+	Capacities                  struct {
 		ByPartition api.List[struct {
 			PartitionName                              string
 			EffectiveMinResource, EffectiveMaxResource api.Resource
@@ -57,6 +59,7 @@ func (b *Backend) Queues(ctx context.Context) (api.Queue, error) {
 func (r queueReport) queue(path string) api.Queue {
 	q := r.Queue
 	q.Path = path
+	q.CreatesChildren = r.AutoCreateChildQueueEnabled || r.AutoCreationEligibility == "flexible"
 	for _, p := range r.Resources.ByPartition {
 		if p.PartitionName == "" {
 			q.Pending = p.Pending
