@@ -114,6 +114,9 @@ type App struct {
 	ManagedBy map[string][]string `json:"managedBy,omitempty"`
 }
 
+// ErrHidden is wrapped by the error for a part of an application that is [App.Hidden].
+var ErrHidden error = Errorf(CodeForbidden, "", "hidden from this user by Hadoop's ACLs")
+
 // SortNewestFirst sorts applications by the time of their submission or, if one of those is hidden, by their ids.
 func SortNewestFirst(apps []App) {
 	anyHidden := slices.ContainsFunc(apps, func(app App) bool { return app.Hidden })

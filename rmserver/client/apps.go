@@ -136,7 +136,7 @@ func (c *Client) Log(ctx context.Context, containerID, name string, offset, limi
 }
 
 // AppWait returns how long an application has waited. On Hadoop it knows only the wait
-// of the first ApplicationMaster, as an upper bound: from the submission to the launch.
+// for the first attempt's first container, as an upper bound: from the submission to the launch.
 func (c *Client) AppWait(ctx context.Context, id string) (api.AppWait, error) {
 	server, err := c.server(ctx)
 	if err != nil {

@@ -58,7 +58,8 @@ func NewDataSource() datasource.DataSource {
 func reportSchema() schema.Schema {
 	s := schema.Schema{
 		MarkdownDescription: "Reads any application as it is now, with the figures that change by themselves and so are not part " +
-			"of the resource. An application that the server has forgotten reads as null, with a `problem`.",
+			"of the resource. An application that the server has forgotten reads as null, with a `problem`. " +
+			"Where Hadoop's ACLs do not let the user view it, its times and what it holds are null.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
 			"problem":        tfutil.ComputedString(conn.ProblemDescription),

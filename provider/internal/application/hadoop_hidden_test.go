@@ -18,18 +18,22 @@ import (
 // readHiddenApplications fills a queue with applications of which the reader may view only the second and the last.
 func readHiddenApplications(t *testing.T, c *acctest.HadoopCluster) {
 	owner, h := acctest.OnHadoop(t, c), acctest.OnHadoop(t, c)
-	owner.SubmitOutside("holder", acctest.LongSleep, acctest.MasterIn("private"), acctest.WithMemory(512))
+	holder := owner.SubmitOutside("holder", acctest.LongSleep, acctest.MasterIn("private"), acctest.WithMemory(512))
 	h.SubmitOutside("mine", acctest.LongSleep, acctest.MasterIn("private"), acctest.WithMemory(512))
 	rmtest.Eventually(t, "the queue is full", func() bool { return owner.OnlyApp("holder").LaunchTime > 0 && h.OnlyApp("mine").LaunchTime > 0 })
 	hidden := submitModifiableBy(owner, h.HadoopUser)
 	newest := h.SubmitOutside("newest", acctest.LongSleep, acctest.MasterIn("private"))
 	h.AwaitQueueApps("root.private", 4)
 
+	isHidden := func(kind string) resource.TestCheckFunc {
+		return resource.TestMatchResourceAttr("data."+kind+".hidden", "problem", regexp.MustCompile("hidden from this user"))
+	}
 	const queueWait = "data.yarn_queue_wait_time.private"
 	h.Run(resource.TestStep{
 		Config: `data "yarn_queue_wait_time" "private" { queue = "root.private" }` + "\n" +
 			acctest.ApplicationsBlock("newest", `queue = "root.private"`, `limit = 2`) + dataBlock("yarn_application", "hidden", hidden) +
-			dataBlock("yarn_application_wait_time", "hidden", hidden) + dataBlock("yarn_application_diagnosis", "newest", newest),
+			dataBlock("yarn_application_wait_time", "hidden", hidden) + dataBlock("yarn_application_diagnosis", "newest", newest) +
+			dataBlock("yarn_application_diagnosis", "hidden", hidden) + logsBlock("hidden", holder),
 		Check: resource.ComposeAggregateTestCheckFunc(
 			acctest.HasAttributes(queueWait, "window_count", "", "p50_ms", "", "p95_ms", "", "p99_ms", "",
 				"oldest_waiter.application_id", hidden, "oldest_waiter.wait_ms", ""),
@@ -38,7 +42,8 @@ func readHiddenApplications(t *testing.T, c *acctest.HadoopCluster) {
 				"applications.1.submit_time", ""),
 			acctest.HasAttributes("data.yarn_application.hidden", "state", "ACCEPTED", "submit_time", "", "elapsed_ms", "",
 				"allocated_memory_mb", "", "allocated_vcores", "", "running_containers", ""),
-			acctest.HasAttributes("data.yarn_application_wait_time.hidden", "am_wait_ms", "", "attempts.0.am_wait_ms", ""),
+			acctest.HasAttributes("data.yarn_application_wait_time.hidden", "am_wait_ms", ""),
+			isHidden("yarn_application_wait_time"), isHidden("yarn_application_diagnosis"), isHidden("yarn_application_logs"),
 			acctest.HasAttributes("data.yarn_application_diagnosis.newest", "position", "2"),
 			resource.TestMatchResourceAttr("data.yarn_application_diagnosis.newest", "message", regexp.MustCompile("blockers leave out"))),
 	})
@@ -52,7 +57,7 @@ func readHiddenApplications(t *testing.T, c *acctest.HadoopCluster) {
 	if !regexp.MustCompile(`^.*\n` + hidden + ` .*root.private +- +-\n` + newest + ` .*\n$`).MatchString(list) {
 		t.Errorf("want the hidden application without an age, and then the newest, in:\n%s", list)
 	}
-	h.ExpectText(runCLI(h, "why", hidden).Stderr, "ACLs hide the requests of "+hidden)
+	h.ExpectText(runCLI(h, "why", hidden).Stderr, "the requests of "+hidden+" are hidden")
 	h.ExpectText(runCLI(h, "application", "-status", hidden).Stdout, "Start-Time : N/A")
 	h.ExpectText(runCLI(h, "application", "-status", hidden, "--json").Stdout, `"startedTime": null`, `"allocatedMB": null`)
 

@@ -3,6 +3,7 @@ package application
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -129,7 +130,7 @@ func logsSchema() schema.Schema {
 
 func readLogs(ctx context.Context, c *conn.Connection, m *logsModel) (diags diag.Diagnostics) {
 	switch err := m.read(ctx, c); {
-	case api.CodeOf(err) == api.CodeNotFound:
+	case api.CodeOf(err) == api.CodeNotFound || errors.Is(err, api.ErrHidden):
 		m.Problem, diags = c.ReadFailed(m.ApplicationID, err)
 		// Terraform refuses to index a list that is null or empty, and containers[0] is how a job's output is used.
 		m.Containers = []containerLogsModel{{Problem: m.Problem}}

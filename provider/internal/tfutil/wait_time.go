@@ -37,7 +37,7 @@ func WaitTimesOf(w api.Wait) WaitTimes {
 func WithWaitTimes(others map[string]schema.Attribute) map[string]schema.Attribute {
 	others["am_wait_ms"] = ComputedInt64("Milliseconds from the start of an attempt to the allocation of its first container, " +
 		"which holds the master or the first instance. Time held back by a limit counts. Null if it cannot be known. " +
-		"On Hadoop it is an upper bound, from the submission to the master's launch, and is known only for the first attempt.")
+		"On Hadoop it is an upper bound, from the submission to the launch, and is known only for the first attempt.")
 	others["container_wait_ms"] = ComputedInt64("Milliseconds that all other containers were pending, added up: three that wait " +
 		"for 10 s add 30 s. Null if it cannot be known, as on Hadoop.")
 	others["by_size"] = schema.ListNestedAttribute{

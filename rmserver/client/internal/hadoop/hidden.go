@@ -2,6 +2,7 @@ package hadoop
 
 import (
 	"context"
+	"fmt"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -10,9 +11,6 @@ import (
 
 // With ACLs on, Hadoop reports on an application to a caller who may not view it, but without
 // its requests and containers, and with zeros for its times and for what it holds.
-
-// viewRemedy says who may view an application.
-const viewRemedy = "connect as its owner, or as a user in acl_administer_queue of its queue"
 
 // completeHidden marks those zeros as unknown.
 func (a *appReport) completeHidden() {
@@ -23,9 +21,9 @@ func (a *appReport) completeHidden() {
 	a.ElapsedMs, a.AllocatedMB, a.AllocatedVCores, a.RunningContainers = -1, -1, -1, -1
 }
 
-// errHidden refuses what needs a part of a hidden application.
-func errHidden(id, part string) error {
-	return api.Errorf(api.CodeForbidden, "", "Hadoop's ACLs hide %s of %s from this user; %s", part, id, viewRemedy)
+// errHidden refuses what needs those parts of a hidden application.
+func errHidden(id, parts string) error {
+	return fmt.Errorf("%s of %s are %w; connect as its owner, or as a user in acl_administer_queue of its queue", parts, id, api.ErrHidden)
 }
 
 // keyFilterLists makes Hadoop leave hidden applications out of its lists.

@@ -60,6 +60,9 @@ func (b *Backend) findContainers(ctx context.Context, appID, attemptID string) (
 	if err != nil {
 		return nil, err
 	}
+	if app.Hidden {
+		return nil, errHidden(appID, "the containers")
+	}
 	attempts, err := b.rest.Attempts(ctx, appID)
 	if err != nil {
 		return nil, err

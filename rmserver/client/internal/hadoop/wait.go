@@ -27,7 +27,7 @@ func (a *appReport) completeWait() {
 	_, asks := a.pendingRequest()
 	// The scheduler learns of the master's request a moment after it has accepted the application.
 	a.Waiting = asks || a.waitsToStart() && a.RunningContainers <= 0 && !a.Unmanaged
-	// The progress is the share of the instances that have ended.
+	// The progress is the share of the instances that have ended. The master reports it once a second.
 	if a.plain && a.State == api.AppRunning && a.RunningContainers == 1 && a.Progress == 0 {
 		a.State = api.AppAccepted
 	}
@@ -51,11 +51,11 @@ func (b *Backend) AppWait(ctx context.Context, id string) (api.AppWait, error) {
 	if err != nil {
 		return api.AppWait{}, err
 	}
-	unknown := api.Wait{AMWaitMs: -1, ContainerWaitMs: -1}
-	first := unknown
-	if !app.Hidden {
-		first.AMWaitMs = max(b.firstLaunch(ctx, app, attempts)-app.StartedTime, 0)
+	if app.Hidden {
+		return api.AppWait{}, errHidden(id, "the times")
 	}
+	unknown := api.Wait{AMWaitMs: -1, ContainerWaitMs: -1}
+	first := api.Wait{AMWaitMs: max(b.firstLaunch(ctx, app, attempts)-app.StartedTime, 0), ContainerWaitMs: -1}
 	wait := api.AppWait{Wait: first}
 	for _, attempt := range attempts {
 		if attempt.Number > 1 {
@@ -99,9 +99,11 @@ func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, e
 		Path: q.Path, Wait: api.Wait{AMWaitMs: -1, ContainerWaitMs: -1}, WindowSeconds: int64(waitWindow.Seconds()),
 		Count: -1, P50Ms: -1, P95Ms: -1, P99Ms: -1,
 	}
-	if omits, err := b.omitsApps(ctx); err != nil {
+	omits, err := b.omitsApps(ctx)
+	if err != nil {
 		return api.QueueWait{}, err
-	} else if omits {
+	}
+	if omits {
 		w.Oldest = &api.Waiter{WaitMs: -1}
 		w.Problem = "Hadoop lists only the applications that this user may view, since " + keyFilterLists +
 			" is set. Connect as a user in acl_administer_queue of root."
@@ -118,11 +120,11 @@ func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, e
 			"Connect as a user in acl_administer_queue of that queue.", q.Path, apps[i].ID)
 		return w, nil
 	}
-	if waits := launchWaits(apps, since); len(waits) > 0 {
+	waits := launchWaits(apps, since)
+	w.Count = int64(len(waits))
+	if len(waits) > 0 {
 		percentile := func(p int) int64 { return waits[(len(waits)*p+99)/100-1] }
-		w.Count, w.P50Ms, w.P95Ms, w.P99Ms = int64(len(waits)), percentile(50), percentile(95), percentile(99)
-	} else {
-		w.Count = 0
+		w.P50Ms, w.P95Ms, w.P99Ms = percentile(50), percentile(95), percentile(99)
 	}
 	return w, nil
 }
@@ -171,7 +173,7 @@ func launchWaits(apps []appReport, since time.Time) []int64 {
 	var waits []int64
 	for _, app := range apps {
 		switch {
-		case app.waitsToStart():
+		case app.waitsToStart() && (app.Waiting || app.LaunchTime == 0):
 			waits = append(waits, app.ElapsedMs)
 		case app.LaunchTime >= since.UnixMilli():
 			waits = append(waits, max(app.LaunchTime-app.StartedTime, 0))
