@@ -34,7 +34,7 @@ var lifecycleAttributes = []attribute{
 	{
 		name: "on_create_timeout",
 		doc: "What becomes of the application when `timeouts.create` runs out: `kill` (the default) or `keep`. " +
-			"The apply fails either way.",
+			"The apply fails either way. Without contact with the server, the application is always kept.",
 		schema:   oneOf(actionKill, actionKeep),
 		readBack: func(m *resourceModel, _ submitted) { m.OnCreateTimeout = tfutil.StringOrNull(actionKill) },
 	},
@@ -68,11 +68,11 @@ var lifecycleAttributes = []attribute{
 		block: func(doc string) schema.Block {
 			return schema.SingleNestedBlock{MarkdownDescription: doc, Attributes: map[string]schema.Attribute{
 				"create": optionalDuration("The wait for `wait_for` after the submission. When it runs out, `on_create_timeout` applies. " +
-					"Defaults to one hour more than the time limits and the grace period that are set here allow the job."),
+					"By default the wait lasts as long as the job may."),
 				"update": optionalDuration("A change, with the wait for `wait_for` if that was edited or interrupted. " +
 					"When it runs out, the application goes on. It has the same default as `create`."),
 				"delete": optionalDuration("The wait for the application to end, under `on_destroy`. " +
-					"Defaults to `10m` more than `grace_period`."),
+					"After a kill it defaults to `10m` more than `grace_period`. Under `wait` it lasts as long as the job may."),
 			}}
 		},
 	},

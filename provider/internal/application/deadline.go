@@ -107,7 +107,7 @@ func (c *Connection) reportTimeout(ctx context.Context, id string, reply api.Tim
 		return
 	}
 	detail := "has been ended"
-	if err := c.awaitEnd(ctx, id); err != nil {
+	if err := c.startWait(id, waitLimit{}).untilEnded(ctx); err != nil {
 		detail = "is being ended"
 	}
 	diags.AddAttributeWarning(at, "The new deadline ended the application",

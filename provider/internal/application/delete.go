@@ -19,7 +19,7 @@ func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteReq
 		return
 	}
 	id := m.ID.ValueString()
-	action, limit := m.OnDestroy.ValueString(), m.operationTimeout("delete")
+	action := m.OnDestroy.ValueString()
 	if !r.Conn.adoptions.release(m.keyTag(), parsedAppID(id)) {
 		diags.Append(adoptedBeforeDestroy(id))
 		return
@@ -32,21 +32,23 @@ func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteReq
 		return
 	}
 
-	end := r.Conn.killAndAwait
+	w := r.Conn.startWait(id, m.killLimit())
+	end := w.kill
 	failure := "Cannot kill "
 	remedy := "Destroy it again to go on waiting, and check that its nodes are reachable."
 	if action == actionWait {
-		end, failure = r.Conn.awaitEnd, "Cannot wait for "
+		w.limit = m.waitLimit("delete")
+		end, failure = w.untilEnded, "Cannot wait for "
 		remedy = `It has not been killed, because on_destroy is "wait". Destroy it again to go on waiting. Or first apply a longer ` +
 			`timeouts.delete, on_destroy = "kill" to end it, or on_destroy = "abandon" to leave it running.`
 	}
-	bounded, cancel := tfutil.WithOptionalTimeout(ctx, limit)
-	defer cancel()
-	switch err := end(bounded, id); {
-	case errors.Is(err, context.DeadlineExceeded):
+	switch err := end(ctx); {
+	case errors.Is(err, errContactLost):
+		diags.AddError(contactLostSummary,
+			fmt.Sprintf("%s\n\n%s may still run, so it stays in the state. Destroy it again to go on.", w.describeLostContact(), id))
+	case errors.Is(err, errTimedOut):
 		diags.AddError("Timed out waiting for the application to end",
-			fmt.Sprintf("%s had not ended within %s, the limit of timeouts.delete. It stays in the state.\n\n%s",
-				id, api.FormatDuration(limit), remedy))
+			fmt.Sprintf("%s had not ended within %s. It stays in the state.\n\n%s", id, w.limit, remedy))
 	case errors.Is(err, context.Canceled):
 		diags.AddError("The wait was interrupted",
 			fmt.Sprintf("%s was not seen to end, so it stays in the state. Destroy it again to go on.", id))

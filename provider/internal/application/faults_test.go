@@ -99,7 +99,7 @@ func TestSubmissionWhoseReplyIsLostRunsOnce(t *testing.T) {
 			server.ServeHTTP(httptest.NewRecorder(), r)
 			panic(http.ErrAbortHandler)
 		case 4: // the repeat is turned away, although the first try went through
-			http.Error(w, "slow down", http.StatusTooManyRequests)
+			http.Error(w, "not now", http.StatusForbidden)
 		default:
 			server.ServeHTTP(w, r)
 		}

@@ -5,7 +5,6 @@ import (
 	"reflect"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/hashicorp/terraform-plugin-framework/attr"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -154,23 +153,6 @@ func (m *resourceModel) launchChanges(ctx context.Context, prior *resourceModel,
 // changesServer reports whether the plan m asks the server to change the application of prior in place.
 func (m *resourceModel) changesServer(prior *resourceModel) bool {
 	return slices.ContainsFunc(inPlaceAttributes, func(a attribute) bool { return a.edited(m, prior) })
-}
-
-// How long Terraform waits if the timeouts block does not say.
-const (
-	defaultWaitTimeout   = time.Hour        // on top of the job's own limits, so that it never cuts one short
-	defaultDeleteTimeout = 10 * time.Minute // on top of the grace period
-)
-
-// operationTimeout returns how long a "create", "update" or "delete" may take, or 0 if there is no limit.
-func (m *resourceModel) operationTimeout(operation string) time.Duration {
-	if v, ok := m.Timeouts.Attributes()[operation].(tfutil.Duration); ok && tfutil.IsSet(v) {
-		return v.Parsed()
-	}
-	if operation == "delete" {
-		return m.grace() + defaultDeleteTimeout
-	}
-	return m.longestLife() + m.grace() + defaultWaitTimeout
 }
 
 var resourceType = sync.OnceValue(func() types.ObjectType { return resourceSchema().Type().(types.ObjectType) })

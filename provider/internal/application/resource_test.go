@@ -220,19 +220,21 @@ func TestInterruptedWaitIsResumedByTheNextApply(t *testing.T) {
 
 func TestUnconfirmedSubmissionLeavesItsIDInTheState(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
+	var repaired atomic.Bool
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if !isSubmission(r) {
+		if repaired.Load() || !isSubmission(r) && !isPoll(r) {
 			server.ServeHTTP(w, r)
 			return
 		}
 		server.ServeHTTP(httptest.NewRecorder(), r)
 		http.Error(w, "the gateway lost the reply", http.StatusInternalServerError)
 	})
-	h.Run(resource.TestStep{
-		Config:      acctest.Job("limbo", acctest.LongSleep),
-		ExpectError: acctest.Phrases("lost the reply", "may or may not have been submitted", "untaint"),
-	})
-	h.ExpectEnd("limbo", api.EndKilled) // by the destroy, which had to know the id
+	w := h.NewWorkspace(acctest.Job("limbo", acctest.LongSleep, `timeouts { create = "70ms" }`))
+	w.Fail("apply -auto-approve", "lost the reply", "may or may not have been submitted", "untaint")
+	repaired.Store(true)
+	w.Run("untaint yarn_application.limbo")
+	w.Run("apply -auto-approve", "0 added, 1 changed, 0 destroyed")
+	h.ExpectText(w.Read("terraform.tfstate"), h.OnlyApp("limbo").ID)
 }
 
 func TestWaitOutlastsAnOutage(t *testing.T) {

@@ -172,15 +172,6 @@ func limitsOf(app api.App) limitsModel {
 	return l
 }
 
-// longestLife returns the lifetime or the sum of the phase timeouts, whichever is longer. One that is not set counts as 0.
-func (m *resourceModel) longestLife() time.Duration {
-	var phases time.Duration
-	for _, t := range phaseTimeouts {
-		phases += t.limit(&m.limitsModel).Parsed()
-	}
-	return max(m.Lifetime.Parsed(), phases)
-}
-
 // warnOfElapsedTimeouts warns of each new phase timeout that the application has already used up.
 func (c *Connection) warnOfElapsedTimeouts(ctx context.Context, plan, prior *resourceModel, diags *diag.Diagnostics) {
 	edited := slices.DeleteFunc(slices.Clone(phaseTimeouts), func(t timeout) bool {

@@ -30,10 +30,11 @@ func (r *applicationResource) Update(ctx context.Context, req resource.UpdateReq
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
-	bounded, cancel := tfutil.WithOptionalTimeout(ctx, plan.operationTimeout("update"))
+	id := prior.ID.ValueString()
+	w := r.Conn.startWait(id, plan.waitLimit("update"))
+	bounded, cancel := w.bound(ctx)
 	defer cancel()
 
-	id := prior.ID.ValueString()
 	queue, expiry := prior.EffectiveQueue, prior.ExpiryTime
 	if !prior.ended() && plan.changesServer(&prior) {
 		if app, live := r.Conn.readLiveApp(bounded, id, diags); live {
@@ -57,7 +58,7 @@ func (r *applicationResource) Update(ctx context.Context, req resource.UpdateReq
 		plan.outcomeModel = prior.outcomeModel
 		secrets := configuredSecrets(ctx, req.Config, diags)
 		hidden := redactor{secrets: secrets, secretsUnknown: private.HasSecrets || len(secrets) > 0}
-		private.Waiting = !r.resumeWait(ctx, bounded, &plan, hidden, diags)
+		private.Waiting = !resumeWait(ctx, w, &plan, hidden, diags)
 	}
 	private.Imported = false
 	diags.Append(resp.State.Set(ctx, &plan)...)
@@ -127,25 +128,23 @@ func updateGracePeriod(ctx context.Context, u *update) {
 }
 
 // resumeWait waits for an application that an earlier apply submitted, records its outcome in m,
-// and reports whether wait_for is met. bounded is ctx with the update's timeout.
-func (r *applicationResource) resumeWait(
-	ctx, bounded context.Context, m *resourceModel, secrets redactor, diags *diag.Diagnostics,
-) bool {
-	id, g := m.ID.ValueString(), goal(m.WaitFor.ValueString())
+// and reports whether wait_for is met.
+func resumeWait(ctx context.Context, w *wait, m *resourceModel, secrets redactor, diags *diag.Diagnostics) bool {
+	g := goal(m.WaitFor.ValueString())
 	if m.ended() && (g == goalAccepted || m.FinalStatus.ValueString() == string(api.StatusSucceeded)) {
 		return true // without asking the server, which may have forgotten the application
 	}
-	app, err := r.Conn.awaitGoal(bounded, id, g)
-	if app.ID != "" {
-		m.outcomeModel = outcomeOf(app)
+	err := w.untilSettled(ctx, g)
+	if w.app.ID != "" {
+		m.outcomeModel = outcomeOf(w.app)
 	}
 	switch {
-	case err == nil && g.metBy(app):
+	case err == nil && g.metBy(w.app):
 		return true
 	case ctx.Err() != nil:
-		diags.Append(interrupted(id, g))
+		diags.Append(w.interrupted(g))
 	default:
-		summary, paragraphs := r.describeFailedWait(ctx, m, secrets, app, err, "update")
+		summary, paragraphs := w.describeFailure(ctx, m, secrets, err)
 		diags.AddError(summary, strings.Join(append(paragraphs, resumedRemedy), "\n\n"))
 	}
 	return false

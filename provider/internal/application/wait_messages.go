@@ -1,0 +1,57 @@
+package application
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/hashicorp/terraform-plugin-framework/diag"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+const contactLostSummary = "Lost contact with the resource manager"
+
+// describeFailure explains a wait that ended with err, or with nil and without the goal of m.
+func (w *wait) describeFailure(ctx context.Context, m *resourceModel, secrets redactor, err error) (summary string, paragraphs []string) {
+	who := fmt.Sprintf("%s (%q)", w.id, m.Name.ValueString())
+	var first string
+	switch {
+	case err == nil:
+		summary, first = "The application did not succeed", fmt.Sprintf("%s ended as %s", who, endReason(w.app))
+		if w.app.ExitCode != nil {
+			first += fmt.Sprintf(", with exit code %d", *w.app.ExitCode)
+		}
+	case isForgotten(err):
+		m.markForgotten()
+		return "The application's outcome is unknown", []string{"The resource manager forgot " + who + " before Terraform saw it end."}
+	case errors.Is(err, errContactLost):
+		return contactLostSummary, []string{w.describeLostContact(), "Terraform has left " + who + " alone."}
+	case errors.Is(err, errFitsNoNode):
+		summary, first = "The application fits no node", who+" asks for more than any node has, so Terraform has stopped waiting"
+	default:
+		summary = "Timed out waiting for the application"
+		first = fmt.Sprintf("%s was not %s within %s. It was last seen %s", who, m.WaitFor.ValueString(), w.limit, w.app.State)
+	}
+	return summary, append([]string{first + "."}, w.conn.explain(ctx, w.app, secrets)...)
+}
+
+// describeLostContact says since when the reads of a wait have failed, and why.
+func (w *wait) describeLostContact() string {
+	text := fmt.Sprintf("There has been no report on %s for %s", w.id, api.FormatDuration(time.Since(w.lastContact).Round(time.Second)))
+	if w.app.ID != "" {
+		text += fmt.Sprintf(", and it was last seen %s", w.app.State)
+	}
+	return text + ". " + tfutil.APIError("", w.failure).Detail()
+}
+
+// interrupted is a warning because an error would taint the resource, and so run the job twice.
+func (w *wait) interrupted(g goal) diag.Diagnostic {
+	detail := fmt.Sprintf("%s goes on, and is in the state. The next apply resumes the wait until it is %s.", w.id, g)
+	if w.failure != nil {
+		detail += "\n\n" + w.describeLostContact()
+	}
+	return diag.NewWarningDiagnostic("The wait was interrupted", detail)
+}
