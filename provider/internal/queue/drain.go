@@ -45,7 +45,7 @@ func (c change) renameAdvice(queue string) string {
 		if c.after.renames.newPath(queue) != "" {
 			return ""
 		}
-		return fmt.Sprintf("\n\nIf %s is being renamed, set %s = %[1]q in the entry of the new queue. "+
+		return fmt.Sprintf("\n\nIf %s is being renamed or merged into another queue, set %s = %[1]q in that queue's entry. "+
 			"The apply then moves the applications there.", queue, renamedFromAttribute)
 	case c.destroys() && c.before.treeParent == api.RootQueue:
 		return "" // nothing can take the place of root

@@ -109,11 +109,13 @@ func (r renames) newPath(queue string) string {
 }
 
 // successors returns the leaf that takes over the applications of each leaf that the change renames.
+// A queue that Hadoop creates on demand has none, since no application can be moved to one that is not there yet.
 func (c change) successors(stored storedConf) map[string]string {
 	successors := map[string]string{}
 	for _, leaf := range stored.tree.Leaves() {
 		renamed := c.after.renames.newPath(leaf)
-		if c.removes(leaf) && c.after.sections[renamed].declared && !c.hasChildren(renamed, stored) {
+		isLeaf := c.after.sections[renamed].declared && !c.hasChildren(renamed, stored)
+		if isLeaf && c.removes(leaf) && !stored.props.CreatesChildren(leaf) {
 			successors[leaf] = renamed
 		}
 	}
