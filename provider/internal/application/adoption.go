@@ -20,53 +20,97 @@ import (
 //   - its job tag differs: the launch settings or the triggers were edited;
 //   - this apply has destroyed it, or a later one: -replace, or a taint;
 //   - it was killed, which is what a destroy leaves of a live application.
+//
+// A submission claims the key's tag. If another apply has submitted since the
+// look, the claim is refused, and Create looks again under the same rules.
 
 func parsedAppID(id string) api.AppID {
 	parsed, _ := api.ParseAppID(id) // it comes from the server
 	return parsed
 }
 
-// adoptable returns the applications with a key's tag. Anyone can set a tag, so the
-// holder of a personal token is offered only their own.
-func (c *Connection) adoptable(ctx context.Context, keyTag string) ([]api.App, error) {
-	apps, err := c.Apps(ctx, api.AppFilter{Tags: []string{keyTag}})
-	if len(apps) == 0 {
-		return nil, err
-	}
-	knowsCaller, err := c.Supports(ctx, api.FeatureCaller)
-	if err != nil {
-		return nil, err
-	}
-	if !knowsCaller {
-		return apps, nil
-	}
-	caller, err := c.Caller(ctx)
-	if err != nil {
-		return nil, err
-	}
-	return slices.DeleteFunc(apps, func(app api.App) bool { return caller.TokenID != "" && app.User != caller.User }), nil
-}
-
-// findOrphan returns the application that an earlier apply submitted for m and did not get to record.
-func (r *applicationResource) findOrphan(ctx context.Context, m *resourceModel, diags *diag.Diagnostics) (api.App, bool) {
+// adoptOrSubmit returns the id of an application that exists or, with an error, may exist. It returns "" if the state must hold none.
+func (r *applicationResource) adoptOrSubmit(
+	ctx context.Context, m *resourceModel, secrets map[string]string, private *privateState, diags *diag.Diagnostics,
+) (id string, adopted bool) {
 	if !tfutil.IsSet(m.AdoptionKey) {
-		return api.App{}, false
+		id, _ = r.submit(ctx, m, secrets, nil, diags)
+		return id, false
 	}
-	at, key, ledger := path.Root("adoption_key"), m.keyTag(), &r.Conn.adoptions
-	if !ledger.reserve(key) {
+	at, key := path.Root("adoption_key"), m.keyTag()
+	if !r.Conn.adoptions.reserve(key) {
 		diags.AddAttributeError(at, "The adoption key is used twice",
 			fmt.Sprintf("Another yarn_application of this apply has the key %s, and one could take the other's application.\n\n"+
 				"Give each its own key, for example by including each.key or count.index.", m.AdoptionKey))
-		return api.App{}, false
+		return "", false
 	}
-	apps, err := r.Conn.adoptable(ctx, key)
+	var lost *api.TagClaim
+	for {
+		newest, claim, err := r.Conn.lookUpKey(ctx, key)
+		switch {
+		case err != nil:
+			diags.Append(tfutil.APIErrorAt(at, "Cannot look for an application to adopt", err))
+			return "", false
+		case lost != nil && lost.Check(parsedAppID(newest.ID)) == nil:
+			diags.AddAttributeError(at, "Another apply took the adoption key",
+				fmt.Sprintf("Another apply submitted a job with the key %s at the same time, and it has already been forgotten or rejected. "+
+					"Nothing was submitted now.\n\nIf the job has not run, apply again.", m.AdoptionKey))
+			return "", false
+		}
+		var ifSubmitted diag.Diagnostics
+		if newest.ID != "" && r.isOrphan(m, newest, &ifSubmitted) {
+			*private = r.adopt(ctx, m, newest, diags)
+			if diags.HasError() {
+				return "", false // so that the next apply adopts it again; a tainted one would be replaced
+			}
+			return newest.ID, true
+		}
+		id, claimLost := r.submit(ctx, m, secrets, claim, &ifSubmitted)
+		if !claimLost {
+			diags.Append(ifSubmitted...)
+			return id, false
+		}
+		lost = claim
+	}
+}
+
+// lookUpKey returns the newest application with a key's tag, or the zero one, and the claim that fails if
+// another follows it. The claim is nil for a server that takes none.
+//
+// Anyone can set a tag, so the holder of a personal token is offered only their own applications.
+// Hadoop lists those that it rejected, which do not count.
+func (c *Connection) lookUpKey(ctx context.Context, keyTag string) (newest api.App, claim *api.TagClaim, err error) {
+	capabilities, err := c.Capabilities(ctx)
 	if err != nil {
-		diags.Append(tfutil.APIErrorAt(at, "Cannot look for an application to adopt", err))
+		return api.App{}, nil, err
 	}
-	if len(apps) == 0 {
-		return api.App{}, false
+	apps, err := c.Apps(ctx, api.AppFilter{Tags: []string{keyTag}})
+	if err != nil {
+		return api.App{}, nil, err
 	}
-	app := slices.MaxFunc(apps, func(a, b api.App) int { return parsedAppID(a.ID).Compare(parsedAppID(b.ID)) })
+	var caller api.Caller
+	if len(apps) > 0 && capabilities.Native(api.FeatureCaller) {
+		caller, err = c.Caller(ctx)
+		if err != nil {
+			return api.App{}, nil, err
+		}
+	}
+	counts := func(app api.App) bool {
+		return app.EndReason != api.EndRejected && (caller.TokenID == "" || app.User == caller.User)
+	}
+	if i := slices.IndexFunc(apps, counts); i >= 0 {
+		newest = apps[i]
+	}
+	if capabilities.Has(api.FeatureTagClaims) {
+		claim = &api.TagClaim{Tag: keyTag, After: newest.ID}
+	}
+	return newest, claim, nil
+}
+
+// isOrphan reports whether app, the newest with the key, is one that another apply submitted for m.
+// If not, it may warn of what a new submission means.
+func (r *applicationResource) isOrphan(m *resourceModel, app api.App, diags *diag.Diagnostics) bool {
+	at, key, ledger := path.Root("adoption_key"), m.keyTag(), &r.Conn.adoptions
 	id := parsedAppID(app.ID)
 	if !m.isJobOf(app) {
 		if !app.State.Ended() && !ledger.wasReleased(key, id) {
@@ -74,17 +118,17 @@ func (r *applicationResource) findOrphan(ctx context.Context, m *resourceModel, 
 				fmt.Sprintf("%s has the key %s but other launch settings or triggers, so a new application is submitted beside it.\n\n"+
 					"Unless this apply replaces it, no state may hold it: kill it if it is not wanted.", app.ID, m.AdoptionKey))
 		}
-		return api.App{}, false
+		return false
 	}
 	if !app.State.Ended() || endReason(app) != api.EndKilled {
-		return app, ledger.adopt(key, id)
+		return ledger.adopt(key, id)
 	}
 	if !ledger.wasReleased(key, id) {
 		diags.AddAttributeWarning(at, "The job of "+app.ID+" runs again",
 			fmt.Sprintf("%s has the key %s, but it was killed, as a destroy would have done, so a new application is submitted. "+
 				"Whatever it did before the kill may be done twice.", app.ID, m.AdoptionKey))
 	}
-	return api.App{}, false
+	return false
 }
 
 // adopt gives an orphan the settings that can change in place, which may have been edited since its submission.

@@ -33,19 +33,9 @@ func (r *applicationResource) Create(ctx context.Context, req resource.CreateReq
 		return
 	}
 	var private privateState
-	orphan, adopted := r.findOrphan(ctx, &m, diags)
-	if adopted {
-		private = r.adopt(ctx, &m, orphan, diags)
-	}
-	if diags.HasError() {
-		return // leaving no state, so that the next apply adopts the application again; a tainted one would be replaced
-	}
-	id := orphan.ID
-	if !adopted {
-		id = r.submit(ctx, &m, secrets, diags)
-		if id == "" {
-			return
-		}
+	id, adopted := r.adoptOrSubmit(ctx, &m, secrets, &private, diags)
+	if id == "" {
+		return
 	}
 
 	// From here on the application may exist, so its id goes into the state whatever happens.

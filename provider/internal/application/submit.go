@@ -14,23 +14,28 @@ const unconfirmedRemedy = "Terraform marks the resource as tainted, so the next 
 	"again. If the resource manager lists it, keep it instead: run terraform untaint with the resource's address, and apply."
 
 // submit returns the id of an application that exists or, with an error, may exist. It returns "" if there is none.
+// claim may be nil. Its loss is no error.
 func (r *applicationResource) submit(
-	ctx context.Context, m *resourceModel, secrets map[string]string, diags *diag.Diagnostics,
-) string {
+	ctx context.Context, m *resourceModel, secrets map[string]string, claim *api.TagClaim, diags *diag.Diagnostics,
+) (id string, claimLost bool) {
 	issued, err := r.Conn.NewApplication(ctx)
 	if err != nil {
 		diags.Append(tfutil.APIError("Cannot submit the application", err))
-		return ""
+		return "", false
 	}
-	switch mayExist, err := r.Conn.submitAndConfirm(ctx, m.request(issued.ID, secrets), m.waitLimit("create")); {
+	s := m.request(issued.ID, secrets)
+	s.Claim = claim
+	switch mayExist, err := r.Conn.submitAndConfirm(ctx, s, m.waitLimit("create")); {
+	case api.CodeOf(err) == api.CodeTagClaimed:
+		return "", true
 	case !mayExist:
 		diags.Append(SubmissionError("The application was refused", err))
-		return ""
+		return "", false
 	case err != nil:
 		diags.AddError("The submission was not confirmed",
 			fmt.Sprintf("%s\n\n%s may or may not have been submitted. %s", tfutil.Sentence(err.Error()), issued.ID, unconfirmedRemedy))
 	}
-	return issued.ID
+	return issued.ID, false
 }
 
 // submitAndConfirm returns nil once the application is known to exist as it was asked for.
@@ -45,7 +50,7 @@ func (c *Connection) submitAndConfirm(ctx context.Context, s api.Submission, lim
 		switch code := api.CodeOf(err); {
 		case err == nil, code == api.CodeIDExpired: // the job of an earlier try has run and been forgotten
 			return true, nil
-		case code == api.CodeConflict:
+		case code == api.CodeConflict, code == api.CodeTagClaimed:
 			return false, err
 		}
 		switch readErr := w.untilReported(ctx); {
