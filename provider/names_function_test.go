@@ -14,7 +14,7 @@ func TestCheckNamesRefusesWhatTerraformWouldDrop(t *testing.T) {
 		resource "terraform_data" "later" {}
 		resource "yarn_queue_tree" "all" {
 			queues = provider::yarn::check_names("yarn_queue_tree.queues", {
-				"root.a" = { capacity = terraform_data.later.id, max_liftime = "1h", submit_acls = { users = ["ada"] } }
+				"root.a" = { capacity = terraform_data.later.id, max_lifetimes = "1h", submit_acls = { users = ["ada"] } }
 				"root.b" = { capacity = "50%", submit_acl = { user = ["ada"] }, properties = { any = "name" } }
 			})
 			mappings = provider::yarn::check_names("yarn_queue_tree.mappings", [{ user = "ada", queue = "a" }, { grup = "b" }])
@@ -29,7 +29,7 @@ func TestCheckNamesRefusesWhatTerraformWouldDrop(t *testing.T) {
 	}
 	out := w.Fail("validate")
 	for _, want := range []string{
-		`queues["root.a"] has no attribute max_liftime; the nearest is max_lifetime`,
+		`queues["root.a"] has no attribute max_lifetimes; the nearest is max_lifetime`,
 		`queues["root.a"] has no attribute submit_acls; the nearest is submit_acl`,
 		`queues["root.b"].submit_acl has no attribute user; the nearest is users`,
 		`mappings[1] has no attribute grup; the nearest is group`,
@@ -67,6 +67,6 @@ func TestCheckNamesChangesNoValue(t *testing.T) {
 func TestPostconditionCatchesAMisspelledNameOnEveryCLI(t *testing.T) {
 	w := acctest.New(t, rmtest.Options{NoNode: true}).ExampleWorkspace("misspelled-names")
 	w.Run("plan")
-	w.Configure(strings.Replace(w.Read("main.tf"), "max_lifetime", "max_liftime", 1))
+	w.Configure(strings.Replace(w.Read("main.tf"), "max_lifetime", "max_lifetimes", 1))
 	w.Fail("plan", "A name in local.queues is misspelled")
 }
