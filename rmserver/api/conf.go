@@ -8,7 +8,7 @@ const ConfPrefix = "yarn.scheduler.capacity."
 type SchedulerConf struct {
 	Properties List[Property] `json:"property"`
 
-	// The rest is rmserver only.
+	// Only rmserver sends the rest. For Hadoop the client fills in the version, and the warnings of a dry run.
 
 	// Version rises by 1 with every accepted change.
 	Version  int64         `json:"versionID,omitempty"`
@@ -21,7 +21,7 @@ type Property struct {
 	Value string `json:"value"`
 }
 
-// ConfWarning is about a key that rmserver keeps although it has no effect there.
+// ConfWarning is about a key that a server keeps although it has no effect there.
 type ConfWarning struct {
 	Key     string `json:"key"`
 	Message string `json:"message"`

@@ -137,13 +137,21 @@ func (c *Config) Resolve(name string) (*Queue, error) { return c.index.Resolve(n
 // Warnings are about keys that are kept but have no effect, in the order of the keys.
 func (c *Config) Warnings() []api.ConfWarning { return slices.Clone(c.warnings) }
 
-// WarningsSince returns those of [Config.Warnings] that before did not have.
+// WarningsSince is [WarningsOfChange] from before to c.
 func (c *Config) WarningsSince(before *Config) []api.ConfWarning {
-	had := map[api.ConfWarning]bool{}
-	for _, w := range before.warnings {
+	return WarningsOfChange(before.warnings, c.warnings, before.Properties.Diff(c.Properties))
+}
+
+// WarningsOfChange returns the warnings after a change that are its doing: the new ones, and those about the keys that it set.
+func WarningsOfChange(before, after []api.ConfWarning, keys []string) []api.ConfWarning {
+	had, isSet := map[api.ConfWarning]bool{}, map[string]bool{}
+	for _, w := range before {
 		had[w] = true
 	}
-	return slices.DeleteFunc(c.Warnings(), func(w api.ConfWarning) bool { return had[w] })
+	for _, key := range keys {
+		isSet[key] = true
+	}
+	return slices.DeleteFunc(slices.Clone(after), func(w api.ConfWarning) bool { return had[w] && !isSet[w.Key] })
 }
 
 // IsLeaf reports whether q holds applications rather than queues.

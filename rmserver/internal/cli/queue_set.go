@@ -19,7 +19,8 @@ func queueSetCommand() *cobra.Command {
 		Long: `Change settings of the scheduler, all or none.
 
 A key is Hadoop's, with or without "` + api.ConfPrefix + `". An empty value
-deletes its key. Where Terraform manages a setting, its next apply undoes this.`,
+deletes its key. Where Terraform manages a setting, its next apply undoes this.
+A key that would have no effect is stored, with a warning.`,
 		Example: "  rmserver queue set root.etl.capacity=70 root.default.capacity=30",
 		Args:    cobra.MinimumNArgs(1),
 
@@ -45,6 +46,8 @@ type keyChange struct {
 	Key    string `json:"key"`
 	Before string `json:"before"`
 	After  string `json:"after"`
+	// Warnings say why the key has no effect.
+	Warnings []string `json:"warnings,omitempty"`
 }
 
 func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
@@ -60,7 +63,7 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 	isQueue := func(path string) bool { return root.Find(path) != nil }
 	var changes []keyChange
 	for _, key := range slices.Sorted(maps.Keys(wanted)) {
-		changes = append(changes, keyChange{key, stored[key], wanted[key]})
+		changes = append(changes, keyChange{Key: key, Before: stored[key], After: wanted[key]})
 		queue, name := queueconf.SplitKey(key, isQueue)
 		switch {
 		case queue == queueconf.Global:
@@ -74,15 +77,38 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 			update.Update = append(update.Update, api.QueueUpdate{Path: queue, Params: api.Entries{name: wanted[key]}})
 		}
 	}
+	// Only a dry run gives warnings on Hadoop. The version makes sure that they hold for the update.
+	outcome, err := s.ValidateConf(ctx, update)
+	if err != nil {
+		return err
+	}
 	if err := s.UpdateConf(ctx, update, conf.Version); err != nil {
 		return err
 	}
-	s.out.result(changes, func() {
+	warnings := queueconf.WarningsOfChange(conf.Warnings, outcome.Warnings, slices.Collect(maps.Keys(wanted)))
+	s.out.result(withWarnings(changes, warnings, stored), func() {
 		for _, c := range changes {
 			s.out.printf("%s: %s -> %s\n", c.Key, orDash(c.Before), styledText{bold, orDash(c.After)})
 		}
 	})
+	for _, w := range warnings {
+		s.log.warn(w.Key + ": " + w.Message)
+	}
 	return nil
+}
+
+// withWarnings puts each warning with its key. A key that lost its effect without being changed is added at the end.
+func withWarnings(changes []keyChange, warnings []api.ConfWarning, stored map[string]string) []keyChange {
+	changes = slices.Clone(changes)
+	for _, w := range warnings {
+		i := slices.IndexFunc(changes, func(c keyChange) bool { return c.Key == w.Key })
+		if i < 0 {
+			i = len(changes)
+			changes = append(changes, keyChange{Key: w.Key, Before: stored[w.Key], After: stored[w.Key]})
+		}
+		changes[i].Warnings = append(changes[i].Warnings, w.Message)
+	}
+	return changes
 }
 
 // startsWithChildQueue reports whether what follows a queue's path in a key begins with the name of

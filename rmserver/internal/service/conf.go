@@ -70,7 +70,7 @@ func expandedBytes(update api.ConfUpdate) (total int64) {
 // ConfChange is the result of [Service.UpdateConf].
 type ConfChange struct {
 	Version int64
-	// Warnings has those that the configuration did not have before.
+	// Warnings has those that are new, or about a key that changed.
 	Warnings []api.ConfWarning
 }
 
