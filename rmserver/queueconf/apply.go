@@ -136,7 +136,7 @@ func (c *Config) dropUnlisted(u api.ConfUpdate, next *Config) error {
 // checkMappedQueuesStay refuses to leave a mapping without the queue that it named in c.
 func (c *Config) checkMappedQueuesStay(next *Config) error {
 	for _, m := range next.mappings {
-		if was := c.index.Lookup(m.fixed); was != nil && next.index.Lookup(m.fixed) == nil {
+		if was := c.index.lookupMapped(m.fixed); was != nil && next.index.lookupMapped(m.fixed) == nil {
 			return api.Errorf(api.CodeInvalid, KeyMappings,
 				"%s cannot be removed while the mapping %s names it; change the mapping in the same request", was.Path, m.text)
 		}

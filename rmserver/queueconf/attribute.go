@@ -20,7 +20,7 @@ type Attribute struct {
 
 	kind          kind
 	checkEntry    func(name string) error
-	checkOnHadoop func(h Hadoop, text string) error
+	checkOnHadoop func(h Hadoop, text string) objection
 }
 
 // Attributes is a table of attributes, in the order in which HCL lists them.

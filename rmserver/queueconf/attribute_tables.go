@@ -55,7 +55,7 @@ var QueueAttributes = Attributes{
 // MappingAttributes are the global keys that belong with the tree, because they must
 // change in the same request as the queues that they name.
 var MappingAttributes = Attributes{
-	{Name: "mappings", Key: KeyMappings, kind: mappingsKind},
+	{Name: "mappings", Key: KeyMappings, kind: mappingsKind, checkOnHadoop: Hadoop.checkMappingsAreRead},
 	{Name: "mappings_override", Key: keyMappingsOverride, kind: boolKind},
 }
 

@@ -15,7 +15,7 @@ func TestStoredTextIsReadAsAValueAndNormalized(t *testing.T) {
 		{KeyCapacity, "[memory=1,yarn.io/gpu=1]", inexpressible, ""},
 		{KeyCapacity, "33,3", malformed, ""},
 		{KeyMaxCapacity, "-1.0", "100%", "100"},
-		{KeyMaxCapacity, "[memory=2Gi]", "[memory=2048,vcores=100%]", "[memory=2048,vcores=100%]"},
+		{KeyMaxCapacity, "[memory=2Gi]", "[memory=2048]", "[memory=2048]"},
 		{KeyMaxCapacity, "3W", inexpressible, ""},
 		{KeyState, "stopped", "STOPPED", "STOPPED"},
 		{KeyState, "DRAINING", malformed, ""},

@@ -38,8 +38,21 @@ func ParseMaximum(text string) (api.Capacity, error) {
 	return c, nil
 }
 
-// Exceeds reports whether a is above b in a resource that both measure the same way.
-func Exceeds(a, b api.Capacity) bool {
-	above := func(a, b api.Amount) bool { return a.Mode == b.Mode && a.Value > b.Value }
-	return above(a.Memory, b.Memory) || above(a.VCores, b.VCores)
+// splitResources takes out of a vector the resources that only Hadoop knows, and returns their amounts by name.
+func splitResources(text string) (known string, others map[string]string) {
+	if !strings.HasPrefix(text, "[") || !resourceVector.MatchString(text) {
+		return text, nil
+	}
+	var kept []string
+	others = map[string]string{}
+	for _, item := range SplitList(strings.Trim(text, "[]")) {
+		name, amount, _ := strings.Cut(item, "=")
+		switch name = strings.TrimSpace(name); strings.ToLower(name) {
+		case "memory", "memory-mb", "vcores":
+			kept = append(kept, item)
+		default:
+			others[name] = amount
+		}
+	}
+	return "[" + strings.Join(kept, ",") + "]", others
 }

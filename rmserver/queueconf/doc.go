@@ -12,8 +12,10 @@
 //     defaults and inheritance. A Config is never changed once it is returned.
 //   - An [Attribute] is a key as HCL shows it, with the conversions between the two.
 //
-// An [Index] resolves the name of a queue. [Hadoop] and [Siblings] hold the rules
-// that Hadoop has and rmserver lacks.
+// An [Index] resolves the name of a queue.
+//
+// Each rule that compares settings is written once, and gives a [Fault]. [Properties.Check]
+// has those for any server, and [Hadoop.Check] adds those of one release of Hadoop.
 //
 // The package is pure: it reads no clock, file or network.
 package queueconf

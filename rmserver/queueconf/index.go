@@ -64,6 +64,15 @@ func (x *Index[Q]) Lookup(name string) *Q {
 	return nil
 }
 
+// lookupMapped is [Index.Lookup] for the target of a mapping, which may also be a path that starts at a unique short name.
+func (x *Index[Q]) lookupMapped(name string) *Q {
+	first, rest, _ := strings.Cut(name, ".")
+	if paths := x.byName[first]; rest != "" && first != api.RootQueue && len(paths) == 1 {
+		return x.byPath[paths[0]+"."+rest]
+	}
+	return x.Lookup(name)
+}
+
 // Resolve is [Index.Lookup] with an [*api.Error] in the place of nil.
 func (x *Index[Q]) Resolve(name string) (*Q, error) {
 	if q := x.Lookup(name); q != nil {

@@ -56,6 +56,7 @@ const (
 	KeyLegacyMode         = confPrefix + "legacy-queue-mode.enabled"
 	KeyPreemption         = "yarn.resourcemanager.scheduler.monitor.enable"
 
+	keyPlacementRules   = "yarn.scheduler.queue-placement-rules"
 	keyRackDelay        = confPrefix + "rack-locality-additional-delay"
 	keyFullReset        = confPrefix + "rack-locality-full-reset"
 	keyLocalityRound    = confPrefix + "locality-round-ms"
@@ -68,6 +69,9 @@ const (
 	keyClusterMaxMB       = "yarn.scheduler.maximum-allocation-mb"
 	keyClusterMaxVCores   = "yarn.scheduler.maximum-allocation-vcores"
 	keyClusterMaxPriority = "yarn.cluster.max-application-priority"
+
+	keyACLsEnabled   = "yarn.acl.enable"
+	keyLabelsEnabled = "yarn.node-labels.enabled"
 
 	keyPreemptInterval = preemptionPrefix + "monitoring_interval"
 	keyPreemptWarning  = preemptionPrefix + "max_wait_before_kill"

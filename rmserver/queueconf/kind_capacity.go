@@ -1,6 +1,7 @@
 package queueconf
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,21 +10,33 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-var (
-	capacityKind    = shareKind(api.ParseCapacity)
-	maxCapacityKind = shareKind(ParseMaximum)
-)
+var capacityKind = newKind(TypeString,
+	func(value string) (string, error) {
+		c, err := api.ParseCapacity(value)
+		return c.ConfValue(), err
+	},
+	func(text string) (string, error) {
+		c, err := api.ParseCapacity(text)
+		return c.String(), classifyCapacityError(text, err)
+	})
 
-func shareKind(parse func(string) (api.Capacity, error)) kind {
-	return newKind(TypeString,
-		func(value string) (string, error) {
-			c, err := parse(value)
-			return c.ConfValue(), err
-		},
-		func(text string) (string, error) {
-			c, err := parse(text)
-			return c.String(), classifyCapacityError(text, err)
-		})
+var maxCapacityKind = newKind(TypeString,
+	func(value string) (string, error) {
+		c, err := ParseMaximum(value)
+		return cmp.Or(memoryAlone(c), c.ConfValue()), err
+	},
+	func(text string) (string, error) {
+		c, err := ParseMaximum(text)
+		return cmp.Or(memoryAlone(c), c.String()), classifyCapacityError(text, err)
+	})
+
+// memoryAlone spells a maximum that is a size of memory and all the vcores, and is "" for any other.
+// It leaves the vcores out, since in legacy queue mode Hadoop reads no percentage in a size.
+func memoryAlone(maximum api.Capacity) string {
+	if maximum.Memory.Mode != api.Absolute || maximum.VCores != fullAmount {
+		return ""
+	}
+	return "[memory=" + maximum.Memory.String() + "]"
 }
 
 // resourceVector is the form of a size, whatever its resources and units.

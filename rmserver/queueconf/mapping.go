@@ -69,13 +69,16 @@ func (c *Config) readMappings(r *reader) {
 			return
 		}
 		c.mappings = append(c.mappings, m)
-		switch q := c.index.Lookup(m.fixed); {
+		switch q := c.index.lookupMapped(m.fixed); {
 		case m.fixed == "":
 		case q == nil && len(c.index.byName[m.fixed]) > 1:
 			r.invalid(KeyMappings, "in %q: several queues are named %s; give a full path: %s",
 				text, m.fixed, listPaths(c.index.byName[m.fixed]))
 		case q == nil:
 			r.warn(KeyMappings, "%s is passed over: there is no queue %s", text, m.fixed)
+		case len(m.segments) == 0 && !q.IsLeaf() && c.index.Lookup(m.fixed) == nil:
+			// A stored configuration may have such a rule, and must open.
+			r.warn(KeyMappings, "%s is passed over: %s is a parent", text, q.Path)
 		case len(m.segments) == 0 && !q.IsLeaf():
 			r.invalid(KeyMappings, "%s sends applications to %s, which cannot take them as a parent; "+
 				"change the mapping to a leaf in the same request", text, q.Path)
@@ -148,7 +151,7 @@ func (m mapping) place(queues *Index[Queue], user string, groups []string) *Queu
 }
 
 func (m mapping) target(queues *Index[Queue], values map[string]string) *Queue {
-	q := queues.Lookup(m.fixed)
+	q := queues.lookupMapped(m.fixed)
 	for i, name := range m.segments {
 		if strings.HasPrefix(name, "%") {
 			// Hadoop's spelling, which also keeps a name from being read as a path.

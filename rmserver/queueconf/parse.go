@@ -100,8 +100,18 @@ func (c *Config) readSettings(found *problems) error {
 		c.aclsNameGroups = c.aclsNameGroups || len(q.SubmitACL.Groups)+len(q.AdminACL.Groups) > 0
 	}
 	c.readMappings(cluster)
+	c.refuseContradictions(found)
 
 	c.warnings = append(c.warnings, cluster.warnings...)
 	slices.SortStableFunc(c.warnings, func(a, b api.ConfWarning) int { return strings.Compare(a.Key, b.Key) })
 	return found.first
+}
+
+func (c *Config) refuseContradictions(found *problems) {
+	for _, f := range contradictions(c.Properties.outlines(api.RootQueue), !c.MemoryOnly) {
+		// The share of a label that the queue cannot use has a warning instead.
+		if label, _ := CapacityLabel(f.Name); c.Queue(f.Queue).CanUse(label) {
+			found.add(f.Code(), f.Key(), "%s", f)
+		}
+	}
 }

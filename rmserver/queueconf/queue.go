@@ -152,9 +152,6 @@ func (q *Queue) readLifetimes(r *reader, parent *Queue) {
 	own, set := seconds(KeyDefaultLifetime)
 	q.hasDefaultLifetime = set || parent.hasDefaultLifetime
 	switch {
-	case set && q.MaxLifetime > 0 && own > q.MaxLifetime:
-		r.invalid(KeyDefaultLifetime, "the default of %d seconds is above the queue's maximum of %d; lower it, or raise %s",
-			own/time.Second, q.MaxLifetime/time.Second, q.Key(KeyMaxLifetime))
 	case set:
 		q.DefaultLifetime, q.DefaultLifetimeFrom = own, q.Path
 	case parent.hasDefaultLifetime:

@@ -81,9 +81,11 @@ func (r *reader) warn(name, format string, args ...any) {
 	r.warnings = append(r.warnings, api.ConfWarning{Key: Key(r.path, name), Message: fmt.Sprintf(format, args...)})
 }
 
+const noEffect = "has no effect: "
+
 // ignore warns that name has no effect, and gives the reason.
 func (r *reader) ignore(name, format string, args ...any) {
-	r.warn(name, "has no effect: "+format, args...)
+	r.warn(name, noEffect+format, args...)
 }
 
 // ignoreIfSet is ignore for a name that may be absent.

@@ -1,6 +1,7 @@
 package queueconf
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -32,7 +33,7 @@ func (q *Queue) readLabels(r *reader, parent *Queue) {
 	switch own := SplitList(r.text(KeyLabels)); {
 	case !r.has(KeyLabels):
 	case !q.isRoot():
-		q.Labels = checkLabels(r, own, parent)
+		q.Labels = validLabels(r, own)
 	case !slices.Contains(own, anyLabel):
 		r.ignoreIfSet(KeyLabels, "root can use every label; narrow its children instead")
 	}
@@ -46,18 +47,13 @@ func (q *Queue) readLabels(r *reader, parent *Queue) {
 	q.DefaultLabel = r.text(KeyDefaultLabel)
 	if err := api.ValidateLabel(q.DefaultLabel); err != nil {
 		r.invalid(KeyDefaultLabel, "%v", err)
-	} else if !q.CanUse(q.DefaultLabel) {
-		r.invalid(KeyDefaultLabel, "%s cannot use the label %s; add it to %s", q.Path, q.DefaultLabel, q.Key(KeyLabels))
 	}
 }
 
-func checkLabels(r *reader, labels []string, parent *Queue) []string {
+func validLabels(r *reader, labels []string) []string {
 	for _, label := range labels {
 		if err := api.ValidateLabel(label); err != nil && label != anyLabel {
 			r.invalid(KeyLabels, "%v", err)
-		} else if !parent.CanUse(label) {
-			r.invalid(KeyLabels, "%s is more than the parent %s can use; remove it, or add it to %s",
-				label, parent.Path, parent.Key(KeyLabels))
 		}
 	}
 	if slices.Contains(labels, anyLabel) {
@@ -96,28 +92,36 @@ func (q *Queue) readShare(r *reader, label string, amFraction float64) Share {
 	if text := r.text(capacityName); text != "" && (label == "" || !isMinusOne(text)) {
 		capacity, err := api.ParseCapacity(text)
 		if err != nil {
-			r.invalid(capacityName, "%v", err)
+			refuseShare(r, capacityName, err)
 		}
 		share.Capacity = capacity
 	}
 
-	switch {
-	case q.isRoot():
+	if q.isRoot() {
 		const rootHasAll = "root always has the whole of every partition"
 		if share.Capacity != fullCapacity {
 			r.ignoreIfSet(capacityName, rootHasAll)
 		}
-		if Exceeds(fullCapacity, share.Maximum) {
+		if isPart(share.Maximum.Memory) || isPart(share.Maximum.VCores) {
 			r.unsupported(maximumName, rootHasAll+"; set the maximum on its children instead")
 		} else if share.Maximum != fullCapacity {
 			r.ignoreIfSet(maximumName, rootHasAll)
 		}
 		share.Capacity, share.Maximum = fullCapacity, fullCapacity
-	case Exceeds(share.Capacity, share.Maximum):
-		r.invalid(capacityName, "the capacity of %s is above the queue's maximum of %s; lower it, or raise %s",
-			share.Capacity, share.Maximum, q.Key(maximumName))
 	}
 	return share
+}
+
+func isPart(a api.Amount) bool { return a.Mode == api.Percent && a.Value < 100 }
+
+// refuseShare reports why a capacity or a maximum cannot be read.
+func refuseShare(r *reader, name string, err error) {
+	if _, others := splitResources(r.text(name)); len(others) > 0 {
+		r.unsupported(name, "%s is neither memory nor vcores, which are all that rmserver schedules; take it out of the size",
+			slices.Min(slices.Collect(maps.Keys(others))))
+	} else {
+		r.invalid(name, "%v", err)
+	}
 }
 
 func readMaximum(r *reader, name string) api.Capacity {
@@ -127,7 +131,7 @@ func readMaximum(r *reader, name string) api.Capacity {
 	}
 	maximum, err := ParseMaximum(text)
 	if err != nil {
-		r.invalid(name, "%v", err)
+		refuseShare(r, name, err)
 		return fullCapacity
 	}
 	return maximum

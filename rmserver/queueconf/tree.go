@@ -11,8 +11,11 @@ import (
 type Tree map[string][]string
 
 // Tree returns the queues that the [KeyQueues] keys declare. One that is listed twice counts once.
-func (p Properties) Tree() Tree {
-	t := Tree{api.RootQueue: nil}
+func (p Properties) Tree() Tree { return p.treeAt(api.RootQueue) }
+
+// treeAt returns top and the queues below it, whether or not its parent lists it.
+func (p Properties) treeAt(top string) Tree {
+	t := Tree{top: nil}
 	var addChildren func(parent string)
 	addChildren = func(parent string) {
 		for _, name := range p.childNames(parent) {
@@ -23,7 +26,7 @@ func (p Properties) Tree() Tree {
 			}
 		}
 	}
-	addChildren(api.RootQueue)
+	addChildren(top)
 	return t
 }
 
@@ -57,7 +60,7 @@ func (t Tree) Leaves() []string {
 // deepest queue on which the name is known, and failing that the deepest of all.
 func (t Tree) keyOwner(key string) (path, name string) {
 	deepest, deepestName := SplitKey(key, t.Has)
-	for path := deepest; path != Global; path = Parent(path) {
+	for path := deepest; t.Has(path); path = Parent(path) {
 		if name := key[len(confPrefix)+len(path)+1:]; queueKeys.has(name) {
 			return path, name
 		}

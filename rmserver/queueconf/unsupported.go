@@ -44,7 +44,7 @@ func sameValue(a, b string) bool {
 }
 
 const (
-	unreadByHadoop = "Hadoop does not read it either"
+	unreadByHadoop = "neither Hadoop nor rmserver reads it"
 	anySiblings    = "rmserver lets siblings mix capacity modes and total anything"
 	noAutoQueues   = "rmserver does not create queues by itself"
 	noBooking      = "rmserver has no advance booking"
@@ -109,7 +109,7 @@ var unsupportedOnCluster = []unsupportedRule{
 	// Placing applications.
 	ignoredOnlyAt("legacy", noJSONRules, KeyMappingFormat),
 	ignored(noJSONRules, KeyJSONMappings, confPrefix+"mapping-rule-json-file"),
-	ignoredOnlyAt("user-group", "rmserver maps to queues only by user and group", "yarn.scheduler.queue-placement-rules"),
+	ignoredOnlyAt("user-group", "rmserver maps to queues only by user and group", keyPlacementRules),
 	ignoredOnlyAt("", "rmserver maps to queues only by user and group", KeyAppNameMappings),
 	ignoredOnlyAt("", noWorkflows, confPrefix+"workflow-priority-mappings"),
 	ignored(noWorkflows, confPrefix+"workflow-priority-mappings-override.enable"),
@@ -143,8 +143,8 @@ var unsupportedOnCluster = []unsupportedRule{
 	// Keys that are copied in from yarn-site.xml, or that tools leave behind.
 	ignoredOnlyAt(hadoopClasses+"scheduler.capacity.CapacityScheduler", "rmserver has only the capacity scheduler",
 		"yarn.resourcemanager.scheduler.class"),
-	ignoredOnlyAt("true", "node labels are always on in rmserver", "yarn.node-labels.enabled"),
-	ignored("rmserver always enforces the ACLs of queues", "yarn.acl.enable"),
+	ignoredOnlyAt("true", "node labels are always on in rmserver", keyLabelsEnabled),
+	ignored("rmserver always enforces the ACLs of queues", keyACLsEnabled),
 	ignoredOnlyAt("*", "rmserver knows its administrators by their tokens", "yarn.admin.acl"),
 	ignored("rmserver stores its configuration itself",
 		"yarn.scheduler.configuration.*", confPrefix+"queue.auto.refresh.monitoring-interval",

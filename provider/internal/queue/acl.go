@@ -52,17 +52,21 @@ func (v aclView) openACLs(queue, key string) (found []openACL) {
 	return found
 }
 
+// isCancelled reports whether a key is a planned ACL that an open one makes pointless.
+func (v aclView) isCancelled(queue, key string) bool {
+	return isACLKey(key) && v.planned.sections[queue].keys[key] != "" && !v.isOpen(queue, key) && len(v.openACLs(queue, key)) > 0
+}
+
 // warnings names the planned ACLs that keep nobody out.
 func (v aclView) warnings() (diags diag.Diagnostics) {
 	var cancelled, causes []string
 	for _, queue := range slices.Sorted(maps.Keys(v.planned.sections)) {
 		for _, key := range []string{queueconf.KeySubmitACL, queueconf.KeyAdminACL} {
-			open := v.openACLs(queue, key)
-			if v.planned.sections[queue].keys[key] == "" || v.isOpen(queue, key) || len(open) == 0 {
+			if !v.isCancelled(queue, key) {
 				continue
 			}
 			cancelled = append(cancelled, queueSettings.attributeOf(key).Name+" of "+queue)
-			for _, o := range open {
+			for _, o := range v.openACLs(queue, key) {
 				cause := queueSettings.attributeOf(o.key).Name + " of " + o.queue
 				if v.acl(o.queue, o.key) == "" {
 					cause += ", which is not set"

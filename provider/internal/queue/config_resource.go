@@ -85,7 +85,7 @@ func (r *configResource) ModifyPlan(ctx context.Context, req resource.ModifyPlan
 	}
 	p := preview{writer: r.writer(ctx, prior, values), partial: !resp.Plan.Raw.IsFullyKnown()}
 	if values != nil {
-		resp.Diagnostics.Append(r.Conn.checkForHadoop(ctx, p.change.after, !p.partial)...)
+		resp.Diagnostics.Append(r.Conn.checkForHadoop(ctx, p.change, !p.partial)...)
 		if resp.Diagnostics.HasError() {
 			return
 		}

@@ -4,7 +4,6 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 
@@ -14,7 +13,7 @@ import (
 )
 
 // checkForHadoop refuses what the server, if it is Hadoop, would not honour.
-func (c *Connection) checkForHadoop(ctx context.Context, d desiredConf, fullyKnown bool) diag.Diagnostics {
+func (c *Connection) checkForHadoop(ctx context.Context, planned change, fullyKnown bool) diag.Diagnostics {
 	caps, err := c.Capabilities(ctx)
 	if err != nil {
 		return diag.Diagnostics{tfutil.APIError("Cannot reach the resource manager", err)}
@@ -26,7 +25,7 @@ func (c *Connection) checkForHadoop(ctx context.Context, d desiredConf, fullyKno
 	if err != nil {
 		return diag.Diagnostics{readDiagnostic("Cannot read the scheduler's configuration", err)}
 	}
-	return checkOnHadoop(queueconf.HadoopOf(caps.Info, stored.props), d, fullyKnown)
+	return planned.checkOnHadoop(queueconf.HadoopOf(caps.Info, stored.props), stored, fullyKnown)
 }
 
 // readDiagnostic is [tfutil.APIError] for a read of the configuration.
@@ -39,22 +38,45 @@ func readDiagnostic(summary string, err error) diag.Diagnostic {
 		", which writes it. Applications and data sources work either way.")
 }
 
-func checkOnHadoop(h queueconf.Hadoop, d desiredConf, fullyKnown bool) (diags diag.Diagnostics) {
+// checkOnHadoop refuses the faults that nothing but the resource's own configuration can fix.
+// A dry run warns of the others, since the same apply may change what is above a tree first.
+func (c change) checkOnHadoop(h queueconf.Hadoop, stored storedConf, fullyKnown bool) diag.Diagnostics {
+	d := c.after
+	diags := checkValuesOnHadoop(h, d)
+	if d.treeParent == "" || !fullyKnown || diags.HasError() {
+		return diags
+	}
+	isOutside := func(scope string) bool {
+		return !d.sections[scope].declared && (scope != api.RootQueue || d.treeParent != api.RootQueue)
+	}
+	for _, f := range h.Check(c.plannedTree(stored), d.treeParent) {
+		isOwn := f.Name == queueconf.KeyQueues || d.sections[f.Queue].keys[f.Name] != "" || d.sections[f.Queue].declared
+		if isOwn && !slices.ContainsFunc(f.Above, isOutside) {
+			diags.Append(d.diagnostic(f))
+		}
+	}
+	return diags
+}
+
+// plannedTree returns the stored keys once a tree has its planned queues and no others.
+func (c change) plannedTree(stored storedConf) queueconf.Properties {
+	u := c.request(stored.withProperties(stored.props, c.after))
+	for _, queue := range stored.tree.Descendants(c.after.treeParent) {
+		if !c.after.sections[queue].declared {
+			u.Remove = append(u.Remove, queue)
+		}
+	}
+	return stored.props.With(u)
+}
+
+func checkValuesOnHadoop(h queueconf.Hadoop, d desiredConf) (diags diag.Diagnostics) {
 	for _, scope := range slices.Sorted(maps.Keys(d.sections)) {
 		s := d.sections[scope]
 		for _, key := range slices.Sorted(maps.Keys(s.keys)) {
-			a := s.table.attributeOf(key)
-			if a == nil {
-				continue
-			}
-			if err := h.CheckValue(a, s.keys[key]); err != nil {
-				diags.AddAttributeError(s.at.AtName(a.Name), "Not supported by this Hadoop",
-					tfutil.Sentence(strings.TrimSpace(scope+" "+a.Name)+": "+err.Error()))
+			if a := s.table.attributeOf(key); a != nil {
+				diags.Append(tfutil.MapEach(h.CheckValue(a, scope, key, s.keys[key]), d.diagnostic)...)
 			}
 		}
-	}
-	if d.treeParent != "" && fullyKnown && !h.MixesModes && !diags.HasError() {
-		diags.Append(checkSiblingsOnHadoop(d)...)
 	}
 	return diags
 }

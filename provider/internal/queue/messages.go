@@ -13,13 +13,6 @@ func bulleted(lines []string) string { return "  - " + strings.Join(lines, "\n  
 
 func formatNumber(f float64) string { return strconv.FormatFloat(f, 'f', -1, 64) }
 
-func describeLabel(label string) string {
-	if label == "" {
-		return ""
-	}
-	return " for the label " + label
-}
-
 func describeEdit(scope, key, from, to string) string {
 	quote := func(value string) string {
 		if value == "" {

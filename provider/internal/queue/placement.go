@@ -54,7 +54,7 @@ func jsonRules(stored string) (rules []placementRule) {
 	return rules
 }
 
-// queuesNamed returns those of the paths that name may stand for.
+// queuesNamed returns those of the paths that a rule may mean by name, which is a path or the end of one.
 func queuesNamed(name string, paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !queueconf.NameMatches(name, path) })
+	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return path != name && !strings.HasSuffix(path, "."+name) })
 }

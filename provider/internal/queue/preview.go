@@ -37,8 +37,10 @@ func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 	}
 	stored := splitConf(atPlan.conf, p.change.after)
 	var diags diag.Diagnostics
-	if caps, err := p.conn.Capabilities(ctx); err == nil && checkable {
-		diags = aclView{stored, p.change.after, caps.Kind == api.ServerHadoop}.warnings()
+	caps, err := p.conn.Capabilities(ctx)
+	acls := aclView{stored, p.change.after, caps.Kind == api.ServerHadoop}
+	if err == nil && checkable {
+		diags = acls.warnings()
 	}
 	replaced := p.replaced(stored)
 	start := stored
@@ -72,7 +74,7 @@ func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 		reusesPath := slices.ContainsFunc(p.change.after.queues(), func(queue string) bool {
 			return slices.Contains(replaced, queue)
 		})
-		diags.Append(p.refusalWarnings(ctx, start, !reusesPath)...)
+		diags.Append(p.refusalWarnings(ctx, start, acls, !reusesPath)...)
 	}
 	return diags
 }
@@ -100,7 +102,7 @@ func (p preview) replaced(stored storedConf) []string {
 }
 
 // refusalWarnings warns of what the provider's checks would refuse and, with askServer, of what a dry run finds.
-func (p preview) refusalWarnings(ctx context.Context, stored storedConf, askServer bool) (diags diag.Diagnostics) {
+func (p preview) refusalWarnings(ctx context.Context, stored storedConf, acls aclView, askServer bool) (diags diag.Diagnostics) {
 	var outcome api.SchedulerConf
 	update, err := p.change.update(stored)
 	if absent := p.change.checkAbsent(stored); absent != nil {
@@ -118,8 +120,7 @@ func (p preview) refusalWarnings(ctx context.Context, stored storedConf, askServ
 		diags.AddWarning("The change would be refused as the cluster is now", tfutil.Sentence(err.Error()))
 	}
 	outcome.Warnings = slices.DeleteFunc(outcome.Warnings, func(w api.ConfWarning) bool {
-		_, key := stored.splitKey(w.Key)
-		return isACLKey(key) // [aclView] has warned of that
+		return acls.isCancelled(stored.splitKey(w.Key)) // [aclView.warnings] has said so
 	})
-	return append(diags, p.warnings(outcome)...)
+	return append(diags, p.warnings(stored.conf, outcome)...)
 }

@@ -95,15 +95,16 @@ func parentIn(values tfutil.Attributes) string {
 }
 
 func (queueModel) desired(ctx context.Context, values tfutil.Attributes) (desiredConf, diag.Diagnostics) {
-	queue, label := parentIn(values)+"."+tfutil.StringOf(values["name"]), "The queue"
-	named := !values["parent"].IsUnknown() && tfutil.IsSet(values["name"])
-	if named {
-		label = queue
-	}
 	own, diags := queueSettings.write(ctx, path.Empty(), values)
 	own.declared = true
-	diags.Append(checkQueueLimits(path.Empty(), label, own.keys)...)
-	return desiredConf{sections: map[string]section{queue: own}, unknown: !named}, diags
+	d := desiredConf{
+		sections: map[string]section{parentIn(values) + "." + tfutil.StringOf(values["name"]): own},
+		unknown:  values["parent"].IsUnknown() || !tfutil.IsSet(values["name"]),
+	}
+	if !d.unknown {
+		diags.Append(checkBelow(d, parentIn(values), true)...)
+	}
+	return d, diags
 }
 
 func (queueModel) plan(ctx context.Context, conn *Connection, values, prior tfutil.Attributes) diag.Diagnostics {

@@ -64,7 +64,7 @@ func TestSchedulerConfigurationIsValidatedBeforeAnyRequest(t *testing.T) {
 			"root.b" = { label_capacity = { gpu = "30.1%" } }`, "", "for the label gpu total 100.1%"),
 		badTree(`"root.a" = { capacity = "[memory=2048,vcores=1]", max_capacity = "[memory=1024]" }`, "",
 			"root.a is guaranteed [memory=2048", "[memory=1024"),
-		badTree(`"root.a" = { default_lifetime = "2h", max_lifetime = "90m" }`, "", "root.a has a default_lifetime of 2h", "1h30m"),
+		badTree(`"root.a" = { default_lifetime = "2h", max_lifetime = "90m" }`, "", "root.a has a default lifetime of 2h", "1h30m"),
 		badTree(`"root.a" = {}
 			"root.a.b" = { default_lifetime = "2h" }`, `parent_settings = { max_lifetime = "1h" }`, "root.a.b", "2h",
 			"inherits from root is 1h"),
@@ -74,6 +74,9 @@ func TestSchedulerConfigurationIsValidatedBeforeAnyRequest(t *testing.T) {
 		badTree(leaves, `mappings = [{ user = "%user", queue = "root.users.%user" }]`,
 			"names root.users, which the tree does not have"),
 		badTree(leaves, `mappings = [{ group = "eng", queue = "root.a" }]`, "g:eng:root.a", "is a parent"),
+		badTree(leaves, `mappings = [{ user = "%user", queue = "a.x.%user" }]`, "below root.a.x, which is a leaf"),
+		badTree(`"root.a" = { node_labels = ["ssd"] }
+			"root.a.x" = { node_labels = ["gpu"] }`, "", "gpu, which is more than the parent root.a can use"),
 		badTree(leaves, `mappings = [{ user = "ana" }]`, "rule 1", "give the queue"),
 		badTree(leaves, `mappings = [{ user = "ana", queue = "x" }]`, "root.a.x or root.b.x"),
 		badTree(leaves, `mappings = [{ user = "ana", group = "eng", queue = "root.a.x" }]`, "either user or group"),

@@ -67,7 +67,7 @@ func (w writer) store(ctx context.Context) (diag.Diagnostics, error) {
 		case err != nil:
 			return nil, err
 		case isEmptyUpdate(update):
-			return w.warnings(stored.conf), nil
+			return w.warnings(stored.conf, stored.conf), nil
 		case refusal != nil && reflect.DeepEqual(update, refused):
 			return nil, refusal // a fresh read leads to the same request, so the refusal stands
 		}
@@ -78,7 +78,7 @@ func (w writer) store(ctx context.Context) (diag.Diagnostics, error) {
 		switch _, failedCheck := errors.AsType[*checkError](err); {
 		case done:
 			conf, _ := w.conn.Conf(ctx) // the change is made, even if its warnings cannot be read
-			return w.warnings(conf), nil
+			return w.warnings(stored.conf, conf), nil
 		case failedCheck:
 			return nil, err
 		case api.CodeOf(err) == api.CodeStaleVersion:
@@ -130,20 +130,6 @@ func stopsFor(stored storedConf, update api.ConfUpdate) []api.QueueUpdate {
 func (w writer) dryRun(ctx context.Context, stored storedConf, update api.ConfUpdate) (api.SchedulerConf, error) {
 	update.Update = slices.Concat(update.Update, stopsFor(stored, update))
 	return w.conn.ValidateConf(ctx, update)
-}
-
-// warnings returns what the server has to say about the keys that the resource sets.
-func (w writer) warnings(conf api.SchedulerConf) (diags diag.Diagnostics) {
-	if len(conf.Warnings) == 0 {
-		return nil
-	}
-	stored := splitConf(conf, w.change.after)
-	for _, warning := range conf.Warnings {
-		if scope, key := stored.splitKey(warning.Key); w.change.after.sections[scope].keys[key] != "" {
-			diags.AddWarning("The server keeps a setting that has no effect", tfutil.Sentence(warning.Key+": "+warning.Message))
-		}
-	}
-	return diags
 }
 
 // writeDiagnostic reports a failed write. The summary says what could not be done.

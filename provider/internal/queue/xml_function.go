@@ -71,13 +71,8 @@ func (schedulerXMLFunction) Run(ctx context.Context, req function.RunRequest, re
 			return
 		}
 	}
-	keys, err := treeForFile(ctx, tree.UnderlyingValue(), queueconf.HadoopOf(api.ClusterInfo{}, global))
+	keys, err := treeForFile(ctx, tree.UnderlyingValue(), global)
 	if err != nil {
-		resp.Error = argumentError(0, err)
-		return
-	}
-	maps.Copy(keys, global)
-	if err := keys.CheckHadoopStarts(); err != nil {
 		resp.Error = argumentError(0, err)
 		return
 	}
@@ -109,8 +104,9 @@ func settingsForFile(ctx context.Context, argument attr.Value) (queueconf.Proper
 	return d.properties(), errorOf(diags)
 }
 
-// treeForFile returns a tree's keys by their full names.
-func treeForFile(ctx context.Context, argument attr.Value, hadoop queueconf.Hadoop) (queueconf.Properties, error) {
+// treeForFile returns a tree's keys by their full names, with the global ones. It checks them
+// as a running Hadoop would, since nothing else does until Hadoop fails to start from the file.
+func treeForFile(ctx context.Context, argument attr.Value, global queueconf.Properties) (queueconf.Properties, error) {
 	values, err := attributesFrom(ctx, argument, treeModel{}.schema().Type())
 	switch {
 	case err != nil:
@@ -121,9 +117,6 @@ func treeForFile(ctx context.Context, argument attr.Value, hadoop queueconf.Hado
 		return nil, fmt.Errorf("the file holds every queue, so parent cannot be %s; list the queues from root down", parentIn(values))
 	}
 	d, diags := treeModel{}.desired(ctx, values)
-	if !diags.HasError() {
-		diags = checkOnHadoop(hadoop, d, true)
-	}
 	for _, queue := range d.queues() {
 		_, name := api.SplitQueuePath(queue)
 		if tfutil.AttributesOf(treeEntries(values)[queue]) == nil {
@@ -133,7 +126,16 @@ func treeForFile(ctx context.Context, argument attr.Value, hadoop queueconf.Hado
 			return nil, err
 		}
 	}
-	return d.properties(), errorOf(diags)
+	keys := d.properties()
+	maps.Copy(keys, global)
+	hadoop := queueconf.HadoopOf(api.ClusterInfo{}, keys)
+	if !diags.HasError() {
+		diags = checkValuesOnHadoop(hadoop, d)
+	}
+	if !diags.HasError() {
+		diags = tfutil.MapEach(hadoop.Check(keys, api.RootQueue), d.diagnostic)
+	}
+	return keys, errorOf(diags)
 }
 
 // errorOf joins the errors among diags, and is nil if there are none.

@@ -130,9 +130,10 @@ func keyValueFile(more ...string) string {
 
 func TestWhatAServerWouldRefuseIsImportedWithANote(t *testing.T) {
 	for _, c := range []struct{ text, kept, note string }{
-		{keyValueFile("root.ordering-policy=fair"), `ordering_policy = "fair"`, "Today's Hadoop refuses fair on a parent"},
+		{keyValueFile("root.ordering-policy=fair"), `ordering_policy = "fair"`, "root is a parent, and cannot have"},
 		{keyValueFile("root.a.accessible-node-labels.gpu.capacity=0"), `"gpu" = "0%"`,
-			"for the label gpu under root total 0%, which today's Hadoop refuses"},
+			"For today's Hadoop the provider would refuse this: the capacities under root for the label gpu total 0%"},
+		{keyValueFile("mapping-rule-format=json", "queue-mappings=u:ana:a"), `user = "ana"`, "follows only its JSON rules"},
 		{keyValueFile("root.queues=a,b", "root.b.capacity=10"), `"root.b"`, "total 110%"},
 		{keyValueFile("root.a.auto-create-child-queue.enabled=true"), `"auto-create-child-queue.enabled" = "true"`,
 			"rmserver would refuse this: rmserver does not create queues"},

@@ -1,9 +1,7 @@
 package confimport
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -35,10 +33,8 @@ func review(s *Source, t *tree) map[string][]string {
 	}
 	for _, q := range t.queues {
 		r.noteOrphanedKeys(q)
-		if len(q.children) > 0 {
-			r.noteSiblingRules(q)
-		}
 	}
+	r.noteHadoopFaults(values)
 	return r.notes
 }
 
@@ -51,46 +47,16 @@ func (r reviewer) noteOrphanedKeys(q *scope) {
 	}
 }
 
-// noteSiblingRules notes what today's Hadoop refuses of a parent and its children.
-func (r reviewer) noteSiblingRules(q *scope) {
-	key := q.fullKey(queueconf.KeyOrderingPolicy)
-	if policy := strings.ToLower(strings.TrimSpace(r.properties[key].Value)); queueconf.IsLeafPolicy(policy) {
-		r.note(key, "Today's Hadoop refuses %s on a parent, and rmserver ignores it; remove it, or set it on the leaves.", policy)
+// noteHadoopFaults notes what the provider refuses on today's Hadoop, unless the key has a note that says as much.
+func (r reviewer) noteHadoopFaults(values queueconf.Properties) {
+	hadoop := queueconf.HadoopOf(api.ClusterInfo{}, values)
+	faults := hadoop.Check(values, api.RootQueue)
+	if a, _ := queueconf.MappingAttributes.Find(queueconf.KeyMappings); values[a.Key] != "" {
+		faults = append(faults, hadoop.CheckValue(a, queueconf.Global, a.Key, values[a.Key])...)
 	}
-
-	type partition struct {
-		siblings   queueconf.Siblings
-		firstKey   string // the full key that the note goes on
-		unreadable bool
-	}
-	partitions := map[string]partition{} // by label
-	for _, child := range q.children {
-		for _, key := range child.keys {
-			label, ok := queueconf.CapacityLabel(key)
-			if !ok {
-				continue
-			}
-			capacity, err := api.ParseCapacity(r.properties[child.fullKey(key)].Value)
-			p := partitions[label]
-			p.siblings = append(p.siblings, queueconf.Sibling{Path: child.path, Capacity: capacity})
-			p.firstKey = cmp.Or(p.firstKey, child.fullKey(key))
-			p.unreadable = p.unreadable || err != nil
-			partitions[label] = p
-		}
-	}
-	for _, label := range slices.Sorted(maps.Keys(partitions)) {
-		p, which := partitions[label], "under "+q.path
-		if label != "" {
-			which = "for the label " + label + " " + which
-		}
-		own, _ := api.ParseCapacity(r.properties[q.fullKey(queueconf.ForLabel(label, queueconf.KeyCapacity))].Value)
-		switch total := p.siblings.Total(); {
-		case p.unreadable || p.siblings.MixModes():
-		case p.siblings.Above100():
-			r.note(p.firstKey, "The capacities %s total %v%%, which the provider and Hadoop refuse; lower them to 100%%.", which, total)
-		case p.siblings.Below100(q.path != api.RootQueue && own.Memory.Value == 0):
-			r.note(p.firstKey, "The capacities %s total %v%%, which today's Hadoop refuses and rmserver accepts; "+
-				"for Hadoop, make them 100%%.", which, total)
+	for _, f := range faults {
+		if !slices.ContainsFunc(r.notes[f.Key()], func(note string) bool { return strings.Contains(note, f.Cause) }) {
+			r.note(f.Key(), "For today's Hadoop the provider would refuse this: %s.", f)
 		}
 	}
 }

@@ -45,14 +45,15 @@ func (b *Backend) ValidateConf(ctx context.Context, u api.ConfUpdate) (api.Sched
 	if err != nil {
 		return api.SchedulerConf{}, err
 	}
-	// An error in the capacities takes precedence: draining a queue will not fix it.
-	if err := change.checkCapacities(ctx); err != nil {
+	// An error in the settings takes precedence: draining a queue will not fix it.
+	warnings, err := change.checkSettings(ctx)
+	if err != nil {
 		return api.SchedulerConf{}, err
 	}
 	if err := change.checkIdle(ctx); err != nil {
 		return api.SchedulerConf{}, err
 	}
-	outcome := api.SchedulerConf{Version: conf.Version, Warnings: change.warnings()}
+	outcome := api.SchedulerConf{Version: conf.Version, Warnings: warnings}
 	for _, key := range slices.Sorted(maps.Keys(change.after)) {
 		outcome.Properties = append(outcome.Properties, api.Property{Name: key, Value: change.after[key]})
 	}
@@ -78,7 +79,7 @@ func (b *Backend) UpdateConf(ctx context.Context, u api.ConfUpdate, version int6
 	if err := change.checkIdle(ctx); err != nil {
 		return err
 	}
-	if err := change.checkCapacities(ctx); err != nil {
+	if _, err := change.checkSettings(ctx); err != nil {
 		return err
 	}
 	// A change takes up to three requests, and an interrupt must not leave queues stopped between them.

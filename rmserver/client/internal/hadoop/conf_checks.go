@@ -2,11 +2,13 @@ package hadoop
 
 import (
 	"context"
-	"fmt"
+	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -60,81 +62,64 @@ func (c *confChange) checkIdle(ctx context.Context) error {
 	return nil
 }
 
-// checkCapacities finds the capacities on unlabelled nodes that this Hadoop would refuse.
-// It checks only the siblings that change, and passes whatever it cannot read.
-func (c *confChange) checkCapacities(ctx context.Context) error {
+// describeServer returns this Hadoop as it is before the change and after it.
+func (c *confChange) describeServer(ctx context.Context) (before, after queueconf.Hadoop, err error) {
 	info, err := c.backend.rest.Info(ctx)
 	if err != nil {
-		return err
+		return before, after, err
 	}
-	hadoop := queueconf.HadoopOf(info, c.after)
-	if hadoop.MixesModes {
-		return nil
+	site := map[string]string{}
+	for _, key := range queueconf.SiteKeys(c.before.Diff(c.after)) {
+		site[key] = c.backend.siteValue(ctx, key)
 	}
-	changes := func(queue string) bool {
-		return c.before.Get(queue, queueconf.KeyCapacity) != c.after.Get(queue, queueconf.KeyCapacity)
-	}
-	before, after := c.before.Tree(), c.after.Tree()
-	for _, parent := range after.Subtree(api.RootQueue) {
-		children := after[parent]
-		if len(children) == 0 || slices.Equal(children, before[parent]) && !slices.ContainsFunc(children, changes) {
-			continue
-		}
-		if err := c.checkSiblings(hadoop, parent, children); err != nil {
-			return err
-		}
-	}
-	return nil
+	before, after = queueconf.HadoopOf(info, c.before), queueconf.HadoopOf(info, c.after)
+	before.Site, after.Site = site, site
+	return before, after, nil
 }
 
-func (c *confChange) checkSiblings(hadoop queueconf.Hadoop, parent string, children []string) error {
-	siblings := make(queueconf.Siblings, len(children))
-	for i, child := range children {
-		text := c.after.Get(child, queueconf.KeyCapacity)
-		capacity, err := api.ParseCapacity(text)
-		if err != nil && text != "" {
-			return nil // Hadoop reads more, such as a resource of the cluster's own
-		}
-		siblings[i] = queueconf.Sibling{Path: child, Capacity: capacity}
-	}
-	own, _ := api.ParseCapacity(c.after.Get(parent, queueconf.KeyCapacity))
-	hasPercentage := parent == api.RootQueue || own.Memory.Mode == api.Percent && own.Memory.Value > 0
-	mayTotalZero := !hasPercentage || c.after.IsTrue(parent, queueconf.KeyAllowZeroSum)
-
-	const together = "change them in one request, as yarn_queue_tree does"
-	switch weighted := describeExamples(siblings, api.Weight); {
-	case weighted != "" && hadoop.Before34:
-		return api.Errorf(api.CodeUnsupported, "", "the queue %s, and Hadoop %s has no weights; "+
-			"give it and its siblings percentages that total 100, or upgrade to 3.4", weighted, hadoop.Version)
-	case siblings.MixModes():
-		return api.Errorf(api.CodeInvalid, "", "the queue %s, which Hadoop does not let siblings mix; "+
-			"give them all percentages, all weights or all sizes, and %s; or, from Hadoop 3.4, first set %s to false",
-			describeExamples(siblings, api.Weight, api.Absolute, api.Percent), together, queueconf.KeyLegacyMode)
-	case siblings.Above100() || siblings.Below100(mayTotalZero):
-		return api.Errorf(api.CodeInvalid, "",
-			"the capacities under %s would total %.6g%%, and Hadoop requires 100%% after every change; %s",
-			parent, siblings.Total(), together)
-	}
-	return nil
+// siteValue returns a key of yarn-site.xml or its default, and "" if the cluster does not show it.
+func (b *Backend) siteValue(ctx context.Context, key string) string {
+	r := transport.Request{Method: http.MethodGet, Path: "/conf", Query: url.Values{"name": {key}}, AtRoot: true}
+	property, _ := transport.Call[struct{ Value string }](ctx, b.conn, r, "property")
+	return strings.TrimSpace(property.Value)
 }
 
-// describeExamples names a sibling for each of the modes that is in use, as in "root.a has 3w and root.b has 40%".
-func describeExamples(siblings queueconf.Siblings, modes ...api.CapacityMode) string {
-	var examples []string
-	for _, mode := range modes {
-		if s, ok := siblings.Example(mode); ok {
-			examples = append(examples, fmt.Sprintf("%s has %s", s.Path, s.Capacity))
+// checkSettings refuses the first fault that the change brings, and returns the warnings that it brings.
+// What Hadoop runs with already stands in the way of no other change.
+func (c *confChange) checkSettings(ctx context.Context) ([]api.ConfWarning, error) {
+	before, after, err := c.describeServer(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var faults []queueconf.Fault
+	for _, a := range slices.Concat(queueconf.MappingAttributes, queueconf.SchedulerAttributes) {
+		if text := c.after[a.Key]; text != "" && text != c.before[a.Key] {
+			faults = append(faults, after.CheckValue(a, queueconf.Global, a.Key, text)...)
 		}
 	}
-	return strings.Join(slices.Compact(examples), " and ")
+	had := before.Check(c.before, api.RootQueue)
+	faults = append(faults, slices.DeleteFunc(after.Check(c.after, api.RootQueue), func(f queueconf.Fault) bool {
+		return slices.ContainsFunc(had, func(old queueconf.Fault) bool { return old.Key() == f.Key() && old.Summary == f.Summary })
+	})...)
+	if len(faults) > 0 {
+		return nil, refusalOf(faults[0])
+	}
+	return c.warnings(before, after), nil
 }
 
-// warnings names the changed keys that a running Hadoop does not read again.
-func (c *confChange) warnings() []api.ConfWarning {
-	const key = queueconf.KeyResourceCalculator
-	if c.before[key] == c.after[key] {
-		return nil
+func refusalOf(f queueconf.Fault) error {
+	if f.Name == queueconf.KeyQueues {
+		return api.Errorf(f.Code(), "", "%s; Hadoop checks every change, so change siblings in one request, as yarn_queue_tree does", f)
 	}
-	const message = "Hadoop reads it only when the ResourceManager starts; restart that to put it in force"
-	return []api.ConfWarning{{Key: key, Message: message}}
+	return api.Errorf(f.Code(), "", "%s", f)
+}
+
+// warnings names the keys that the change sets to no effect, or leaves without one.
+func (c *confChange) warnings(before, after queueconf.Hadoop) []api.ConfWarning {
+	warnings := queueconf.WarningsOfChange(before.Warnings(c.before), after.Warnings(c.after), c.before.Diff(c.after))
+	if key := queueconf.KeyResourceCalculator; c.before[key] != c.after[key] {
+		const message = "Hadoop reads it only when the ResourceManager starts; restart that to put it in force"
+		warnings = append(warnings, api.ConfWarning{Key: key, Message: message})
+	}
+	return warnings
 }
