@@ -56,8 +56,10 @@ type Diagnosis struct {
 
 	Reason    Reason     `json:"reason,omitempty"`
 	Shortfall *Shortfall `json:"shortfall,omitempty"`
-	// Remedy is a sentence on what to change, and Setting the full key of the
-	// configuration that it means, if it means one.
+	// Remedies are the changes that help, each on its own. Those after which the application starts come first.
+	Remedies []Remedy `json:"remedies,omitempty"`
+	// Remedy is the text of all Remedies. Setting is the full key of the setting that
+	// holds the application back, or else of one that a remedy changes.
 	Remedy  string `json:"remedy,omitempty"`
 	Setting string `json:"setting,omitempty"`
 	// WaitingHelps is false if the application would still wait once all that can end by itself has ended.

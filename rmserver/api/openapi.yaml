@@ -1823,10 +1823,14 @@ components:
         message: {type: string, description: 'One sentence, with the numbers.'}
         reason: {$ref: '#/components/schemas/Reason'}
         shortfall: {$ref: '#/components/schemas/Shortfall'}
-        remedy:
+        remedies:
+          type: array
+          items: {$ref: '#/components/schemas/Remedy'}
+          description: The changes that help, each on its own. Those after which the application starts come first.
+        remedy: {type: string, description: The text of all remedies.}
+        setting:
           type: string
-          description: A sentence on what to change, and Setting the full key of the configuration that it means, if it means one.
-        setting: {type: string}
+          description: The full key of the setting that holds the application back, or else of one that a remedy changes.
         waitingHelps: {type: boolean, description: False if the application would still wait once all that can end by itself has ended.}
         position:
           type: integer
@@ -2324,6 +2328,34 @@ components:
       enum: [NO_NODES, NO_MATCHING_LABEL, TOO_LARGE_FOR_ANY_NODE, MAX_PARALLEL_APPS, AM_LIMIT, QUEUE_MAX_CAPACITY, USER_LIMIT, CLUSTER_FULL, LOCALITY_DELAY,
         NOTHING_PENDING, CANNOT_ACCESS_NODE, NODE_TOO_FULL, NODE_TOO_SMALL, NODE_RESERVED, BEHIND_EARLIER_APPLICATION, ROOM_WITHHELD, NO_STORE_SPACE,
         NO_ISOLATION, AM_DEADLOCK, NO_ROOM_FOR_WORKERS]
+    Remedy:
+      description: 'One way to end a wait: what to change, and to which value. A kind has only the fields that name it.'
+      type: object
+      properties:
+        kind:
+          type: string
+          description: Later releases may add kinds.
+          enum: [SET, RESUBMIT, ASK, RESUME_NODE, REPAIR_NODE, MOVE, PRIORITY, KILL, ADD_NODE, FREE_SPACE, WAIT]
+        text: {type: string, description: The remedy in words.}
+        starts: {type: boolean, description: The application gets its container if nothing else changes.}
+        nextReason: {$ref: '#/components/schemas/Reason'}
+        settings:
+          type: array
+          description: SET, and ADD_NODE if the queue may not use the label yet. To be changed in one request.
+          items:
+            type: object
+            properties: {key: {type: string}, value: {type: string}}
+            required: [key, value]
+        resource: {$ref: '#/components/schemas/Size'}
+        nodeLabel: {type: string, description: 'RESUBMIT and ADD_NODE, which also have a resource, as ASK does. Absent for no label.'}
+        nodeId: {type: string, description: RESUME_NODE and REPAIR_NODE.}
+        queue: {type: string, description: MOVE.}
+        priority: {type: integer, format: int32, description: PRIORITY. It puts the application first among those that wait in its queue.}
+        applicationIds:
+          type: array
+          items: {type: string}
+          description: KILL. All of them must end.
+      required: [kind, text]
     Resource:
       description: A Size in the long form of Hadoop's replies.
       type: object

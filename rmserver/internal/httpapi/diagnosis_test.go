@@ -15,7 +15,7 @@ func (s *testServer) checkWaitReason(id string, reason api.Reason) api.Diagnosis
 	if reason == "" {
 		equal(s.t, "diagnostics", app.Diagnostics, "")
 	} else {
-		equal(s.t, "diagnostics", app.Diagnostics, string(reason)+": "+d.Message+" "+d.Remedy)
+		equal(s.t, "diagnostics", app.Diagnostics, string(reason)+": "+d.Message)
 	}
 	return d
 }
@@ -29,7 +29,8 @@ func TestDiagnosisGivesNumbersSettingPositionAndBlockers(t *testing.T) {
 	contains(t, d.Message, "1536 MB", "1024 MB", "2048 MB")
 	contains(t, d.Remedy, d.Setting)
 	equal(t, "diagnosis", d, api.Diagnosis{
-		ApplicationID: blocked, Queue: "root.etl", Reason: api.ReasonQueueMaxCapacity, Message: d.Message, Remedy: d.Remedy,
+		ApplicationID: blocked, Queue: "root.etl", Reason: api.ReasonQueueMaxCapacity, Message: d.Message,
+		Remedy: d.Remedy, Remedies: d.Remedies,
 		Shortfall: &api.Shortfall{Resource: api.ResourceMemory, Asked: 1536, Used: 1024, Limit: 2048},
 		Setting:   api.ConfPrefix + "root.etl.maximum-capacity", WaitingHelps: true, Position: 1,
 		Blockers: []api.Blocker{{
@@ -38,9 +39,9 @@ func TestDiagnosisGivesNumbersSettingPositionAndBlockers(t *testing.T) {
 		}},
 	})
 
-	s.configure(globally(d.Setting + "=100"))
+	s.configure(d.Remedies[0].ConfUpdate())
 	contains(t, s.checkWaitReason(blocked, "").Message, "waits for no container")
-	s.checkWaitReason(last, api.ReasonClusterFull)
+	s.checkWaitReason(last, api.ReasonQueueMaxCapacity) // it rose by no more than was needed
 }
 
 func TestDiagnosisFollowsTheNodes(t *testing.T) {
@@ -57,13 +58,13 @@ func TestDiagnosisFollowsTheNodes(t *testing.T) {
 
 func TestLiftingTheNamedLimitPlacesTheApplication(t *testing.T) {
 	for _, c := range []struct {
-		reason        api.Reason
-		limit, lifted string
-		kind          option
+		reason api.Reason
+		limit  string
+		kind   option
 	}{
-		{api.ReasonMaxParallelApps, "max-parallel-apps=1", "2", instances(1)},
-		{api.ReasonAMLimit, "maximum-am-resource-percent=0.1", "1", asMaster},
-		{api.ReasonUserLimit, "user-limit-factor=0.1", "1", instances(1)},
+		{api.ReasonMaxParallelApps, "max-parallel-apps=1", instances(1)},
+		{api.ReasonAMLimit, "maximum-am-resource-percent=0.1", asMaster},
+		{api.ReasonUserLimit, "user-limit-factor=0.1", instances(1)},
 	} {
 		t.Run(string(c.reason), func(t *testing.T) {
 			s := start(t, rmtest.Options{NoNode: true})
@@ -73,7 +74,7 @@ func TestLiftingTheNamedLimitPlacesTheApplication(t *testing.T) {
 			d := s.checkWaitReason(id, c.reason)
 			s.get("/apps/"+id+"/diagnosis").has("diagnosis.blockers.0.applicationId", holder)
 			s.get("/scheduler/app-activities/"+id).has("appActivities.allocations.0.reason", c.reason)
-			s.configure(globally(d.Setting + "=" + c.lifted))
+			s.configure(d.Remedies[0].ConfUpdate())
 			s.checkWaitReason(id, "")
 		})
 	}

@@ -33,7 +33,10 @@ func TestAcceptedWorkGetsContainersUntilSpaceIsCritical(t *testing.T) {
 		h.store.setSpace(api.SpaceCritical)
 		h.join("n")
 		var why api.Diagnosis
-		h.Read(func(c *cluster.Cluster, _ int64) { why, _ = c.Diagnose(waiting.ID) })
+		h.Read(func(c *cluster.Cluster, now int64) {
+			why, _ = c.Diagnose(waiting.ID)
+			why.AddRemedies(c.Remedies(now, cluster.Actor{}, waiting.ID)()...)
+		})
 		if why.Reason != api.ReasonNoStoreSpace || !strings.Contains(why.Remedy, "make room") {
 			t.Errorf("beside a free node, the diagnosis is %+v", why)
 		}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -35,15 +36,24 @@ func (s *Service) AppStatus(_ context.Context, caller *auth.Caller, id api.AppID
 	return appStatus(&app.App), nil
 }
 
-// Diagnose says why an application waits, or that it does not.
+// Diagnose says why an application waits and what would help, or that it does not wait.
 func (s *Service) Diagnose(_ context.Context, caller *auth.Caller, id api.AppID) (api.Diagnosis, error) {
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.Diagnosis{}, err
 	}
 	var diagnosis api.Diagnosis
 	var waits bool
-	s.longRead(caller, func(c *cluster.Cluster, _ int64) { diagnosis, waits = c.Diagnose(id) })
+	var remedies func() []api.Remedy
+	actor := s.actor(caller)
+	s.longRead(caller, func(c *cluster.Cluster, now int64) {
+		diagnosis, waits = c.Diagnose(id)
+		remedies = c.Remedies(now, actor, id)
+	})
 	if waits {
+		// This holds up no other read, but its time still counts against the caller.
+		began := time.Now()
+		diagnosis.AddRemedies(remedies()...)
+		s.readPacer.Pay(s.accountOf(caller), time.Since(began))
 		return diagnosis, nil
 	}
 	app, err := s.findApp(id)

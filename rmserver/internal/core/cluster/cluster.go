@@ -56,7 +56,6 @@ type Cluster struct {
 	running       int64 // how many of apps are RUNNING
 	nodes         map[string]*node
 	unschedulable map[*node]struct{}    // the nodes that take no new containers
-	unhealthy     []*node               // those that are UNHEALTHY by their own report, by name
 	waits         map[string]*queueWait // by path
 	schedules     map[string]*schedule
 	runs          map[string][]*app   // the live ones of each schedule, oldest first

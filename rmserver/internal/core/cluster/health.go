@@ -12,19 +12,14 @@ import (
 const (
 	// maxHealthReport bounds what a node can make the server keep about its health.
 	maxHealthReport = 1024
-	// maxNamedNodes bounds the unhealthy nodes in a diagnosis.
+	// maxNamedNodes bounds the nodes in a diagnosis.
 	maxNamedNodes = 3
 )
 
-// Another node can end a wait for these reasons: by being one that the container fits, or by adding capacity.
-var (
-	nodeReasons = []api.Reason{
-		api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonNoIsolation, api.ReasonAMDeadlock,
-	}
-	capacityReasons = []api.Reason{
-		api.ReasonClusterFull, api.ReasonQueueMaxCapacity, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation, api.ReasonAMDeadlock,
-	}
-)
+// More nodes can end a wait for these reasons.
+var capacityReasons = []api.Reason{
+	api.ReasonClusterFull, api.ReasonQueueMaxCapacity, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation, api.ReasonAMDeadlock,
+}
 
 func clip(text string, limit int) string { return text[:min(len(text), limit)] }
 
@@ -41,43 +36,42 @@ func (c *Cluster) updateHealth(n *node, beat api.NodeHeartbeat) {
 	}
 }
 
-// trackUnhealthy lists a node in c.unhealthy while only its own report keeps it out of service.
-func (c *Cluster) trackUnhealthy(n *node) {
-	unhealthy := n.state() == api.NodeAway && !n.away
-	i, listed := slices.BinarySearchFunc(c.unhealthy, n, func(a, b *node) int { return cmp.Compare(a.Name, b.Name) })
-	switch {
-	case unhealthy && !listed:
-		c.unhealthy = slices.Insert(c.unhealthy, i, n)
-	case !unhealthy && listed:
-		c.unhealthy = slices.Delete(c.unhealthy, i, i+1)
+// mayRecover reports whether only the node's own report keeps it out of service.
+func (n *node) mayRecover() bool { return n.state() == api.NodeAway && !n.away }
+
+// absence says why a node is out of service.
+func (n *node) absence() string {
+	switch state := n.state(); {
+	case state == api.NodeDraining:
+		return "is draining"
+	case state == api.NodeDrained:
+		return "is drained"
+	case state == api.NodeLost:
+		return "was declared lost"
+	case n.away:
+		return "has no agent connected"
 	}
+	return "is UNHEALTHY: " + n.healthReport
 }
 
-// explain puts a finding into words, and names the unhealthy nodes that the application could otherwise use.
+// explain puts a finding into words, and names the nodes that the application could use if they were in service.
 func (c *Cluster) explain(f scheduler.Finding) api.Diagnosis {
 	d := f.Explain()
-	// With a setting to change, it is the queue that may not use the label.
-	lacksNode := d.Setting == "" && !d.WaitingHelps && slices.Contains(nodeReasons, d.Reason)
-	lacksCapacity := slices.Contains(capacityReasons, d.Reason)
-	if !lacksNode && !lacksCapacity {
+	noNodes := d.Reason == api.ReasonNoNodes
+	if !noNodes && !slices.Contains(capacityReasons, d.Reason) {
 		return d
 	}
 	named := 0
-	for _, n := range c.unhealthy {
-		if !f.CouldUse(n.sched) {
-			continue
-		}
-		if named == maxNamedNodes {
-			d.Message += " More nodes are UNHEALTHY."
-			break
-		}
-		if named == 0 && lacksNode {
-			d.Message = "The application waits for a healthy node."
-			d.Remedy = "Wait for an unhealthy node to return, fix what it reports, or add a node."
-			d.WaitingHelps = true
-		}
-		d.Message += fmt.Sprintf(" Node %s is UNHEALTHY: %s.", n.Name, n.healthReport)
+	for sn := range f.NodesOutOfService {
+		n := c.nodes[sn.Name()]
+		d.WaitingHelps = d.WaitingHelps || noNodes && n.mayRecover()
 		named++
+		if named <= maxNamedNodes {
+			d.Message += fmt.Sprintf(" Node %s %s.", n.Name, n.absence())
+		}
+	}
+	if named > maxNamedNodes {
+		d.Message += " More nodes are out of service."
 	}
 	return d
 }

@@ -75,7 +75,6 @@ func (c *Cluster) syncNode(n *node) {
 	} else {
 		delete(c.unschedulable, n)
 	}
-	c.trackUnhealthy(n)
 	n.sched = c.sched.SetNode(n.Name, scheduler.NodeSpec{
 		Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable,
 		AdminOnly: n.adminOnly(), IsolationProblem: n.isolationProblem(), IsolationPending: n.IsolationPending,

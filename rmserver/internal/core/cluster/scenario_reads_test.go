@@ -38,12 +38,15 @@ func (s *story) withNames(text string) string {
 }
 
 func (s *story) why() error {
-	d, waits := s.c.Diagnose(s.app())
+	d, waits := s.diagnose(s.app())
 	if !waits {
 		s.say("does not wait")
 		return nil
 	}
-	s.say("%s, position %d, waiting helps: %v\n%s\n%s", d.Reason, d.Position, d.WaitingHelps, d.Message, d.Remedy)
+	s.say("%s, position %d, waiting helps: %v\n%s", d.Reason, d.Position, d.WaitingHelps, d.Message)
+	for _, r := range d.Remedies {
+		s.say("%s: %s", r.Kind, r.Text)
+	}
 	for _, b := range d.Blockers {
 		until := "no deadline"
 		if at, err := api.ParseInstant(b.ExpiryTime); err == nil {

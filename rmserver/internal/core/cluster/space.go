@@ -85,7 +85,7 @@ func (c *Cluster) schedulerPaused() bool {
 	return c.space.State == api.SpaceCritical || c.space.State == api.SpaceFull
 }
 
-// whyWaiting returns a diagnosis without blockers, which has no reason unless the application waits.
+// whyWaiting returns a diagnosis without blockers and remedies, which has no reason unless the application waits.
 func (c *Cluster) whyWaiting(a *app) api.Diagnosis {
 	if d, waits := c.waitsForSpace(a); waits {
 		return d
@@ -104,7 +104,6 @@ func (c *Cluster) waitsForSpace(a *app) (api.Diagnosis, bool) {
 	return api.Diagnosis{
 		Reason:       api.ReasonNoStoreSpace,
 		Message:      schedulerPausedText + ".",
-		Remedy:       "Tell the cluster's operator that " + c.space.Report + ".",
 		WaitingHelps: true,
 	}, true
 }

@@ -8,7 +8,6 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
 // At the end of a history, all that can end does. Exactly those who were told that waiting
@@ -89,49 +88,6 @@ func (w *world) runToTheEnd() {
 				}
 			}
 		}})
-	}
-}
-
-// checkDeadlockRemedies follows each remedy in a world of its own. The request must then be served, or wait for another reason.
-func checkDeadlockRemedies(replay func() *world, id api.AppID) {
-	follow := func(remedy string, change func(w *world, f Finding)) {
-		w := replay()
-		app := w.app(id)
-		before := w.s.Diagnose(app)
-		explained := before.Explain()
-		had := app.LastContainer
-		w.apply(op{do: func(w *world) { change(w, before) }})
-		if app.LastContainer != had || len(app.asks) == 0 {
-			return
-		}
-		after := w.s.Diagnose(app)
-		if after.Reason == before.Reason && after.v.blockedByOwnAM == before.v.blockedByOwnAM && after.v.at == before.v.at {
-			w.t.Fatalf("to %s changed nothing:\nbefore %+v\nafter  %+v", remedy, explained, after.Explain())
-		}
-	}
-	w := replay()
-	f := w.s.Diagnose(w.app(id))
-	if f.v.at == nil {
-		follow("add a node", func(w *world, f Finding) {
-			w.s.SetNode("added", NodeSpec{Label: f.ask.spec.Label, Size: f.nodeThatEndsDeadlock()})
-		})
-	}
-	switch {
-	case !f.v.blockedByOwnAM:
-		follow("kill the blockers", func(w *world, f Finding) {
-			for _, b := range f.Blockers(len(w.apps)) {
-				if b.App != f.ask.app {
-					w.remove(b.App)
-				}
-			}
-		})
-	case f.largestBesideOwnAM() != resource.Vector{}:
-		follow("ask for less", func(w *world, f Finding) {
-			spec, count := f.ask.spec, f.ask.count
-			spec.Size = f.largestBesideOwnAM()
-			w.s.SetAsk(w.now, f.ask.app, f.ask.spec, 0)
-			w.s.SetAsk(w.now, f.ask.app, spec, count)
-		})
 	}
 }
 

@@ -37,16 +37,22 @@ func (s *Scheduler) Diagnose(app *App) Finding {
 	return f
 }
 
+var noNodes = verdict{reason: api.ReasonNoNodes, short: api.Shortfall{Resource: api.ResourceNodes, Asked: 1}, permanent: true}
+
 func (s *Scheduler) firstObstacle(ask *Ask) verdict {
 	p := ask.share.partition
 	if len(p.index.nodes) == 0 {
-		v := verdict{reason: api.ReasonNoNodes, short: api.Shortfall{Resource: api.ResourceNodes, Asked: 1}, permanent: true}
-		if slices.ContainsFunc(s.partitions, func(p *partition) bool { return len(p.index.nodes) > 0 }) {
+		v := noNodes
+		othersHaveNodes := slices.ContainsFunc(s.partitions, func(p *partition) bool { return len(p.index.nodes) > 0 })
+		if othersHaveNodes && !slices.ContainsFunc(s.outOfService.items, ask.hasLabelOf) {
 			v.reason = api.ReasonNoMatchingLabel
 		}
 		return v
 	}
 	never, impossible := s.impossible(ask)
+	if impossible && never.at == nil && slices.ContainsFunc(s.outOfService.items, ask.couldUse) {
+		return noNodes
+	}
 	if impossible && never.reason != api.ReasonQueueMaxCapacity {
 		return never
 	}
@@ -144,14 +150,24 @@ func clusterFull(ask *Ask) verdict {
 	default:
 		_, t = p.dominant(p.root().used().Add(size).Fractional())
 	}
-	// What is allocated can exceed the total, after a node has shrunk or left.
-	used := p.total.Sub(p.free).Max(p.root().allocated.size)
-	return verdict{reason: api.ReasonClusterFull, short: shortfallOf(t, size, used, p.total)}
+	// Containers on a node that is out of service take nothing from the others.
+	return verdict{reason: api.ReasonClusterFull, short: shortfallOf(t, size, p.total.Sub(p.free), p.total)}
 }
 
-// CouldUse reports whether the waiting container would fit on a node, if that were schedulable and empty.
-func (f Finding) CouldUse(n *Node) bool {
-	return n.spec.Label == f.ask.spec.Label && n.spec.accepts(f.ask.app) && f.ask.need().FitsIn(n.spec.Size)
+func (a *Ask) hasLabelOf(n *Node) bool { return n.spec.Label == a.spec.Label }
+
+// couldUse reports whether the ask would fit on a node, if that were in service and empty.
+func (a *Ask) couldUse(n *Node) bool {
+	return a.hasLabelOf(n) && n.spec.accepts(a.app) && a.need().FitsIn(n.spec.Size)
+}
+
+// NodesOutOfService yields, by name, the unschedulable nodes on which the waiting container would fit.
+func (f Finding) NodesOutOfService(yield func(*Node) bool) {
+	for _, n := range f.s.outOfService.items {
+		if f.ask.couldUse(n) && !yield(n) {
+			return
+		}
+	}
 }
 
 // Blocker is an application that holds what another needs.
@@ -242,7 +258,7 @@ func (f Finding) isAbout(c *Container) bool {
 	case api.ReasonLocalityDelay:
 		return f.s.localityOf(f.ask, c.Node) >= f.ask.level
 	case api.ReasonClusterFull, api.ReasonNoIsolation:
-		return c.Node.spec.accepts(f.ask.app)
+		return !c.Node.spec.Unschedulable && c.Node.spec.accepts(f.ask.app)
 	case api.ReasonAMLimit:
 		return f.v.perUser || !c.deadlocked
 	default:

@@ -56,10 +56,9 @@ func noNodeVerdict(ask *Ask) verdict {
 	return verdict{reason: api.ReasonTooLarge, short: short, permanent: true}
 }
 
-func (f Finding) explainNoIsolation(d *api.Diagnosis) {
+func (f Finding) explainNoIsolation() string {
 	p := f.ask.share.partition
-	pending := f.ask.pendingNode()
-	n := cmp.Or(pending, f.ask.closedNode(true), p.index.nodes[0])
+	n := cmp.Or(f.ask.pendingNode(), f.ask.closedNode(true), p.index.nodes[0])
 	others := "no node that isolates has that much free"
 	switch {
 	case p.countNodesFor(f.ask.app) == 0:
@@ -67,16 +66,6 @@ func (f Finding) explainNoIsolation(d *api.Diagnosis) {
 	case f.v.permanent:
 		others = "no node that isolates is large enough"
 	}
-	d.Message = fmt.Sprintf("The application asks for %v, but %s. Node %s takes only administrators' applications: %s.",
+	return fmt.Sprintf("The application asks for %v, but %s. Node %s takes only administrators' applications: %s.",
 		f.ask.spec.Size, others, n.name, n.spec.IsolationProblem)
-	if pending != nil {
-		d.WaitingHelps = true
-		d.Remedy = fmt.Sprintf("Wait for the containers on node %s to end. If administrators keep it busy, drain it until they have.", n.name)
-		return
-	}
-	d.Remedy = fmt.Sprintf("Upgrade the agent of node %s or give it what it lacks. "+
-		"If its users may read and stop each other's containers, start it with --no-isolation instead.", n.name)
-	if !f.v.permanent {
-		d.Remedy += " Or wait for a container to end."
-	}
 }

@@ -56,7 +56,9 @@ func (s *Scheduler) SetNode(name string, spec NodeSpec) *Node {
 	}
 	s.withdraw(n)
 	n.spec, n.free = spec, spec.Size.Remaining(n.used)
-	if !spec.Unschedulable {
+	if spec.Unschedulable {
+		s.outOfService.insert(n)
+	} else {
 		s.partition(spec.Label).addNode(n)
 	}
 	return n
@@ -68,13 +70,15 @@ func (s *Scheduler) RemoveNode(n *Node) {
 	delete(s.nodes, n.name)
 }
 
-// withdraw takes a node out of its partition.
+// withdraw takes a node out of its partition, or off the list of those out of service.
 func (s *Scheduler) withdraw(n *Node) {
 	if n.reservation != nil {
 		s.unreserve(n)
 	}
 	if n.partition != nil {
 		n.partition.removeNode(n)
+	} else if n.spec.Unschedulable {
+		s.outOfService.remove(n)
 	}
 }
 

@@ -298,9 +298,6 @@ func TestTheDiagnosisIsTrue(t *testing.T) {
 			checkNumbers(t, d)
 			checkLifting(newWorld(t, props, history), app.id, d)
 			checkWaiting(newWorld(t, props, history), app.id, d)
-			if d.Reason == api.ReasonAMDeadlock {
-				checkDeadlockRemedies(func() *world { return newWorld(t, props, history) }, app.id)
-			}
 		})
 	})
 	t.Log("reasons checked:", seen)
@@ -327,7 +324,7 @@ func checkNumbers(t *rapid.T, d api.Diagnosis) {
 			t.Fatalf("the numbers %+v show no shortfall", s)
 		}
 	}
-	if d.Message == "" || d.Remedy == "" || d.Position < 1 {
+	if d.Message == "" || d.Position < 1 {
 		t.Fatalf("the diagnosis %+v is incomplete", d)
 	}
 }

@@ -35,7 +35,8 @@ type Scheduler struct {
 	byPath       map[string]*queue
 	partitions   []*partition // by label; the unlabelled one is first and always there
 	nodes        map[string]*Node
-	apps         ordered[*App] // by id
+	outOfService ordered[*Node] // the unschedulable ones, by name
+	apps         ordered[*App]  // by id
 	userParallel map[string]*parallelLimit
 	variety      map[string]*variety // by user
 
@@ -64,6 +65,7 @@ func New(conf *queueconf.Config) *Scheduler {
 	}
 	s.apps.cmp = byID
 	s.reserved.cmp = func(a, b *Node) int { return strings.Compare(a.name, b.name) }
+	s.outOfService.cmp = s.reserved.cmp
 	s.ams.all.cmp, s.ams.waiting.cmp = byContainerID, byID
 	s.syncTree(conf)
 	return s

@@ -48,12 +48,17 @@ type waitingApp struct {
 func (s waitingApp) confirms(d api.Diagnosis) bool {
 	a, settings := s.app, s.w.disk.conf.Properties
 	usable := slices.DeleteFunc(slices.Clone(s.running), func(n api.Node) bool { return strings.Join(n.Labels, "") != a.Label })
+	inService := slices.ContainsFunc(usable, func(n api.Node) bool { return takes(n, a) })
+	absent := slices.DeleteFunc(s.w.server.cluster.Nodes(), func(n api.Node) bool {
+		return n.State == api.NodeRunning || strings.Join(n.Labels, "") != a.Label
+	})
+	wouldFit := func(n api.Node) bool { return takes(n, a) && s.firstMB <= nodeMB }
 	switch {
-	case len(s.running) == 0:
+	case len(s.running) == 0, len(usable) == 0 && len(absent) > 0, !inService && slices.ContainsFunc(absent, wouldFit):
 		return d.Reason == api.ReasonNoNodes
 	case len(usable) == 0:
 		return d.Reason == api.ReasonNoMatchingLabel
-	case !slices.ContainsFunc(usable, func(n api.Node) bool { return takes(n, a) }):
+	case !inService:
 		return d.Reason == api.ReasonNoIsolation
 	case s.firstMB > nodeMB:
 		return d.Reason == api.ReasonTooLarge && !d.WaitingHelps
