@@ -18,7 +18,8 @@ import (
 // appReport is a report on an application, with what only Hadoop says.
 type appReport struct {
 	api.App
-	Requests []resourceRequest `json:"resourceRequests"`
+	Requests   []resourceRequest `json:"resourceRequests"`
+	ReservedMB int64             `json:"reservedMB"`
 
 	plain bool // it runs a plain command through DistributedShell
 }

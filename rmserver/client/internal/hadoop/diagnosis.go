@@ -16,11 +16,12 @@ import (
 // The nodes and the queues tell some reasons, the application's diagnostics tell those
 // that keep it out of the scheduler's passes, and a pass tells the rest.
 type diagnoser struct {
-	app   appReport
-	ask   resourceRequest
-	leaf  *queueInfo
-	nodes []api.Node  // those that take containers with the label of ask
-	live  []appReport // every application that has not ended
+	app          appReport
+	ask          resourceRequest
+	leaf         *queueInfo
+	nodes        []api.Node  // those that take containers with the label of ask
+	outOfService []api.Node  // the others with that label
+	live         []appReport // every application that has not ended
 
 	api.Diagnosis
 }
@@ -80,10 +81,12 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 		}
 		d.byPass(pass)
 	}
-	if d.Reason != "" {
-		d.Position = d.position()
+	if d.Reason == "" {
+		return d.Diagnosis, nil
 	}
-	return d.Diagnosis, nil
+	d.Position = d.position()
+	err = b.advise(ctx, &d)
+	return d.Diagnosis, err
 }
 
 // passFor returns a pass over a node that says something about an application. Hadoop ends a pass
@@ -109,25 +112,30 @@ func concerns(entry api.Activity, appID string) bool {
 
 // byNodes, like each method named by..., sets the reason if it finds one, and reports whether it did.
 func (d *diagnoser) byNodes(all []api.Node) bool {
-	all = slices.DeleteFunc(all, func(n api.Node) bool { return n.State != api.NodeRunning })
 	var largest int64
 	for _, n := range all {
-		if strings.Join(n.Labels, "") == d.ask.Label {
+		switch {
+		case strings.Join(n.Labels, "") != d.ask.Label:
+		case n.State == api.NodeRunning:
 			d.nodes = append(d.nodes, n)
 			largest = max(largest, n.Total.MemoryMB)
+		default:
+			d.outOfService = append(d.outOfService, n)
 		}
 	}
 	switch {
-	case len(all) == 0:
-		d.Reason, d.Remedy = api.ReasonNoNodes, "Start a NodeManager, or return one to service."
+	case len(d.nodes) == 0 && len(d.outOfService) > 0:
+		d.Reason, d.Shortfall = api.ReasonNoNodes, &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
+		d.Message = fmt.Sprintf("The application asks for %v, but no node that could take it is in service. Node %s is %s.",
+			d.ask.Size, d.outOfService[0].ID, d.outOfService[0].State)
+	case !slices.ContainsFunc(all, func(n api.Node) bool { return n.State == api.NodeRunning }):
+		d.Reason, d.Shortfall = api.ReasonNoNodes, &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
 		d.Message = fmt.Sprintf("The application asks for %v, but the cluster has no node that takes containers.", d.ask.Size)
-		d.Shortfall = &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
 	case len(d.nodes) == 0:
-		d.Reason, d.Remedy = api.ReasonNoMatchingLabel, "Give a node that label, or submit with another."
+		d.Reason, d.Shortfall = api.ReasonNoMatchingLabel, &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
 		d.Message = fmt.Sprintf("The application asks for %v on a node labelled %q, but there is no such node.", d.ask.Size, d.ask.Label)
-		d.Shortfall = &api.Shortfall{Resource: api.ResourceNodes, Asked: 1}
 	case d.ask.Size.MemoryMB > largest:
-		d.Reason, d.Remedy = api.ReasonTooLarge, fmt.Sprintf("Ask for at most %d MB, or add a larger node.", largest)
+		d.Reason = api.ReasonTooLarge
 		d.Message = fmt.Sprintf("The application asks for %d MB in one container, but the largest node that it could use has %d MB.",
 			d.ask.Size.MemoryMB, largest)
 		d.setShortfall(0, largest)
@@ -147,7 +155,7 @@ func (d *diagnoser) byAdmission() bool {
 		d.byParallelApps()
 	case strings.Contains(text, "AM resource limit exceeded"):
 		perUser := strings.Contains(text, "User's AM")
-		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key(queueconf.KeyAMPercent)
+		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key(queueconf.ForLabel(d.ask.Label, queueconf.KeyAMPercent))
 		d.Message = fmt.Sprintf("The ApplicationMaster asks for %d MB, but the AMs in queue %s hold all that they may.",
 			d.ask.Size.MemoryMB, d.Queue)
 		switch figures := amLimitFigures.FindStringSubmatch(text); {
@@ -195,25 +203,23 @@ func (d *diagnoser) byParallelApps() {
 	}
 	d.blockedBy(blocks)
 	if d.Shortfall != nil && d.Shortfall.Limit == 0 {
-		d.WaitingHelps, d.Remedy = false, "Raise "+d.Setting+"."
+		d.WaitingHelps = false
 	}
 }
 
-// byQueueMaximum goes by figures that Hadoop gives for nodes without a label.
+// byQueueMaximum blames the lowest queue whose own maximum, and not one that it inherits, is in the way.
 func (d *diagnoser) byQueueMaximum() bool {
 	asked := d.ask.Size.MemoryMB
-	for at := d.leaf; at.parent != nil && d.ask.Label == ""; at = at.parent {
-		used, limit := at.Used.MemoryMB, at.Maximum.MemoryMB
-		if at.MaxPercent >= 100 || used+asked <= limit {
+	for at := d.leaf; at.parent != nil; at = at.parent {
+		used, limit := at.share(d.ask.Label).usedMB, at.share(d.ask.Label).maximumMB
+		if limit == 0 || limit >= at.parent.share(d.ask.Label).maximumMB || used+asked <= limit {
 			continue
 		}
-		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, at.key(queueconf.KeyMaxCapacity)
+		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, at.key(queueconf.ForLabel(d.ask.Label, queueconf.KeyMaxCapacity))
 		d.Message = fmt.Sprintf("The application asks for %d MB, but queue %s uses %d MB of its maximum of %d MB.",
 			asked, at.path, used, limit)
 		d.setShortfall(used, limit)
-		if asked > limit {
-			d.Remedy = fmt.Sprintf("Raise %s, ask for at most %d MB, or move the application.", d.Setting, limit)
-		} else {
+		if asked <= limit {
 			d.blockedBy(func(a appReport) bool { return queueconf.IsWithin(a.Queue, at.path) })
 		}
 		return true
@@ -243,7 +249,6 @@ func (d *diagnoser) clusterFull() {
 		d.ask.Size, used, total)
 	d.setShortfall(used, total)
 	d.blockedBy(func(a appReport) bool { return a.NodeLabel == d.app.NodeLabel })
-	d.Remedy = "Wait for a container to end, or add a node."
 }
 
 // byPass takes the reason from the deepest entry of a pass over a node that has enough free resources.
@@ -261,18 +266,16 @@ func (d *diagnoser) byPass(pass api.Activities) {
 	case api.ReasonUserLimit:
 		d.byUserLimit()
 	case api.ReasonQueueMaxCapacity, api.ReasonBehindEarlier:
-		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, d.leaf.key(queueconf.KeyMaxCapacity)
+		d.Reason, d.Setting = api.ReasonQueueMaxCapacity, d.leaf.key(queueconf.ForLabel(d.ask.Label, queueconf.KeyMaxCapacity))
 		d.Message = fmt.Sprintf("The application asks for %v, but queue %s would go over its maximum with that or with an earlier request.",
 			d.ask.Size, d.Queue)
 		d.blockedBy(func(a appReport) bool { return a.Queue == d.Queue })
 	case api.ReasonCannotAccessNode:
 		d.Reason, d.Setting = api.ReasonNoMatchingLabel, d.leaf.key(queueconf.KeyLabels)
 		d.Message = fmt.Sprintf("The application asks for a node labelled %q, which queue %s may not use.", d.ask.Label, d.Queue)
-		d.Remedy = fmt.Sprintf("Add %s to %s, or move the application.", d.ask.Label, d.Setting)
 	case api.ReasonLocalityDelay:
 		d.Reason, d.Setting, d.WaitingHelps = reason, queueconf.KeyNodeLocalityDelay, true
 		d.Message = fmt.Sprintf("The application asks for %v, and waits for the nodes or racks that it names.", d.ask.Size)
-		d.Remedy = "Wait until it takes any node, or lower " + d.Setting + "."
 	case api.ReasonNodeTooFull, api.ReasonNodeTooSmall, api.ReasonNodeReserved:
 		d.clusterFull()
 	default:
@@ -298,7 +301,7 @@ func (d *diagnoser) setShortfall(used, limit int64) {
 	d.Shortfall = &api.Shortfall{Resource: api.ResourceMemory, Asked: d.ask.Size.MemoryMB, Used: used, Limit: limit}
 }
 
-// blockedBy names the applications whose end would help, and gives the remedy for a setting.
+// blockedBy names the applications whose end would help.
 func (d *diagnoser) blockedBy(blocks func(appReport) bool) {
 	if d.count(func(a appReport) bool { return a.Hidden && !a.Waiting && blocks(a) }) > 0 {
 		d.Message += " The blockers leave out applications that Hadoop's ACLs hide from this user."
@@ -313,7 +316,7 @@ func (d *diagnoser) blockedBy(blocks func(appReport) bool) {
 	}
 	slices.SortStableFunc(d.Blockers, func(a, b api.Blocker) int { return cmp.Compare(b.Held.MemoryMB, a.Held.MemoryMB) })
 	d.Blockers = d.Blockers[:min(len(d.Blockers), maxBlockers)]
-	d.WaitingHelps, d.Remedy = true, "Raise "+d.Setting+", or wait for a blocker to end."
+	d.WaitingHelps = true
 }
 
 func (d *diagnoser) count(matches func(appReport) bool) (n int64) {
@@ -327,11 +330,13 @@ func (d *diagnoser) count(matches func(appReport) bool) (n int64) {
 
 // position is 0, for unknown, unless the queue serves by priority and age, and it is known which applications wait in it.
 func (d *diagnoser) position() int {
-	isAhead := func(a appReport) bool {
-		return a.Queue == d.Queue && cmp.Or(cmp.Compare(d.app.Priority, a.Priority), a.parsedID().Compare(d.app.parsedID())) < 0
-	}
-	if !strings.EqualFold(d.leaf.Order, "fifo") || d.count(func(a appReport) bool { return isAhead(a) && a.mayWaitUnseen() }) > 0 {
+	if !d.leaf.isFIFO() || d.count(func(a appReport) bool { return d.isAhead(a) && a.mayWaitUnseen() }) > 0 {
 		return 0
 	}
-	return 1 + int(d.count(func(a appReport) bool { return isAhead(a) && a.Waiting }))
+	return 1 + int(d.count(func(a appReport) bool { return d.isAhead(a) && a.Waiting }))
+}
+
+// isAhead reports whether another application is in the same queue, and goes first there by priority and age.
+func (d *diagnoser) isAhead(a appReport) bool {
+	return a.Queue == d.Queue && cmp.Or(cmp.Compare(d.app.Priority, a.Priority), a.parsedID().Compare(d.app.parsedID())) < 0
 }

@@ -15,23 +15,20 @@ import (
 
 // queueInfo holds the limits in Hadoop's report on a queue, leaf or parent.
 type queueInfo struct {
-	Name            string         `json:"queueName"`
-	State           api.QueueState `json:"state"`
-	Largest         api.Size       `json:"maximumAllocation"`
-	DefaultPriority int32          `json:"defaultPriority"`
-	DefaultLabel    string         `json:"defaultNodeLabelExpression"`
-	Order           string         `json:"orderingPolicyInfo"`
-	MaxParallelApps *int64         `json:"maxParallelApps"` // from 3.4
-	MaxPercent      float64        `json:"absoluteMaxCapacity"`
-	Maximum         api.Size       `json:"maxEffectiveCapacity"`
-	Used            api.Size       `json:"resourcesUsed"`
-	Users           struct {
-		User []struct {
-			Name  string   `json:"username"`
-			Used  api.Size `json:"resourcesUsed"`
-			Limit api.Size `json:"userResourceLimit"`
-		}
-	}
+	Name                string           `json:"queueName"`
+	State               api.QueueState   `json:"state"`
+	Largest             api.Size         `json:"maximumAllocation"`
+	DefaultPriority     int32            `json:"defaultPriority"`
+	DefaultLabel        string           `json:"defaultNodeLabelExpression"`
+	Order               string           `json:"orderingPolicyInfo"`
+	MaxParallelApps     *int64           `json:"maxParallelApps"` // from 3.4
+	Absolute            bool             `json:"isAbsoluteResource"`
+	Labels              api.List[string] `json:"nodeLabels"`
+	MinUserLimitPercent float64          `json:"userLimit"`
+	UserLimitFactor     float64          `json:"userLimitFactor"`
+	byPartition
+
+	Users  struct{ User []userInfo }
 	Queues struct{ Queue []queueInfo }
 
 	path   string

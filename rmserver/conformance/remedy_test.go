@@ -1,0 +1,190 @@
+//go:build all
+
+package conformance
+
+import (
+	"maps"
+	"strings"
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
+)
+
+// Neither the node nor a job has a size that is a multiple of the minimum allocation, which is 128 MB.
+const remedyNodeMB = 20011
+
+func remedyQueues() map[string]string {
+	queues := map[string]map[string]string{
+		"default":  {"capacity": "44"},
+		"narrow":   {"capacity": "7", "maximum-capacity": "7"},
+		"capped":   {"capacity": "7", "maximum-capacity": "7"},
+		"p":        {"capacity": "7", "maximum-capacity": "9", "queues": "x"},
+		"p.x":      {"capacity": "100"},
+		"masters":  {"capacity": "7", "maximum-am-resource-percent": "0.03", "user-limit-factor": "1"},
+		"serial":   {"capacity": "7", "max-parallel-apps": "1"},
+		"ordered":  {"capacity": "7", "maximum-capacity": "7"},
+		"shell":    {"capacity": "7", "maximum-capacity": "7"},
+		"small":    {"capacity": "7", "user-limit-factor": "0.7"},
+	}
+	// The fraction is so high that no AM limit applies, except where a queue sets its own.
+	keys := map[string]string{"maximum-am-resource-percent": "100", "user.una.max-parallel-apps": "1"}
+	var children []string
+	for name, own := range queues {
+		settings := map[string]string{"user-limit-factor": "100"}
+		maps.Copy(settings, own)
+		for key, value := range settings {
+			keys["root."+name+"."+key] = value
+		}
+		if !strings.Contains(name, ".") {
+			children = append(children, name)
+		}
+	}
+	keys["root.queues"] = strings.Join(children, ",")
+	return schedulerKeys(keys)
+}
+
+// remedyUser submits jobs to Hadoop, and follows the advice about them.
+type remedyUser struct {
+	*testing.T
+	c *client.Client
+}
+
+// submit runs sleep as an ApplicationMaster or, with instances, as a plain command. It returns once the queue has the job.
+func (u remedyUser) submit(queue string, mb int64, instances int, priority int32) string {
+	u.Helper()
+	s := api.Submission{
+		ID: result(u.c.NewApplication(u.Context()))(u.T).ID, Queue: queue, Priority: &priority,
+		Size: api.Size{MemoryMB: mb, VCores: 1}, Master: instances == 0, Instances: instances,
+		Launch: api.Launch{Commands: api.Commands{Command: "sleep 600"}},
+	}
+	if err := u.c.Submit(u.Context(), s); err != nil {
+		u.Fatal(err)
+	}
+	rmtest.Eventually(u.T, "the queue has it", func() bool {
+		attempts := result(u.c.Attempts(u.Context(), s.ID))(u.T)
+		return len(attempts) > 0
+	})
+	return s.ID
+}
+
+func (u remedyUser) master(queue string, mb int64) string { return u.submit(queue, mb, 0, 0) }
+
+func (u remedyUser) awaitContainers(id string, count int) string {
+	u.Helper()
+	rmtest.Eventually(u.T, "it has its containers", func() bool { return int(result(u.c.App(u.Context(), id))(u.T).RunningContainers) >= count })
+	return id
+}
+
+// advice waits until the application waits for a reason, and returns the remedy of a kind.
+func (u remedyUser) advice(id string, reason api.Reason, kind api.RemedyKind) api.Remedy {
+	u.Helper()
+	var d api.Diagnosis
+	rmtest.Eventually(u.T, "it waits for "+string(reason), func() bool {
+		d = result(u.c.Diagnosis(u.Context(), id))(u.T)
+		return d.Reason == reason
+	})
+	u.Log(d.Message, d.Remedy)
+	r, found := d.RemedyOf(kind)
+	if !found {
+		u.Fatalf("there is no remedy of the kind %s", kind)
+	}
+	return r
+}
+
+// set follows the advice to change settings, and waits for the application to have count containers.
+func (u remedyUser) set(id string, reason api.Reason, count int) {
+	u.Helper()
+	r := u.advice(id, reason, api.RemedySet)
+	if err := u.c.UpdateConf(u.Context(), r.ConfUpdate(), result(u.c.Conf(u.Context()))(u.T).Version); err != nil {
+		u.Fatal(err)
+	}
+	u.awaitContainers(id, count)
+}
+
+func (u remedyUser) kill(id string) { result(u.c.Kill(u.Context(), id))(u.T) }
+
+func TestRemediesWorkOnHadoop(t *testing.T) {
+	t.Parallel()
+	cluster := result(hadoop.Start(t.Context(), hadoop.Options{
+		NodeMemoryMB: remedyNodeMB, NodeVCores: 100, Scheduler: remedyQueues(),
+		YarnSite: map[string]string{"yarn.cluster.max-application-priority": "100", "yarn.scheduler.maximum-allocation-mb": "20011"},
+	}))(t)
+	t.Cleanup(func() {
+		if err := cluster.Stop(); err != nil {
+			t.Error(err)
+		}
+	})
+	run := func(name, user string, test func(remedyUser)) {
+		t.Run(name, func(t *testing.T) {
+			u := remedyUser{t, clientOf(t, cluster.URL, user)}
+			defer func() {
+				for _, app := range result(u.c.Apps(t.Context(), api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}))(t) {
+					u.kill(app.ID)
+				}
+			}()
+			test(u)
+		})
+	}
+
+	run("a size under a maximum is rounded down", "ana", func(u remedyUser) {
+		original := u.master("narrow", 2001)
+		r := u.advice(original, api.ReasonQueueMaxCapacity, api.RemedyResubmit)
+		u.kill(original)
+		u.awaitContainers(u.master("narrow", r.Size.MemoryMB), 1)
+	})
+	run("an instance leaves room for DistributedShell", "ana", func(u remedyUser) {
+		original := u.submit("shell", 1001, 1, 0)
+		r := u.advice(original, api.ReasonQueueMaxCapacity, api.RemedyResubmit)
+		u.kill(original)
+		u.awaitContainers(u.submit("shell", r.Size.MemoryMB, 1, 0), 2)
+	})
+	run("a maximum has room for those ahead", "ana", func(u remedyUser) {
+		u.awaitContainers(u.master("capped", 1001), 1)
+		u.master("capped", 701)
+		u.set(u.master("capped", 555), api.ReasonQueueMaxCapacity, 1)
+	})
+	run("the maximum is the parent's", "ana", func(u remedyUser) {
+		u.awaitContainers(u.master("x", 1001), 1)
+		u.set(u.master("x", 1001), api.ReasonQueueMaxCapacity, 1)
+	})
+	run("the AM limits of the queue and the user rise together", "ana", func(u remedyUser) {
+		u.awaitContainers(u.master("masters", 555), 1)
+		u.master("masters", 333)
+		u.set(u.master("masters", 333), api.ReasonAMLimit, 1)
+	})
+	run("the user limit", "ana", func(u remedyUser) {
+		id := u.awaitContainers(u.submit("small", 555, 2, 0), 2)
+		u.set(id, api.ReasonUserLimit, 3)
+	})
+	run("a queue's max-parallel-apps", "ana", func(u remedyUser) {
+		u.awaitContainers(u.master("serial", 333), 1)
+		u.master("serial", 333)
+		u.set(u.master("serial", 333), api.ReasonMaxParallelApps, 1)
+	})
+	run("a user's max-parallel-apps", "una", func(u remedyUser) {
+		u.awaitContainers(u.master("default", 333), 1)
+		u.set(u.master("default", 333), api.ReasonMaxParallelApps, 1)
+	})
+	run("a priority passes a higher one, and then waiting helps", "ana", func(u remedyUser) {
+		holder := u.awaitContainers(u.master("ordered", 1001), 1)
+		u.advice(u.submit("ordered", 1001, 0, 5), api.ReasonQueueMaxCapacity, api.RemedyWait)
+		id := u.master("ordered", 1001)
+		result(u.c.SetPriority(u.Context(), id, *u.advice(id, api.ReasonQueueMaxCapacity, api.RemedyPriority).Priority))(u.T)
+		u.kill(holder)
+		u.awaitContainers(id, 1)
+	})
+	run("another node", "ana", func(u remedyUser) {
+		u.awaitContainers(u.master("default", 19001), 1)
+		id := u.master("default", 3001)
+		if r := u.advice(id, api.ReasonClusterFull, api.RemedyAddNode); r.Size.MemoryMB != 3072 {
+			u.Errorf("for 3001 MB, the advice is a node of %v", r.Size)
+		}
+		if err := cluster.AddNode(u.Context()); err != nil {
+			u.Fatal(err)
+		}
+		u.awaitContainers(id, 1)
+	})
+}
