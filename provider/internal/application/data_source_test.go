@@ -67,9 +67,13 @@ func TestDiagnosisNamesTheShortResourceAndItsHolder(t *testing.T) {
 				"blockers.0.expiry_time", h.ExpiryAfter("holder", time.Hour)),
 			acctest.HasAttributes("data."+kind+".huge", "reason", "TOO_LARGE_FOR_ANY_NODE", "resource", "memory_mb", "asked", "4096",
 				"waiting_helps", "false"),
+			acctest.HasAttributes("data."+kind+".last", "remedies.#", "4", "remedies.1.kind", "KILL", "remedies.1.starts", "true",
+				"remedies.1.application_ids.0", holder, "remedies.2.kind", "PRIORITY", "remedies.2.priority", "1", "remedies.2.queue", ""),
+			acctest.HasAttributes("data."+kind+".huge", "remedies.1.kind", "RESUBMIT", "remedies.1.memory_mb", "1024",
+				"remedies.1.vcores", "1", "remedies.1.node_label", "", "remedies.1.starts", "false", "remedies.1.next_reason", "CLUSTER_FULL"),
 			resource.TestCheckResourceAttrSet("data."+kind+".huge", "remedy"),
 			acctest.HasAttributes("data."+kind+".holder", "queue", "root.default", "reason", "", "asked", "", "position", "",
-				"waiting_helps", "", "blockers.#", "0")),
+				"waiting_helps", "", "remedies.#", "0", "blockers.#", "0")),
 	})
 }
 
@@ -87,13 +91,13 @@ func TestFullAMShareIsExplainedByTheWaitAndTheDataSource(t *testing.T) {
 		resource.TestStep{
 			PreConfig: func() {
 				h.ExpectDiagnostic("apply error", h.OnlyApp("short_timeout").ID, "was not running within 2s", "AM_LIMIT",
-					"queue: root.default", "memory_mb (asked 256, used 1024, limit 1024)", setting, "has killed the application")
+					"queue: root.default", "memory_mb (asked 256, used 1024, limit 1024)", "remedy: Set "+setting+" to 0.12.", "has killed the application")
 				h.ExpectEnd("short_timeout", api.EndKilled)
 			},
 			Config: acctest.Job("waiting", acctest.LongSleep, `master {}`) +
 				`data "yarn_application_diagnosis" "why" { application_id = yarn_application.waiting.id }`,
 			Check: acctest.HasAttributes("data.yarn_application_diagnosis.why", "reason", "AM_LIMIT", "queue", "root.default",
-				"asked", "256", "used", "1024", "limit", "1024", "setting", setting),
+				"asked", "256", "used", "1024", "limit", "1024", "setting", setting, "remedies.0.settings."+setting, "0.12"),
 		},
 	)
 }

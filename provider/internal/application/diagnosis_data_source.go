@@ -25,6 +25,7 @@ type diagnosisModel struct {
 	Limit         types.Int64    `tfsdk:"limit"`
 	Setting       types.String   `tfsdk:"setting"`
 	Remedy        types.String   `tfsdk:"remedy"`
+	Remedies      []remedyModel  `tfsdk:"remedies"`
 	WaitingHelps  types.Bool     `tfsdk:"waiting_helps"`
 	Position      types.Int64    `tfsdk:"position"`
 	Blockers      []blockerModel `tfsdk:"blockers"`
@@ -53,8 +54,8 @@ func NewDiagnosisDataSource() datasource.DataSource {
 func diagnosisSchema() schema.Schema {
 	return schema.Schema{
 		MarkdownDescription: "Says why an application is waiting, as of the moment of the read: the cause, the numbers behind it, " +
-			"the setting that would help, and who holds what it needs. When nothing waits, only `queue` and `message` have values, " +
-			"and `blockers` is empty.",
+			"what would help, and who holds what it needs. When nothing waits, only `queue` and `message` have values, " +
+			"and `remedies` and `blockers` are empty.",
 		Attributes: map[string]schema.Attribute{
 			"application_id": applicationIDInput(),
 			"problem":        tfutil.ComputedString(conn.ProblemDescription),
@@ -66,11 +67,13 @@ func diagnosisSchema() schema.Schema {
 				"Later releases may add reasons. Null when nothing waits."),
 			"resource": tfutil.ComputedString("What is short, and the unit of `asked`, `used` and `limit`: `memory_mb`, `vcores`, " +
 				"`applications` or `nodes`. Null if the reason has no numbers."),
-			"asked":         tfutil.ComputedInt64("How much the application asks for."),
-			"used":          tfutil.ComputedInt64("How much of the limit is in use. Null if Hadoop does not say."),
-			"limit":         tfutil.ComputedInt64("The limit that holds the application back."),
-			"setting":       tfutil.ComputedString("The full key of the scheduler setting that would help. Null if no setting would."),
-			"remedy":        tfutil.ComputedString("One sentence on what to change."),
+			"asked": tfutil.ComputedInt64("How much the application asks for."),
+			"used":  tfutil.ComputedInt64("How much of the limit is in use. Null if Hadoop does not say."),
+			"limit": tfutil.ComputedInt64("The limit that holds the application back."),
+			"setting": tfutil.ComputedString("The full key of the scheduler setting that holds the application back, or else of one " +
+				"that a remedy changes. Null if there is none."),
+			"remedy":        tfutil.ComputedString("The `text` of all `remedies`, in one string."),
+			"remedies":      remediesAttribute(),
 			"waiting_helps": tfutil.ComputedBool("False if the application would still wait once all that can end by itself has ended."),
 			"position": tfutil.ComputedInt64("Its place among the applications that wait in the queue, from 1. " +
 				"On Hadoop, null in a queue with the fair ordering policy."),
@@ -102,6 +105,7 @@ func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) (
 		ApplicationID: m.ApplicationID, Queue: &diagnosis.Queue, Message: &diagnosis.Message,
 		Reason: tfutil.StringOrNull(diagnosis.Reason), Setting: tfutil.StringOrNull(diagnosis.Setting),
 		Remedy:   tfutil.StringOrNull(diagnosis.Remedy),
+		Remedies: make([]remedyModel, len(diagnosis.Remedies)),
 		Blockers: make([]blockerModel, len(diagnosis.Blockers)),
 	}
 	if diagnosis.Reason != "" {
@@ -115,6 +119,9 @@ func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) (
 		m.Asked = tfutil.Int64OrNull(s.Asked)
 		m.Used = tfutil.Int64OrNull(s.Used)
 		m.Limit = tfutil.Int64OrNull(s.Limit)
+	}
+	for i, r := range diagnosis.Remedies {
+		m.Remedies[i] = remedyModelOf(r)
 	}
 	for i, b := range diagnosis.Blockers {
 		expiry := deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime}).timestamp()

@@ -47,7 +47,7 @@ func (c *Connection) explain(ctx context.Context, app api.App, secrets redactor)
 
 func describeDiagnosis(d api.Diagnosis) string {
 	lines := []string{
-		fmt.Sprintf("Why it waits: %s. %s %s", d.Reason, tfutil.Sentence(d.Message), tfutil.Sentence(d.Remedy)), "",
+		fmt.Sprintf("Why it waits: %s. %s", d.Reason, tfutil.Sentence(d.Message)), "",
 		"  queue:   " + d.Queue,
 	}
 	if s := d.Shortfall; s != nil && s.Used >= 0 {
@@ -62,6 +62,9 @@ func describeDiagnosis(d api.Diagnosis) string {
 	for _, b := range d.Blockers {
 		lines = append(lines, fmt.Sprintf("  held by: %s (%q of %s), %s, deadline %s",
 			b.ApplicationID, b.Name, b.User, b.Held, deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime})))
+	}
+	for _, r := range d.Remedies {
+		lines = append(lines, "  remedy:  "+r.Text)
 	}
 	return printable(strings.Join(lines, "\n"))
 }

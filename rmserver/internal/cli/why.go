@@ -109,37 +109,7 @@ func printDiagnosis(out *printer, app api.App, d api.Diagnosis) {
 		out.printf("\n")
 		out.table([]string{"HELD BY", "NAME", "USER", "QUEUE", "HOLDS", "DEADLINE"}, rows)
 	}
-	out.printf("\n")
-	out.lines(d.Remedy)
-	for _, command := range remedyCommands(d) {
-		out.printf("  %s\n", command)
-	}
-}
-
-// remedyCommands returns the commands that could end the wait.
-func remedyCommands(d api.Diagnosis) (commands []string) {
-	if d.Setting != "" {
-		commands = append(commands, "rmserver queue set "+shellQuote(d.Setting+"=VALUE"))
-	}
-	switch d.Reason {
-	case api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonNoIsolation:
-		return append(commands, "rmserver node list", "rmserver application -kill "+d.ApplicationID)
-	case api.ReasonLocalityDelay:
-		return commands
-	}
-	if d.Setting != "" && d.Reason != api.ReasonClusterFull { // the nodes are just as full for another queue
-		commands = append(commands, "rmserver application -appId "+d.ApplicationID+" -changeQueue QUEUE")
-	}
-	if d.Position > 1 && d.WaitingHelps {
-		commands = append(commands, "rmserver application -appId "+d.ApplicationID+" -updatePriority N")
-	}
-	isAnother := func(b api.Blocker) bool { return b.ApplicationID != d.ApplicationID }
-	if i := slices.IndexFunc(d.Blockers, isAnother); i >= 0 {
-		commands = append(commands, "rmserver application -kill "+d.Blockers[i].ApplicationID)
-	} else if d.Reason == api.ReasonAMDeadlock {
-		commands = append(commands, "rmserver node list", "rmserver application -kill "+d.ApplicationID)
-	}
-	return commands
+	printRemedies(out, d)
 }
 
 func styledOutcome(app api.App) styledText {

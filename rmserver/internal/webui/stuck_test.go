@@ -51,7 +51,6 @@ func TestStuckJobsAreFoundUnderstoodAndFixed(t *testing.T) {
 	b.confirm("Set priority")
 	b.waitForText("The priority is 1.", "Number 1 in line")
 	b.activate("Move to another queue")
-	b.fill("queue", "root.batch")
 	b.confirm("Move")
 	fixed()
 
@@ -62,7 +61,7 @@ func TestStuckJobsAreFoundUnderstoodAndFixed(t *testing.T) {
 
 	find("over-cap", "Waiting will not help", "more than the maximum of queue root.capped")
 	b.activate("Change maximum-capacity")
-	b.fill("value", "plenty"+kb.Enter)
+	b.fill("value0", "plenty"+kb.Enter)
 	b.waitForText("is not a capacity")
 	b.press(kb.Escape)
 	b.waitFor(`!document.querySelector("dialog")`)
@@ -108,12 +107,13 @@ func TestDrainedNodeAndUserLimitAreFixed(t *testing.T) {
 	id := submit(t, s, "report", inQueue("etl"), memory(3072))
 	b.activate("report")
 	b.waitForText("Why it waits: No nodes")
-	b.activate("See the nodes")
-	b.activate("Return")
+	b.waitForText("Node local is drained.")
+	b.activate("Return local")
 	b.confirm("Return")
 	waitForState(t, s, id, api.AppRunning)
 
 	submit(t, s, "second", inQueue("etl"), memory(1024))
+	b.activate("Overview")
 	b.activate("second")
 	b.waitForText("Why it waits: User limit")
 	b.activate("Change user-limit-factor")
@@ -123,7 +123,7 @@ func TestDrainedNodeAndUserLimitAreFixed(t *testing.T) {
 	check(t, err)
 	check(t, s.Client.UpdateConf(t.Context(), setByAnother, conf.Version))
 	b.activateIn("dialog", "Change")
-	b.waitForText(`Someone has just set it to "1.1"`)
+	b.waitForText(`Someone has just set user-limit-factor to "1.1"`)
 	b.confirm("Change")
 	b.waitForElements("h1 .badge", "Running")
 }
@@ -132,7 +132,7 @@ func TestChangedSettingShowsTheServersWarning(t *testing.T) {
 	t.Parallel()
 	b := signedIn(t, rmtest.Start(t, rmtest.Options{}), "/apps")
 	onAParent := api.ConfPrefix + "root.user-limit-factor"
-	evaluate[bool](b, script(`!!import("./actions/setting.js").then((m) => m.changeSetting(%s, {}, ""))`, onAParent))
+	evaluate[bool](b, script(`!!import("./actions/setting.js").then((m) => m.changeSettings([{ key: %s, value: "2" }]))`, onAParent))
 	b.waitForText("It is not set")
 	b.confirm("Change")
 	b.waitForText("Warning: " + onAParent + ": has no effect")

@@ -9,26 +9,31 @@ import { managedNote } from "./managed.js";
 
 /** @typedef {import("../lib/wire.js").App} App */
 
-/** @param {{ id: string, name: string, user: string }} app */
-export function kill({ id, name, user }) {
+/** @param {...{ id: string, name: string, user: string }} apps */
+export function kill(...apps) {
   openDialog({
-    title: "Kill this application?",
+    title: apps.length > 1 ? "Kill these applications?" : "Kill this application?",
     body: [
-      h("p", null, h("strong", null, name || id), ", submitted by ", h("bdi", null, user),
-        ", ends for good. Its processes get SIGTERM, and SIGKILL after the grace period."),
+      apps.map(({ id, name, user }) =>
+        h("p", null, h("strong", null, name || id), ", submitted by ", h("bdi", null, user),
+          ", ends for good. Its processes get SIGTERM, and SIGKILL after the grace period.")),
       field("Note", h("input", { name: "diagnostics", maxlength: 1000 }), "Optional. Its owner finds this in the diagnostics."),
     ],
     confirm: "Kill",
     danger: true,
     async onConfirm({ diagnostics }) {
-      const { state } = await put(`/apps/${id}/state`, { state: "KILLED", diagnostics });
-      return state.startsWith("KILL") ? `Killed ${name || id}.` : `${name || id} had already ended.`;
+      const results = [];
+      for (const { id, name } of apps) {
+        const { state } = await put(`/apps/${id}/state`, { state: "KILLED", diagnostics });
+        results.push(state.startsWith("KILL") ? `Killed ${name || id}.` : `${name || id} had already ended.`);
+      }
+      return results.join(" ");
     },
   });
 }
 
-/** @param {App} app */
-export function move(app) {
+/** @param {App} app @param {string} [proposed] */
+export function move(app, proposed) {
   whenLoaded(getQueues(), (queues) => {
     const others = queues
       .filter((q) => !q.queues && q.state === "RUNNING" && q.queuePath !== app.queue)
@@ -41,7 +46,7 @@ export function move(app) {
     openDialog({
       title,
       body: [
-        field("Queue", select({ name: "queue" }, others[0][0], others),
+        field("Queue", select({ name: "queue" }, proposed ?? others[0][0], others),
           `It is in ${app.queue}. Its containers, priority and deadlines go with it.`),
         managedNote(app, "queue", "a move"),
       ],
@@ -51,12 +56,12 @@ export function move(app) {
   });
 }
 
-/** @param {App} app */
-export function changePriority(app) {
+/** @param {App} app @param {number} [proposed] */
+export function changePriority(app, proposed = app.priority) {
   openDialog({
     title: "Change the priority",
     body: [
-      field("Priority", h("input", { name: "priority", type: "number", value: app.priority + 1, required: true }),
+      field("Priority", h("input", { name: "priority", type: "number", value: proposed, required: true }),
         `It is ${app.priority}. Within a queue, the higher goes first.`),
       managedNote(app, "priority", "a change of priority"),
     ],

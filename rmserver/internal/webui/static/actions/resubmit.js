@@ -8,22 +8,18 @@ import { session } from "../lib/session.js";
 import { whenLoaded, openDialog } from "../parts/dialog.js";
 import { field } from "../parts/widgets.js";
 
-/** @param {import("../lib/wire.js").App} app @param {import("../lib/wire.js").Diagnosis} diagnosis */
-export function resubmit(app, { reason, shortfall }) {
+/** @param {import("../lib/wire.js").App} app @param {import("../lib/wire.js").Remedy} remedy */
+export function resubmit(app, { resource: proposed, nodeLabel = "" }) {
   whenLoaded(get(`/apps/${app.id}/submission`), ({ submission }) => {
-    /** @type {(name: string, resource: string, asked: number) => HTMLElement} */
-    const amount = (name, resource, asked) => h("input", {
-      name, type: "number", min: 1, required: true,
-      value: shortfall?.resource === resource ? Math.min(asked, shortfall.limit || asked) : asked,
-    });
+    /** @type {(name: string, value?: number) => HTMLElement} */
+    const amount = (name, value) => h("input", { name, type: "number", min: 1, required: true, value });
     let id = ""; // kept over retries, so that there is never a second copy
     openDialog({
       title: "Submit it again, changed",
       body: [
-        field("Memory in MB", amount("memory", "memory_mb", submission.resource.memory),
-          `It asks for ${submission.resource.memory}.`),
-        field("Vcores", amount("vcores", "vcores", submission.resource.vCores)),
-        field("Node label", h("input", { name: "label", value: reason === "NO_MATCHING_LABEL" ? "" : app.appNodeLabelExpression }),
+        field("Memory in MB", amount("memory", proposed?.memory), `It asks for ${submission.resource.memory}.`),
+        field("Vcores", amount("vcores", proposed?.vCores), `It asks for ${submission.resource.vCores}.`),
+        field("Node label", h("input", { name: "label", value: nodeLabel }),
           app.appNodeLabelExpression
             ? `It asks for ${app.appNodeLabelExpression}. Leave this empty for a node without a label.`
             : ""),
@@ -36,6 +32,9 @@ export function resubmit(app, { reason, shortfall }) {
       ],
       confirm: "Submit",
       async onConfirm({ memory, vcores, label, replace }) {
+        if (!id && (await get(`/apps/${app.id}`)).app.launchTime) {
+          throw new Error("The original has started meanwhile, so a copy would run the command twice.");
+        }
         id ||= (await (await request("POST", "/apps/new-application")).json())["application-id"];
         const resource = { memory: Number(memory), vCores: Number(vcores) };
         const changes = {

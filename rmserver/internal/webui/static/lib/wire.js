@@ -26,8 +26,13 @@
  * @typedef {Attempt & { containers: Container[] }} FullAttempt
  *
  * @typedef {{ applicationId: string, name: string, user: string, queue: string, held: Size, expiryTime: string }} Blocker
+ * @typedef {{ key: string, value: string }} Setting
  * @typedef {{
- *   reason?: string, message: string, remedy?: string, setting?: string, shortfall?: Shortfall,
+ *   kind: string, text: string, starts?: boolean, settings?: Setting[], resource?: Size, nodeLabel?: string, nodeId?: string,
+ *   queue?: string, priority?: number, applicationIds?: string[],
+ * }} Remedy
+ * @typedef {{
+ *   reason?: string, message: string, remedies?: Remedy[], shortfall?: Shortfall,
  *   waitingHelps: boolean, position?: number, blockers?: Blocker[],
  * }} Diagnosis
  *

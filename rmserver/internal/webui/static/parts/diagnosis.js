@@ -2,8 +2,9 @@
 // Why an application waits, with a button for each remedy.
 
 import { kill, move, changePriority } from "../actions/application.js";
+import { setDraining } from "../actions/node.js";
 import { resubmit } from "../actions/resubmit.js";
-import { changeSetting, settingName } from "../actions/setting.js";
+import { changeSettings, settingNames } from "../actions/setting.js";
 import { now } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { parseExpiry, size, roundedDuration, humanize } from "../lib/format.js";
@@ -14,6 +15,7 @@ import { appLink, badge, button, table } from "./widgets.js";
 
 /** @typedef {import("../lib/wire.js").App} App */
 /** @typedef {import("../lib/wire.js").Diagnosis} Diagnosis */
+/** @typedef {import("../lib/wire.js").Remedy} Remedy */
 
 /** @param {App} app @param {Diagnosis} d */
 export function diagnosisCard(app, d) {
@@ -23,8 +25,8 @@ export function diagnosisCard(app, d) {
       d.waitingHelps ? h("span.quiet", null, `Number ${d.position} in line`) : badge("bad", "Waiting will not help")),
     h("p.lead", null, d.message),
     d.shortfall && shortfallBar(d.shortfall),
-    h("p", null, d.remedy),
-    h("div.buttons", null, remedies(app, d)),
+    h("ul.remedies", { "aria-label": "What would help" }, d.remedies?.map((remedy, i) =>
+      h("li", { key: remedyKey(remedy) }, h("p", null, remedy.text), action(app, d, remedy, i === 0 && remedy.starts ? "primary" : "")))),
     d.blockers && table("blockers", ["In its way", "User", "Holds", "Deadline", ""], d.blockers.map((b) => ({
       key: b.applicationId,
       cells: [
@@ -35,23 +37,41 @@ export function diagnosisCard(app, d) {
     }))));
 }
 
-/** @param {App} app @param {Diagnosis} d */
-function remedies(app, d) {
-  const { reason = "", setting } = d;
-  const causedByQueue = ["MAX_PARALLEL_APPS", "AM_LIMIT", "QUEUE_MAX_CAPACITY", "USER_LIMIT"].includes(reason) ||
-    (["AM_DEADLOCK", "NO_ROOM_FOR_WORKERS"].includes(reason) && Boolean(setting));
-  const causedByRequest = ["NO_MATCHING_LABEL", "TOO_LARGE_FOR_ANY_NODE", "CLUSTER_FULL"].includes(reason) ||
-    (reason === "QUEUE_MAX_CAPACITY" && !d.waitingHelps);
+/** A row keeps its key, and so the focus, while the proposed value changes. @param {Remedy} remedy */
+function remedyKey({ kind, nodeId, settings }) {
+  return [kind, nodeId, settings?.[0].key].join(" ");
+}
+
+/**
+ * Returns the control that follows a remedy, with the values that the server gave.
+ * @param {App} app @param {Diagnosis} d @param {Remedy} remedy @param {string} style
+ */
+function action(app, { blockers = [] }, remedy, style) {
+  const { settings = [], nodeId = "", applicationIds = [] } = remedy;
   const admin = session.caller?.admin;
-  return [
-    setting && admin &&
-      button(`Change ${settingName(setting)}`, () => changeSetting(setting, d, app.appNodeLabelExpression), "primary"),
-    (causedByQueue || setting?.endsWith("accessible-node-labels")) && button("Move to another queue", () => move(app)),
-    d.waitingHelps && (d.position ?? 0) > 1 && button("Raise its priority", () => changePriority(app)),
-    causedByRequest && !app.launchTime &&
-      button("Submit it again, changed", () => resubmit(app, d), d.waitingHelps || setting ? "" : "primary"),
-    ["NO_NODES", "NO_MATCHING_LABEL", "NO_ISOLATION", "AM_DEADLOCK"].includes(reason) &&
-      h("a.button", { href: href("/") }, "See the nodes"),
-    setting && !admin && h("span.quiet", null, "Only an administrator can change the setting."),
-  ];
+  switch (remedy.kind) {
+    case "SET":
+      return admin
+        ? button(`Change ${settingNames(settings)}`, () => changeSettings(settings), style)
+        : h("span.quiet", null, "Only an administrator can change the setting.");
+    case "RESUME_NODE":
+      return admin
+        ? button(`Return ${nodeId}`, () => setDraining(nodeId, false), style)
+        : h("span.quiet", null, "Only an administrator can return the node.");
+    case "RESUBMIT":
+      return button("Submit it again, changed", () => resubmit(app, remedy), style);
+    case "MOVE":
+      return button("Move to another queue", () => move(app, remedy.queue), style);
+    case "PRIORITY":
+      return button("Raise its priority", () => changePriority(app, remedy.priority), style);
+    case "KILL": {
+      const victims = applicationIds.map((id) => ({ name: "", user: "", ...blockers.find((b) => b.applicationId === id), id }));
+      return button(victims.length > 1 ? "Kill them" : "Kill it", () => kill(...victims), "danger");
+    }
+    case "ADD_NODE":
+    case "REPAIR_NODE":
+      return h("a.button", { href: href("/") }, "See the nodes");
+    default:
+      return null;
+  }
 }

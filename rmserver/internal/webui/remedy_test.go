@@ -1,0 +1,46 @@
+//go:build all
+
+package webui_test
+
+import (
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
+)
+
+func priority(p int32) func(*api.Submission) { return func(s *api.Submission) { s.Priority = &p } }
+
+// Each dialog is confirmed with the values that it opens with, on a node whose size is no multiple of the minimum allocation.
+func TestProposedValuesWork(t *testing.T) {
+	t.Parallel()
+	s := rmtest.Start(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 24102, VCores: 7}})
+	addQueues(t, s, "root.capped capacity=1w maximum-capacity=[memory=50%,vcores=25%]", "root.serial capacity=1w max-parallel-apps=1")
+	b := signedIn(t, s, "/apps/"+submit(t, s, "too-large", memory(48204), command("true")))
+	b.activate("Submit it again, changed")
+	b.confirm("Submit")
+	b.waitForElements("h1 .badge", "Succeeded")
+
+	waitForState(t, s, submit(t, s, "one-vcore", inQueue("capped")), api.AppRunning)
+	b.open("/apps/" + submit(t, s, "another-vcore", inQueue("capped")))
+	b.activate("Change maximum-capacity")
+	b.confirm("Change")
+	b.waitForText("maximum-capacity is [memory=50%,vcores=29%].")
+	b.waitForElements("h1 .badge", "Running")
+
+	waitForState(t, s, submit(t, s, "holder", inQueue("serial")), api.AppRunning)
+	submit(t, s, "urgent", inQueue("serial"), priority(5))
+	b.open("/apps/" + submit(t, s, "patient", inQueue("serial")))
+	b.activate("Raise its priority")
+	b.confirm("Set priority")
+	b.waitForText("The priority is 6.", "Number 1 in line")
+	b.activate("Kill it")
+	b.confirm("Kill")
+	b.waitForElements("h1 .badge", "Running")
+
+	// All three that run must end before the whole node is free.
+	b.open("/apps/" + submit(t, s, "whole-node", memory(24064)))
+	b.activate("Kill them")
+	b.confirm("Kill")
+	b.waitForElements("h1 .badge", "Running")
+}
