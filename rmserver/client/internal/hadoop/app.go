@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strconv"
@@ -84,7 +85,7 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, e
 	}
 	query := f.Query()
 	query.Del("queue")
-	query.Del("limit")
+	query.Set("limit", uncachedLimit())
 	query.Set("deSelects", "resourceInfo")
 	reply, err := transport.Get[struct{ App []appReport }](ctx, b.conn, "/apps", query, "apps")
 	if err != nil {
@@ -107,6 +108,10 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, e
 	slices.SortFunc(apps, func(x, y appReport) int { return y.parsedID().Compare(x.parsedID()) })
 	return apps[:min(len(apps), cmp.Or(max(f.Limit, 0), math.MaxInt))], nil
 }
+
+// uncachedLimit returns a limit that no list reaches and no earlier request had. With yarn.apps.cache.enable,
+// Hadoop answers a query as it did before, and tells queries apart only by the parameters that it knows.
+func uncachedLimit() string { return strconv.FormatInt(math.MaxInt64-rand.Int64N(1<<62), 10) }
 
 func (a *appReport) parsedID() api.AppID {
 	id, _ := api.ParseAppID(a.ID) // it comes from the server
@@ -149,6 +154,8 @@ func (a *appReport) completeKill() {
 	case passed != nil:
 		a.EndReason = api.EndLifetime
 		a.Timeouts.Timeout = []api.Timeout{{Type: api.Lifetime, ExpiryTime: passed[1]}}
+	case strings.Contains(a.Diagnostics, withdrawnPrefix):
+		a.EndReason = api.EndRejected
 	case lifetimeEnded.MatchString(a.Diagnostics):
 		a.EndReason = api.EndLifetime
 	default:

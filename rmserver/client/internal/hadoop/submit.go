@@ -56,6 +56,9 @@ func (b *Backend) Submit(ctx context.Context, s api.Submission) error {
 		return err
 	}
 	body, expected, err := b.prepareSubmission(ctx, s)
+	if err == nil {
+		err = b.checkClaim(ctx, s)
+	}
 	if err != nil {
 		if api.CodeOf(err) == "" { // nothing was sent, so this is as certain as a refusal
 			err = api.Errorf(api.CodeUnavailable, "", "%v", err)
@@ -74,10 +77,10 @@ func (b *Backend) Submit(ctx context.Context, s api.Submission) error {
 	case err == nil && !app.State.Ended():
 		err = b.finishSubmission(ctx, s, app, expected)
 	}
-	if err != nil {
+	if err != nil && api.CodeOf(err) != api.CodeTagClaimed {
 		return b.abortSubmission(ctx, s.ID, err)
 	}
-	return nil
+	return err
 }
 
 // prepareSubmission also returns the leaf that s goes to unless a mapping chooses another.
@@ -135,8 +138,11 @@ func (b *Backend) postAndAwait(ctx context.Context, body submission) (app appRep
 	return app, nil, err
 }
 
-// finishSubmission sets what a submission cannot carry, and what depends on the queue that was chosen.
+// finishSubmission settles the claim. It then sets what a submission cannot carry, and what depends on the queue that was chosen.
 func (b *Backend) finishSubmission(ctx context.Context, s api.Submission, app appReport, expected *queueInfo) error {
+	if err := b.withdrawIfDuplicate(ctx, s.Claim, app); err != nil {
+		return err
+	}
 	for _, t := range s.Timeouts.Timeout {
 		if _, err := b.SetTimeout(ctx, s.ID, t); err != nil {
 			return fmt.Errorf("the lifetime could not be set: %w", err)
