@@ -104,6 +104,17 @@ func (ts Timeouts) Of(typ TimeoutType) Timeout {
 	return Timeout{Type: typ, ExpiryTime: Unlimited, RemainingSeconds: -1}
 }
 
+// End returns the deadline by which the application ends whatever it does, and false if there is none.
+// That of a [QueueTime] does not count, because a start lifts it.
+func (ts Timeouts) End() (end time.Time, limited bool) {
+	for _, t := range ts.Timeout {
+		if at, ok := t.Expiry(); ok && t.Type != QueueTime && (!limited || at.Before(end)) {
+			end, limited = at, true
+		}
+	}
+	return end, limited
+}
+
 // TimeoutSetting sets a deadline by ExpiryTime or by TotalSeconds. Neither
 // depends on when the request arrives, so it can be repeated.
 type TimeoutSetting struct {

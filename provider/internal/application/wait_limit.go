@@ -52,10 +52,6 @@ func (l waitLimit) isOverdue(last api.App, lastContact time.Time) bool {
 	if l.attribute != "" || time.Since(lastContact) < overdueAfter {
 		return false
 	}
-	for _, kind := range []api.TimeoutType{api.Lifetime, api.RunTime} {
-		if end, limited := last.Timeouts.Of(kind).Expiry(); limited && time.Since(end) >= overdueAfter {
-			return true
-		}
-	}
-	return last.ID == ""
+	end, limited := last.Timeouts.End()
+	return last.ID == "" || limited && time.Since(end) >= overdueAfter
 }

@@ -39,11 +39,7 @@ is an object, and all go to stdout.`,
 			return usageError{err}
 		}
 		defer r.flush()
-		return pollBackoff.Until(ctx, func() (bool, error) {
-			a, err := s.App(ctx, r.appID)
-			if err != nil {
-				return false, err
-			}
+		step := func(a api.App) (bool, error) {
 			if err := r.catchUp(ctx, a); err != nil {
 				return false, err
 			}
@@ -57,6 +53,15 @@ is an object, and all go to stdout.`,
 				s.log.printf("rmserver: %s has not run, so it has no output (try: rmserver why %[1]s)\n", r.appID)
 			}
 			return done, nil
-		})
+		}
+		app, err := s.App(ctx, r.appID)
+		if err != nil {
+			return err
+		}
+		if done, err := step(app); done || err != nil {
+			return err
+		}
+		_, err = s.follow(ctx, r.appID, step)
+		return err
 	})
 }

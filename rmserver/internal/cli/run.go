@@ -81,7 +81,7 @@ func submitAndFollow(ctx context.Context, s *session, job api.Submission, detach
 		return api.App{}, err
 	}
 	if detach {
-		return s.App(ctx, job.ID)
+		return s.follow(ctx, job.ID, func(api.App) (bool, error) { return true, nil })
 	}
 	s.log.printf("%s\n", styledText{faint, "rmserver: submitted " + job.ID})
 	app, err := followJob(ctx, s, job)
@@ -92,15 +92,11 @@ func submitAndFollow(ctx context.Context, s *session, job api.Submission, detach
 }
 
 // followJob copies the job's output until it has ended, and says why it waits whenever that changes.
-func followJob(ctx context.Context, s *session, job api.Submission) (app api.App, err error) {
+func followJob(ctx context.Context, s *session, job api.Submission) (api.App, error) {
 	logs := &logReader{session: s, appID: job.ID, numbered: job.Instances > 1}
 	defer logs.flush()
 	var reported api.Reason
-	err = pollBackoff.Until(ctx, func() (bool, error) {
-		app, err = s.App(ctx, job.ID)
-		if err != nil {
-			return false, err
-		}
+	return s.follow(ctx, job.ID, func(app api.App) (bool, error) {
 		if !isWaiting(app) {
 			reported = ""
 		} else if app.WaitReason == "" || app.WaitReason != reported {
@@ -115,7 +111,6 @@ func followJob(ctx context.Context, s *session, job api.Submission) (app api.App
 		}
 		return app.State.Ended(), logs.catchUp(ctx, app)
 	})
-	return app, err
 }
 
 // killInterrupted kills the job of an interrupted run, and returns the error to exit with.
