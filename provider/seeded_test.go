@@ -27,7 +27,8 @@ const seededHistory = 2*maxJobs + 1
 var seededNode = api.Size{MemoryMB: 1 << 16, VCores: 256}
 
 // TestRandomEditsSettleAndRunNoJobTwice edits a configuration and, behind
-// Terraform's back, the server. After every apply the next plan must be empty,
+// Terraform's back, the server, which it also restarts and hides behind a gateway
+// that goes wrong during the applies. After every apply the next plan must be empty,
 // the server must be as configured, and each job must have run exactly as often
 // as the edits asked for. To try other histories:
 //
@@ -54,6 +55,7 @@ type seededRun struct {
 	*acctest.Harness
 	seededConfig
 	terraform *acctest.Workspace
+	gateway   *faultyGateway
 	rand      *rand.Rand
 	history   []string
 }
@@ -64,8 +66,10 @@ func newSeededRun(t *testing.T, seed uint64) *seededRun {
 		Harness:      h,
 		seededConfig: seededConfig{queues: map[string]choices{defaultQueue: {}}, theirID: h.SubmitOutside("theirs", acctest.LongSleep)},
 		terraform:    acctest.EmptyWorkspace(t),
+		gateway:      &faultyGateway{restarts: make(chan struct{}, 1)},
 		rand:         rand.New(rand.NewPCG(seed, 0)),
 	}
+	h.Intercept(r.gateway.serve)
 	t.Cleanup(func() {
 		if t.Failed() {
 			t.Logf("The history of seed %d:\n%s\n\nThe last configuration:\n%s\nTo repeat it: go test ./provider -run RandomEdits "+
@@ -92,22 +96,27 @@ func (r *seededRun) round(n int) {
 		r.mutate(treeMutations, 1)
 		r.mutate(configMutations, 10)
 	}
-	r.terraform.Configure(r.hcl() + r.ProviderBlock() + acctest.RequiredProviders)
+	r.terraform.Configure(r.hcl() + r.patientProviderBlock() + acctest.RequiredProviders)
 
 	if r.rand.IntN(3) > 0 {
 		r.record("apply")
-		r.terraform.Run("apply -auto-approve")
+		r.runWithFaults("apply -auto-approve", "apply -auto-approve")
 	} else {
 		r.record("plan")
 		r.terraform.Run("plan -out=saved")
 		r.mutate(lateMutations, 3)
 		r.record("apply the plan")
-		r.terraform.Run("apply saved")
+		r.runWithFaults("apply saved", "apply -auto-approve")
 	}
 	r.recordApply()
 	r.terraform.ExpectEmptyPlan()
 	r.expectRuns()
 	r.expectServerAsConfigured()
+}
+
+// patientProviderBlock allows for a restart that is slow on a busy machine.
+func (r *seededRun) patientProviderBlock() string {
+	return acctest.ProviderBlock(fmt.Sprintf("endpoints = [%q]\ntoken_file = %q", r.Endpoint, r.TokenFile), `failover_timeout = "2m"`)
 }
 
 // recordApply works out what the apply should have done to each job, checks its
@@ -202,7 +211,7 @@ func (r *seededRun) expectLive(label, id, queue string, settings choices, attrib
 
 func (r *seededRun) destroy() {
 	r.history = append(r.history, "destroy")
-	r.terraform.Run("destroy -auto-approve")
+	r.runWithFaults("destroy -auto-approve", "destroy -auto-approve")
 	for _, j := range r.jobs {
 		r.expectEnded(j)
 	}

@@ -2,6 +2,8 @@ package acctest
 
 import (
 	"encoding/json"
+	"io"
+	"log"
 	"net/http"
 	"net/http/httptest"
 	"net/http/httputil"
@@ -19,7 +21,10 @@ func (h *Harness) Intercept(handle func(w http.ResponseWriter, r *http.Request, 
 	h.T.Helper()
 	target, err := url.Parse(h.URL)
 	h.Must(err)
-	server := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
+	server := &httputil.ReverseProxy{
+		Rewrite:  func(r *httputil.ProxyRequest) { r.SetURL(target) },
+		ErrorLog: log.New(io.Discard, "", 0), // tests stop the server on purpose
+	}
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { handle(w, r, server) }))
 	h.T.Cleanup(proxy.Close)
 	h.Endpoint = proxy.URL
