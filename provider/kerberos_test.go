@@ -62,6 +62,7 @@ func TestHadoopWithKerberos(t *testing.T) {
 	for name, test := range map[string]func(realm){
 		"every login reads and writes": everyLoginReadsAndWrites, "faults name their remedy": faultsOfKerberosNameTheirRemedy,
 		"a renewed cache is read": renewedCacheIsRead, "a long body is repeated whole": longBodyIsRepeatedWhole,
+		"a wait outlasts its ticket": waitOutlastsItsTicket,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := realm{cluster: cluster, endpoints: []string{cluster.URLs[1], cluster.URLs[0]}}
@@ -145,6 +146,29 @@ func faultsOfKerberosNameTheirRemedy(r realm) {
 			r.T.Errorf("%+v: got %v, want %q", c.cfg, err, c.want)
 		}
 	}
+}
+
+func waitOutlastsItsTicket(r realm) {
+	cache := filepath.Join(r.T.TempDir(), "cache")
+	started, release := r.NewMarker(), r.NewMarker()
+	w := acctest.OfflineWorkspace(r.T, acctest.ProviderBlock(endpointsOf(r.endpoints...),
+		fmt.Sprintf("kerberos_config = %q\nkerberos_ticket_cache = %q", r.cluster.Krb5Conf, cache))+
+		acctest.Job("outlasting", started.Add()+"; "+release.Await(), `wait_for = "finished"`, `timeouts { create = "5m" }`))
+	r.kinit(cache, "alice", "5s")
+	apply, out := w.Start("apply -auto-approve")
+	rmtest.Eventually(r.T, "the job is submitted", func() bool {
+		r.kinit(cache, "alice", "5s") // however long Terraform takes to log in
+		return len(r.AppsNamed("outlasting")) > 0
+	})
+	rmtest.Eventually(r.T, "the job runs, and the last ticket has expired", func() bool {
+		_, err := r.client(client.Config{KerberosTicketCache: cache}).Metrics(r.T.Context())
+		return started.Count() > 0 && api.CodeOf(err) == api.CodeUnauthenticated && strings.Contains(err.Error(), "expired at")
+	})
+	release.Set()
+	if err := apply.Wait(); err != nil {
+		r.T.Errorf("%v:\n%s", err, out)
+	}
+	r.ExpectEnd("outlasting", api.EndSucceeded)
 }
 
 // withoutCookies is a gateway that passes no cookie on, so that every request needs a ticket.
