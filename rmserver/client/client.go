@@ -5,6 +5,9 @@
 // submission and deadlines are absolute. The exception is [Client.UpdateConf], which
 // says what to do. Credentials go only to the hosts that [Config] names.
 //
+// [api.CodeNotFound] and lists come only from an active server, never from a Hadoop
+// that is still recovering its applications.
+//
 // A method means the same on both servers: the client emulates what it can of what
 // Hadoop lacks. [Client.Capabilities] says how each feature is supported.
 //

@@ -31,14 +31,15 @@ type Config struct {
 	// If every endpoint answers 503 with Retry-After, the next attempt waits that long,
 	// but not past 45 s from the first, or past FailoverTimeout where that applies.
 	Retries int
-	// FailoverTimeout is how long a request waits while standbys answer and no server is
-	// active: two minutes, unless Retries is set. If it is given, it also applies while
+	// FailoverTimeout is how long a request waits while standbys or starting servers answer and none
+	// is active: two minutes, unless Retries is set. If it is given, it also applies while
 	// nothing answers at all. Negative Retries override it.
 	FailoverTimeout time.Duration
 
 	// User is the name to act under.
 	User string
-	// Token is sent as a bearer token. TokenFile is read if Token is empty.
+	// Token is sent as a bearer token. TokenFile is read if Token is empty,
+	// and again whenever the token is refused, as the other files of secrets are.
 	Token, TokenFile string
 	// Password is sent with User as basic authentication. PasswordFile is read if it is empty.
 	Password, PasswordFile string
