@@ -13,7 +13,7 @@ import (
 
 // warnOfRefusedSubmission warns of an application that its queue would refuse.
 func (c *Connection) warnOfRefusedSubmission(ctx context.Context, plan *resourceModel, diags *diag.Diagnostics) {
-	if !plan.Queue.IsUnknown() {
+	if !plan.Queue.IsUnknown() && !diags.HasError() {
 		diags.Append(RefusalWarnings(path.Empty(), "The application would be refused", c.Admission.Submit(ctx, plan.submission()))...)
 	}
 }

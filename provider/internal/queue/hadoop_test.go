@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -44,7 +45,7 @@ func TestHadoopManagesQueues(t *testing.T) {
 		t.Run(version, func(t *testing.T) {
 			t.Parallel()
 			c := acctest.StartHadoop(t, acctest.HadoopOptions{Version: version})
-			for _, scenario := range hadoopScenarios {
+			for _, scenario := range slices.Concat(hadoopScenarios, renameScenarios) {
 				if !t.Failed() && (scenario.allReleases || version == "3.4.2") {
 					t.Run(scenario.name, func(t *testing.T) {
 						h := acctest.OnHadoop(t, c)

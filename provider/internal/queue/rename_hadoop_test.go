@@ -10,21 +10,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-func TestHadoopRenamesQueues(t *testing.T) {
-	t.Parallel()
-	for _, version := range []string{"3.4.2", "3.3.6"} {
-		t.Run(version, func(t *testing.T) {
-			t.Parallel()
-			c := acctest.StartHadoop(t, acctest.HadoopOptions{Version: version})
-			for _, scenario := range renameScenarios {
-				if !t.Failed() && (scenario.allReleases || version == "3.4.2") {
-					t.Run(scenario.name, func(t *testing.T) { scenario.run(acctest.OnHadoop(t, c), c) })
-				}
-			}
-		})
-	}
-}
-
+// renameScenarios run on the clusters of TestHadoopManagesQueues.
 var renameScenarios = []hadoopScenario{
 	{"rename", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renameIsOneApply(h) }},
 	{"rename of a parent", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%s%%") }},
