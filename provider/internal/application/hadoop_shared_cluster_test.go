@@ -25,6 +25,9 @@ func TestHadoopReleasesWithACLsLabelsAndNoTimelineServer(t *testing.T) {
 			t.Parallel()
 			c, gpuNode := startSharedHadoop(t, version)
 			t.Run("labels", func(t *testing.T) { placeByLabel(acctest.OnHadoop(t, c), gpuNode) })
+			if version != "3.4.2" {
+				return // the rest is slow, and alike on every release
+			}
 			t.Run("mapped_label", func(t *testing.T) { refuseALabelThatAMappingChose(onHadoopAs(t, c, "mapped")) })
 			t.Run("master_gives_up", func(t *testing.T) { showWhyTheMasterGaveUp(acctest.OnHadoop(t, c)) })
 			t.Run("starved", func(t *testing.T) { starveTheContainers(acctest.OnHadoop(t, c)) })

@@ -2,6 +2,7 @@ package queue
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,10 +31,14 @@ func describeHolding(apps []api.App) string {
 		held.MemoryMB += max(app.AllocatedMB, 0)
 		held.VCores += max(app.AllocatedVCores, 0)
 	}
-	if len(apps) == 1 {
-		return fmt.Sprintf("This affects 1 application, which holds %s", held)
+	amount := held.String()
+	if slices.ContainsFunc(apps, func(app api.App) bool { return app.Hidden }) {
+		amount = "an amount that Hadoop's ACLs hide"
 	}
-	return fmt.Sprintf("This affects %d applications, which hold %s", len(apps), held)
+	if len(apps) == 1 {
+		return "This affects 1 application, which holds " + amount
+	}
+	return fmt.Sprintf("This affects %d applications, which hold %s", len(apps), amount)
 }
 
 // maxListedApps is how many applications of one queue a message names.
