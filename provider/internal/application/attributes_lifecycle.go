@@ -55,8 +55,8 @@ var lifecycleAttributes = []attribute{
 	{
 		name: "adoption_key",
 		doc: "A name for this resource that is unique in the cluster, such as `prod/shop/migrate`. If Terraform dies before it " +
-			"records the application, the next apply finds it by this key and submits nothing. Letter case is ignored. " +
-			"A change applies from the next submission, and does not cause one.",
+			"records the application, the next apply finds it by this key and submits nothing. So does the slower of two applies " +
+			"at once. Letter case is ignored. A change applies from the next submission, and does not cause one.",
 		schema: respelledString(strings.EqualFold, validateAdoptionKey),
 		readBack: func(m *resourceModel, from submitted) {
 			m.AdoptionKey = tfutil.StringOrNull(adoptionKeyIn(from.Tags.Tag))

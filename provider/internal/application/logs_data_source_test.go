@@ -134,4 +134,6 @@ func TestLogsHaveEachInstanceFromWhicheverAttempt(t *testing.T) {
 			Check:     resource.ComposeAggregateTestCheckFunc(acctest.HasAttributes(logs+"all", "attempt", "2"), onlySecond),
 		},
 	)
+	printed := rmtest.MustRun(t, "logs", id, "--endpoint", h.URL, "--token-file", h.TokenFile)
+	h.ExpectText(printed, "[1] result 1", "[3] result 3", "[2, attempt 2] result 2")
 }
