@@ -34,6 +34,10 @@ const (
 	FeatureNodeDrain Feature = "node-drain" // nodes are drained and returned to service over REST
 	FeatureTokens    Feature = "tokens"     // bearer tokens are created, listed and revoked
 	FeatureBackup    Feature = "backup"     // the store can be downloaded
+
+	FeatureQueues     Feature = "queues"      // the tree of queues can be read and configured
+	FeaturePriorities Feature = "priorities"  // applications are served by priority
+	FeatureNodeLabels Feature = "node-labels" // an application can be confined to labelled nodes
 )
 
 // Support says whether a feature can be used, and who provides it.

@@ -23,7 +23,7 @@ func (c *Client) CheckSubmission(ctx context.Context, s api.Submission) error {
 	if err != nil {
 		return err
 	}
-	return server.CheckSubmission(s)
+	return server.CheckSubmission(ctx, s)
 }
 
 // Submit starts an application, and returns once its queue has accepted it.

@@ -10,10 +10,11 @@ import (
 // backend holds the operations that differ between rmserver and Hadoop.
 // Each means what the method of [Client] with the same name does.
 type backend interface {
-	Capabilities(api.ClusterInfo) api.Capabilities
+	Capabilities(ctx context.Context, info api.ClusterInfo) (api.Capabilities, error)
+	Nodes(ctx context.Context) ([]api.Node, error)
 
 	NewApplication(ctx context.Context) (api.NewApplication, error)
-	CheckSubmission(s api.Submission) error
+	CheckSubmission(ctx context.Context, s api.Submission) error
 	Submit(ctx context.Context, s api.Submission) error
 	App(ctx context.Context, id string) (api.App, error)
 	Apps(ctx context.Context, f api.AppFilter) ([]api.App, error)
@@ -67,5 +68,5 @@ func (c *Client) Capabilities(ctx context.Context) (api.Capabilities, error) {
 	if err != nil {
 		return api.Capabilities{}, err
 	}
-	return s.Capabilities(s.info), nil
+	return s.Capabilities(ctx, s.info)
 }

@@ -15,6 +15,11 @@ const (
 	rmserverInfo = `{"clusterInfo":{"resourceManagerVersion":"0.0.7","hadoopVersion":"3.5.0","features":["logs"]}}`
 )
 
+// recognizedAs returns the replies to a client's first call of Capabilities. Only Hadoop is asked for more than the first.
+func recognizedAs(info http.HandlerFunc) []http.HandlerFunc {
+	return []http.HandlerFunc{info, says(200, `{"scheduler":{"schedulerInfo":{"type":"capacityScheduler"}}}`), info}
+}
+
 // connectFresh returns a client that has not chosen its back end.
 func connectFresh(t *testing.T, replies ...http.HandlerFunc) (*client.Client, *peer) {
 	t.Helper()
@@ -49,7 +54,7 @@ func TestCapabilitiesSayHowEachFeatureIsSupported(t *testing.T) {
 		{rmserverInfo, "rmserver 0.0.7", api.FeatureCaller, api.SupportNative, ""},
 		{rmserverInfo, "rmserver 0.0.7", api.FeatureSchedules, api.SupportAbsent, "This release of rmserver"},
 	} {
-		fresh, _ := connectFresh(t, says(200, c.info))
+		fresh, _ := connectFresh(t, recognizedAs(says(200, c.info))...)
 		capabilities := capabilitiesOf(t, fresh)
 		got := capabilities.Of(c.feature)
 		if capabilities.Server() != c.server || got.Support != c.support || !strings.Contains(got.Reason, c.reason) {
@@ -64,7 +69,7 @@ func TestCapabilitiesSayHowEachFeatureIsSupported(t *testing.T) {
 
 func TestEveryFeatureOfRmserverIsExplainedForHadoop(t *testing.T) {
 	ours := capabilitiesOf(t, rmtest.Start(t, rmtest.Options{NoNode: true}).Client)
-	fresh, _ := connectFresh(t, says(200, hadoopInfo))
+	fresh, _ := connectFresh(t, recognizedAs(says(200, hadoopInfo))...)
 	hadoop := capabilitiesOf(t, fresh)
 	for feature := range ours.Features {
 		if hadoop.Features[feature].Reason == "" {
@@ -79,7 +84,8 @@ func TestEveryFeatureOfRmserverIsExplainedForHadoop(t *testing.T) {
 }
 
 func TestBackEndIsChosenByTheFirstAnswerAndKept(t *testing.T) {
-	c, p := connectFresh(t, says(503, ""), says(200, hadoopInfo), says(200, rmserverInfo))
+	replies := append([]http.HandlerFunc{says(503, "")}, recognizedAs(says(200, hadoopInfo))...)
+	c, p := connectFresh(t, append(replies, says(200, rmserverInfo))...)
 	if _, err := c.Capabilities(t.Context()); err == nil {
 		t.Fatal("a server that did not answer has capabilities")
 	}
@@ -88,8 +94,27 @@ func TestBackEndIsChosenByTheFirstAnswerAndKept(t *testing.T) {
 			t.Errorf("the server is taken for %s", kind)
 		}
 	}
-	if n := len(p.requests()); n != 2 {
-		t.Errorf("the server got %d requests, want the one that failed and one more", n)
+	if n := len(p.requests()); n != len(replies) {
+		t.Errorf("the server got %d requests, want the one that failed and those of one call", n)
+	}
+}
+
+func TestHadoopThatHidesItsSchedulerIsRefusedNothing(t *testing.T) {
+	c, _ := connectFresh(t, says(200, hadoopInfo), says(403, "<html>Forbidden</html>"))
+	if !capabilitiesOf(t, c).Has(api.FeaturePriorities) {
+		t.Error("priorities are refused")
+	}
+}
+
+// The provider's tests start a real Router of 3.4.2, which has one sub-cluster.
+func TestRouterIsNamed(t *testing.T) {
+	for want, info := range map[string]http.HandlerFunc{
+		"one sub-cluster (east, west) in": says(200, `{"id":"0","subCluster":[{"subClusterId":"west"},{"subClusterId":"east"}]}`),
+		"one sub-cluster in":              says(500, `{"RemoteException":{"exception":"NotImplementedException"}}`),
+	} {
+		c, p := connectFresh(t, info)
+		_, err := c.Apps(t.Context(), api.AppFilter{})
+		expectError(t, err, p.URL+" is a Router of YARN Federation", want)
 	}
 }
 

@@ -27,9 +27,13 @@ func (c *Client) Metrics(ctx context.Context) (api.ClusterMetrics, error) {
 	return reply.ClusterMetrics, err
 }
 
-// Nodes returns every node that the server knows.
+// Nodes returns every node that the server knows. Behind Knox they have no id and no host name.
 func (c *Client) Nodes(ctx context.Context) ([]api.Node, error) {
-	return c.rest.Nodes(ctx)
+	server, err := c.server(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return server.Nodes(ctx)
 }
 
 // SetNodeState drains a node ([api.NodeDraining]) or returns it to service

@@ -29,7 +29,7 @@ func hadoopIn(epoch int, state string) http.HandlerFunc {
 // connectToHadoop returns a client that has seen its server active in epoch 7. The replies follow that.
 func connectToHadoop(t *testing.T, cfg client.Config, replies ...http.HandlerFunc) (*client.Client, *peer) {
 	t.Helper()
-	p := listen(t, append([]http.HandlerFunc{hadoopIn(7, "ACTIVE")}, replies...)...)
+	p := listen(t, append(recognizedAs(hadoopIn(7, "ACTIVE")), replies...)...)
 	cfg.Endpoints = []string{p.URL}
 	c, err := client.New(cfg)
 	if err != nil {
@@ -59,7 +59,7 @@ func TestNotFoundIsBelievedOnlyFromAnActiveServer(t *testing.T) {
 	} {
 		c, p := connectToHadoop(t, client.Config{}, test.replies...)
 		_, err := c.App(t.Context(), "a")
-		if sent := len(p.requests()) - 1; api.CodeOf(err) != test.want || (err == nil) != (test.want == "") || sent != len(test.replies) {
+		if sent := len(p.requests()) - len(recognizedAs(nil)); api.CodeOf(err) != test.want || (err == nil) != (test.want == "") || sent != len(test.replies) {
 			t.Errorf("%s: got %v after %d requests, want the code %q after %d", name, err, sent, test.want, len(test.replies))
 		}
 	}
@@ -86,7 +86,7 @@ func TestChangeIsNotSentToAServerThatIsStarting(t *testing.T) {
 	c, p := connectToHadoop(t, client.Config{}, hadoopIn(9, "INITIALIZING"), hadoopIn(9, "ACTIVE"), says(200, `{"state":"KILLED"}`))
 	state, err := c.Kill(t.Context(), "a")
 	firstChange := slices.IndexFunc(p.requests(), func(r received) bool { return r.method == http.MethodPut })
-	if state != api.AppKilled || err != nil || firstChange != 3 {
+	if state != api.AppKilled || err != nil || firstChange != len(recognizedAs(nil))+2 {
 		t.Errorf("got %s, %v after %v", state, err, p.requests())
 	}
 }

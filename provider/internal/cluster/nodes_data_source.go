@@ -20,8 +20,8 @@ type nodesModel struct {
 }
 
 type nodeModel struct {
-	ID           string           `tfsdk:"id"`
-	Host         string           `tfsdk:"host"`
+	ID           types.String     `tfsdk:"id"`
+	Host         types.String     `tfsdk:"host"`
 	Rack         string           `tfsdk:"rack"`
 	State        string           `tfsdk:"state"`
 	Label        types.String     `tfsdk:"label"`
@@ -53,8 +53,8 @@ func nodesSchema() schema.Schema {
 		Attributes: map[string]schema.Attribute{
 			"nodes": tfutil.ComputedObjects("Every node that the server knows, lost and drained ones included, sorted by id.",
 				map[string]schema.Attribute{
-					"id":   tfutil.ComputedString("The node's name, as `yarn_scheduler_activities` takes it."),
-					"host": tfutil.ComputedString("Its host name."),
+					"id":   tfutil.ComputedString("The node's name, as `yarn_scheduler_activities` takes it. Null behind Knox."),
+					"host": tfutil.ComputedString("Its host name. Null behind Knox."),
 					"rack": tfutil.ComputedString("Its rack."),
 					"state": tfutil.ComputedString("`RUNNING`, `DECOMMISSIONING` (takes no new containers), `DECOMMISSIONED` (and holds " +
 						"none), `UNHEALTHY` (takes none, for the reason in `health_report`) or `LOST`. Hadoop has further states."),
@@ -81,10 +81,10 @@ func readNodes(ctx context.Context, c *conn.Connection, m *nodesModel) diag.Diag
 	if err != nil {
 		return tfutil.APIErrors("Cannot read yarn_nodes", err)
 	}
-	slices.SortFunc(nodes, func(a, b api.Node) int { return strings.Compare(a.ID, b.ID) })
+	slices.SortStableFunc(nodes, func(a, b api.Node) int { return strings.Compare(a.ID, b.ID) })
 	m.Nodes = tfutil.MapEach(nodes, func(n api.Node) nodeModel {
 		return nodeModel{
-			ID: n.ID, Host: n.HostName, Rack: n.Rack, State: string(n.State),
+			ID: tfutil.StringOrNull(n.ID), Host: tfutil.StringOrNull(n.HostName), Rack: n.Rack, State: string(n.State),
 			Label:      tfutil.StringOrNull(strings.Join(n.Labels, ",")), // a node is in one partition
 			Version:    tfutil.StringOrNull(n.Version),
 			LastReport: tfutil.TimestampOfMillis(n.LastHealthUpdate), HealthReport: tfutil.StringOrNull(n.HealthReport),

@@ -234,7 +234,7 @@ func (r *configResource) ImportState(ctx context.Context, req resource.ImportSta
 func (r *configResource) observe(ctx context.Context, values tfutil.Attributes, imported bool, diags *diag.Diagnostics) bool {
 	stored, err := r.Conn.confAtPlan(ctx)
 	if err != nil {
-		diags.Append(readDiagnostic("Cannot read "+r.what, err))
+		diags.Append(r.Conn.readDiagnostic(ctx, "Cannot read "+r.what, err))
 		return false
 	}
 	if !r.model.observe(ctx, stored, values, imported) {

@@ -23,14 +23,17 @@ func (c *Connection) checkForHadoop(ctx context.Context, planned change, fullyKn
 	}
 	stored, err := c.confAtPlan(ctx)
 	if err != nil {
-		return diag.Diagnostics{readDiagnostic("Cannot read the scheduler's configuration", err)}
+		return diag.Diagnostics{c.readDiagnostic(ctx, "Cannot read the scheduler's configuration", err)}
 	}
 	return planned.checkOnHadoop(queueconf.HadoopOf(caps.Info, stored.props), stored, fullyKnown)
 }
 
 // readDiagnostic is [tfutil.APIError] for a read of the configuration.
-func readDiagnostic(summary string, err error) diag.Diagnostic {
+func (c *Connection) readDiagnostic(ctx context.Context, summary string, err error) diag.Diagnostic {
 	if api.CodeOf(err) != api.CodeUnsupported {
+		return tfutil.APIError(summary, err)
+	}
+	if caps, _ := c.Capabilities(ctx); !caps.Has(api.FeatureQueues) { // another scheduler reads no such file
 		return tfutil.APIError(summary, err)
 	}
 	return diag.NewErrorDiagnostic("This cluster takes no queue changes over REST", tfutil.Sentence(err.Error())+

@@ -72,7 +72,7 @@ func (l *queueList) find(ctx context.Context, filter tfutil.Attributes, diags *d
 	}
 	stored, err := l.Conn.confAtPlan(ctx)
 	if err != nil {
-		diags.Append(readDiagnostic("Cannot list the queues", err))
+		diags.Append(l.Conn.readDiagnostic(ctx, "Cannot list the queues", err))
 		return storedConf{}, nil
 	}
 	parent := parentIn(filter)

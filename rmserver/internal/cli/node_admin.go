@@ -38,7 +38,7 @@ func listNodes(ctx context.Context, s *session, _ []string) error {
 		var rows [][]any
 		for _, n := range nodes {
 			rows = append(rows, []any{
-				n.ID, styledNodeState(n.State), n.Containers, fmt.Sprintf("%d of %d", n.Used.MemoryMB, n.Total.MemoryMB),
+				orDash(n.ID), styledNodeState(n.State), n.Containers, fmt.Sprintf("%d of %d", n.Used.MemoryMB, n.Total.MemoryMB),
 				fmt.Sprintf("%d of %d", n.Used.VCores, n.Total.VCores), n.Rack, orDash(join(n.Labels, ",")), styledIsolation(n),
 			})
 		}

@@ -55,6 +55,9 @@ func activityReason(diagnostic string) api.Reason {
 
 // Activities waits for Hadoop's next pass, and gives it rmserver's names, states and reasons.
 func (b *Backend) Activities(ctx context.Context, f api.ActivityFilter) (api.Activities, error) {
+	if err := b.requireOfScheduler(ctx, api.FeatureLiveActivities, ""); err != nil {
+		return api.Activities{}, err
+	}
 	root, err := b.Queues(ctx)
 	if err != nil {
 		return api.Activities{}, err

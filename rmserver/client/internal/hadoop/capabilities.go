@@ -1,15 +1,19 @@
 package hadoop
 
 import (
+	"context"
 	"maps"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// features says how each feature of rmserver fares on Hadoop. Refusals take their words from here.
+// features says how each feature of rmserver fares on Hadoop with the Capacity Scheduler. Refusals take their words from here.
 var features = map[api.Feature]api.Capability{
 	api.FeatureMasters:        native("An ApplicationMaster must speak Hadoop's RPC, not the REST protocol of package am."),
 	api.FeatureLocalResources: native("Only an ApplicationMaster gets them, not a plain command."),
+	api.FeatureQueues:         native("Their configuration needs a store that can be changed: see yarn.scheduler.configuration.store.class."),
+	api.FeaturePriorities:     native("The highest is yarn.cluster.max-application-priority, which is 0 by default."),
+	api.FeatureNodeLabels:     native("They need yarn.node-labels.enabled."),
 
 	api.FeaturePlainCommands:  emulated("The command runs through Hadoop's DistributedShell ApplicationMaster."),
 	api.FeatureSubmitTimeouts: emulated("The lifetime is set right after the submission. If that fails, the application is killed."),
@@ -50,8 +54,18 @@ func absent(why string) api.Capability {
 }
 
 // Capabilities returns those of the Hadoop that info describes.
-func (*Backend) Capabilities(info api.ClusterInfo) api.Capabilities {
-	return api.Capabilities{Kind: api.ServerHadoop, Version: info.HadoopVersion, Info: info, Features: maps.Clone(features)}
+func (b *Backend) Capabilities(ctx context.Context, info api.ClusterInfo) (api.Capabilities, error) {
+	scheduler, err := b.scheduler(ctx)
+	if err != nil {
+		return api.Capabilities{}, err
+	}
+	offered := maps.Clone(features)
+	for f := range offered {
+		if reason := scheduler.lacks(f); reason != "" {
+			offered[f] = absent(reason)
+		}
+	}
+	return api.Capabilities{Kind: api.ServerHadoop, Version: info.HadoopVersion, Info: info, Features: offered}, nil
 }
 
 // unsupported refuses a field that needs a feature which Hadoop lacks.

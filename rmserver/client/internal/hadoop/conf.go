@@ -22,6 +22,9 @@ func (b *Backend) Conf(ctx context.Context) (api.SchedulerConf, error) {
 
 // readConf reads the version first, so that a change between the two reads makes the result stale rather than seem new.
 func (b *Backend) readConf(ctx context.Context) (api.SchedulerConf, error) {
+	if err := b.requireOfScheduler(ctx, api.FeatureQueues, ""); err != nil {
+		return api.SchedulerConf{}, err
+	}
 	version, err := transport.Get[struct {
 		VersionID     json.Number
 		ConfigVersion struct{ VersionID json.Number } // from 3.5

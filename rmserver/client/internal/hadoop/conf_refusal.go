@@ -36,7 +36,7 @@ func explainConfRefusal(err error, u api.ConfUpdate) error {
 	case strings.Contains(text, "mutable") || strings.Contains(text, "MutableConf"):
 		e.Code = api.CodeUnsupported
 		e.Message = "this Hadoop keeps its queues in a file, as it does by default, and will neither show nor change their " +
-			"configuration over REST; with the capacity scheduler, set yarn.scheduler.configuration.store.class in " +
+			"configuration over REST; set yarn.scheduler.configuration.store.class in " +
 			"yarn-site.xml to leveldb, or to zk or fs under HA, and restart the ResourceManager. From then on it reads " +
 			"capacity-scheduler.xml only to fill an empty store, and refuses yarn rmadmin -refreshQueues"
 	case e.Code == api.CodeForbidden:

@@ -24,6 +24,7 @@ type Backend struct {
 	// cache holds the latest answers that save a later call a request.
 	cache struct {
 		largest    atomic.Pointer[api.Size] // the largest container that the cluster allows
+		scheduler  atomic.Pointer[schedulerType]
 		leaves     atomic.Pointer[leafQueues]
 		containers atomic.Pointer[map[string]api.Container] // of one attempt, by id
 	}

@@ -165,6 +165,10 @@ func (b *Backend) nodeLog(ctx context.Context, container api.Container, name str
 		if ctx.Err() != nil {
 			return ctx.Err()
 		}
+		if b.gatewayHidesNodes(ctx) {
+			return api.Errorf(api.CodeNodeUnreachable, "", "logs are read from the nodes, whose addresses Knox or a similar "+
+				"gateway hides; connect to the ResourceManager itself, or %s", yarnLogsHint(container.ID))
+		}
 		return api.Errorf(api.CodeNodeUnreachable, "", "node %s did not give the log: %v; %s",
 			container.NodeID, cause, yarnLogsHint(container.ID))
 	}

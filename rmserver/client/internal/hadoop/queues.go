@@ -10,7 +10,7 @@ import (
 // queueReport is Hadoop's report on a queue. Before 3.4 it has no path, and root's has few figures.
 type queueReport struct {
 	api.Queue
-	Type     string `json:"type"`
+	Type     schedulerType `json:"type"`
 	Children struct {
 		Queue api.List[queueReport] `json:"queue"`
 	} `json:"queues"`
@@ -38,10 +38,8 @@ func (b *Backend) Queues(ctx context.Context) (api.Queue, error) {
 		return api.Queue{}, err
 	}
 	report := reply.SchedulerInfo
-	if report.Type != "capacityScheduler" {
-		return api.Queue{}, api.Errorf(api.CodeUnsupported, "", "this Hadoop runs the %s, and only the queues of the "+
-			"capacity scheduler can be read or changed; "+
-			"set yarn.resourcemanager.scheduler.class in yarn-site.xml to use that one", report.Type)
+	if err := report.Type.require(api.FeatureQueues, ""); err != nil {
+		return api.Queue{}, err
 	}
 	root := report.queue(api.RootQueue)
 	root.AbsoluteCapacity, root.AbsoluteMaxCapacity = 100, 100

@@ -86,7 +86,7 @@ func (b *Backend) Submit(ctx context.Context, s api.Submission) error {
 // prepareSubmission also returns the leaf that s goes to unless a mapping chooses another.
 // The leaf is nil if it does not exist, and a mapping may make it.
 func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body submission, leaf *queueInfo, err error) {
-	if err := b.CheckSubmission(s); err != nil {
+	if err := b.CheckSubmission(ctx, s); err != nil {
 		return body, nil, err
 	}
 	leaves, err := b.readLeaves(ctx)

@@ -18,7 +18,19 @@ import (
 const maxTypeLength = 20
 
 // CheckSubmission refuses what Hadoop would drop or change.
-func (*Backend) CheckSubmission(s api.Submission) error {
+func (b *Backend) CheckSubmission(ctx context.Context, s api.Submission) error {
+	err := checkSubmission(s)
+	if err == nil && s.Priority != nil {
+		err = b.requireOfScheduler(ctx, api.FeaturePriorities, "priority")
+	}
+	if err == nil && s.NodeLabel != "" {
+		err = b.requireOfScheduler(ctx, api.FeatureNodeLabels, "app-node-label-expression")
+	}
+	return err
+}
+
+// checkSubmission holds the refusals that are the same under every scheduler.
+func checkSubmission(s api.Submission) error {
 	refuse := func(field, format string, args ...any) error {
 		return api.Errorf(api.CodeUnsupported, field, format, args...)
 	}

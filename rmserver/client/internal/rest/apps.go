@@ -18,7 +18,7 @@ func (b Backend) NewApplication(ctx context.Context) (api.NewApplication, error)
 }
 
 // CheckSubmission refuses nothing, because rmserver itself refuses what it would not honour.
-func (Backend) CheckSubmission(api.Submission) error { return nil }
+func (Backend) CheckSubmission(context.Context, api.Submission) error { return nil }
 
 // Submit posts a submission.
 func (b Backend) Submit(ctx context.Context, s api.Submission) error {

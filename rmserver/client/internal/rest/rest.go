@@ -17,11 +17,6 @@ type Backend struct{ conn *transport.Conn }
 // New returns the back end that sends its requests over conn.
 func New(conn *transport.Conn) Backend { return Backend{conn} }
 
-// Info reads the description of the server.
-func (b Backend) Info(ctx context.Context) (api.ClusterInfo, error) {
-	return transport.Get[api.ClusterInfo](ctx, b.conn, "/info", nil, "clusterInfo")
-}
-
 // Nodes lists the nodes.
 func (b Backend) Nodes(ctx context.Context) ([]api.Node, error) {
 	reply, err := transport.Get[struct{ Node api.List[api.Node] }](ctx, b.conn, "/nodes", nil, "nodes")
@@ -29,11 +24,14 @@ func (b Backend) Nodes(ctx context.Context) ([]api.Node, error) {
 }
 
 // Capabilities returns those of the rmserver that info describes.
-func (Backend) Capabilities(info api.ClusterInfo) api.Capabilities {
+func (Backend) Capabilities(_ context.Context, info api.ClusterInfo) (api.Capabilities, error) {
 	features := map[api.Feature]api.Capability{}
-	unlisted := []api.Feature{api.FeatureCaller, api.FeatureNodeDrain, api.FeatureTokens, api.FeatureBackup}
+	unlisted := []api.Feature{
+		api.FeatureCaller, api.FeatureNodeDrain, api.FeatureTokens, api.FeatureBackup,
+		api.FeatureQueues, api.FeaturePriorities, api.FeatureNodeLabels,
+	}
 	for _, f := range append(unlisted, info.Features...) {
 		features[f] = api.Capability{Support: api.SupportNative}
 	}
-	return api.Capabilities{Kind: api.ServerRmserver, Version: info.Version, Info: info, Features: features}
+	return api.Capabilities{Kind: api.ServerRmserver, Version: info.Version, Info: info, Features: features}, nil
 }
