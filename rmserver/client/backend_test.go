@@ -84,7 +84,7 @@ func TestEveryFeatureOfRmserverIsExplainedForHadoop(t *testing.T) {
 }
 
 func TestBackEndIsChosenByTheFirstAnswerAndKept(t *testing.T) {
-	replies := append([]http.HandlerFunc{says(503, "")}, recognizedAs(says(200, hadoopInfo))...)
+	replies := append([]http.HandlerFunc{says(503, "")}, recognizedAs(hadoopIn(7, "ACTIVE"))...)
 	c, p := connectFresh(t, append(replies, says(200, rmserverInfo))...)
 	if _, err := c.Capabilities(t.Context()); err == nil {
 		t.Fatal("a server that did not answer has capabilities")
