@@ -15,6 +15,7 @@ type logReader struct {
 	appID       string
 	containerID string // "" for all containers
 	startOffset int64  // where in each log to begin; a negative one counts from the end
+	once        bool   // no later call will try again what one cannot read
 	// numbered prefixes each line with its container's number. It is set once a second container is seen.
 	numbered bool
 
@@ -102,11 +103,12 @@ func (r *logReader) copyContainer(ctx context.Context, c *containerLogs, ended b
 	for i := range c.logs {
 		err := r.copyLog(ctx, c, &c.logs[i])
 		code := api.CodeOf(err)
-		if ended && (code == api.CodeNotFound || code == api.CodeNodeUnreachable) && r.containerID == "" {
+		isLastTry := ended || r.once && code == api.CodeNodeUnreachable
+		if isLastTry && (code == api.CodeNotFound || code == api.CodeNodeUnreachable) && r.containerID == "" {
 			r.log.warn(err.Error()) // a lost node must not hide the output of the others
 			break
 		}
-		if code == api.CodeNodeUnreachable && !ended {
+		if code == api.CodeNodeUnreachable && !isLastTry {
 			return nil // its agent may be restarting
 		}
 		if err != nil {

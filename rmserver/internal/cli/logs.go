@@ -32,7 +32,7 @@ is an object, and all go to stdout.`,
 		if tail < 0 {
 			return usagef("--tail-bytes %d is negative; give a number of bytes", tail)
 		}
-		r := &logReader{session: s, appID: args[0], startOffset: -tail}
+		r := &logReader{session: s, appID: args[0], startOffset: -tail, once: !follow}
 		if container, err := api.ParseContainerID(args[0]); err == nil {
 			r.appID, r.containerID = container.Attempt.App.String(), args[0]
 		} else if _, err := api.ParseAppID(args[0]); err != nil {
