@@ -75,7 +75,7 @@ func (b *Backend) Submit(ctx context.Context, s api.Submission) error {
 	case app.EndReason == api.EndRejected:
 		return rejection(app)
 	case err == nil && !app.State.Ended():
-		err = b.finishSubmission(ctx, s, app, expected)
+		err = b.despiteRefusals(ctx, s.ID, func() error { return b.finishSubmission(ctx, s, app, expected) })
 	}
 	if err != nil && api.CodeOf(err) != api.CodeTagClaimed {
 		return b.abortSubmission(ctx, s.ID, err)
@@ -123,6 +123,9 @@ func (b *Backend) postAndAwait(ctx context.Context, body submission) (app appRep
 	for attempt := range retry.Every(10 * time.Millisecond).Attempts(ctx) {
 		_, _, postErr := b.conn.Send(ctx, transport.Request{Method: http.MethodPost, Path: "/apps", Body: body, Status: http.StatusAccepted})
 		app, err = b.awaitApp(ctx, body.ID, isAdmissionDecided)
+		if postErr == nil && err != nil && api.CodeOf(err) != api.CodeNotFound && b.awaitContact(ctx, body.ID) {
+			app, err = b.awaitApp(ctx, body.ID, isAdmissionDecided)
+		}
 		if err == nil {
 			return app, nil, nil
 		}
