@@ -103,7 +103,7 @@ func clusterSchema() schema.Schema {
 			"features": tfutil.ComputedStrings("What the server adds to Hadoop's API, such as `diagnosis` and `wait-times`. " +
 				"Empty on Hadoop."),
 
-			"total":     computedSize("What the active nodes have."),
+			"total":     computedSize("What the active nodes have, and what containers still hold on draining or unhealthy ones."),
 			"allocated": computedSize("What containers hold."),
 			"available": computedSize("What is free."),
 			"reserved":  computedSize("What is reserved for containers that do not fit yet."),

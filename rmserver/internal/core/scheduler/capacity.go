@@ -9,13 +9,10 @@ import (
 // unblocks every leaf, since any of them may now be able to place.
 func (p *partition) computeLimits() {
 	p.stale = false
-	root := p.root()
-	root.guarantee, root.ceiling = p.total.Fractional(), p.total.Fractional()
-	for _, sh := range p.shares {
+	for i, allotted := range p.allot(p.total) {
+		sh := p.shares[i]
+		sh.guarantee, sh.ceiling = allotted.guarantee, allotted.ceiling
 		sh.roundLimits()
-		for t := range resource.NumTypes {
-			sh.divide(t)
-		}
 		sh.resetRunnable()
 	}
 	for _, sh := range p.shares {
@@ -25,8 +22,23 @@ func (p *partition) computeLimits() {
 	}
 }
 
-// divide shares out one resource among the children.
-func (sh *share) divide(t resource.Type) {
+// allotment is a share's capacity and maximum-capacity, before rounding.
+type allotment struct{ guarantee, ceiling resource.Fractional }
+
+// allot shares out a total among the partition's shares, in their order.
+func (p *partition) allot(total resource.Vector) []allotment {
+	all := make([]allotment, len(p.shares))
+	all[0] = allotment{total.Fractional(), total.Fractional()}
+	for _, sh := range p.shares {
+		for t := range resource.NumTypes {
+			sh.divide(t, all)
+		}
+	}
+	return all
+}
+
+// divide shares out one resource of the share's allotment among those of its children.
+func (sh *share) divide(t resource.Type, all []allotment) {
 	if len(sh.children) == 0 {
 		return
 	}
@@ -34,11 +46,12 @@ func (sh *share) divide(t resource.Type) {
 	for _, child := range sh.children {
 		claims.Add(t.In(child.conf.Capacity))
 	}
-	division := claims.Divide(queueconf.Allotment{Guarantee: sh.guarantee[t], Maximum: sh.ceiling[t]})
+	own := &all[sh.queue.index]
+	division := claims.Divide(queueconf.Allotment{Guarantee: own.guarantee[t], Maximum: own.ceiling[t]})
 	for _, child := range sh.children {
 		allotted := division.Allot(t.In(child.conf.Capacity), t.In(child.conf.Maximum))
-		child.guarantee[t] = allotted.Guarantee
-		child.ceiling[t] = allotted.Maximum
+		all[child.queue.index].guarantee[t] = allotted.Guarantee
+		all[child.queue.index].ceiling[t] = allotted.Maximum
 	}
 }
 

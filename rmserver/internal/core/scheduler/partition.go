@@ -116,10 +116,15 @@ func (p *partition) enforces(t resource.Type) bool { return t == resource.Memory
 // dominant returns the largest fraction of the partition that amounts has of any
 // enforced resource, and which resource that is.
 func (p *partition) dominant(amounts resource.Fractional) (float64, resource.Type) {
+	return p.dominantOf(amounts, p.total)
+}
+
+// dominantOf is [partition.dominant] for another total.
+func (p *partition) dominantOf(amounts resource.Fractional, total resource.Vector) (float64, resource.Type) {
 	var largest float64
 	var dominant resource.Type
 	for t := range resource.NumTypes {
-		fraction := amounts[t] / float64(max(p.total[t], 1))
+		fraction := amounts[t] / float64(max(total[t], 1))
 		if t == 0 || fraction > largest && p.enforces(t) {
 			largest, dominant = fraction, t
 		}

@@ -49,20 +49,46 @@ type UserReport struct {
 }
 
 // Report describes the whole tree.
-func (s *Scheduler) Report() QueueReport { return s.report(s.queues[0]) }
+func (s *Scheduler) Report() QueueReport {
+	sizes := make([]reportedSize, len(s.partitions))
+	for i, p := range s.partitions {
+		total := s.reportedTotal(p)
+		sizes[i] = reportedSize{total, p.allot(total)}
+	}
+	return s.report(s.queues[0], sizes)
+}
 
-func (s *Scheduler) report(q *queue) QueueReport {
+// reportedSize is a partition's [Scheduler.reportedTotal], and each share's part of that.
+type reportedSize struct {
+	total  resource.Vector
+	shares []allotment
+}
+
+// reportedTotal adds to a partition's size what containers still hold on its unschedulable nodes, as Hadoop
+// does for a draining node. No limit counts that, because it is gone as soon as it is free.
+func (s *Scheduler) reportedTotal(p *partition) resource.Vector {
+	total := p.total
+	for _, n := range s.outOfService.items {
+		if n.spec.Label == p.label {
+			total = total.Add(n.used)
+		}
+	}
+	return total
+}
+
+// report takes the size of each partition.
+func (s *Scheduler) report(q *queue, sizes []reportedSize) QueueReport {
 	r := QueueReport{Conf: q.conf, State: q.state(), Applications: q.appCount, Admitted: q.parallel.admitted}
 	if q.conf.IsLeaf() {
 		r.MaxApplications, r.MaxApplicationsPerUser = s.maxApplications(q)
 	}
-	for _, p := range s.partitions {
+	for i, p := range s.partitions {
 		if sh := p.shares[q.index]; sh.accessible || sh.allocated.count > 0 {
-			r.Shares = append(r.Shares, s.reportShare(sh))
+			r.Shares = append(r.Shares, s.reportShare(sh, sizes[i]))
 		}
 	}
 	for _, child := range q.conf.Children {
-		r.Children = append(r.Children, s.report(s.byPath[child.Path]))
+		r.Children = append(r.Children, s.report(s.byPath[child.Path], sizes))
 	}
 	return r
 }
@@ -77,13 +103,19 @@ func (q *queue) state() api.QueueState {
 	return api.QueueStopped
 }
 
-func (s *Scheduler) reportShare(sh *share) ShareReport {
-	p := sh.partition
+func (s *Scheduler) reportShare(sh *share, size reportedSize) ShareReport {
+	p, allotted := sh.partition, size.shares[sh.queue.index]
 	r := ShareReport{
-		Label: p.label, GuaranteedFraction: sh.guaranteedFraction, UsedFraction: p.fraction(sh.used()),
-		Guaranteed: sh.guarantee.Round(resource.Floor), Maximum: sh.maximum, Headroom: sh.headroom().Min(p.unreservedFree()),
+		Label: p.label, Maximum: sh.maximum.Max(allotted.ceiling.Round(resource.Floor)), Headroom: sh.headroom().Min(p.unreservedFree()),
 	}
-	r.MaximumFraction, _ = p.dominant(sh.ceiling)
+	if sh.hasCap || sh.underCap {
+		// A cap is reported above its real size only as far as the queue holds more, so it promises nothing that is not there.
+		r.Maximum = r.Maximum.Min(sh.maximum.Max(sh.allocated.size))
+	}
+	r.Guaranteed = allotted.guarantee.Round(resource.Floor).Min(r.Maximum)
+	r.GuaranteedFraction, _ = p.dominantOf(allotted.guarantee, size.total)
+	r.MaximumFraction, _ = p.dominantOf(allotted.ceiling, size.total)
+	r.UsedFraction, _ = p.dominantOf(sh.used().Fractional(), size.total)
 	r.addUsage(sh)
 	if sh.queue.conf.IsLeaf() {
 		r.AMUsed, r.AMLimit = sh.amUsed, s.amLimit(sh, sh.attainable())
@@ -128,7 +160,7 @@ func (s *Scheduler) reportUsers(sh *share) []UserReport {
 // Totals sums every partition. Nothing on a reserved node counts as free.
 func (s *Scheduler) Totals() (total, free resource.Vector, use ShareReport) {
 	for _, p := range s.partitions {
-		total = total.Add(p.total)
+		total = total.Add(s.reportedTotal(p))
 		free = free.Add(p.unreservedFree())
 		use.addUsage(p.root())
 	}
@@ -156,7 +188,8 @@ func (s *Scheduler) GuaranteedFraction(app *App) float64 {
 
 // UsedFractions returns what an application holds, as fractions of its queue's guarantee and of the cluster.
 func (s *Scheduler) UsedFractions(app *App) (ofQueue, ofCluster float64) {
-	ofCluster = s.partitions[0].fraction(app.allocated)
+	p := s.partitions[0]
+	ofCluster, _ = p.dominantOf(app.allocated.Fractional(), s.reportedTotal(p))
 	if guaranteed := s.GuaranteedFraction(app); guaranteed > 0 {
 		ofQueue = ofCluster / guaranteed
 	}

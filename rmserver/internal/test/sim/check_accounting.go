@@ -88,9 +88,24 @@ func (w *world) checkAccounting(c *cluster.Cluster, now int64) {
 	if ended != all-live {
 		w.fail(Accounting, "%d applications have ended, and the counts by reason are %v", all-live, c.EndCounts(api.RootQueue))
 	}
+	if want := w.totalMB(c); m.TotalMB != want || m.AllocatedMB+m.AvailableMB > want {
+		w.fail(Accounting, "the nodes offer or hold %d MB, and the totals are %+v", want, m)
+	}
 	if m.AppsRunning != running || m.ActiveNodes != active {
 		w.fail(Accounting, "%d applications run and %d nodes are active, and the totals are %+v", running, active, m)
 	}
+}
+
+// totalMB sums the running nodes, and what containers still hold on the others.
+func (w *world) totalMB(c *cluster.Cluster) (mb int64) {
+	for _, n := range w.nodes {
+		if view, _ := c.Node(n.name); view.State == api.NodeRunning {
+			mb += nodeMB
+		} else {
+			mb += view.Used.MemoryMB
+		}
+	}
+	return mb
 }
 
 // settings is what a client may have been told of an application.

@@ -90,9 +90,9 @@ func (s *server) nextStep() {
 	}
 	st := &step{now: w.clock()}
 	for _, apply := range s.inbox {
-		before := s.cluster.Metrics().TotalMB
+		before := s.cluster.Metrics().ActiveNodes
 		st.answers = append(st.answers, apply(st.now))
-		st.resized = st.resized || s.cluster.Metrics().TotalMB != before
+		st.resized = st.resized || s.cluster.Metrics().ActiveNodes != before
 	}
 	st.output, s.inbox, s.inFlight = s.cluster.Flush(), nil, st
 	latency := int64(0)
