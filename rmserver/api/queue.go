@@ -30,6 +30,9 @@ type Queue struct {
 	Maximum    Resource `json:"maxEffectiveCapacity"`
 	Used       Resource `json:"resourcesUsed"` // reservations included
 
+	// MaxAllocation is the largest container.
+	MaxAllocation Resource `json:"maximumAllocation"`
+
 	Applications        int `json:"numApplications"`
 	AllocatedContainers int `json:"allocatedContainers"`
 	ReservedContainers  int `json:"reservedContainers"`

@@ -11,12 +11,14 @@ import (
 
 // inPlaceAttributes can be changed while the application lives. An update applies them in this order:
 // the queue first, because its limits decide on the rest, and the timeouts last, because each may end the application.
+// [update.attributesInOrder] makes one exception.
 var inPlaceAttributes = append([]attribute{
 	{
 		name: "queue",
 		doc: "A leaf queue, by its path or its unique name. Changing it moves the application, and a move made outside " +
 			"Terraform is undone. If it is null, the queue mappings choose and moves are left alone. " +
-			"A mapping that overrides it is not drift.",
+			"A mapping that overrides it is not drift. A move is refused if the application is past the new queue's " +
+			"largest container or `max_lifetime`; the same apply may shorten `lifetime`.",
 		scheduleDoc: "A leaf queue, by its path or its unique name. If it is null, the queue mappings choose for each run.",
 		schema:      optionalString(tfutil.CheckedBy(tfutil.ValidateQueueReference)),
 		wireField:   "queue",

@@ -114,11 +114,11 @@ func (c *Connection) warnOfQueueLimit(ctx context.Context, plan, prior *resource
 		return
 	}
 	outcome := "The apply will fail unless it raises max_lifetime first."
-	if c.IsHadoop(ctx) {
+	switch {
+	case moved && (!tfutil.IsSet(prior.ExpiryTime) || prior.ExpiryTime.Parsed().Sub(prior.SubmitTime.Parsed()) > limit):
+		outcome = "The move will be refused unless the apply raises max_lifetime first. Set a lifetime that the queue allows."
+	case c.IsHadoop(ctx):
 		outcome = "Hadoop will shorten it to that, unless the apply raises max_lifetime first."
-	}
-	if !edited {
-		outcome = "A move keeps the deadline, so the application may outlast that. A later change of lifetime must be within it."
 	}
 	diags.AddAttributeWarning(lifetimeTimeout.path(), "The lifetime is above the queue's maximum",
 		fmt.Sprintf("The lifetime is %s, and queue %s allows %s.\n\n%s", text, q.Path, api.FormatDuration(limit), outcome))

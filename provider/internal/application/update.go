@@ -12,7 +12,6 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/tfutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
 const resumedRemedy = "The next apply waits for this application again. To run the job anew, apply with -replace and the " +
@@ -85,27 +84,12 @@ func (c *Connection) updateInPlace(
 	ctx context.Context, app api.App, plan, prior *resourceModel, private *privateState, diags *diag.Diagnostics,
 ) (types.String, tfutil.Timestamp) {
 	u := &update{conn: c, app: app, plan: plan, private: private, diags: diags, queue: app.Queue, deadline: deadlineOf(app)}
-	for _, a := range inPlaceAttributes {
+	for _, a := range u.attributesInOrder(prior) {
 		if a.edited(plan, prior) && !diags.HasError() {
 			a.update(ctx, u)
 		}
 	}
 	return tfutil.StringOrNull(u.queue), u.deadline.timestamp()
-}
-
-func updateQueue(ctx context.Context, u *update) {
-	at, requested := path.Root("queue"), u.plan.Queue.ValueString()
-	target := u.private.Queue.asActual(requested)
-	actual, err := u.conn.Move(ctx, u.app.ID, target)
-	if err != nil {
-		u.diags.Append(changeFailed(u.app.ID, at, err))
-		return
-	}
-	if !queueconf.NameMatches(target, actual) {
-		u.diags.Append(u.conn.notAsRequested(ctx, u.app.ID, at, target, actual))
-	}
-	u.queue = actual
-	u.private.Queue = requestedVsActual[string]{requested, actual}
 }
 
 func updatePriority(ctx context.Context, u *update) {

@@ -18,6 +18,7 @@ type queueInfo struct {
 	Name                string           `json:"queueName"`
 	State               api.QueueState   `json:"state"`
 	Largest             api.Size         `json:"maximumAllocation"`
+	MaxLifetimeSeconds  int64            `json:"maxApplicationLifetime"`
 	DefaultPriority     int32            `json:"defaultPriority"`
 	DefaultLabel        string           `json:"defaultNodeLabelExpression"`
 	Order               string           `json:"orderingPolicyInfo"`

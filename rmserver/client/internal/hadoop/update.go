@@ -157,6 +157,9 @@ func (b *Backend) Move(ctx context.Context, id, queue string) (string, error) {
 		if queue == app.Queue {
 			return queue, nil
 		}
+		if err := b.checkMove(ctx, app, target); err != nil {
+			return "", err
+		}
 	}
 	got, refusal := b.rest.Move(ctx, id, queue)
 	if api.CodeOf(refusal) == "" {
