@@ -117,7 +117,7 @@ func (b *Backend) SetTimeout(ctx context.Context, id string, s api.TimeoutSettin
 // a timestamp, and kills nothing. The zero time stands for a total.
 func (b *Backend) setHiddenTimeout(ctx context.Context, id string, at time.Time) (api.Timeout, error) {
 	if at.IsZero() {
-		return api.Timeout{}, errHidden(id, "the submission time")
+		return api.Timeout{}, errHidden(id, "the times")
 	}
 	expiry := api.FormatInstant(at)
 	reply, err := b.rest.SetTimeout(ctx, id, api.TimeoutSetting{Type: api.Lifetime, ExpiryTime: expiry})
