@@ -46,6 +46,7 @@ var inPlaceAttributes = append([]attribute{
 		},
 		wireField: "priority",
 		managedAs: "priority",
+		feature:   api.FeaturePriorities,
 		submit:    func(m *resourceModel, s *api.Submission) { s.Priority = m.Priority.ValueInt32Pointer() },
 		readBack: func(m *resourceModel, from submitted) {
 			if from.Priority != nil {

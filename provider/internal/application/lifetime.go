@@ -68,9 +68,13 @@ func (c *Connection) planDeadline(ctx context.Context, plan, prior *resourceMode
 	case plan.Lifetime.Equal(prior.Lifetime):
 	case plan.Lifetime.IsNull():
 		if tfutil.IsSet(prior.ExpiryTime) {
+			remedy := fmt.Sprintf("To remove the deadline, set lifetime = %q.", tfutil.Unlimited)
+			if c.IsHadoop(ctx) {
+				remedy = "Hadoop cannot remove a deadline. To move it, set a longer lifetime."
+			}
 			diags.AddWarning("The deadline stays",
-				fmt.Sprintf("Without lifetime, Terraform leaves the deadline of %s alone, so it still ends at %s.\n\n"+
-					"To remove the deadline, set lifetime = %q.", id, prior.ExpiryTime.ValueString(), tfutil.Unlimited))
+				fmt.Sprintf("Without lifetime, Terraform leaves the deadline of %s alone, so it still ends at %s.\n\n%s",
+					id, prior.ExpiryTime.ValueString(), remedy))
 		}
 	case plan.Lifetime.IsUnknown() || prior.SubmitTime.IsNull():
 		plan.ExpiryTime, plan.LifetimeSource = tfutil.UnknownTimestamp(), types.StringUnknown()

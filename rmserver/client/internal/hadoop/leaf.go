@@ -15,6 +15,7 @@ import (
 
 // queueInfo holds the limits in Hadoop's report on a queue, leaf or parent.
 type queueInfo struct {
+	Type                schedulerType    `json:"type"` // in root's
 	Name                string           `json:"queueName"`
 	State               api.QueueState   `json:"state"`
 	Largest             api.Size         `json:"maximumAllocation"`
@@ -55,7 +56,8 @@ func (q *queueInfo) setParallelLimits(props queueconf.Properties) {
 // leafQueues are the queues that can hold applications. Only the capacity scheduler lists any.
 type leafQueues struct {
 	queueconf.Index[queueInfo]
-	readAt time.Time
+	scheduler schedulerType
+	readAt    time.Time
 }
 
 func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
@@ -63,7 +65,7 @@ func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
 	if err != nil {
 		return nil, err
 	}
-	leaves := &leafQueues{readAt: time.Now()}
+	leaves := &leafQueues{scheduler: reply.SchedulerInfo.Type, readAt: time.Now()}
 	var visit func(q *queueInfo)
 	visit = func(q *queueInfo) {
 		for i := range q.Queues.Queue {

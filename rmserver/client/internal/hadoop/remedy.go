@@ -33,7 +33,9 @@ func (b *Backend) advise(ctx context.Context, d *diagnoser) error {
 	}
 	a := advisor{diagnoser: d}
 	a.unit, _ = strconv.ParseInt(unit, 10, 64)
-	a.maxPriority, _ = strconv.ParseInt(maxPriority, 10, 32)
+	if b.requireOfScheduler(ctx, api.FeaturePriorities, "") == nil {
+		a.maxPriority, _ = strconv.ParseInt(maxPriority, 10, 32)
+	}
 	if conf, err := b.Conf(ctx); err == nil { // one in a file cannot be read
 		a.props = queueconf.PropertiesOf(conf)
 	}

@@ -16,6 +16,8 @@ const capacityScheduler schedulerType = "capacityScheduler"
 
 var schedulerNames = map[schedulerType]string{"fairScheduler": "Fair Scheduler", "fifoScheduler": "FIFO Scheduler"}
 
+func (s schedulerType) name() string { return cmp.Or(schedulerNames[s], string(s)) }
+
 // capacitySchedulerFeatures says what another scheduler does in place of each feature that needs the Capacity Scheduler.
 var capacitySchedulerFeatures = map[api.Feature]string{
 	api.FeatureQueues:         "whose queues can be neither read nor changed from here",
@@ -31,7 +33,7 @@ func (s schedulerType) lacks(f api.Feature) string {
 		return ""
 	}
 	return fmt.Sprintf("This Hadoop runs the %s, %s. That takes the Capacity Scheduler, which yarn.resourcemanager.scheduler.class selects.",
-		cmp.Or(schedulerNames[s], string(s)), instead)
+		s.name(), instead)
 }
 
 // require refuses a field that needs a feature which the scheduler lacks.

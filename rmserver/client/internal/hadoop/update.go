@@ -133,6 +133,9 @@ func (b *Backend) SetPriority(ctx context.Context, id string, priority int32) (i
 	if err != nil || app.State.Ended() {
 		return app.Priority, err
 	}
+	if err := b.requireOfScheduler(ctx, api.FeaturePriorities, "priority"); err != nil {
+		return 0, err
+	}
 	got, err := b.rest.SetPriority(ctx, id, priority)
 	if isOpaque5xx(err) {
 		err = api.Errorf(api.CodeForbidden, "priority",
@@ -172,6 +175,9 @@ func (b *Backend) Move(ctx context.Context, id, queue string) (string, error) {
 	switch {
 	case err != nil || app.State.Ended():
 		return app.Queue, err
+	case isOpaque5xx(refusal) && leaves.scheduler != capacityScheduler:
+		return "", api.Errorf(api.CodeInvalid, "queue", "Hadoop's %s refused the move to %s, and only the ResourceManager's log says why; "+
+			"check that the queue exists, has no children, and has room for the application", leaves.scheduler.name(), queue)
 	case target == nil:
 		return "", noSuchLeaf(queue)
 	case !isOpaque5xx(refusal):
