@@ -111,7 +111,9 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, e
 
 // uncachedLimit returns a limit that no list reaches and no earlier request had. With yarn.apps.cache.enable,
 // Hadoop answers a query as it did before, and tells queries apart only by the parameters that it knows.
-func uncachedLimit() string { return strconv.FormatInt(math.MaxInt64-rand.Int64N(1<<62), 10) }
+func uncachedLimit() string {
+	return strconv.FormatInt(math.MaxInt64-rand.Int64N(1<<62), 10) //nolint:gosec // it need only differ, and is no secret
+}
 
 func (a *appReport) parsedID() api.AppID {
 	id, _ := api.ParseAppID(a.ID) // it comes from the server
