@@ -95,9 +95,23 @@ const (
 	nodeByNode
 	oldestFirst // one by one
 	newestFirst
+	// unlaunchedFirst ends the workers of AMs without a report, as if they had not been launched, and the rest node by node.
+	unlaunchedFirst
 )
 
-var reportings = []reporting{allAtOnce, nodeByNode, oldestFirst, newestFirst}
+var reportings = []reporting{allAtOnce, nodeByNode, oldestFirst, newestFirst, unlaunchedFirst}
+
+// endUnlaunched releases the containers that end without a report, and returns the others.
+func endUnlaunched(containers []*Container, how reporting, release func(*Container)) (others []*Container) {
+	for _, c := range slices.Clone(containers) {
+		if how == unlaunchedFirst && c.app.am != nil && !c.Master {
+			release(c)
+		} else {
+			others = append(others, c)
+		}
+	}
+	return others
+}
 
 // end calls release for each container, with a pass before each report and one at the end.
 func (t *trial) end(containers []*Container, how reporting, release func(*Container)) {
@@ -105,11 +119,11 @@ func (t *trial) end(containers []*Container, how reporting, release func(*Contai
 	case allAtOnce, oldestFirst:
 	case newestFirst:
 		slices.Reverse(containers)
-	case nodeByNode:
+	case nodeByNode, unlaunchedFirst:
 		slices.SortStableFunc(containers, func(a, b *Container) int { return strings.Compare(a.Node.name, b.Node.name) })
 	}
 	for i, c := range containers {
-		if i == 0 || how == oldestFirst || how == newestFirst || how == nodeByNode && c.Node != containers[i-1].Node {
+		if i == 0 || how == oldestFirst || how == newestFirst || how != allAtOnce && c.Node != containers[i-1].Node {
 			t.place()
 		}
 		release(c)
@@ -130,7 +144,7 @@ func (t *trial) kill(ids []api.AppID, how reporting) {
 		for _, c := range app.containers.items {
 			c.Stopping = true
 		}
-		stopping = append(stopping, app.containers.items...)
+		stopping = append(stopping, endUnlaunched(app.containers.items, how, t.s.Release)...)
 		removeIfEnded(app)
 		t.place()
 	}
@@ -186,7 +200,8 @@ func (t *trial) runPreemption(how reporting, amsAskAgain bool) (preempted bool) 
 		if len(toStop)+len(t.s.preemption.warned) == 0 {
 			break
 		}
-		t.end(toStop, how, func(c *Container) { t.replace(c, amsAskAgain) })
+		replace := func(c *Container) { t.replace(c, amsAskAgain) }
+		t.end(endUnlaunched(toStop, how, replace), how, replace)
 		preempted = preempted || len(toStop) > 0
 	}
 	return preempted
