@@ -44,3 +44,29 @@ func TestProposedValuesWork(t *testing.T) {
 	b.confirm("Kill")
 	b.waitForElements("h1 .badge", "Running")
 }
+
+func TestAJobThatHasStartedIsNotSubmittedAgain(t *testing.T) {
+	t.Parallel()
+	s := rmtest.Start(t, rmtest.Options{})
+	addQueues(t, s, "root.capped capacity=1w maximum-capacity=[memory=333]")
+	id := submit(t, s, "over-cap", inQueue("capped"), memory(555))
+	b := signedIn(t, s, "/apps/"+id)
+	b.activate("Submit it again, changed")
+	b.waitForText("It asks for 555.")
+
+	d, err := s.Client.Diagnosis(t.Context(), id)
+	check(t, err)
+	raise, _ := d.RemedyOf(api.RemedySet)
+	conf, err := s.Client.Conf(t.Context())
+	check(t, err)
+	check(t, s.Client.UpdateConf(t.Context(), raise.ConfUpdate(), conf.Version))
+	waitForState(t, s, id, api.AppRunning)
+
+	b.activateIn("dialog", "Submit")
+	b.waitForText("The original has started meanwhile")
+	apps, err := s.Client.Apps(t.Context(), api.AppFilter{})
+	check(t, err)
+	if len(apps) != 1 {
+		t.Errorf("there are %d applications, want only the original", len(apps))
+	}
+}
