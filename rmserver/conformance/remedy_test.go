@@ -18,16 +18,16 @@ const remedyNodeMB = 20011
 
 func remedyQueues() map[string]string {
 	queues := map[string]map[string]string{
-		"default":  {"capacity": "44"},
-		"narrow":   {"capacity": "7", "maximum-capacity": "7"},
-		"capped":   {"capacity": "7", "maximum-capacity": "7"},
-		"p":        {"capacity": "7", "maximum-capacity": "9", "queues": "x"},
-		"p.x":      {"capacity": "100"},
-		"masters":  {"capacity": "7", "maximum-am-resource-percent": "0.03", "user-limit-factor": "1"},
-		"serial":   {"capacity": "7", "max-parallel-apps": "1"},
-		"ordered":  {"capacity": "7", "maximum-capacity": "7"},
-		"shell":    {"capacity": "7", "maximum-capacity": "7"},
-		"small":    {"capacity": "7", "user-limit-factor": "0.7"},
+		"default": {"capacity": "44"},
+		"narrow":  {"capacity": "7", "maximum-capacity": "7"},
+		"capped":  {"capacity": "7", "maximum-capacity": "7"},
+		"p":       {"capacity": "7", "maximum-capacity": "9", "queues": "x"},
+		"p.x":     {"capacity": "100"},
+		"masters": {"capacity": "7", "maximum-am-resource-percent": "0.03", "user-limit-factor": "1"},
+		"serial":  {"capacity": "7", "max-parallel-apps": "1"},
+		"ordered": {"capacity": "7", "maximum-capacity": "7"},
+		"shell":   {"capacity": "7", "maximum-capacity": "7"},
+		"small":   {"capacity": "7", "user-limit-factor": "0.7"},
 	}
 	// The fraction is so high that no AM limit applies, except where a queue sets its own.
 	keys := map[string]string{"maximum-am-resource-percent": "100", "user.una.max-parallel-apps": "1"}
@@ -74,7 +74,9 @@ func (u remedyUser) master(queue string, mb int64) string { return u.submit(queu
 
 func (u remedyUser) awaitContainers(id string, count int) string {
 	u.Helper()
-	rmtest.Eventually(u.T, "it has its containers", func() bool { return int(result(u.c.App(u.Context(), id))(u.T).RunningContainers) >= count })
+	rmtest.Eventually(u.T, "it has its containers", func() bool {
+		return result(u.c.App(u.Context(), id))(u.T).RunningContainers >= count
+	})
 	return id
 }
 

@@ -35,8 +35,8 @@ func remediesAttribute() schema.Attribute {
 		"settings": schema.MapAttribute{
 			MarkdownDescription: "For `SET`: the values of the scheduler settings to change together, by full key. " +
 				"`ADD_NODE` has them too if the queue may not use the node's label yet.",
-			ElementType:         types.StringType,
-			Computed:            true,
+			ElementType: types.StringType,
+			Computed:    true,
 		},
 		"memory_mb":       tfutil.ComputedInt64("For `RESUBMIT` and `ASK`, the memory to ask for. For `ADD_NODE`, that of the node."),
 		"vcores":          tfutil.ComputedInt64("The virtual cores that go with `memory_mb`."),

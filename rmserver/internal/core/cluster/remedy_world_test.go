@@ -236,14 +236,14 @@ func drawCrowd(t *rapid.T) []func(*crowd) {
 		steps = append(steps, drawAgent(t, name, oneOf(t, "", "", "", "gpu")))
 	}
 	for range 4 + uniform(t, 11) {
-		switch kind := uniform(t, 40); {
-		case kind == 39:
+		switch uniform(t, 40) {
+		case 39:
 			name := oneOf(t, nodes...)
 			t.Logf("drain %s", name)
 			steps = append(steps, func(w *crowd) { must(w.harness, cluster.SetNodeDraining(name, true)) })
-		case kind == 38 || kind == 37:
+		case 37, 38:
 			steps = append(steps, drawLimit(t, leaves))
-		case kind == 36:
+		case 36:
 			t.Log("advance 4s")
 			steps = append(steps, func(w *crowd) { w.advance(4000, w.settle) })
 		default:
