@@ -25,6 +25,7 @@ func jobsHadoopOptions(version string) acctest.HadoopOptions {
 			"capacity": "10", "maximum-application-lifetime": "7200", "default-application-priority": "7", "maximum-allocation-mb": "1024",
 		},
 		"stopped":  {"capacity": "0", "state": "STOPPED"},
+		"uneven":   {"capacity": "0", "maximum-allocation-mb": "1500"},
 		"narrow":   {"capacity": "5", "maximum-capacity": "5"},
 		"cramped":  {"capacity": "1", "maximum-capacity": "1"},
 		"masters":  {"capacity": "5", "maximum-am-resource-percent": "0.001"},

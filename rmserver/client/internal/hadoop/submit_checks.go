@@ -3,6 +3,7 @@ package hadoop
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -90,7 +91,7 @@ func (b *Backend) checkAttempts(ctx context.Context, attempts int) error {
 	return nil
 }
 
-// checkSize refuses what DistributedShell would silently shrink.
+// checkSize refuses what DistributedShell would silently shrink, and what Hadoop would round up past the queue's limit.
 func (b *Backend) checkSize(ctx context.Context, size api.Size, leaf *queueInfo) error {
 	if b.cache.largest.Load() == nil {
 		if _, err := b.NewApplication(ctx); err != nil {
@@ -98,18 +99,33 @@ func (b *Backend) checkSize(ctx context.Context, size api.Size, leaf *queueInfo)
 		}
 	}
 	largest := *b.cache.largest.Load()
-	check := func(field, unit, key string, of func(api.Size) int64) error {
-		const tooLarge = "a container of %d %s is larger than the %d that %s allows; ask for less, or raise %s"
+	check := func(field, unit, key, minimumKey string, of func(api.Size) int64) error {
 		if most := of(largest); of(size) > most {
-			return api.Errorf(api.CodeOverQueueLimit, field, tooLarge+" and have a node that large",
-				of(size), unit, most, "the cluster", "yarn.scheduler."+key)
+			return api.Errorf(api.CodeOverQueueLimit, field,
+				"a container of %d %s is larger than the %d that the cluster allows; ask for less, or raise %s and have a node that large",
+				of(size), unit, most, "yarn.scheduler."+key)
 		}
-		if leaf != nil && of(leaf.Largest) > 0 && of(size) > of(leaf.Largest) {
-			return api.Errorf(api.CodeOverQueueLimit, field, tooLarge, of(size), unit, of(leaf.Largest), "queue "+leaf.path, leaf.key(key))
+		if leaf == nil || of(leaf.Largest) <= 0 || of(leaf.Largest) >= of(largest) {
+			return nil
 		}
-		return nil
+		limit := of(leaf.Largest)
+		text, err := b.property(ctx, minimumKey)
+		minimum, _ := strconv.ParseInt(text, 10, 64)
+		step := max(minimum, 1) // a gateway may hide the setting
+		rounded := (of(size) + step - 1) / step * step
+		if err != nil || rounded <= limit {
+			return err
+		}
+		container := fmt.Sprintf("a container of %d %s", of(size), unit)
+		if of(size) <= limit {
+			container += fmt.Sprintf(" rounds up to %d, which", rounded)
+		}
+		return api.Errorf(api.CodeOverQueueLimit, field, "%s is larger than the %d that queue %s allows; ask for at most %d, or raise %s",
+			container, limit, leaf.path, limit-limit%step, leaf.key(key))
 	}
 	return cmp.Or(
-		check("resource.memory", "MB", queueconf.KeyMaxAllocationMB, func(s api.Size) int64 { return s.MemoryMB }),
-		check("resource.vCores", "vcores", queueconf.KeyMaxAllocationVCores, func(s api.Size) int64 { return s.VCores }))
+		check("resource.memory", "MB", queueconf.KeyMaxAllocationMB, "yarn.scheduler.minimum-allocation-mb",
+			func(s api.Size) int64 { return s.MemoryMB }),
+		check("resource.vCores", "vcores", queueconf.KeyMaxAllocationVCores, "yarn.scheduler.minimum-allocation-vcores",
+			func(s api.Size) int64 { return s.VCores }))
 }

@@ -30,3 +30,13 @@ func TestHadoopMoveDoesNotShrinkACommandThatHasNotStarted(t *testing.T) {
 		},
 	)
 }
+
+func TestHadoopSizeIsNotRoundedUpPastTheQueuesLargest(t *testing.T) {
+	t.Parallel()
+	h := onJobsHadoop(t)
+	h.Run(resource.TestStep{
+		Config:      acctest.IdleMaster("rounded", `queue = "uneven"`, `memory_mb = 1499`),
+		ExpectError: acctest.Phrases("1499 MB rounds up to 1536, which is larger than the 1500", "ask for at most 1408"),
+	})
+	h.ExpectRuns("rounded", 0)
+}
