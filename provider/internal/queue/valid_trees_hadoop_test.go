@@ -3,6 +3,7 @@
 package queue_test
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -38,7 +39,7 @@ func TestHadoopsOwnTreesAreImportedAndChanged(t *testing.T) {
 		hcl := acctest.RunQueueImport(t, binary, h.Endpoint, "--user", h.HadoopUser)
 		w := h.NewWorkspace(hcl)
 		w.Run("apply -auto-approve", "2 imported, 0 added, 0 changed, 0 destroyed")
-		w.Configure(strings.Replace(hcl, `"root.default" = {`, `"root.default" = {`+"\n"+attributes, 1))
+		w.Configure(regexp.MustCompile(`"root.default" += \{`).ReplaceAllString(hcl, "$0\n"+attributes+"\n"))
 		return w
 	}
 	importWith(`max_lifetime = "61m"`).RunQuietly("apply -auto-approve", "1 changed")
