@@ -20,6 +20,9 @@ func (h Hadoop) Check(p Properties, top string) []Fault {
 	for _, q := range queues {
 		faults = append(faults, h.checkValues(q)...)
 		allLabels = append(allLabels, q.labels...)
+		if h.Before34 {
+			q.sizedChildren = nil // it takes a percentage of the whole, not of what the sizes leave
+		}
 	}
 	if len(faults) > 0 { // the other rules would compare values that h cannot read
 		return faults

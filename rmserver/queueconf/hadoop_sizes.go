@@ -122,16 +122,21 @@ func (h Hadoop) checkOwnSizes(o *outline) (faults []Fault) {
 	return faults
 }
 
+// isAbsolute reports whether Hadoop measures the queue itself in sizes on a partition.
+func (h Hadoop) isAbsolute(o *outline, label string) bool {
+	if h.Before34 {
+		return sizeOf(o.capacity(label)).isSet()
+	}
+	return isWrittenAsSize(o.capacity(label))
+}
+
 // checkLabelModes wants a queue's capacity to be a size on every label that it names, or on none.
 func (h Hadoop) checkLabelModes(o *outline) []Fault {
-	isSize := func(label string) bool {
-		if h.Before34 {
-			return sizeOf(o.capacity(label)).isSet()
-		}
-		return isWrittenAsSize(o.capacity(label))
+	if o.isRoot() || o.capacity("").unreadable {
+		return nil
 	}
 	for _, label := range o.labels {
-		if isSize(label) != isSize("") && !o.isRoot() && !o.capacity(label).unreadable && !o.capacity("").unreadable {
+		if h.isAbsolute(o, label) != h.isAbsolute(o, "") && !o.capacity(label).unreadable {
 			return []Fault{o.labelModesFault(h)}
 		}
 	}

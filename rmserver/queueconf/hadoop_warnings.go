@@ -137,7 +137,7 @@ func (h Hadoop) whyIgnored(root, q *outline, name string) string {
 		case ForLabel(label, KeyCapacity):
 			return h.whyCapacityIsIgnored(root, q.capacity(label), label)
 		case ForLabel(label, KeyMaxCapacity):
-			return h.whyMaximumIsIgnored(q.maximum(label))
+			return h.whyMaximumIsIgnored(q, label)
 		}
 	}
 	return ""
@@ -154,9 +154,17 @@ func (h Hadoop) whyCapacityIsIgnored(root *outline, capacity writtenShare, label
 	return ""
 }
 
-func (h Hadoop) whyMaximumIsIgnored(maximum writtenShare) string {
-	if maximum.Memory.Value == 0 && (maximum.Memory.Mode == api.Absolute || !h.Before34) {
+func (h Hadoop) whyMaximumIsIgnored(q *outline, label string) string {
+	maximum, hasSize := q.maximum(label), h.isAbsolute(q, label)
+	switch {
+	case q.isRoot(), maximum.Capacity == fullCapacity:
+	case maximum.Memory.Value == 0 && (maximum.Memory.Mode == api.Absolute || h.mixesModes):
 		return "Hadoop takes a maximum of 0 for no limit; to keep applications out, stop the queue"
+	case h.mixesModes:
+	case hasSize && maximum.Memory.Mode == api.Percent:
+		return "Hadoop limits a queue whose capacity is a size only by a size; write the maximum as one" + h.mixingAdvice()
+	case !hasSize && maximum.Memory.Mode == api.Absolute:
+		return "Hadoop limits a queue by a size only if its capacity is one; write the maximum as a percentage" + h.mixingAdvice()
 	}
 	return ""
 }

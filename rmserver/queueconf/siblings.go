@@ -181,6 +181,9 @@ func (s siblings) checkPercentages(label string, parentHasPercentage bool) []Fau
 			fault = s.withParent(fault)
 		}
 	}
+	if !s.hadoop.Before34 && (isZero || isNear(total, 1)) {
+		fault.Remedy += "; or set " + KeyAllowZeroSum + " on " + s.path + ", which Hadoop reads when it starts or creates that queue"
+	}
 	return []Fault{fault}
 }
 

@@ -120,7 +120,7 @@ func (j judges) plan(props queueconf.Properties) (queueconf.Properties, error) {
 		}
 	}
 	_, err = j.Client.ValidateConf(j.T.Context(), api.ConfUpdate{Global: api.Entries(written)})
-	if err != nil && !regexp.MustCompile(`larger than the cluster setting|has the weight`).MatchString(err.Error()) {
+	if err != nil && !regexp.MustCompile(`larger than the cluster setting|has the weight|`+queueconf.KeyAllowZeroSum).MatchString(err.Error()) {
 		j.T.Errorf("only the dry run refuses what the plan could know: %v\n%s", err, listKeys(props))
 	}
 	return written, err

@@ -25,7 +25,6 @@ func TestHadoopsOwnTreesAreImportedAndChanged(t *testing.T) {
 
 			key("root", "queues"):                     "default,teams",
 			key("root.default", "capacity"):           "80",
-			key("root.default", "maximum-capacity"):   "[memory=6145]",
 			key("root.teams", "capacity"):             "20",
 			key("root.teams", "queues"):               "etl,bi",
 			key("root.teams.etl", "capacity"):         "60",
@@ -45,10 +44,12 @@ func TestHadoopsOwnTreesAreImportedAndChanged(t *testing.T) {
 	importWith(`max_lifetime = "61m"`).RunQuietly("apply -auto-approve", "1 changed")
 
 	h.EditConf(api.ConfUpdate{Global: api.Entries{
-		key("root.default", "capacity"):   "[memory=2049,vcores=2,yarn.io/gpu=0]",
-		key("root.teams", "capacity"):     "[memory=4097,vcores=4,yarn.io/gpu=2]",
-		key("root.teams.etl", "capacity"): "[memory=3001,vcores=3,yarn.io/gpu=2]",
-		key("root.teams.bi", "capacity"):  "[memory=1001,vcores=1]",
+		key("root.teams.etl", "maximum-capacity"): "",
+		key("root.default", "capacity"):           "[memory=2049,vcores=2,yarn.io/gpu=0]",
+		key("root.default", "maximum-capacity"):   "[memory=6145]",
+		key("root.teams", "capacity"):             "[memory=4097,vcores=4,yarn.io/gpu=2]",
+		key("root.teams.etl", "capacity"):         "[memory=3001,vcores=3,yarn.io/gpu=2]",
+		key("root.teams.bi", "capacity"):          "[memory=1001,vcores=1]",
 	}})
 	importWith(`max_parallel_apps = 7`).RunQuietly("apply -auto-approve", "1 changed")
 

@@ -2,13 +2,10 @@ package hadoop
 
 import (
 	"context"
-	"net/http"
-	"net/url"
+	"maps"
 	"slices"
-	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -70,18 +67,14 @@ func (c *confChange) describeServer(ctx context.Context) (before, after queuecon
 	}
 	site := map[string]string{}
 	for _, key := range queueconf.SiteKeys(c.before.Diff(c.after)) {
-		site[key] = c.backend.siteValue(ctx, key)
+		site[key], err = c.backend.property(ctx, key)
+		if err != nil {
+			return before, after, err
+		}
 	}
 	before, after = queueconf.HadoopOf(info, c.before), queueconf.HadoopOf(info, c.after)
 	before.Site, after.Site = site, site
 	return before, after, nil
-}
-
-// siteValue returns a key of yarn-site.xml or its default, and "" if the cluster does not show it.
-func (b *Backend) siteValue(ctx context.Context, key string) string {
-	r := transport.Request{Method: http.MethodGet, Path: "/conf", Query: url.Values{"name": {key}}, AtRoot: true}
-	property, _ := transport.Call[struct{ Value string }](ctx, b.conn, r, "property")
-	return strings.TrimSpace(property.Value)
 }
 
 // checkSettings refuses the first fault that the change brings, and returns the warnings that it brings.
@@ -98,13 +91,34 @@ func (c *confChange) checkSettings(ctx context.Context) ([]api.ConfWarning, erro
 		}
 	}
 	had := before.Check(c.before, api.RootQueue)
-	faults = append(faults, slices.DeleteFunc(after.Check(c.after, api.RootQueue), func(f queueconf.Fault) bool {
+	faults = append(faults, slices.DeleteFunc(after.Check(c.inForce(), api.RootQueue), func(f queueconf.Fault) bool {
 		return slices.ContainsFunc(had, func(old queueconf.Fault) bool { return old.Key() == f.Key() && old.Summary == f.Summary })
 	})...)
 	if len(faults) > 0 {
 		return nil, refusalOf(faults[0])
 	}
 	return c.warnings(before, after), nil
+}
+
+// readAtStart returns the keys that the change sets and that a running Hadoop does not read again.
+func (c *confChange) readAtStart() []string {
+	keys := []string{queueconf.KeyResourceCalculator}
+	tree := c.after.Tree()
+	for _, queue := range c.before.Tree().Subtree(api.RootQueue) {
+		if c.before.IsParent(queue) && tree.Has(queue) {
+			keys = append(keys, queueconf.Key(queue, queueconf.KeyAllowZeroSum))
+		}
+	}
+	return slices.DeleteFunc(keys, func(key string) bool { return c.before[key] == c.after[key] })
+}
+
+// inForce returns the configuration after the change, without the keys that are new and wait for a restart.
+func (c *confChange) inForce() queueconf.Properties {
+	props := maps.Clone(c.after)
+	for _, key := range c.readAtStart() {
+		delete(props, key)
+	}
+	return props
 }
 
 func refusalOf(f queueconf.Fault) error {
@@ -117,7 +131,7 @@ func refusalOf(f queueconf.Fault) error {
 // warnings names the keys that the change sets to no effect, or leaves without one.
 func (c *confChange) warnings(before, after queueconf.Hadoop) []api.ConfWarning {
 	warnings := queueconf.WarningsOfChange(before.Warnings(c.before), after.Warnings(c.after), c.before.Diff(c.after))
-	if key := queueconf.KeyResourceCalculator; c.before[key] != c.after[key] {
+	for _, key := range c.readAtStart() {
 		const message = "Hadoop reads it only when the ResourceManager starts; restart that to put it in force"
 		warnings = append(warnings, api.ConfWarning{Key: key, Message: message})
 	}
