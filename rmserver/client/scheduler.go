@@ -37,7 +37,8 @@ func (c *Client) Conf(ctx context.Context) (api.SchedulerConf, error) {
 }
 
 // ValidateConf returns the configuration that u would lead to, and changes nothing.
-// For Hadoop it checks the shape of the tree and the capacities, and no other value.
+// For Hadoop the client checks the rules of that release itself, leaves values that it
+// cannot read to the update, and gives only the warnings that the change brings.
 func (c *Client) ValidateConf(ctx context.Context, u api.ConfUpdate) (api.SchedulerConf, error) {
 	server, err := c.server(ctx)
 	if err != nil {

@@ -22,7 +22,8 @@ var queueSettings = &settingTable{
 			"(`\"3w\"`), or a size in MB and vcores (`\"[memory=4096,vcores=4]\"`). Other queues borrow what it leaves idle. " +
 			"Defaults to 0%.",
 		"max_capacity": "The most that the queue may hold, borrowed room included: a percentage of its parent's maximum, or a " +
-			"size. Defaults to 100%.",
+			"size. Defaults to 100%. In its legacy queue mode, Hadoop follows a size only if `capacity` is one, and a " +
+			"percentage only if it is not.",
 		"state": "`RUNNING` (the default) or `STOPPED`. A stopped queue and those below it refuse new applications and let " +
 			"present ones finish.",
 		"priority": "The queue's rank among its siblings, higher first, if their parent's `ordering_policy` is " +
@@ -92,7 +93,7 @@ var mappingSettings = &settingTable{
 	attributes: queueconf.MappingAttributes,
 	descriptions: map[string]string{
 		"mappings": "Rules that choose a queue for an application that names none. The first that matches wins. Only for a " +
-			"tree under `root`.",
+			"tree under `root`, and not on a Hadoop that takes its rules as JSON.",
 		"mappings_override": "Applies `mappings` also to an application that names a queue. Defaults to false. Only for a tree " +
 			"under `root`.",
 	},
