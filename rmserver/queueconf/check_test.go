@@ -108,6 +108,8 @@ func TestHadoopWarnsOfWhatItStoresToNoEffect(t *testing.T) {
 		{"3.5.0", "root.b.maximum-capacity=[memory=3001]; legacy-queue-mode.enabled=false", ""},
 		{"3.3.6", "root.b.capacity=[memory=999]; root.b.maximum-capacity=37", "only by a size"},
 		{"3.3.6", "root.b.capacity=[memory=999]; root.b.maximum-capacity=-1", ""},
+		{"3.5.0", "root.b.capacity=[memory=999]; root.b.maximum-capacity=[memory=3001]", ""},
+		{"3.5.0", dominant + "root.b.capacity=[memory=999]; root.b.maximum-capacity=[memory=3001]", "a maximum of 0; give them too"},
 		{"3.5.0", "root.b.capacity=[vcores=3]", "give it memory"},
 		{"3.5.0", "root.a.default-application-lifetime=61; root.a.maximum-application-lifetime=99", ""},
 		{"3.5.0", "root.a.default-application-lifetime=61; root.a.x.maximum-application-lifetime=99", "no effect in root.a.y"},

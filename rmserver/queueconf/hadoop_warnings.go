@@ -45,6 +45,7 @@ func (h Hadoop) Warnings(p Properties) []api.ConfWarning {
 		for _, name := range slices.Sorted(maps.Keys(q.values)) {
 			ignore(Key(q.path, name), h.whyIgnored(queues[0], q, name))
 		}
+		warnings = append(warnings, h.maximumsWithoutVCores(q)...)
 		if source := h.uninheritedLifetime(q); source != nil {
 			warnings = append(warnings, api.ConfWarning{Key: Key(source.path, KeyDefaultLifetime), Message: fmt.Sprintf(
 				"has no effect in %s: Hadoop passes a default lifetime on only to a queue that has a maximum; "+
@@ -167,6 +168,19 @@ func (h Hadoop) whyMaximumIsIgnored(q *outline, label string) string {
 		return "Hadoop limits a queue by a size only if its capacity is one; write the maximum as a percentage" + h.mixingAdvice()
 	}
 	return ""
+}
+
+// maximumsWithoutVCores warns where Hadoop reads a maximum of memory alone as one of 0 vcores, and counts them.
+func (h Hadoop) maximumsWithoutVCores(q *outline) (warnings []api.ConfWarning) {
+	for _, label := range q.labels {
+		if h.countsVCores && !h.mixesModes && h.isAbsolute(q, label) && memoryAlone(q.maximum(label).Capacity) != "" {
+			warnings = append(warnings, api.ConfWarning{
+				Key:     Key(q.path, ForLabel(label, KeyMaxCapacity)),
+				Message: "Hadoop takes the vcores that are left out for a maximum of 0; give them too",
+			})
+		}
+	}
+	return warnings
 }
 
 // uninheritedLifetime returns the ancestor whose default lifetime a leaf would have on rmserver and lacks on Hadoop, or nil.

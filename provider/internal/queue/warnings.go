@@ -21,7 +21,7 @@ func (w writer) warnings(before, after api.SchedulerConf) (diags diag.Diagnostic
 	}
 	for _, warning := range queueconf.WarningsOfChange(before.Warnings, after.Warnings, own) {
 		// The key is in the summary, because Terraform shows only one of the warnings that share theirs.
-		diags.AddWarning("The server keeps a setting that has no effect: "+strings.TrimPrefix(warning.Key, api.ConfPrefix),
+		diags.AddWarning("A setting does not work as written: "+strings.TrimPrefix(warning.Key, api.ConfPrefix),
 			tfutil.Sentence(warning.Key+": "+warning.Message))
 	}
 	return diags
