@@ -101,7 +101,7 @@ func TestHadoopWarnsOfWhatItStoresToNoEffect(t *testing.T) {
 		{"3.5.0", "root.b.auto-queue-creation-v2.enabled=true; root.b.later.user-limit-factor=2", ""},
 		{"3.5.0", "root.a.user-limit-factor=2", "its children do not inherit this"},
 		{"3.5.0", "root.b.priority=2", "priority-utilization"},
-		{"3.5.0", "root.b.max-paralel-apps=2", "the nearest is " + confPrefix + "root.b.max-parallel-apps"},
+		{"3.5.0", "root.b.max-parallel-app=2", "the nearest is " + confPrefix + "root.b.max-parallel-apps"},
 		{"3.5.0", "root.b.maximum-capacity=0", ""},
 		{"3.5.0", "root.b.maximum-capacity=0; legacy-queue-mode.enabled=false", "maximum of 0 for no limit"},
 		{"3.5.0", "root.b.maximum-capacity=[memory=3001]", "write the maximum as a percentage"},

@@ -274,11 +274,12 @@ func (g *confGenerator) drawMappings() {
 	var rules []string
 	for range pick(g, 0, 0, 1, 2) {
 		path := pick(g, tree.Leaves()...)
-		if g.slips() || g.chance(0.05) {
+		switch {
+		case g.slips() || g.chance(0.05):
 			path = pick(g, tree.Subtree(api.RootQueue)...) + pick(g, "", ".gone", ".gone.too", ".%user", ".gone.%user")
-		} else if g.props.CreatesChildren(path) {
+		case g.props.CreatesChildren(path):
 			path += pick(g, ".new", ".%user", ".new.deep", ".%primary_group.%user")
-		} else if g.chance(0.15) {
+		case g.chance(0.15):
 			path = pick(g, queueconf.Parent(path)+".%user", "%user", "%primary_group.%user", "%secondary_group")
 		}
 		if segments := strings.Split(path, "."); g.chance(0.4) {
