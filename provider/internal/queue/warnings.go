@@ -21,7 +21,7 @@ func (w writer) warnings(before, after api.SchedulerConf) (diags diag.Diagnostic
 	}
 	for _, warning := range queueconf.WarningsOfChange(before.Warnings, after.Warnings, own) {
 		// The key is in the summary, because Terraform shows only one of the warnings that share theirs.
-		diags.AddWarning("A setting does not work as written: "+strings.TrimPrefix(warning.Key, api.ConfPrefix),
+		diags.AddWarning("A setting has no effect, or not the one intended: "+strings.TrimPrefix(warning.Key, api.ConfPrefix),
 			tfutil.Sentence(warning.Key+": "+warning.Message))
 	}
 	return diags
