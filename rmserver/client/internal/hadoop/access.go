@@ -44,7 +44,7 @@ func (b *Backend) ClosedQueues(ctx context.Context) ([]string, error) {
 	if err != nil || user.RequestedUser == "" {
 		return nil, err
 	}
-	report, err := transport.Get[struct{ SchedulerInfo queueACLs }](ctx, b.conn, "/scheduler", nil, "scheduler")
+	report, err := readScheduler[struct{ SchedulerInfo queueACLs }](ctx, b.conn)
 	if err != nil {
 		return nil, err
 	}

@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
@@ -61,7 +60,7 @@ type leafQueues struct {
 }
 
 func (b *Backend) readLeaves(ctx context.Context) (*leafQueues, error) {
-	reply, err := transport.Get[struct{ SchedulerInfo queueInfo }](ctx, b.conn, "/scheduler", nil, "scheduler")
+	reply, err := readScheduler[struct{ SchedulerInfo queueInfo }](ctx, b.conn)
 	if err != nil {
 		return nil, err
 	}

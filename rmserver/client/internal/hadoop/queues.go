@@ -4,7 +4,6 @@ import (
 	"context"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // queueReport is Hadoop's report on a queue. Before 3.4 it has no path, and root's has few figures.
@@ -33,7 +32,7 @@ type queueReport struct {
 
 // Queues fills in the paths and the figures of root that Hadoop leaves out.
 func (b *Backend) Queues(ctx context.Context) (api.Queue, error) {
-	reply, err := transport.Get[struct{ SchedulerInfo queueReport }](ctx, b.conn, "/scheduler", nil, "scheduler")
+	reply, err := readScheduler[struct{ SchedulerInfo queueReport }](ctx, b.conn)
 	if err != nil {
 		return api.Queue{}, err
 	}

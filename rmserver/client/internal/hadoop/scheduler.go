@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
-	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
 )
 
 // schedulerType is what Hadoop's report on its queues calls the scheduler.
@@ -49,9 +48,9 @@ func (b *Backend) scheduler(ctx context.Context) (schedulerType, error) {
 	if known := b.cache.scheduler.Load(); known != nil {
 		return *known, nil
 	}
-	reply, err := transport.Get[struct {
+	reply, err := readScheduler[struct {
 		SchedulerInfo struct{ Type schedulerType }
-	}](ctx, b.conn, "/scheduler", nil, "scheduler")
+	}](ctx, b.conn)
 	if code := api.CodeOf(err); err != nil && code != api.CodeForbidden && code != api.CodeNoRoute {
 		return "", err
 	}
