@@ -5,7 +5,6 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"regexp"
-	"slices"
 	"strings"
 	"sync"
 
@@ -37,10 +36,12 @@ type faultTrigger struct {
 	pattern *regexp.Regexp // of a method and a route
 }
 
+var atKill = faultTrigger{"kill", regexp.MustCompile(`^PUT /apps/\w+/state$`)}
+
 // faultTriggers favour the moments at which a mistake runs a job twice or leaves it running.
 var faultTriggers = []faultTrigger{
 	{"submission", regexp.MustCompile(`^POST /apps$`)},
-	{"kill", regexp.MustCompile(`^PUT /apps/\w+/state$`)},
+	atKill,
 	{"submission or kill", regexp.MustCompile(`^POST /apps$|^PUT /apps/\w+/state$`)},
 	{"read of an application", regexp.MustCompile(`^GET /apps/\w+$`)},
 	{"change", regexp.MustCompile(`^(PUT|POST) `)},
@@ -51,10 +52,12 @@ type faultKind struct {
 	serve func(g *faultyGateway, w http.ResponseWriter, r *http.Request, server http.Handler)
 }
 
+var startingHadoop = faultKind{"answer as a Hadoop that is starting", (*faultyGateway).answerBeforeRecovery}
+
 var faultKinds = []faultKind{
 	refusal(http.StatusTooManyRequests), refusal(http.StatusNotFound), refusal(http.StatusUnauthorized), refusal(http.StatusForbidden),
 	{"lose the reply", (*faultyGateway).loseReply},
-	{"answer as a Hadoop that is starting", (*faultyGateway).answerBeforeRecovery},
+	startingHadoop,
 	{"kill and restart the server", (*faultyGateway).restartServer},
 }
 
@@ -119,7 +122,7 @@ func (g *faultyGateway) faultFor(r *http.Request) *fault {
 func (g *faultyGateway) setFaults(faults []*fault) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	g.faults = slices.Clone(faults)
+	g.faults = faults
 }
 
 func (r *seededRun) chooseFaults() []*fault {
@@ -134,10 +137,10 @@ func (r *seededRun) chooseFaults() []*fault {
 	return faults
 }
 
-// runWithFaults runs a command while the gateway goes wrong. Outside a wait a refusal may fail it, as long as that
-// taints no job. The test then does what a user would: it runs the command again, without thinking.
-func (r *seededRun) runWithFaults(command, again string) {
-	r.gateway.setFaults(r.chooseFaults())
+// runWithFaults runs a command under the certain faults and some random ones. Outside a wait a refusal may
+// fail it, as long as that taints no job. The test then does what a user would, and runs the command again.
+func (r *seededRun) runWithFaults(command, again string, certain ...*fault) {
+	r.gateway.setFaults(append(certain, r.chooseFaults()...))
 	cmd, out := r.terraform.Start(command)
 	exited := make(chan error, 1)
 	go func() { exited <- cmd.Wait() }()

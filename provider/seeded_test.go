@@ -211,7 +211,9 @@ func (r *seededRun) expectLive(label, id, queue string, settings choices, attrib
 
 func (r *seededRun) destroy() {
 	r.history = append(r.history, "destroy")
-	r.runWithFaults("destroy -auto-approve", "destroy -auto-approve")
+	r.record("gateway: %s, from the first kill", startingHadoop.name)
+	r.runWithFaults("destroy -auto-approve", "destroy -auto-approve",
+		&fault{faultKind: startingHadoop, trigger: atKill, matches: 1, requests: 3})
 	for _, j := range r.jobs {
 		r.expectEnded(j)
 	}
