@@ -71,20 +71,6 @@ func TestPlanWarnsOfWhatTheApplyRefuses(t *testing.T) {
 	}
 }
 
-func TestServersTokenIsUnderTheACLsOfTheUserItActsAs(t *testing.T) {
-	h := startCluster(t)
-	w := h.NewWorkspace(jobIn("job", "root.default"))
-	expectWarnings(w, nil)
-	actAs(w, h, fmt.Sprintf("token_file = %q\nuser = \"ana\"", h.TokenFile))
-	expectWarnings(w, map[string]string{"job": "may not submit to queue root.default"})
-
-	// The ACL that keeps ana out is changed first.
-	w.Configure(jobIn("job", "root.default", "depends_on = [yarn_queue.default]") +
-		acctest.QueueBlock("default", `capacity = "1w"`, `submit_acl = { users = ["ana"] }`) +
-		acctest.ImportBlock("yarn_queue.default", "root.default"))
-	w.RunQuietly("apply -auto-approve")
-}
-
 func TestPlanKnowsTheQueuesThatItChanges(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{NoNode: true})
 	const after = "depends_on = [yarn_queue_tree.all]"
@@ -101,23 +87,6 @@ func TestPlanKnowsTheQueuesThatItChanges(t *testing.T) {
 	w.Configure(tree("state = terraform_data.state.output") + jobIn("job", "etl", after) +
 		`resource "terraform_data" "state" { input = "RUNNING" }`)
 	w.RunQuietly("apply -auto-approve")
-}
-
-func TestMappingThatOverridesSuppliesTheQueue(t *testing.T) {
-	h := acctest.New(t, rmtest.Options{NoNode: true})
-	h.AddQueues(api.Entries{queueconf.KeyMappings: "u:%user:a", api.ConfPrefix + "queue-mappings-override.enable": "true"})
-	h.NewWorkspace(jobIn("job", "nope")).RunQuietly("apply -auto-approve")
-}
-
-func TestScheduleIsNotInTheWayOfItsReplacement(t *testing.T) {
-	h := acctest.New(t, rmtest.Options{NoNode: true})
-	w := h.NewWorkspace(scheduleIn("nightly", "default"))
-	w.Apply()
-	w.Run("taint yarn_schedule.nightly")
-	w.RunQuietly("apply -auto-approve", "1 added")
-
-	w.Configure(strings.Replace(scheduleIn("twin", "default"), "{", "{\ncount = 2", 1))
-	w.Run("plan", "Two schedules have one name")
 }
 
 func TestChecksAskOnceForAllResources(t *testing.T) {

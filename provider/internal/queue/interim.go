@@ -112,7 +112,8 @@ func (c change) shareCapacities(d desiredConf, old, siblings []string) {
 // scaleSubtree multiplies the capacity of top, and the sizes below it, which must fit into top's.
 func (d desiredConf) scaleSubtree(top, key string, factor float64) {
 	for _, queue := range d.subtree(top) {
-		if capacity := d.capacity(queue, key); queue == top || capacity.Memory.Mode == api.Absolute {
+		capacity := d.capacity(queue, key)
+		if capacity.Memory.Value > 0 && (queue == top || capacity.Memory.Mode == api.Absolute) {
 			d.sections[queue].keys[key] = scaleCapacity(capacity, factor).ConfValue()
 		}
 	}
@@ -140,9 +141,13 @@ func capacityKeys(keys keyValues) []string {
 	return found
 }
 
-// capacity is 0% if the queue has none under key.
+// capacity is 0% if the queue has none under key, and an empty size if it has one that only Hadoop can read.
 func (d desiredConf) capacity(queue, key string) api.Capacity {
-	capacity, _ := api.ParseCapacity(d.sections[queue].keys[key])
+	text := d.sections[queue].keys[key]
+	capacity, err := api.ParseCapacity(text)
+	if err != nil && text != "" {
+		return api.Capacity{Memory: api.Amount{Mode: api.Absolute}, VCores: api.Amount{Mode: api.Absolute}}
+	}
 	return capacity
 }
 

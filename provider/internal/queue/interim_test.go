@@ -31,6 +31,8 @@ func TestInterimCapacitiesKeepTheirTotals(t *testing.T) {
 		"percentages below stay": {"a:39 b:61 b.x:100", "a:39 c:61", "a:39 b:30.5 b.x:100 c:30.5", []string{"root.b.x"}},
 		"weights":                {"a:1w b:3w", "a:1w c:3w", "a:1w b:1.5w c:1.5w", []string{"root.b"}},
 		"resumed":                {"a:40 b:30 c:30", "a:40 c:60", "a:40 b:30 c:30", []string{"root.b"}},
+		"size with a GPU stays":  {"b:[memory=9,gpu=1]", "c:[memory=9,gpu=1]", "b:[memory=9,gpu=1] c:[memory=9,gpu=1]", []string{"root.b"}},
+		"size with a GPU goes":   {"b:[memory=9,gpu=1]", "c:[memory=9,gpu=1]", "b:[memory=0,vcores=0] c:[memory=9,gpu=1]", nil},
 		"sizes below shrink": {
 			"b:[memory=1001,vcores=3] b.x:[memory=999,vcores=3]", "c:[memory=1001,vcores=3]",
 			"b:[memory=500,vcores=1] b.x:[memory=499,vcores=1] c:[memory=500,vcores=1]", []string{"root.b.x"},

@@ -2,10 +2,7 @@ package queue_test
 
 import (
 	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"strings"
-	"sync/atomic"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
@@ -111,37 +108,6 @@ func rest(format string, amount int) string {
 	return fmt.Sprint(100 - amount)
 }
 
-func TestNewQueueComesBeforeTheDrain(t *testing.T) {
-	newQueueComesBeforeTheDrain(acctest.New(t, rmtest.Options{NoNode: true}))
-}
-
-func newQueueComesBeforeTheDrain(h *acctest.Harness) {
-	w := h.NewWorkspace(serviceIn("etl") + acctest.TreeBlock("all", entry("default", "38.7%")+entry("etl", "61.3%")))
-	w.Apply()
-	w.Configure(serviceIn("batch") + acctest.TreeBlock("all", entry("default", "38.7%")+entry("batch", "61.3%"), drainLimit(h)))
-	const advice = `renamed_from = "root.etl"`
-	w.Fail("apply -auto-approve", "still holds applications", advice, "has not drained", advice)
-	h.ExpectQueues(map[string]string{
-		"queues": "default,etl,batch", "default.capacity": "38.7", "batch.capacity": "30.65", "etl.capacity": "30.65", "etl.state": "STOPPED",
-	})
-	h.SubmitOutside("newcomer", acctest.LongSleep, acctest.MasterIn("batch"))
-
-	w.Configure(serviceIn("batch") + acctest.TreeBlock("all", entry("default", "38.7%")+entry("batch", "61.3%", advice)))
-	w.RunQuietly("apply -auto-approve")
-	expectLiveIn(h, "root.batch", "service", "newcomer")
-	h.ExpectQueues(map[string]string{"queues": "default,batch", "default.capacity": "38.7", "batch.capacity": "61.3"})
-	h.KillOutside("newcomer")
-	w.Run("destroy -auto-approve")
-}
-
-// drainLimit leaves a server the time for a write.
-func drainLimit(h *acctest.Harness) string {
-	if h.HadoopUser != "" {
-		return `timeouts { update = "8s" }`
-	}
-	return `timeouts { update = "2s" }`
-}
-
 func TestRefusedMoveLeavesTheApplicationWhereItIs(t *testing.T) {
 	refusedMoveLeavesTheApplication(acctest.New(t, rmtest.Options{NoNode: true}))
 }
@@ -168,65 +134,6 @@ func refusedMoveLeavesTheApplication(h *acctest.Harness) {
 	w.Run("destroy -auto-approve")
 }
 
-// Each apply gets one write further than the last, whose reply never arrives.
-func TestInterruptedRenameIsResumed(t *testing.T) {
-	interruptedRenameIsResumed(acctest.New(t, rmtest.Options{NoNode: true}), "-refresh=true")
-}
-
-func interruptedRenameIsResumed(h *acctest.Harness, refresh string) {
-	var failing, cutOff atomic.Bool
-	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if !cutOff.Load() && failing.Load() && r.Method == http.MethodPut {
-			server.ServeHTTP(httptest.NewRecorder(), r)
-			cutOff.Store(true)
-		}
-		if cutOff.Load() {
-			http.Error(w, "cut off", http.StatusForbidden)
-			return
-		}
-		server.ServeHTTP(w, r)
-	})
-	w := h.NewWorkspace(acctest.TreeBlock("all", entry("default", "30%")+entry("etl", "70%")))
-	w.Apply()
-	h.SubmitOutside("first", acctest.LongSleep, acctest.MasterIn("root.etl"))
-	h.SubmitOutside("second", acctest.LongSleep, acctest.MasterIn("root.etl"))
-
-	w.Configure(acctest.TreeBlock("all", entry("default", "45%")+entry("batch", "55%", renamedFrom("etl"))))
-	failing.Store(true)
-	for range []string{"create", "move", "move", "remove"} {
-		w.Fail("apply -auto-approve "+refresh, "Error")
-		cutOff.Store(false)
-	}
-	w.Apply(refresh) // has nothing left to write
-	failing.Store(false)
-	expectLiveIn(h, "root.batch", "first", "second")
-	h.ExpectQueues(map[string]string{"queues": "default,batch", "default.capacity": "45", "batch.capacity": "55"})
-	h.KillOutside("first")
-	h.KillOutside("second")
-	w.Run("destroy -auto-approve")
-}
-
-func singleQueueIsRenamedAsAdvised(h *acctest.Harness) {
-	config := func(name, limit, lifecycle string) string {
-		return acctest.IdleMaster("service", "queue = yarn_queue.q.path") + fmt.Sprintf(`resource "yarn_queue" "q" {
-			name     = %q
-			capacity = "3w"
-			timeouts { delete = %q }
-			%s
-		}`, name, limit, lifecycle)
-	}
-	const advice = "lifecycle { create_before_destroy = true }"
-	w := h.NewWorkspace(config("etl", "3s", ""))
-	w.Apply()
-	w.Configure(config("batch", "1m", ""))
-	w.Fail("apply -auto-approve", "has not drained", advice)
-	w.Configure(config("batch", "1m", advice))
-	w.Apply()
-	expectLiveIn(h, "root.batch", "service")
-	h.ExpectQueues(map[string]string{"queues": "default,batch", "default.capacity": "1w", "batch.capacity": "3w"})
-	w.Run("destroy -auto-approve")
-}
-
 func TestBadRenamesAreRefused(t *testing.T) {
 	tree := func(entries string, says ...string) acctest.Refusal {
 		return acctest.Refused("resource yarn_queue_tree", "queues = {\n"+entries+"}", says...)
@@ -239,6 +146,8 @@ func TestBadRenamesAreRefused(t *testing.T) {
 		tree(entry("a", "1w", renamedFrom("a.b")), "root.a.b cannot become root.a"),
 		tree(entry("a", "1w")+entry("a.b", "1w", renamedFrom("a")), "root.a cannot become root.a.b"),
 		tree(entry("a", "1w", renamedFrom("b"))+entry("b", "1w"), "root.b is still in queues"),
+		acctest.Refused("resource yarn_queue_tree", "queues = {\n"+entry("a", "1w", renamedFrom("b"))+"}\n"+
+			`mappings = [{ user = "ana", queue = "root.b" }]`, "names root.b"),
 		tree(entry("a", "1w", renamedFrom("c"))+entry("b", "1w", renamedFrom("c")), "root.c is also renamed to root.a"),
 	)
 }

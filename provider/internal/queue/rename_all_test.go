@@ -1,0 +1,181 @@
+//go:build all
+
+package queue_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"sync/atomic"
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
+)
+
+// renameScenarios run on the clusters of TestHadoopManagesQueues.
+var renameScenarios = []hadoopScenario{
+	{"rename", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renameIsOneApply(h) }},
+	{"rename of a parent", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%s%%") }},
+	{"rename with weights", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%sw") }},
+	{"rename with sizes", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, sizeFormat) }},
+	{"rename without renamed_from", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { newQueueComesBeforeTheDrain(h) }},
+	{"rename beside a drain", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renameBesideADrain(h) }},
+	{"rename with a refused move", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { refusedMoveLeavesTheApplication(h) }},
+	{"rename that is interrupted", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) {
+		interruptedRenameIsResumed(h, "-refresh=true")
+	}},
+	{"rename of a single queue", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) {
+		undo := useWeightsUnderRoot(h)
+		singleQueueIsRenamedAsAdvised(h)
+		undo()
+	}},
+}
+
+const sizeFormat = "[memory=%s0,vcores=%[1]s]"
+
+// renameBesideADrain divides a size three ways: among a renamed queue, one that drains, and a new one.
+func renameBesideADrain(h *acctest.Harness) {
+	size := func(tens int) string { return fmt.Sprintf(sizeFormat, fmt.Sprint(tens)) }
+	kept := entry("default", size(29)) + entry("team", size(71))
+	w := h.NewWorkspace(acctest.TreeBlock("all", kept+entry("team.etl", size(41))+entry("team.old", size(30))))
+	w.Apply()
+	h.SubmitOutside("report", acctest.LongSleep, acctest.MasterIn("root.team.etl"))
+	h.SubmitOutside("straggler", acctest.LongSleep, acctest.MasterIn("root.team.old"))
+
+	w.Configure(acctest.TreeBlock("all", kept+entry("team.batch", size(48), renamedFrom("team.etl"))+entry("team.new", size(23))))
+	apply, out := w.Start("apply -auto-approve")
+	rmtest.Eventually(h.T, "the report has moved", func() bool { return h.OnlyApp("report").Queue == "root.team.batch" })
+	h.SubmitOutside("newcomer", acctest.LongSleep, acctest.MasterIn("root.team.new"))
+	expectLiveIn(h, "root.team.old", "straggler")
+	h.KillOutside("straggler")
+	if err := apply.Wait(); err != nil {
+		h.T.Fatalf("%v\n%s", err, out)
+	}
+	w.ExpectEmptyPlan()
+	h.KillOutside("report")
+	h.KillOutside("newcomer")
+	w.Run("destroy -auto-approve")
+}
+
+func TestRenameKeepsWeightsAndSizes(t *testing.T) {
+	for _, format := range []string{"%sw", sizeFormat} {
+		t.Run(format, func(t *testing.T) {
+			renamedParentTakesItsChildren(acctest.New(t, rmtest.Options{NoNode: true}), format)
+		})
+	}
+}
+
+func TestRenameIsResumedWithoutARefresh(t *testing.T) {
+	interruptedRenameIsResumed(acctest.New(t, rmtest.Options{NoNode: true}), "-refresh=false")
+}
+
+func TestSingleQueueIsRenamedAsItsErrorAdvises(t *testing.T) {
+	singleQueueIsRenamedAsAdvised(acctest.New(t, rmtest.Options{NoNode: true}))
+}
+
+func TestNewQueueComesBeforeTheDrain(t *testing.T) {
+	newQueueComesBeforeTheDrain(acctest.New(t, rmtest.Options{NoNode: true}))
+}
+
+func newQueueComesBeforeTheDrain(h *acctest.Harness) {
+	w := h.NewWorkspace(serviceIn("etl") + acctest.TreeBlock("all", entry("default", "38.7%")+entry("etl", "61.3%")))
+	w.Apply()
+	w.Configure(serviceIn("batch") + acctest.TreeBlock("all", entry("default", "38.7%")+entry("batch", "61.3%"), drainLimit(h)))
+	const advice = `renamed_from = "root.etl"`
+	w.Fail("apply -auto-approve", "still holds applications", advice, "has not drained", advice)
+	h.ExpectQueues(map[string]string{
+		"queues": "default,etl,batch", "default.capacity": "38.7", "batch.capacity": "30.65", "etl.capacity": "30.65", "etl.state": "STOPPED",
+	})
+	h.SubmitOutside("newcomer", acctest.LongSleep, acctest.MasterIn("batch"))
+
+	w.Configure(serviceIn("batch") + acctest.TreeBlock("all", entry("default", "38.7%")+entry("batch", "61.3%", advice)))
+	w.RunQuietly("apply -auto-approve")
+	expectLiveIn(h, "root.batch", "service", "newcomer")
+	h.ExpectQueues(map[string]string{"queues": "default,batch", "default.capacity": "38.7", "batch.capacity": "61.3"})
+	h.KillOutside("newcomer")
+	w.Run("destroy -auto-approve")
+}
+
+// drainLimit leaves a server the time for a write.
+func drainLimit(h *acctest.Harness) string {
+	if h.HadoopUser != "" {
+		return `timeouts { update = "8s" }`
+	}
+	return `timeouts { update = "2s" }`
+}
+
+// Each apply gets one write further than the last, whose reply never arrives.
+func TestInterruptedRenameIsResumed(t *testing.T) {
+	interruptedRenameIsResumed(acctest.New(t, rmtest.Options{NoNode: true}), "-refresh=true")
+}
+
+func interruptedRenameIsResumed(h *acctest.Harness, refresh string) {
+	var failing, cutOff atomic.Bool
+	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if !cutOff.Load() && failing.Load() && r.Method == http.MethodPut {
+			server.ServeHTTP(httptest.NewRecorder(), r)
+			cutOff.Store(true)
+		}
+		if cutOff.Load() {
+			http.Error(w, "cut off", http.StatusForbidden)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	w := h.NewWorkspace(acctest.TreeBlock("all", entry("default", "30%")+entry("etl", "70%")))
+	w.Apply()
+	h.SubmitOutside("first", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	h.SubmitOutside("second", acctest.LongSleep, acctest.MasterIn("root.etl"))
+
+	w.Configure(acctest.TreeBlock("all", entry("default", "45%")+entry("batch", "55%", renamedFrom("etl"))))
+	failing.Store(true)
+	for range []string{"create", "move", "move", "remove"} {
+		w.Fail("apply -auto-approve "+refresh, "Error")
+		cutOff.Store(false)
+	}
+	w.Apply(refresh) // has nothing left to write
+	failing.Store(false)
+	expectLiveIn(h, "root.batch", "first", "second")
+	h.ExpectQueues(map[string]string{"queues": "default,batch", "default.capacity": "45", "batch.capacity": "55"})
+	h.KillOutside("first")
+	h.KillOutside("second")
+	w.Run("destroy -auto-approve")
+}
+
+func singleQueueIsRenamedAsAdvised(h *acctest.Harness) {
+	config := func(name, limit, lifecycle string) string {
+		return acctest.IdleMaster("service", "queue = yarn_queue.q.path") + fmt.Sprintf(`resource "yarn_queue" "q" {
+			name     = %q
+			capacity = "3w"
+			timeouts { delete = %q }
+			%s
+		}`, name, limit, lifecycle)
+	}
+	const advice = "lifecycle { create_before_destroy = true }"
+	w := h.NewWorkspace(config("etl", "3s", ""))
+	w.Apply()
+	w.Configure(config("batch", "1m", ""))
+	w.Fail("apply -auto-approve", "has not drained", advice)
+	w.Configure(config("batch", "1m", advice))
+	w.Apply()
+	expectLiveIn(h, "root.batch", "service")
+	h.ExpectQueues(map[string]string{"queues": "default,batch", "default.capacity": "1w", "batch.capacity": "3w"})
+	w.Run("destroy -auto-approve")
+}
+
+// The state keeps a renamed_from that has been deleted, which must not apply to a later queue with the old path.
+func TestDeletedRenameMovesNothing(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{NoNode: true})
+	w := h.NewWorkspace(acctest.TreeBlock("all", entry("default", "1w")+entry("batch", "1w", renamedFrom("etl"))))
+	w.RunQuietly("apply -auto-approve")
+	w.Configure(acctest.TreeBlock("all", entry("default", "1w")+entry("batch", "2w")))
+	w.RunQuietly("apply -auto-approve", "1 changed")
+
+	h.AddQueue("root.etl", api.Entries{"capacity": "1w"})
+	h.SubmitOutside("theirs", acctest.LongSleep, acctest.InQueue("root.etl"))
+	w.Configure(acctest.TreeBlock("all", entry("default", "1w")+entry("batch", "2w"), drainLimit(h)))
+	w.Fail("apply -auto-approve", "has not drained")
+	expectLiveIn(h, "root.etl", "theirs")
+}
