@@ -20,16 +20,20 @@ import (
 // Neither must run the job again. Terraform does not say where a value comes from, but it plans a
 // resource after all that it depends on, so this process has seen the cause by then. Without
 // such a cause, a null or unknown input is a change like any other.
+//
+// That an unknown input stays the same is a guess, so the apply checks it: see [inputChanged].
 
 // inputAttributes are the launch attributes that are a text, or a map of texts.
 var inputAttributes = []string{"command", "environment", "files", "triggers"}
 
-// keepInputs gives the plan the prior values of the attributes in which an input is only
-// unavailable, if that leaves no reason to run the job again.
-func (c *Connection) keepInputs(ctx context.Context, plan, prior *resourceModel, private privateState, diags *diag.Diagnostics) {
+// keepInputs gives the plan the prior values of the attributes in which an input is only unavailable,
+// if that leaves no reason to run the job again. It reports whether one of those that it kept is unknown.
+func (c *Connection) keepInputs(
+	ctx context.Context, plan, prior *resourceModel, private privateState, diags *diag.Diagnostics,
+) (guessed bool) {
 	unavailable := func(planned, was types.String) bool {
 		if planned.IsUnknown() {
-			return c.Known() && c.outputs.isDeferred(ctx, c.Connection, was.ValueString())
+			return c.Known() && c.outputs.mayBeSourceOf(ctx, c.Connection, was.ValueString())
 		}
 		return planned.IsNull() && (private.MissingData || c.HasMissingData())
 	}
@@ -42,21 +46,24 @@ func (c *Connection) keepInputs(ctx context.Context, plan, prior *resourceModel,
 		}
 	}
 	if len(names) == 0 {
-		return
+		return false
 	}
-	runsAgain := len(restored.launchChanges(ctx, prior, private.Imported)) > 0
+	id := prior.ID.ValueString()
+	runsAgain := plan.rerunsAsForgotten(private) || len(restored.launchChanges(ctx, prior, private.Imported)) > 0
 	for _, name := range names {
 		known := tfutil.IsFullyKnown(ctx, plan.get(name))
 		switch {
 		case !runsAgain:
 			plan.set(name, prior.get(name)) // Terraform takes only the whole of either value
-			diags.Append(inputKept(prior.ID.ValueString(), name, known))
+			diags.Append(inputKept(id, name, known))
+			guessed = guessed || !known
 		case known:
 			diags.AddAttributeWarning(path.Root(name), "The job runs again without an input",
 				fmt.Sprintf("An entry of %s that %s had is null, and a data source reports a problem. If that is the cause, "+
-					"replace the job that gave the value too.", name, prior.ID.ValueString()))
+					"replace the job that gave the value too.", name, id))
 		}
 	}
+	return guessed
 }
 
 func inputKept(id, name string, known bool) diag.Diagnostic {
@@ -64,9 +71,18 @@ func inputKept(id, name string, known bool) diag.Diagnostic {
 		"cluster has forgotten. To run the job without it, remove the entry or apply with -replace."
 	if !known {
 		why = "A value in %s is unknown until the apply, and is taken for the output of a job that this plan changes in place. " +
-			"If the value turns out to differ, the next plan runs the job again."
+			"The apply checks the value, and stops if it differs."
 	}
 	return diag.NewAttributeWarningDiagnostic(path.Root(name), "The job of "+id+" does not run again", fmt.Sprintf(why, name))
+}
+
+// inputChanged is for a wrong guess. An apply cannot turn an update into a replacement,
+// and an error at least keeps what depends on the job from going ahead.
+func inputChanged(id string, at path.Path) diag.Diagnostic {
+	return diag.NewAttributeErrorDiagnostic(at, "The job of "+id+" must run again",
+		fmt.Sprintf("A value in %s was unknown in the plan, which took it for unchanged, and it has turned out to differ. "+
+			"The application is left as it is.\n\nApply again to run the job with the new value. "+
+			"If that plan does not replace it, add -replace and the resource's address.", at))
 }
 
 // restoreTexts returns planned with the prior text in place of each that is unavailable.

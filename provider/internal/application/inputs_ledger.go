@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/hashicorp/terraform-plugin-framework/types"
 
@@ -13,11 +14,13 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// outputLedger is what one plan has done so far to the applications whose output other jobs may take.
+// outputLedger is what one run of Terraform has done so far to the applications whose output other jobs may take.
 type outputLedger struct {
-	mu      sync.Mutex
-	edited  map[string]*editedJob // by id
-	submits bool                  // the plan has a new application
+	// applying is set by the first Update. Nothing else tells the plans of an apply from the earlier ones.
+	applying atomic.Bool
+
+	mu     sync.Mutex
+	edited map[string]*editedJob // by id
 }
 
 // editedJob is an application that the plan changes in place.
@@ -38,35 +41,37 @@ func (l *outputLedger) noteEdit(prior *resourceModel) {
 	l.edited[id] = &editedJob{id: id, jobTag: prior.jobTag()}
 }
 
-// noteSubmission also takes back an edit of the same job: for -replace, Terraform plans an update first.
+// noteSubmission takes back an edit of the same job: for -replace, Terraform plans an update first.
 func (l *outputLedger) noteSubmission(plan *resourceModel) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.submits = true
 	if len(l.edited) > 0 {
 		tag := plan.jobTag()
 		maps.DeleteFunc(l.edited, func(_ string, job *editedJob) bool { return job.jobTag == tag })
 	}
 }
 
-// isDeferred reports whether an input that had this value came from the stdout of an edited job.
-// A likeness, or an output that is gone, is enough only while no new application could be the source.
-func (l *outputLedger) isDeferred(ctx context.Context, c *conn.Connection, value string) bool {
+// mayBeSourceOf reports whether an input that had this value may have come from the stdout of an edited job.
+func (l *outputLedger) mayBeSourceOf(ctx context.Context, c *conn.Connection, value string) bool {
 	l.mu.Lock()
-	jobs, submits := slices.Collect(maps.Values(l.edited)), l.submits
+	jobs := slices.Collect(maps.Values(l.edited))
 	l.mu.Unlock()
-	value = strings.TrimSpace(value)
-	isSource := func(stdout types.String) bool {
-		if stdout.IsNull() {
-			return !submits
+	for _, job := range jobs {
+		for _, stdout := range job.outputs(ctx, c) {
+			if stdout.IsNull() || oneHoldsTheOther(strings.TrimSpace(stdout.ValueString()), strings.TrimSpace(value)) {
+				return true
+			}
 		}
-		output := strings.TrimSpace(stdout.ValueString())
-		if output == "" || value == "" {
-			return !submits && output == value
-		}
-		return output == value || !submits && (strings.Contains(value, output) || strings.Contains(output, value))
 	}
-	return slices.ContainsFunc(jobs, func(job *editedJob) bool { return slices.ContainsFunc(job.outputs(ctx, c), isSource) })
+	return false
+}
+
+// oneHoldsTheOther does not count an empty text as part of another.
+func oneHoldsTheOther(a, b string) bool {
+	if a == "" || b == "" {
+		return a == b
+	}
+	return strings.Contains(a, b) || strings.Contains(b, a)
 }
 
 // outputs reads what yarn_application_logs would. A job whose logs the caller may not read has none.

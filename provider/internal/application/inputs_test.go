@@ -26,13 +26,15 @@ func TestJobThatTakesAnOutputRunsAgainOnlyWithItsSource(t *testing.T) {
 
 	configure("wait", "wait")
 	w.Run("plan -replace=yarn_application.first", "yarn_application.second must be replaced")
-	h.ExpectText(w.Apply(), "does not run again", "changes in place")
+	w.Run("plan -out=saved", "does not run again", "changes in place")
+	w.Run("apply saved")
 	runs.Expect("the second job ran", 1)
 
 	h.SubmitOutside("filler", "true")
 	forgetEnded(h, "first")
 	configure("wait", "kill") // so that Terraform plans the second job again during the apply
-	h.ExpectText(w.Apply(), "0 added, 1 changed")
+	w.Run("plan -out=saved")
+	w.Run("apply saved", "0 added, 1 changed")
 	configure("kill", "kill")
 	h.ExpectText(w.Apply(), "0 added, 1 changed")
 	w.ExpectEmptyPlan()
@@ -41,6 +43,42 @@ func TestJobThatTakesAnOutputRunsAgainOnlyWithItsSource(t *testing.T) {
 	w.Write("main.tf", strings.Replace(w.Read("main.tf"), "monday", "tuesday", 1))
 	w.Run("plan", "yarn_application.second must be replaced", "runs again without an input")
 	w.Run("destroy -auto-approve", "2 destroyed")
+}
+
+// The plan cannot see that the text around the output is edited too. Of the two jobs that take it, one is also edited in place.
+func TestInputThatTurnsOutToDifferStopsTheApply(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{})
+	w, later := h.NewWorkspace(""), h.NewMarker()
+	configure := func(onDestroy, unit string) {
+		w.Configure(acctest.Job("first", "echo 42", waitUntilFinished, fmt.Sprintf("on_destroy = %q", onDestroy)) +
+			`data "yarn_application_logs" "first" { application_id = yarn_application.first.id }` + "\n" +
+			acctest.Job("second", "echo ${trimspace(data.yarn_application_logs.first.containers[0].stdout)} "+unit,
+				"count = 2", fmt.Sprintf(`on_destroy = ["kill", %q][count.index]`, onDestroy),
+				"lifecycle { create_before_destroy = true }") +
+			acctest.Job("last", later.Add()+" # "+unit, waitUntilFinished, "depends_on = [yarn_application.second]"))
+	}
+	configure("kill", "rows")
+	w.Apply()
+
+	configure("wait", "calls")
+	w.Run("plan -out=saved")
+	if out := w.Fail("apply saved", "Apply again"); strings.Count(out, "must run again") != 2 {
+		t.Errorf("want an error for each of the two jobs:\n%s", out)
+	}
+	later.Expect("the job that depends on them ran", 1)
+	h.ExpectText(w.Apply(), "3 added")
+}
+
+func TestJobThatIsRunAgainOnceForgottenWarnsOfAMissingInput(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{KeepFinished: 2})
+	w := h.NewWorkspace(acctest.Job("first", "echo 42", waitUntilFinished) +
+		`data "yarn_application_logs" "first" { application_id = yarn_application.first.id }` + "\n" +
+		acctest.Job("second", "true", waitUntilFinished, `rerun = "if_forgotten"`,
+			"environment = { ROWS = data.yarn_application_logs.first.containers[0].stdout }"))
+	w.Apply()
+	h.SubmitOutside("filler", "true")
+	forgetEnded(h, "second")
+	w.Run("plan", "yarn_application.second must be replaced", "runs again without an input")
 }
 
 func TestNullOrUnknownInputOfOtherOriginRunsAJobAgain(t *testing.T) {

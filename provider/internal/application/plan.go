@@ -61,14 +61,19 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 	if diags.HasError() {
 		return
 	}
-	r.Conn.keepInputs(ctx, &plan, &prior, private, diags)
+	guessed := r.Conn.keepInputs(ctx, &plan, &prior, private, diags)
 	resp.RequiresReplace = plan.launchChanges(ctx, &prior, private.Imported)
+	if len(resp.RequiresReplace) > 0 && r.Conn.outputs.applying.Load() {
+		// During the apply, only what was planned as an update comes here with its prior state.
+		diags.Append(inputChanged(prior.ID.ValueString(), resp.RequiresReplace[0]))
+		return
+	}
 	if len(resp.RequiresReplace) > 0 {
 		// Terraform plans the new application in a call of its own, but shows only this one's warnings.
 		r.Conn.warnOfRefusedSubmission(ctx, &plan, diags)
 		return
 	}
-	if private.Forgotten && plan.Rerun.ValueString() != rerunNever {
+	if plan.rerunsAsForgotten(private) {
 		// Terraform replaces a resource only for an attribute that changes.
 		resp.RequiresReplace.Append(path.Root("id"))
 		diags.Append(resp.Plan.SetAttribute(ctx, path.Root("id"), types.StringUnknown())...)
@@ -109,10 +114,18 @@ func (r *applicationResource) ModifyPlan(ctx context.Context, req resource.Modif
 		unknown := types.StringUnknown()
 		plan.outcomeModel = outcomeModel{State: unknown, FinalStatus: unknown, EndReason: unknown, ExitCode: types.Int64Unknown()}
 	}
+	if guessed {
+		// Terraform plans again during the apply only what has a change. This is the value least likely to be used elsewhere.
+		plan.LifetimeSource = types.StringUnknown()
+	}
 	diags.Append(resp.Plan.Set(ctx, &plan)...)
 	if !resp.Plan.Raw.Equal(req.State.Raw) {
 		r.Conn.outputs.noteEdit(&prior)
 	}
+}
+
+func (m *resourceModel) rerunsAsForgotten(private privateState) bool {
+	return private.Forgotten && m.Rerun.ValueString() != rerunNever
 }
 
 // requireFeatures refuses a submission that the server would not honour in full.

@@ -29,6 +29,7 @@ func (r *applicationResource) Update(ctx context.Context, req resource.UpdateReq
 	if diags.HasError() || !r.Conn.Ready(diags) {
 		return
 	}
+	r.Conn.outputs.applying.Store(true)
 	id := prior.ID.ValueString()
 	w := r.Conn.startWait(id, plan.waitLimit("update"))
 	bounded, cancel := w.bound(ctx)
