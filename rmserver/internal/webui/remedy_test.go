@@ -4,6 +4,7 @@ package webui_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -68,5 +69,50 @@ func TestAJobThatHasStartedIsNotSubmittedAgain(t *testing.T) {
 	check(t, err)
 	if len(apps) != 1 {
 		t.Errorf("there are %d applications, want only the original", len(apps))
+	}
+}
+
+func TestCopyHasTheLimitsAsTheyStandAndNoAdoptionTags(t *testing.T) {
+	t.Parallel()
+	s := rmtest.Start(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 1024, VCores: 3}})
+	id := submit(t, s, "too-large", memory(3333), func(sub *api.Submission) {
+		sub.Tags.Tag = []string{"nightly", "terraform-key:prod/report", "terraform-job:0a1b"}
+		sub.Timeouts.Timeout = []api.TimeoutSetting{
+			{Type: api.Lifetime, TotalSeconds: new(1234.0)}, {Type: api.QueueTime, TotalSeconds: new(987.0)},
+		}
+	})
+	b := signedIn(t, s, "/apps/"+id)
+	b.activate("Submit it again, changed")
+	b.waitForText("It asks for 3333.")
+	for _, change := range []api.TimeoutSetting{
+		{Type: api.Lifetime, TotalSeconds: new(30034.0)},
+		{Type: api.QueueTime, ExpiryTime: api.Unlimited},
+		{Type: api.RunTime, TotalSeconds: new(4321.0)},
+	} {
+		_, err := s.Client.SetTimeout(t.Context(), id, change)
+		check(t, err)
+	}
+	check(t, s.Client.SetGrace(t.Context(), id, new(7.0)))
+	b.confirm("Submit")
+	b.waitForElements("h1 .badge", "Running")
+
+	apps, err := s.Client.Apps(t.Context(), api.AppFilter{})
+	check(t, err)
+	copied := apps[0]
+	if copied.Tags != "nightly" {
+		t.Errorf("the copy has the tags %s, want only nightly", copied.Tags)
+	}
+	expiry, _ := copied.Timeouts.Of(api.Lifetime).Expiry()
+	if lifetime := expiry.Sub(time.UnixMilli(copied.StartedTime)); lifetime != 30034*time.Second {
+		t.Errorf("the copy has a lifetime of %v, want 30034s", lifetime)
+	}
+	if limit := copied.Timeouts.Of(api.QueueTime).TotalSeconds; limit != nil {
+		t.Errorf("the copy has a queue timeout of %vs, want none", *limit)
+	}
+	if limit := copied.Timeouts.Of(api.RunTime).TotalSeconds; limit == nil || *limit != 4321 {
+		t.Errorf("the copy has no run timeout of 4321s: %+v", copied.Timeouts)
+	}
+	if copied.GraceSeconds == nil || *copied.GraceSeconds != 7 {
+		t.Error("the copy has no grace period of 7s")
 	}
 }

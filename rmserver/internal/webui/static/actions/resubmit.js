@@ -7,6 +7,34 @@ import { href } from "../lib/route.js";
 import { session } from "../lib/session.js";
 import { whenLoaded, openDialog } from "../parts/dialog.js";
 import { field } from "../parts/widgets.js";
+import { timeoutLength } from "./extend.js";
+
+/** With these tags Terraform would take the copy for the job that it declares, and adopt it. */
+const adoptionTag = /^terraform-(key|job):/;
+
+/**
+ * The submission with all that has been changed in the application since.
+ * @param {any} submission
+ * @param {import("../lib/wire.js").App} app
+ */
+function copyOf(submission, app) {
+  /** @type {import("../lib/wire.js").Timeout[]} */
+  const submitted = submission.timeouts?.timeout ?? [];
+  const timeouts = app.timeouts.timeout.filter(({ fromQueue }) => !fromQueue).map((timeout) => {
+    const { type, expiryTime } = timeout;
+    const length = timeoutLength(app, timeout);
+    const sameInstant = type === "LIFETIME" && submitted.some((t) => t.type === type && t.expiryTime === expiryTime);
+    return length && !sameInstant ? { type, totalSeconds: length / 1000 } : { type, expiryTime };
+  });
+  return {
+    ...submission,
+    queue: app.queue,
+    priority: app.priority,
+    graceSeconds: app.graceSeconds,
+    timeouts: { timeout: timeouts },
+    "application-tags": { tag: app.applicationTags.split(",").filter((tag) => tag && !adoptionTag.test(tag)) },
+  };
+}
 
 /** @param {import("../lib/wire.js").App} app @param {import("../lib/wire.js").Remedy} remedy */
 export function resubmit(app, { resource: proposed, nodeLabel = "" }) {
@@ -14,6 +42,7 @@ export function resubmit(app, { resource: proposed, nodeLabel = "" }) {
     /** @type {(name: string, value?: number) => HTMLElement} */
     const amount = (name, value) => h("input", { name, type: "number", min: 1, required: true, value });
     let id = ""; // kept over retries, so that there is never a second copy
+    let original = app;
     openDialog({
       title: "Submit it again, changed",
       body: [
@@ -32,15 +61,14 @@ export function resubmit(app, { resource: proposed, nodeLabel = "" }) {
       ],
       confirm: "Submit",
       async onConfirm({ memory, vcores, label, replace }) {
-        if (!id && (await get(`/apps/${app.id}`)).app.launchTime) {
+        if (!id) original = (await get(`/apps/${app.id}`)).app;
+        if (original.launchTime) {
           throw new Error("The original has started meanwhile, so a copy would run the command twice.");
         }
         id ||= (await (await request("POST", "/apps/new-application")).json())["application-id"];
         const resource = { memory: Number(memory), vCores: Number(vcores) };
-        const changes = {
-          "application-id": id, queue: app.queue, priority: app.priority, resource, "app-node-label-expression": label,
-        };
-        await request("POST", "/apps", { body: { ...submission, ...changes } });
+        const changes = { "application-id": id, resource, "app-node-label-expression": label };
+        await request("POST", "/apps", { body: { ...copyOf(submission, original), ...changes } });
         if (replace) await put(`/apps/${app.id}/state`, { state: "KILLED", diagnostics: `It was submitted again as ${id}.` });
         location.hash = href(`/apps/${id}`);
         return `Submitted as ${id}.`;

@@ -10,7 +10,7 @@
  * @typedef {{
  *   id: string, name: string, user: string, queue: string, priority: number, applicationType: string, applicationTags: string,
  *   state: string, finalStatus: string, endReason?: string, exitCode?: number, waitReason?: string, diagnostics: string,
- *   startedTime: number, launchTime: number, finishedTime: number, timeouts: { timeout: Timeout[] },
+ *   startedTime: number, launchTime: number, finishedTime: number, timeouts: { timeout: Timeout[] }, graceSeconds?: number,
  *   allocatedMB: number, allocatedVCores: number, runningContainers: number, appNodeLabelExpression: string,
  *   resourceRequests?: { allocationRequestId: number, numContainers: number, capability: Size }[],
  *   managedBy?: Record<string, string[]>,
