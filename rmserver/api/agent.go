@@ -116,6 +116,9 @@ const (
 	// StopNodeFault is for a container that the node could not start, through no fault
 	// of its application. It costs no attempt.
 	StopNodeFault StopCause = "NODE_FAULT"
+	// StopInterrupted is for a container whose launch was under way when the node stopped.
+	// Its process may have run, so it counts as lost.
+	StopInterrupted StopCause = "INTERRUPTED"
 )
 
 // Validate checks the heartbeat.

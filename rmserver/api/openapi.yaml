@@ -2454,7 +2454,7 @@ components:
     StopCause:
       description: Says why an agent ended a container.
       type: string
-      enum: [ORDER, DEADLINE, MEMORY, DISK, NODE_FAULT]
+      enum: [ORDER, DEADLINE, MEMORY, DISK, NODE_FAULT, INTERRUPTED]
     Submission:
       description: Describes an application to run. Sending one again changes nothing.
       type: object

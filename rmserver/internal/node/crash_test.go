@@ -118,7 +118,7 @@ func TestClaimWithoutAProcessIsNeverLaunched(t *testing.T) {
 		t.Fatal(err)
 	}
 	h.start()
-	wantContains(t, h.awaitEnd(j, -1, "").Diagnostics, "no trace of a process")
+	wantContains(t, h.awaitEnd(j, -1, api.StopInterrupted).Diagnostics, "no trace of a process")
 	if exists(filepath.Join(h.scratch, "ran")) {
 		t.Error("the command ran")
 	}
@@ -147,14 +147,49 @@ func TestProcessIDFromAnEarlierBootIsLeftAlone(t *testing.T) {
 	record := fmt.Sprintf(`{"id":%q,"started":"2020-01-01T00:00:00Z","group":{"id":%d,"session":%d,"boot":"earlier"}}`,
 		j.ID, other.pid("group"), other.pid("session"))
 	record += "\n" + `{"id":` // a torn write
-	if err := os.MkdirAll(h.path("live", j.ID), 0o700); err != nil {
-		t.Fatal(err)
-	}
-	if err := os.WriteFile(h.path("live", j.ID, "record"), []byte(record), 0o600); err != nil {
-		t.Fatal(err)
-	}
+	h.leaveRecord(j, record)
 	h.start()
 	wantContains(t, h.awaitEnd(j, -1, "").Diagnostics, "machine restarted")
 	other.touch("go")
 	other.awaitEnd(bystander, 0, "")
+}
+
+func TestContainerThatAShutdownEndedHasNoExitCode(t *testing.T) {
+	h := newHarness(t)
+	endedWith := func(code int) *job {
+		j := h.launch("true")
+		h.leaveRecord(j, fmt.Sprintf(
+			`{"id":%q,"started":"2020-01-01T00:00:00Z","ended":"2020-01-01T00:01:00Z","exitCode":%d,"group":{"boot":"earlier"}}`+"\n",
+			j.ID, code))
+		return j
+	}
+	terminated, killed, failed := endedWith(143), endedWith(137), endedWith(3)
+	h.start()
+	wantContains(t, h.awaitEnd(terminated, -1, "").Diagnostics, "machine shut down")
+	h.awaitEnd(killed, -1, "")
+	h.awaitEnd(failed, 3, "")
+}
+
+func TestSignalThatEndsAContainerWithoutAShutdownIsItsOwnFailure(t *testing.T) {
+	h := newHarness(t)
+	stop := h.start()
+	j := h.launch("await go; kill -TERM $$")
+	h.awaitStart(j)
+	stop()
+	h.touch("go")
+	if err := containersIn(h.cfg.DataDir).AwaitExit(); err != nil {
+		t.Fatal(err)
+	}
+	h.start()
+	h.awaitEnd(j, 143, "")
+}
+
+// leaveRecord puts a container's record where an earlier supervisor would have.
+func (h *harness) leaveRecord(j *job, record string) {
+	if err := os.MkdirAll(h.path("live", j.ID), 0o700); err != nil {
+		h.tb.Fatal(err)
+	}
+	if err := os.WriteFile(h.path("live", j.ID, "record"), []byte(record), 0o600); err != nil {
+		h.tb.Fatal(err)
+	}
 }

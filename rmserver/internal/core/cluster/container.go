@@ -30,21 +30,27 @@ type exit struct {
 	diagnostics string
 }
 
+// overLimit reports whether the container was killed for its use of memory or disk.
+func (e exit) overLimit() bool { return e.stoppedBy == api.StopMemory || e.stoppedBy == api.StopDisk }
+
 // costsNoAttempt reports whether the container's work is placed again, however few attempts are left.
 func (ctr *container) costsNoAttempt(e exit) bool {
 	return ctr.preempted(e) || e.undelivered || e.nodeFault
 }
 
-// lostWithNode reports whether the container's node was declared lost, or came back without the exit
-// code of a process that it had started, as after a reboot. How long a reboot takes must not matter.
+// lostWithNode reports whether the container's node was declared lost, or came back from a restart
+// that interrupted its launch or its process. How long a reboot takes must not matter.
 func (ctr *container) lostWithNode(e exit) bool {
-	return e.lost || ctr.Started != 0 && e.code == nil && e.stoppedBy == ""
+	exitCodeLost := ctr.Started != 0 && e.code == nil && e.stoppedBy == ""
+	return e.lost || exitCodeLost || e.stoppedBy == api.StopInterrupted
 }
 
 // endedByItself reports whether the container succeeded or failed, and was neither stopped on an order nor lost.
 func (ctr *container) endedByItself(e exit) bool {
-	overLimit := e.stoppedBy == api.StopMemory || e.stoppedBy == api.StopDisk
-	return overLimit || e.stoppedBy == "" && !ctr.lostWithNode(e) && !ctr.costsNoAttempt(e)
+	if e.stoppedBy != "" {
+		return e.overLimit()
+	}
+	return !ctr.lostWithNode(e) && !ctr.costsNoAttempt(e)
 }
 
 // mayHaveRun reports whether there is any sign of the container's process.
@@ -103,12 +109,8 @@ func (c *Cluster) containerStarted(now int64, ctr *container, at int64) {
 	c.saveContainer(ctr)
 	c.notifyNode(ctr.node)
 	if a.Launched == 0 {
-		a.Launched = ctr.Started
 		c.setRunning(a, a.Running || !a.spec.Master)
-		c.saveApp(a)
-		if a.Outcome == nil {
-			c.updateDeadline(a)
-		}
+		c.startRunTime(now, a, ctr.Started)
 	}
 	if ctr.Master && a.attempt().Outcome == nil && !a.attempt().Registered {
 		c.expectAMHeartbeat(now, a, 0)
@@ -244,7 +246,7 @@ func (e exit) failure(who string, ctr *container) *record.Outcome {
 		return failure(api.EndMemoryLimit, "%s ran out of memory on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	case e.code != nil:
 		return failure(api.EndFailed, "%s exited with code %d on node %s%s", who, *e.code, ctr.Node, withCause(e.diagnostics))
-	case ctr.Started == 0:
+	case ctr.Started == 0 && e.stoppedBy != api.StopInterrupted:
 		return failure(api.EndFailed, "%s did not start on node %s%s", who, ctr.Node, withCause(e.diagnostics))
 	}
 	return failure(api.EndUnknown, "%s ended on node %s without an exit code%s", who, ctr.Node, withCause(e.diagnostics))

@@ -54,17 +54,10 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 	switch {
 	case a.Outcome != nil:
 		a.noteExitCode(ctr.Instance, e.code)
-		if !ctr.endedByItself(e) {
-			break
-		}
-		// If that was before the deadline, only the report is late, and the result counts.
-		if ctr.Finished <= a.deadline {
-			a.instanceDone(ctr.Instance, failed)
-		} else if a.endedByTimeout() && a.spec.Instances == 1 && e.stoppedBy == "" && e.code != nil {
-			late := *a.Outcome
-			late.Diagnostics += fmt.Sprintf(" It was not stopped in time: its command ran to its own end at %s, with exit code %d.",
-				timestamp(ctr.Finished), *e.code)
-			a.Outcome = &late
+		if ctr.endedByItself(e) && ctr.Finished <= a.deadline {
+			a.instanceDone(ctr.Instance, failed) // only the report is late, so the result counts
+		} else if a.endedByTimeout() {
+			a.noteOverrun(ctr, e)
 		}
 	case ctr.costsNoAttempt(e):
 		a.rerun(ctr.Instance)
@@ -84,6 +77,17 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 			c.endAsOf(now, a.lastExit, a, a.instancesOutcome())
 		}
 	}
+}
+
+// noteOverrun adds to the outcome of a timeout if the only instance ran past it to its own end.
+func (a *app) noteOverrun(ctr *container, e exit) {
+	if a.spec.Instances > 1 || e.stoppedBy != "" || e.code == nil {
+		return
+	}
+	outcome := *a.Outcome
+	outcome.Diagnostics += fmt.Sprintf(" It was not stopped in time: its command ran to its own end at %s, with exit code %d.",
+		timestamp(ctr.Finished), *e.code)
+	a.Outcome = &outcome
 }
 
 // noteExitCode keeps the code of the lowest-numbered instance that gave one other than 0, or else 0.
@@ -123,7 +127,7 @@ func (a *app) instancesOutcome() *record.Outcome {
 func (a *app) finalizeInstances() {
 	in := &a.Instances
 	if a.endedByTimeout() && in.Done == a.spec.Instances {
-		a.revokeTimeout(a.lastExit, a.instancesOutcome())
+		a.replaceTimeout(a.lastExit, a.instancesOutcome())
 	}
 	if in.Failure != nil && in.ExitCodeOf == 0 {
 		a.ExitCode = nil // the failed instance gave no code, and the others' 0 would read as success

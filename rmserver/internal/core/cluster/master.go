@@ -102,7 +102,7 @@ func (c *Cluster) amEnded(now int64, ctr *container, e exit) {
 		attempt.Preempted = ctr.costsNoAttempt(e)
 		c.failAttempt(now, ctr.Finished, a, amFailure(ctr, e))
 	case a.endedByTimeout() && ctr.Finished < a.deadline && ctr.endedByItself(e) && !a.hasAttemptLeft():
-		a.revokeTimeout(ctr.Finished, amFailure(ctr, e))
+		a.replaceTimeout(ctr.Finished, amFailure(ctr, e))
 	}
 	if a.Outcome != nil {
 		a.ExitCode = e.code
@@ -115,7 +115,7 @@ func amFailure(ctr *container, e exit) *record.Outcome {
 		return failure(api.EndFailed, "The ApplicationMaster was preempted on node %s.", ctr.Node)
 	}
 	outcome := e.failure("The ApplicationMaster", ctr)
-	if e.code != nil && e.stoppedBy != api.StopMemory && e.stoppedBy != api.StopDisk {
+	if e.code != nil && !e.overLimit() {
 		outcome.Diagnostics += " It had not unregistered."
 	}
 	return outcome

@@ -276,6 +276,12 @@ func (s *story) exit() error {
 		if s.args.HasArg("no-code") {
 			report.ExitCode, report.Diagnostics = nil, s.args.Input
 		}
+		if s.args.HasArg("interrupted") {
+			report.ExitCode, report.StoppedBy, report.Diagnostics = nil, api.StopInterrupted, "The node stopped."
+		}
+		if s.args.HasArg("started-ago") {
+			report.StartedAgoMs = new(s.ms(s.text("started-ago", "")))
+		}
 		if s.args.HasArg("node-fault") {
 			report.ExitCode, report.StoppedBy, report.Diagnostics = nil, api.StopNodeFault, "Its disk is full."
 		}

@@ -29,6 +29,18 @@ func (c *Cluster) updateDeadline(a *app) {
 	c.notifyNodesOf(a)
 }
 
+// startRunTime records an application's first start. If that is reported after its lifetime
+// has ended it, the run timeout may turn out to have come first.
+func (c *Cluster) startRunTime(now int64, a *app, at int64) {
+	timedOut := a.endedByTimeout()
+	a.Launched = at
+	c.saveApp(a)
+	c.updateDeadline(a)
+	if timedOut && !a.endedByTimeout() {
+		a.replaceTimeout(min(a.deadline, a.attempt().Finished), c.timedOut(now, a, ""))
+	}
+}
+
 func (c *Cluster) notifyNodesOf(a *app) {
 	for _, ctr := range a.containers {
 		if ctr.Ordered {
@@ -64,8 +76,8 @@ func (c *Cluster) enforceDeadline(now int64, a *app) {
 	c.endAsOf(now, a.deadline, a, c.timedOut(now, a, ""))
 }
 
-// revokeTimeout replaces the outcome of a timeout, once a late report shows that the application had ended in time.
-func (a *app) revokeTimeout(at int64, outcome *record.Outcome) {
+// replaceTimeout replaces the outcome of a timeout, once a late report shows that the application had ended before.
+func (a *app) replaceTimeout(at int64, outcome *record.Outcome) {
 	attempt := a.attempt()
 	a.chargeEnded(endedAttemptCost(attempt), -1)
 	a.Outcome, attempt.Outcome, attempt.Finished = outcome, outcome, max(at, attempt.Started)

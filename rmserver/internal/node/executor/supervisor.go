@@ -8,6 +8,7 @@ import (
 	"net"
 	"os"
 	"sync"
+	"syscall"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -95,6 +96,8 @@ func (s *supervisor) recoverContainers() error {
 		r := s.dir.read(entry.Name())
 		if !r.HasEnded() {
 			r = s.endOrphaned(r)
+		} else if r.endedByShutdown() {
+			r.ExitCode, r.Diagnostics = nil, "The node's machine shut down while the container ran."
 		}
 		s.containers[r.ID] = &container{status: r.Status}
 	}
@@ -102,6 +105,17 @@ func (s *supervisor) recoverContainers() error {
 		log.Printf("cannot clean up after an earlier supervisor: %v", err)
 	}
 	return nil
+}
+
+// endedByShutdown reports whether a container was terminated or killed, without an order, in
+// an earlier boot. An orderly shutdown stops the agent and then signals every process, and the supervisor
+// records that as it would a failure of the command.
+func (r record) endedByShutdown() bool {
+	if r.Group.Boot == bootID() || r.StoppedBy != "" || r.ExitCode == nil {
+		return false
+	}
+	signal := syscall.Signal(*r.ExitCode - 128)
+	return signal == syscall.SIGTERM || signal == syscall.SIGKILL
 }
 
 // endOrphaned ends a container whose supervisor died. Its output can no longer be
@@ -112,6 +126,7 @@ func (s *supervisor) endOrphaned(r record) record {
 	}
 	switch {
 	case r.Started.IsZero():
+		r.StoppedBy = api.StopInterrupted
 		r.Diagnostics = "The node stopped while it was launching the container. " +
 			"There is no trace of a process, and it is not launched a second time."
 	case r.Group.Boot != bootID():
