@@ -52,25 +52,26 @@ type UserReport struct {
 func (s *Scheduler) Report() QueueReport {
 	sizes := make([]reportedSize, len(s.partitions))
 	for i, p := range s.partitions {
-		total := s.reportedTotal(p)
+		total := p.reportedTotal()
 		sizes[i] = reportedSize{total, p.allot(total)}
 	}
 	return s.report(s.queues[0], sizes)
 }
 
-// reportedSize is a partition's [Scheduler.reportedTotal], and each share's part of that.
+// reportedSize is a partition's [partition.reportedTotal], and each share's part of that.
 type reportedSize struct {
 	total  resource.Vector
 	shares []allotment
 }
 
-// reportedTotal adds to a partition's size what containers still hold on its unschedulable nodes, as Hadoop
-// does for a draining node. No limit counts that, because it is gone as soon as it is free.
-func (s *Scheduler) reportedTotal(p *partition) resource.Vector {
-	total := p.total
-	for _, n := range s.outOfService.items {
-		if n.spec.Label == p.label {
-			total = total.Add(n.used)
+// reportedTotal is what is free in a partition plus what its containers hold. That is more than its size while they hold
+// some on a node that is out of service, has shrunk or has another label. No limit counts that part, because it is
+// gone as soon as it is free.
+func (p *partition) reportedTotal() resource.Vector {
+	total := p.free.Add(p.root().allocated.size)
+	for t := range resource.NumTypes {
+		if !p.enforces(t) {
+			total[t] = p.total[t] // containers may hold any amount of it
 		}
 	}
 	return total
@@ -160,7 +161,7 @@ func (s *Scheduler) reportUsers(sh *share) []UserReport {
 // Totals sums every partition. Nothing on a reserved node counts as free.
 func (s *Scheduler) Totals() (total, free resource.Vector, use ShareReport) {
 	for _, p := range s.partitions {
-		total = total.Add(s.reportedTotal(p))
+		total = total.Add(p.reportedTotal())
 		free = free.Add(p.unreservedFree())
 		use.addUsage(p.root())
 	}
@@ -189,7 +190,7 @@ func (s *Scheduler) GuaranteedFraction(app *App) float64 {
 // UsedFractions returns what an application holds, as fractions of its queue's guarantee and of the cluster.
 func (s *Scheduler) UsedFractions(app *App) (ofQueue, ofCluster float64) {
 	p := s.partitions[0]
-	ofCluster, _ = p.dominantOf(app.allocated.Fractional(), s.reportedTotal(p))
+	ofCluster, _ = p.dominantOf(app.allocated.Fractional(), p.reportedTotal())
 	if guaranteed := s.GuaranteedFraction(app); guaranteed > 0 {
 		ofQueue = ofCluster / guaranteed
 	}
