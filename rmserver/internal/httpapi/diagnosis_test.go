@@ -15,7 +15,7 @@ func (s *testServer) checkWaitReason(id string, reason api.Reason) api.Diagnosis
 	if reason == "" {
 		equal(s.t, "diagnostics", app.Diagnostics, "")
 	} else {
-		equal(s.t, "diagnostics", app.Diagnostics, string(reason)+": "+d.Message)
+		contains(s.t, app.Diagnostics, string(reason)+": "+d.Message)
 	}
 	return d
 }
@@ -28,6 +28,7 @@ func TestDiagnosisGivesNumbersSettingPositionAndBlockers(t *testing.T) {
 	d := s.checkWaitReason(blocked, api.ReasonQueueMaxCapacity)
 	contains(t, d.Message, "1536 MB", "1024 MB", "2048 MB")
 	contains(t, d.Remedy, d.Setting)
+	equal(t, "diagnostics", s.app(blocked).Diagnostics, "QUEUE_MAX_CAPACITY: "+d.Message+" Raise "+d.Setting+".")
 	equal(t, "diagnosis", d, api.Diagnosis{
 		ApplicationID: blocked, Queue: "root.etl", Reason: api.ReasonQueueMaxCapacity, Message: d.Message,
 		Remedy: d.Remedy, Remedies: d.Remedies,

@@ -88,7 +88,7 @@ func appReport(app *appSnapshot) App {
 	if app.Outcome != nil {
 		report.Diagnostics = app.Outcome.Diagnostics
 	} else if waiting := &app.Waiting; waiting.Reason != "" {
-		report.Diagnostics = string(waiting.Reason) + ": " + waiting.Message
+		report.Diagnostics = strings.TrimSpace(string(waiting.Reason) + ": " + waiting.Message + " " + waiting.Remedy)
 	}
 	if app.Finished == 0 {
 		report.Requests = resourceRequests(app)

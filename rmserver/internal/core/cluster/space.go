@@ -85,13 +85,16 @@ func (c *Cluster) schedulerPaused() bool {
 	return c.space.State == api.SpaceCritical || c.space.State == api.SpaceFull
 }
 
-// whyWaiting returns a diagnosis without blockers and remedies, which has no reason unless the application waits.
+// whyWaiting returns a diagnosis that is cheap enough for a list: it has no blockers, and its Remedy
+// only names the setting in the way. It has no reason unless the application waits.
 func (c *Cluster) whyWaiting(a *app) api.Diagnosis {
 	if d, waits := c.waitsForSpace(a); waits {
 		return d
 	}
 	if f := c.sched.Diagnose(a.sched); f.Reason != "" {
-		return c.explain(f)
+		d := c.explain(f)
+		d.Remedy = f.SettingAdvice()
+		return d
 	}
 	return api.Diagnosis{}
 }

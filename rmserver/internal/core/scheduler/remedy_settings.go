@@ -32,7 +32,8 @@ func (a *Advisor) raiseLimits() (best []api.Remedy) {
 				return step == values.count-1
 			}
 			o := tryStep(step)
-			return o.started || o.inconclusive || o.next.Reason != "" && !o.next.hasLimitOf(obstacle)
+			hasOtherObstacle := o.next.Reason != "" && !o.next.hasLimitOf(obstacle)
+			return o.started || o.inconclusive || hasOtherObstacle
 		})
 		if step == values.count {
 			break
@@ -73,6 +74,20 @@ func replaceSettings(settings, changes []api.Setting) []api.Setting {
 type settingValues struct {
 	count int
 	at    func(step int) []api.Setting
+	only  bool // no other value would do, and this one need not be a higher number
+}
+
+// SettingAdvice says in a sentence what to do about the setting in the way, or returns "". Unlike
+// an [Advisor] it tries nothing, so it does not say how high a limit must be.
+func (f Finding) SettingAdvice() string {
+	switch values := f.higherValues(); {
+	case values.count == 0:
+		return ""
+	case values.only:
+		return "Change " + f.setting() + "."
+	default:
+		return "Raise " + f.setting() + "."
+	}
 }
 
 // higherValues returns those above the value of the finding's setting. There are none if it has no setting.
@@ -107,7 +122,7 @@ func (f Finding) higherValues() settingValues {
 }
 
 func onlyValue(settings ...api.Setting) settingValues {
-	return settingValues{1, func(int) []api.Setting { return settings }}
+	return settingValues{count: 1, at: func(int) []api.Setting { return settings }, only: true}
 }
 
 // numbers returns the values above from and up to limit, in steps of 1/perUnit.
