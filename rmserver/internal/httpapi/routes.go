@@ -43,7 +43,7 @@ func (s *server) routes() []route {
 		{"PUT" + app + "/priority", service.Owners, quick, s.putPriority},
 		{"PUT" + app + "/grace", service.Owners, quick, s.putGrace},
 		{"PUT" + app + "/managed", service.Owners, quick, s.putManaged},
-		{"GET" + app + "/diagnosis", service.Users, quick, s.getDiagnosis},
+		{"GET" + app + "/diagnosis", service.Users, costly, s.getDiagnosis},
 		{"GET" + app + "/wait-time", service.Users, quick, s.getAppWait},
 		{"GET" + app + "/appattempts", service.Users, costly, s.listAttempts},
 		{"GET" + attempt, service.Users, quick, s.getAttempt},

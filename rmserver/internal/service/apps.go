@@ -50,10 +50,10 @@ func (s *Service) Diagnose(_ context.Context, caller *auth.Caller, id api.AppID)
 		remedies = c.Remedies(now, actor, id)
 	})
 	if waits {
-		// This holds up no other read, but its time still counts against the caller.
+		// This holds up no other read, but takes a processor, so it is charged like one that does.
 		began := time.Now()
 		diagnosis.AddRemedies(remedies()...)
-		s.readPacer.Pay(s.accountOf(caller), time.Since(began))
+		s.readPacer.Pay(s.accountOf(caller), longReadCostFactor*time.Since(began))
 		return diagnosis, nil
 	}
 	app, err := s.findApp(id)
