@@ -190,3 +190,26 @@ func (w *crowd) letAllElseEnd(id api.AppID) error {
 	w.advance(4000, w.settle)
 	return nil
 }
+
+// With -race, this also shows that the two share no memory that either writes.
+func TestRemediesAreFoundWhileTheClusterChanges(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		w := replay(t, drawCrowd(t))
+		ids := w.appIDs()
+		if len(ids) == 0 {
+			t.Skip("the queues have refused every job")
+		}
+		id := ids[len(ids)-1]
+		owner := cluster.Actor{User: w.apps[id].User}
+		want := w.c.Remedies(w.now, owner, id)()
+
+		find, found := w.c.Remedies(w.now, owner, id), make(chan []api.Remedy, 1)
+		go func() { found <- find() }()
+		w.register("added", api.NodeRegistration{Size: api.Size{MemoryMB: 3001, VCores: 7}, Isolation: api.IsolationOn})
+		w.setOnLastLeaf(api.Entries{"max-parallel-apps": "2"})
+		w.kill(ids...)
+		if got := <-found; asJSON(got) != asJSON(want) {
+			t.Fatalf("the remedies are %s, and were %s while nothing changed", asJSON(got), asJSON(want))
+		}
+	})
+}

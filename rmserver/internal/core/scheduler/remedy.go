@@ -83,7 +83,8 @@ func (a *Advisor) ifItHelps(r api.Remedy, o outcome) []api.Remedy {
 // ifItEndsTheWait is [Advisor.ifItHelps] for a change that could trade one obstacle for another. The
 // application must start or, if it would have waited forever, come to wait for something that ends.
 func (a *Advisor) ifItEndsTheWait(r api.Remedy, o outcome) []api.Remedy {
-	if o.started || !a.waitingHelps() && o.next.Reason != "" && o.next.waitingHelps() {
+	nextWaitEnds := o.next.Reason != "" && o.next.waitingHelps()
+	if o.started || (nextWaitEnds && !a.waitingHelps()) {
 		return a.ifItHelps(r, o)
 	}
 	return nil
@@ -190,7 +191,8 @@ func (a *Advisor) useAnotherLabel() []api.Remedy {
 func (a *Advisor) resubmit(size resource.Vector, label string) []api.Remedy {
 	leaf := a.ask.app.queue.conf
 	accepted := a.choices.Resubmit && size.FitsIn(resource.FromSize(leaf.MaxAllocation)) && leaf.CanUse(label)
-	if a.ask.app.started || !accepted || label == "" && leaf.DefaultLabel != "" {
+	relabelled := label == "" && leaf.DefaultLabel != ""
+	if a.ask.app.started || !accepted || relabelled {
 		return nil
 	}
 	r := api.Remedy{Kind: api.RemedyResubmit, Size: new(size.Size()), NodeLabel: label}

@@ -10,6 +10,9 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resource"
 )
 
+// maxPlaced bounds the time and memory of a trial, since one ask may be for millions of containers.
+const maxPlaced = 2 * api.MaxInstances
+
 // trial is a copy of the scheduler on which a change is made, to see what becomes of one ask.
 // Its methods stand in for the scheduler's owner.
 type trial struct {
@@ -18,6 +21,7 @@ type trial struct {
 	app     *App
 	askID   int64
 	started bool // the ask has had a container, which ends the trial
+	placed  int  // containers of any application
 	// nextAsks has what applications ask for when they get their next container.
 	nextAsks map[api.AppID]nextAsk
 }
@@ -30,7 +34,7 @@ type nextAsk struct {
 // outcome is what a trial has shown. The zero value says that the change cannot be made.
 type outcome struct {
 	started bool
-	// inconclusive says that the result depends on applications which the copy leaves out.
+	// inconclusive says that the result depends on applications which the copy leaves out, or lies beyond maxPlaced.
 	inconclusive bool
 	// next is why it still waits.
 	next Finding
@@ -53,14 +57,16 @@ func (a *Advisor) try(change func(*trial) bool) outcome {
 	switch {
 	case t.started && !slices.ContainsFunc(a.lastOfKind, served):
 		return outcome{started: true}
-	case slices.ContainsFunc(a.lastOfKind, advanced):
+	case t.placed >= maxPlaced, slices.ContainsFunc(a.lastOfKind, advanced):
 		return outcome{inconclusive: true}
 	}
 	return outcome{next: s.Diagnose(t.app)}
 }
 
+func (t *trial) isOver() bool { return t.started || t.placed >= maxPlaced }
+
 func (t *trial) place() {
-	for !t.started {
+	for !t.isOver() {
 		c := t.s.Place(t.now)
 		if c == nil {
 			return
@@ -70,7 +76,10 @@ func (t *trial) place() {
 }
 
 func (t *trial) allocated(c *Container) {
-	t.started = t.started || c.app == t.app && c.Ask == t.askID
+	t.placed++
+	if c.app == t.app && c.Ask == t.askID {
+		t.started = true
+	}
 	if next, ok := t.nextAsks[c.app.id]; ok {
 		delete(t.nextAsks, c.app.id)
 		t.s.SetAsk(t.now, c.app, next.spec, next.count)
@@ -101,6 +110,18 @@ const (
 
 var reportings = []reporting{allAtOnce, nodeByNode, oldestFirst, newestFirst, unlaunchedFirst}
 
+// joins reports whether the ends of two containers come in one report.
+func (how reporting) joins(a, b *Container) bool {
+	switch how {
+	case allAtOnce:
+		return true
+	case nodeByNode, unlaunchedFirst:
+		return a.Node == b.Node
+	default:
+		return false
+	}
+}
+
 // endUnlaunched releases the containers that end without a report, and returns the others.
 func endUnlaunched(containers []*Container, how reporting, release func(*Container)) (others []*Container) {
 	for _, c := range slices.Clone(containers) {
@@ -123,7 +144,7 @@ func (t *trial) end(containers []*Container, how reporting, release func(*Contai
 		slices.SortStableFunc(containers, func(a, b *Container) int { return strings.Compare(a.Node.name, b.Node.name) })
 	}
 	for i, c := range containers {
-		if i == 0 || how == oldestFirst || how == newestFirst || how != allAtOnce && c.Node != containers[i-1].Node {
+		if i == 0 || !how.joins(containers[i-1], c) {
 			t.place()
 		}
 		release(c)
@@ -186,14 +207,14 @@ func (t *trial) runPreemption(how reporting, amsAskAgain bool) (preempted bool) 
 	const maxSteps = 1000
 	t.place()
 	for range maxSteps {
-		if t.started || t.s.preemption.due == 0 {
+		if t.isOver() || t.s.preemption.due == 0 {
 			break
 		}
 		t.now = max(t.now, t.s.Next())
 		t.place()
 		t.s.ServeOutOfTurn(t.now, t.allocated)
 		t.place()
-		if t.started || t.now < t.s.preemption.due {
+		if t.isOver() || t.now < t.s.preemption.due {
 			continue
 		}
 		_, toStop := t.s.Preempt(t.now)
