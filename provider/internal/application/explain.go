@@ -63,6 +63,9 @@ func describeDiagnosis(d api.Diagnosis) string {
 		lines = append(lines, fmt.Sprintf("  held by: %s (%q of %s), %s, deadline %s",
 			b.ApplicationID, b.Name, b.User, b.Held, deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime})))
 	}
+	if len(d.Remedies) == 0 && d.Remedy != "" { // a server of 0.1.0 gives only the text
+		lines = append(lines, "  remedy:  "+d.Remedy)
+	}
 	for _, r := range d.Remedies {
 		lines = append(lines, "  remedy:  "+r.Text)
 	}

@@ -9,6 +9,10 @@ import (
 
 // printRemedies prints each remedy, and under it the command that follows it.
 func printRemedies(out *printer, d api.Diagnosis) {
+	if len(d.Remedies) == 0 && d.Remedy != "" { // a server of 0.1.0 gives only the text
+		out.printf("\n")
+		out.lines(d.Remedy)
+	}
 	if len(d.Remedies) > 1 {
 		out.printf("\nAny one of these helps:\n")
 	}
