@@ -87,7 +87,7 @@ func everyField() (live *record.Batch, finished record.App) {
 	template.ID = api.AppID{}
 	live.Schedules = []record.Schedule{{
 		Name: "nightly", Cursor: 1, LastTime: 2, LastRun: app.ID.String(), LastProblem: "problem",
-		Runs: 3, Skipped: 4, Missed: 5, Refused: 6,
+		Runs: 3, Skipped: 4, Missed: 5, Refused: 6, RefusedTime: 9, RefusedQueue: "root.etl",
 		ScheduleSettings: record.ScheduleSettings{
 			Cron: "@daily", TimeZone: "Europe/Paris", IntervalMs: 7, Overlap: "skip", MaxLatenessMs: 8, Paused: true,
 			Spec: &template, Groups: []string{"etl"}, UnderACLs: true,

@@ -19,7 +19,7 @@ func (c *Cluster) Conf() (*queueconf.Config, int64) { return c.conf, c.confVersi
 // Configure replaces the configuration of the given version. The new one comes
 // parsed, so that parsing does not hold up the owner's loop.
 func Configure(conf *queueconf.Config, replaces int64) Command[None] {
-	return func(c *Cluster, _ int64) (None, error) {
+	return func(c *Cluster, now int64) (None, error) {
 		if replaces != c.confVersion {
 			return None{}, StaleVersion(replaces, c.confVersion)
 		}
@@ -28,6 +28,9 @@ func Configure(conf *queueconf.Config, replaces int64) Command[None] {
 		}
 		c.setConf(conf, c.confVersion+1)
 		c.sched.Configure(conf)
+		for _, name := range slices.Sorted(maps.Keys(c.schedules)) {
+			c.repeatRefusedRun(now, c.schedules[name])
+		}
 		return None{}, nil
 	}
 }

@@ -86,9 +86,11 @@ func PutSchedule(name string, settings record.ScheduleSettings, cal calendar.Cal
 		}
 		if s.Paused || s.Cron != settings.Cron || s.TimeZone != settings.TimeZone || s.IntervalMs != settings.IntervalMs {
 			s.Cursor = max(s.Cursor, now)
+			s.forgetRefusal()
 		}
 		s.ScheduleSettings, s.calendar, s.account = settings, cal, account
 		s.charge(1)
+		c.repeatRefusedRun(now, s)
 		c.saveSchedule(s)
 		c.planNextRun(s)
 		return s.view(), nil
@@ -140,6 +142,7 @@ func Tick(newID func(call int) api.AppID) Command[None] {
 }
 
 func (c *Cluster) fire(now int64, s *schedule, newID func() api.AppID) {
+	s.forgetRefusal()
 	lateness := s.MaxLatenessMs
 	if s.catchingUp {
 		lateness += catchUpMs
@@ -169,6 +172,9 @@ func (c *Cluster) fire(now int64, s *schedule, newID func() api.AppID) {
 	if err != nil {
 		s.Refused++
 		s.LastProblem = fmt.Sprintf("The run of %s was refused: %v.", timestamp(at), err)
+		if code := api.CodeOf(err); code == api.CodeQueueStopped || code == api.CodeUnknownQueue {
+			s.RefusedTime, s.RefusedQueue = at, r.Queue
+		}
 		return
 	}
 	spec.ID = newID()
@@ -184,6 +190,24 @@ func (c *Cluster) fire(now int64, s *schedule, newID func() api.AppID) {
 	c.accept(now, r, spec)
 	s.Runs++
 	s.LastTime, s.LastRun, s.LastProblem = at, spec.ID.String(), ""
+}
+
+func (s *schedule) forgetRefusal() { s.RefusedTime, s.RefusedQueue = 0, "" }
+
+// repeatRefusedRun makes the latest run due again if its queue refused it, the schedule has since come to lead
+// to another queue, and the run is not too late. So the steps of a queue's rename lose no run between them.
+func (c *Cluster) repeatRefusedRun(now int64, s *schedule) {
+	if s.RefusedTime == 0 || s.Paused || now-s.RefusedTime > s.MaxLatenessMs {
+		return
+	}
+	if r, err := c.admitRun(now, &s.ScheduleSettings, s.Spec); err != nil || r.Queue == s.RefusedQueue {
+		return
+	}
+	s.Cursor = s.RefusedTime - 1
+	s.Refused--
+	s.forgetRefusal()
+	c.saveSchedule(s)
+	c.planNextRun(s)
 }
 
 // findRun returns the place of an application among the live runs of a schedule.

@@ -16,6 +16,11 @@ type Schedule struct {
 	Skipped     int64  `json:"skipped,omitempty"`
 	Missed      int64  `json:"missed,omitempty"`
 	Refused     int64  `json:"refused,omitempty"`
+
+	// RefusedTime is the latest scheduled time if its run was refused because the queue was stopped
+	// or not found, and otherwise 0. RefusedQueue is the path of the queue that was stopped.
+	RefusedTime  int64  `json:"refusedTime,omitempty"`
+	RefusedQueue string `json:"refusedQueue,omitempty"`
 }
 
 // ScheduleSettings is the part of a schedule that its user writes.
