@@ -17,8 +17,9 @@ var inPlaceAttributes = append([]attribute{
 		name: "queue",
 		doc: "A leaf queue, by its path or its unique name. Changing it moves the application, and a move made outside " +
 			"Terraform is undone. If it is null, the queue mappings choose and moves are left alone. " +
-			"A mapping that overrides it is not drift. A move is refused if the application is past the new queue's " +
-			"largest container or `max_lifetime`; the same apply may shorten `lifetime`.",
+			"A mapping that overrides it is not drift, nor is a rename of the queue. " +
+			"A move is refused if the application is past the new queue's largest container or `max_lifetime`; " +
+			"the same apply may shorten `lifetime`.",
 		scheduleDoc: "A leaf queue, by its path or its unique name. If it is null, the queue mappings choose for each run.",
 		schema:      optionalString(tfutil.CheckedBy(tfutil.ValidateQueueReference)),
 		wireField:   "queue",

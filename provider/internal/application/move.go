@@ -22,6 +22,20 @@ func (u *update) attributesInOrder(prior *resourceModel) []attribute {
 	return slices.Concat(inPlaceAttributes[i:i+1], inPlaceAttributes[:i], inPlaceAttributes[i+1:])
 }
 
+// followRename keeps a rename of the application's queue from reading as drift, which no apply could undo.
+// If the queue that m asks for is gone, the one that holds the application takes its place.
+func (c *Connection) followRename(ctx context.Context, m *resourceModel, app api.App, private *privateState) {
+	requested := m.Queue.ValueString()
+	target := private.Queue.asActual(requested)
+	if requested == "" || queueconf.NameMatches(target, app.Queue) {
+		return
+	}
+	// The first look-up tells a queue that is gone from queues that cannot be read.
+	if c.leafAtPlan(ctx, app.Queue) != nil && c.leafAtPlan(ctx, target) == nil {
+		private.Queue = requestedVsActual[string]{requested, app.Queue}
+	}
+}
+
 func updateQueue(ctx context.Context, u *update) {
 	at, requested := path.Root("queue"), u.plan.Queue.ValueString()
 	target := u.private.Queue.asActual(requested)

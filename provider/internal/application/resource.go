@@ -60,6 +60,7 @@ func (r *applicationResource) Read(ctx context.Context, req resource.ReadRequest
 	default:
 		m.observe(app)
 		if !m.ended() {
+			r.Conn.followRename(ctx, &m, app, &private)
 			m.observeDrift(app, private)
 		}
 	}
