@@ -174,6 +174,7 @@ func (r *configResource) writer(ctx context.Context, prior, planned tfutil.Attri
 	if planned != nil {
 		w.change.after, _ = r.model.desired(ctx, planned)
 	}
+	w.change.setAsideFinishedRenames()
 	return w
 }
 

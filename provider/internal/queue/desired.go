@@ -52,7 +52,8 @@ type desiredConf struct {
 	sections map[string]section // by scope
 	// treeParent is the queue whose descendants all belong to the resource, if there is one.
 	treeParent string
-	renames    renames
+	// renames holds those that are still to be made, and finishedRenames those that an earlier apply made.
+	renames, finishedRenames renames
 	// unknown says that which queues the resource wants is not known yet.
 	unknown bool
 }

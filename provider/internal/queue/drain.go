@@ -45,6 +45,10 @@ func (c change) renameAdvice(queue string) string {
 		if c.after.renames.newPath(queue) != "" {
 			return ""
 		}
+		if renamed := c.after.finishedRenames.newPath(queue); renamed != "" {
+			return fmt.Sprintf("\n\n%s was made after its rename to %s, so %s moves nothing out of it. "+
+				"To keep the queue, list it in queues and delete that attribute.", queue, renamed, renamedFromAttribute)
+		}
 		return fmt.Sprintf("\n\nIf %s is being renamed or merged into another queue, set %s = %[1]q in that queue's entry. "+
 			"The apply then moves the applications there.", queue, renamedFromAttribute)
 	case c.destroys() && c.before.treeParent == api.RootQueue:

@@ -106,9 +106,6 @@ func (c impact) effects(leaf string, partitions []partitionShares) []effect {
 	successor, renamed := c.successors[leaf]
 	removal := slices.IndexFunc(c.removed, func(top string) bool { return queueconf.IsWithin(leaf, top) })
 	switch {
-	case renamed && c.after.Stopped(successor):
-		return []effect{{"A renamed queue is stopped", fmt.Sprintf("%s becomes %s, which takes no applications.", leaf, successor),
-			"The apply fails unless they have ended by then. Stop the queue in a later apply.", all}}
 	case renamed:
 	case removal >= 0:
 		return []effect{{"A queue that is removed still holds applications", leaf + " will be stopped and removed.",

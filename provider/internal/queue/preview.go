@@ -2,6 +2,7 @@ package queue
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
@@ -79,11 +80,12 @@ func (p preview) diagnostics(ctx context.Context) diag.Diagnostics {
 	return diags
 }
 
-// renameAdvice returns the advice for each removed queue, if the change has a new one that may be the same under another name.
+// renameAdvice returns the advice for each removed queue, if another may be the same under a new name.
 func (p preview) renameAdvice(removed []string) map[string]string {
 	advice := map[string]string{}
 	for _, queue := range removed {
-		if p.change.addsQueues() && !p.change.after.sections[queue].declared {
+		mayBeRenamed := p.change.addsQueues() || p.change.after.finishedRenames.newPath(queue) != ""
+		if mayBeRenamed && !p.change.after.sections[queue].declared {
 			advice[queue] = p.change.renameAdvice(queue)
 		}
 	}
@@ -118,6 +120,9 @@ func (p preview) refusalWarnings(ctx context.Context, stored storedConf, acls ac
 	}
 	if err != nil && api.CodeOf(err) != api.CodeQueueInUse { // [impact] has warned of that
 		diags.AddWarning("The change would be refused as the cluster is now", tfutil.Sentence(err.Error()))
+	}
+	if refusal, ok := errors.AsType[*checkError](p.checkMoves(ctx, stored)); ok {
+		diags.AddWarning(refusal.summary, refusal.detail)
 	}
 	outcome.Warnings = slices.DeleteFunc(outcome.Warnings, func(w api.ConfWarning) bool {
 		return acls.isCancelled(stored.splitKey(w.Key)) // [aclView.warnings] has said so

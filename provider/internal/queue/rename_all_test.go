@@ -23,6 +23,7 @@ var renameScenarios = []hadoopScenario{
 	{"rename without renamed_from", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { newQueueComesBeforeTheDrain(h) }},
 	{"rename beside a drain", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renameBesideADrain(h) }},
 	{"rename with a refused move", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { refusedMoveLeavesTheApplication(h) }},
+	{"rename with tighter limits", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { tighterLimitsChangeNothing(h) }},
 	{"rename that is interrupted", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) {
 		interruptedRenameIsResumed(h, "-refresh=true")
 	}},
@@ -178,4 +179,95 @@ func TestDeletedRenameMovesNothing(t *testing.T) {
 	w.Configure(acctest.TreeBlock("all", entry("default", "1w")+entry("batch", "2w"), drainLimit(h)))
 	w.Fail("apply -auto-approve", "has not drained")
 	expectLiveIn(h, "root.etl", "theirs")
+}
+
+func TestFinishedRenameMovesNothing(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{NoNode: true})
+	w := h.NewWorkspace(acctest.TreeBlock("all", entry("default", "1w")+entry("etl", "1w")))
+	w.Apply()
+	w.Configure(acctest.TreeBlock("all", entry("default", "1w")+entry("batch", "1w", renamedFrom("etl")), drainLimit(h)))
+	w.RunQuietly("apply -auto-approve")
+
+	h.AddQueue("root.etl", api.Entries{"capacity": "1w"})
+	h.SubmitOutside("theirs", acctest.LongSleep, acctest.InQueue("root.etl"))
+	const advice = "root.etl was made after its rename to root.batch"
+	w.Fail("apply -auto-approve", "still holds applications", advice, "has not drained", advice)
+	expectLiveIn(h, "root.etl", "theirs")
+
+	w.Configure(acctest.TreeBlock("all", entry("default", "1w")+entry("batch", "1w")+entry("etl", "1w")))
+	w.Apply()
+	h.SubmitOutside("next", acctest.LongSleep, acctest.InQueue("root.etl"))
+}
+
+func TestRefusedMoveLeavesTheApplicationWhereItIs(t *testing.T) {
+	refusedMoveLeavesTheApplication(acctest.New(t, rmtest.Options{NoNode: true}))
+}
+
+// The queue that the old one is merged into has one place left, which only the server sees.
+func refusedMoveLeavesTheApplication(h *acctest.Harness) {
+	merged := func(limit string) string {
+		return acctest.TreeBlock("all", entry("default", "30%")+entry("batch", "70%", renamedFrom("etl"), limit))
+	}
+	w := h.NewWorkspace(acctest.TreeBlock("all", entry("default", "30%")+entry("batch", "29%")+entry("etl", "41%")))
+	w.Apply()
+	h.SubmitOutside("resident", acctest.LongSleep, acctest.MasterIn("root.batch"))
+	h.SubmitOutside("first", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	id := h.SubmitOutside("second", acctest.LongSleep, acctest.MasterIn("root.etl"))
+
+	w.Configure(merged("max_applications = 2"))
+	w.Fail("apply -auto-approve", "refuses applications", id, "maximum-applications", "None was killed")
+	expectLiveIn(h, "root.batch", "first")
+	expectLiveIn(h, "root.etl", "second")
+
+	w.Configure(merged("max_applications = 3"))
+	w.Apply()
+	expectLiveIn(h, "root.batch", "first", "second")
+	for _, name := range []string{"resident", "first", "second"} {
+		h.KillOutside(name)
+	}
+	w.Run("destroy -auto-approve")
+}
+
+func TestRenamePlanWarnsOfSizesAndLabels(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{})
+	config := func(name string, settings ...string) string {
+		return acctest.TreeBlock("all", entry("default", "1w")+entry(name, "1w", append(settings, "max_parallel_apps = 1")...))
+	}
+	w := h.NewWorkspace(config("etl", `node_labels = ["gpu"]`))
+	w.Apply()
+	h.SubmitOutside("running", acctest.LongSleep, acctest.InQueue("root.etl"), acctest.WithMemory(640))
+	h.AwaitAppState("running", api.AppRunning)
+	h.SubmitOutside("waiting", acctest.LongSleep, acctest.InQueue("root.etl"), acctest.WithMemory(768))
+	h.SubmitOutside("labelled", acctest.LongSleep, acctest.InQueue("root.etl"), func(s *api.Submission) { s.NodeLabel = "gpu" })
+
+	w.Configure(config("batch", renamedFrom("etl"), "max_allocation_mb = 600", `node_labels = ["ssd"]`))
+	w.Run("plan", "would refuse applications", "640 MB is larger than the 600", "768 MB is larger than the 600", `labelled "gpu"`)
+}
+
+func TestApplicationOfAnotherConfigurationFollowsARename(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{NoNode: true})
+	config := func(name string, settings ...string) string {
+		return acctest.TreeBlock("all", entry("default", "1w")+entry(name, "1w", settings...)+entry(name+".nightly", "1w"))
+	}
+	platform := h.NewWorkspace(config("etl"))
+	platform.Apply()
+	byName := acctest.IdleMaster("by_name", `queue = "nightly"`)
+	team := h.NewWorkspace(byName + acctest.IdleMaster("by_path", `queue = "root.etl.nightly"`))
+	team.Apply()
+
+	platform.Configure(config("batch", renamedFrom("etl")))
+	platform.RunQuietly("apply -auto-approve")
+	team.RunQuietly("apply -auto-approve", "No changes")
+
+	// A later move by someone else is undone, into the new queue.
+	for _, name := range []string{"by_name", "by_path"} {
+		_, err := h.Client.Move(t.Context(), h.OnlyApp(name).ID, "root.default")
+		h.Must(err)
+	}
+	team.RunQuietly("apply -auto-approve", "2 changed")
+	expectLiveIn(h, "root.batch.nightly", "by_name", "by_path")
+
+	team.Configure(byName + acctest.IdleMaster("by_path", `queue = "root.batch.nightly"`))
+	team.RunQuietly("apply -auto-approve", "0 added", "0 destroyed")
+	team.ExpectEmptyPlan()
 }

@@ -108,26 +108,31 @@ func rest(format string, amount int) string {
 	return fmt.Sprint(100 - amount)
 }
 
-func TestRefusedMoveLeavesTheApplicationWhereItIs(t *testing.T) {
-	refusedMoveLeavesTheApplication(acctest.New(t, rmtest.Options{NoNode: true}))
+func TestRenameWithTighterLimitsChangesNothing(t *testing.T) {
+	tighterLimitsChangeNothing(acctest.New(t, rmtest.Options{NoNode: true}))
 }
 
-func refusedMoveLeavesTheApplication(h *acctest.Harness) {
+func tighterLimitsChangeNothing(h *acctest.Harness) {
 	config := func(name string, settings ...string) string {
 		return acctest.TreeBlock("all", entry("default", "30%")+entry(name, "70%", settings...))
 	}
-	w := h.NewWorkspace(config("etl"))
+	w := h.NewWorkspace(config("etl", `max_lifetime = "97m"`))
 	w.Apply()
-	h.SubmitOutside("first", acctest.LongSleep, acctest.MasterIn("root.etl"))
-	id := h.SubmitOutside("second", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	first := h.SubmitOutside("first", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	second := h.SubmitOutside("second", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	version := h.Conf().Version
 
+	const summary = "would refuse applications"
 	w.Configure(config("batch", renamedFrom("etl"), "max_applications = 1"))
-	w.Fail("apply -auto-approve", "refuses applications", id, "maximum-applications", "None was killed")
-	expectLiveIn(h, "root.batch", "first")
-	expectLiveIn(h, "root.etl", "second")
+	w.Run("plan", "Warning", summary, second, "maximum-applications is 1")
+	w.Configure(config("batch", renamedFrom("etl"), `max_lifetime = "96m"`))
+	w.Fail("apply -auto-approve", "Error", summary, first, "more than the 1h36m", "later apply")
+	if h.Conf().Version != version {
+		h.T.Error("the refused rename changed the configuration")
+	}
 
-	w.Configure(config("batch", renamedFrom("etl"), "max_applications = 2"))
-	w.Apply()
+	w.Configure(config("batch", renamedFrom("etl"), "max_applications = 2", `max_lifetime = "97m"`))
+	w.RunQuietly("apply -auto-approve")
 	expectLiveIn(h, "root.batch", "first", "second")
 	h.KillOutside("first")
 	h.KillOutside("second")
@@ -165,7 +170,7 @@ func TestRenamePlanWarnsOfWhatStaysBehind(t *testing.T) {
 	w.Configure(acctest.TreeBlock("all",
 		entry("default", "1w")+entry("batch", "1w", renamedFrom("etl"), `state = "STOPPED"`)+entry("ai", "1w", renamedFrom("lm"))))
 	out := w.Run("plan")
-	h.ExpectText(out, "root.etl becomes root.batch, which takes no applications")
+	h.ExpectText(out, "would refuse applications", "queue root.batch is stopped")
 	h.ExpectText(out, "The server has no queue root.lm", "root.ml")
 	h.ExpectText(out, `"nightly", which submits to root.etl`)
 }

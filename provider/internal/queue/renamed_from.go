@@ -30,8 +30,8 @@ func renamedFromSchema() schema.Attribute {
 	}
 }
 
-// keepFinishedRename plans a renamed_from that is not configured. It keeps the state's value
-// as long as no queue has that path, so that the value can never move an application.
+// keepFinishedRename plans a renamed_from that is not configured.
+// It keeps the state's value as long as no queue has that path.
 type keepFinishedRename struct{}
 
 func (keepFinishedRename) Description(context.Context) string {
@@ -61,7 +61,8 @@ func (keepFinishedRename) PlanModifyString(ctx context.Context, req planmodifier
 // renames holds the new path of each renamed queue, by its old one.
 type renames map[string]string
 
-// readRenames returns the renames that the entries of a tree ask for, and their errors.
+// readRenames returns the renames that the entries of a tree ask for, and their errors. It returns those
+// with an error too, since the entries of a state also have a queue that someone made under an old path.
 func readRenames(treeParent string, entries tfutil.Attributes) (renames, diag.Diagnostics) {
 	var diags diag.Diagnostics
 	found := renames{}
@@ -91,11 +92,22 @@ func readRenames(treeParent string, entries tfutil.Attributes) (renames, diag.Di
 		}
 		if err != nil {
 			diags.Append(tfutil.InvalidValue(treeQueuesPath.AtMapKey(queue).AtName(renamedFromAttribute), err))
-			continue
 		}
 		found[old] = queue
 	}
 	return found, diags
+}
+
+// setAsideFinishedRenames takes the renames that the prior state has out of those to be made. A queue
+// that has the old path after that is another queue, whose applications must stay in it.
+func (c *change) setAsideFinishedRenames() {
+	c.after.finishedRenames = renames{}
+	for old, queue := range c.after.renames {
+		if c.before.renames[old] == queue {
+			c.after.finishedRenames[old] = queue
+			delete(c.after.renames, old)
+		}
+	}
 }
 
 // newPath returns what a rename of the queue, or else of its nearest renamed ancestor, makes of its path. Without one it is "".

@@ -37,8 +37,8 @@ func (c impact) scheduleWarnings(ctx context.Context, conn *Connection) (diags d
 	if len(lines) > 0 {
 		diags.AddWarning("A schedule would lose its queue",
 			"The change removes or renames the queue of these schedules, or gives it children:\n"+bulleted(lines)+
-				"\n\nEvery run will be refused from then on. "+
-				"Unless this apply also changes or destroys them, give each yarn_schedule another queue.")
+				"\n\nIf this plan also gives them another queue or destroys them, there is nothing to do. "+
+				"Otherwise give each yarn_schedule another queue, or every later run is refused.")
 	}
 	return diags
 }
