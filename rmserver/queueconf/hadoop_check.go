@@ -143,25 +143,25 @@ func (h Hadoop) checkUserLimits(p Properties, leaf *outline) []Fault {
 
 // checkLargestContainer holds a queue's largest container to the cluster's, if that is known.
 func (h Hadoop) checkLargestContainer(o *outline) (faults []Fault) {
-	check := func(name string, own float64, siteKey string) {
+	check := func(name string, own float64, unit, siteKey string) {
 		if limit, err := strconv.ParseFloat(h.Site[siteKey], 64); err == nil && own > limit {
 			faults = append(faults, Fault{
 				Queue: o.path, Name: name, Above: []string{Global}, Summary: "Largest container above the cluster's",
-				Cause: fmt.Sprintf("%s allows a container %s, which is larger than the cluster setting, %s = %s",
-					o.path, formatNumber(own), siteKey, h.Site[siteKey]),
+				Cause: fmt.Sprintf("%s allows a container of %s %s, which is larger than the cluster setting, %s = %s",
+					o.path, formatNumber(own), unit, siteKey, h.Site[siteKey]),
 				Remedy: "lower it, or raise that in yarn-site.xml",
 			})
 		}
 	}
 	if text := o.text(keyMaxAllocation); text != "" {
 		size := readWritten("["+strings.Trim(text, "[]")+"]", api.Capacity{}, api.ParseCapacity)
-		check(keyMaxAllocation, size.Memory.Value, keyClusterMaxMB)
-		check(keyMaxAllocation, size.VCores.Value, keyClusterMaxVCores)
+		check(keyMaxAllocation, size.Memory.Value, "MB", keyClusterMaxMB)
+		check(keyMaxAllocation, size.VCores.Value, "vcores", keyClusterMaxVCores)
 		return faults
 	}
 	memory, _ := parseNumber(o.text(KeyMaxAllocationMB))
 	vcores, _ := parseNumber(o.text(KeyMaxAllocationVCores))
-	check(KeyMaxAllocationMB, memory, keyClusterMaxMB)
-	check(KeyMaxAllocationVCores, vcores, keyClusterMaxVCores)
+	check(KeyMaxAllocationMB, memory, "MB", keyClusterMaxMB)
+	check(KeyMaxAllocationVCores, vcores, "vcores", keyClusterMaxVCores)
 	return faults
 }
