@@ -25,28 +25,28 @@ func readClusterMaximum(r *reader, minAllocation api.Size) api.Size {
 // readMaxAllocation lets a child exceed its parent, as Hadoop does, but not the cluster.
 func (q *Queue) readMaxAllocation(r *reader, parent *Queue, d queueDefaults) {
 	combined := readSize(r, keyMaxAllocation)
-	read := func(name string, fromCombined, inherited, low, high int64, minKey, maxKey string) int64 {
+	read := func(name string, fromCombined, inherited, low, high int64, minKey, maxKey string) (limit int64, key string) {
 		n := r.integer(name, -1, -1, NoLimit)
 		if fromCombined != -1 {
 			r.ignoreIfSet(name, "%s takes its place", q.Key(keyMaxAllocation))
 			name, n = keyMaxAllocation, fromCombined
 		}
 		switch {
+		case n == -1 && inherited == high:
+			return inherited, maxKey
 		case n == -1:
-			return inherited
+			n = inherited
 		case n < low:
 			r.invalid(name, "%d is below the smallest container, %d, so nothing could run; raise it, or lower %s", n, low, minKey)
 		case n > high:
 			r.invalid(name, "%d is above the cluster's largest container, %d; lower it, or raise %s", n, high, maxKey)
 		}
-		return n
+		return n, q.Key(name)
 	}
-	q.MaxAllocation = api.Size{
-		MemoryMB: read(KeyMaxAllocationMB, combined.MemoryMB, parent.MaxAllocation.MemoryMB,
-			d.minAllocation.MemoryMB, d.maxAllocation.MemoryMB, keyClusterMinMB, keyClusterMaxMB),
-		VCores: read(KeyMaxAllocationVCores, combined.VCores, parent.MaxAllocation.VCores,
-			d.minAllocation.VCores, d.maxAllocation.VCores, keyClusterMinVCores, keyClusterMaxVCores),
-	}
+	q.MaxAllocation.MemoryMB, q.MaxMemoryKey = read(KeyMaxAllocationMB, combined.MemoryMB, parent.MaxAllocation.MemoryMB,
+		d.minAllocation.MemoryMB, d.maxAllocation.MemoryMB, keyClusterMinMB, keyClusterMaxMB)
+	q.MaxAllocation.VCores, q.MaxVCoresKey = read(KeyMaxAllocationVCores, combined.VCores, parent.MaxAllocation.VCores,
+		d.minAllocation.VCores, d.maxAllocation.VCores, keyClusterMinVCores, keyClusterMaxVCores)
 }
 
 var (

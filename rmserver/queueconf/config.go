@@ -94,6 +94,8 @@ type Queue struct {
 	MaxApplications int
 	MaxParallelApps int
 	MaxAllocation   api.Size // the largest container
+	// MaxMemoryKey and MaxVCoresKey name the settings that allow a larger one.
+	MaxMemoryKey, MaxVCoresKey string
 
 	// MaxLifetime and DefaultLifetime are 0 for none.
 	MaxLifetime, DefaultLifetime time.Duration

@@ -24,6 +24,7 @@ func TestDefaultsSuitASmallMachine(t *testing.T) {
 		Shares:              map[string]Share{"": {api.Capacity{Memory: weight, VCores: weight}, fullCapacity, 0.1}},
 		MinUserLimitPercent: 100, UserLimitFactor: -1, MaxApplications: -1, MaxParallelApps: NoLimit,
 		MaxAllocation: api.Size{MemoryMB: NoLimit, VCores: NoLimit},
+		MaxMemoryKey:  keyClusterMaxMB, MaxVCoresKey: keyClusterMaxVCores,
 	}
 	if !reflect.DeepEqual(c.Root.Children, []*Queue{leaf}) {
 		t.Errorf("got %+v\nwant %+v", c.Root.Children[0], leaf)

@@ -44,10 +44,10 @@ func (p rmserverPlacement) checkLimits(q *queueconf.Queue, s api.Submission) err
 	switch {
 	case s.Size.MemoryMB > memory:
 		return api.Errorf(api.CodeOverQueueLimit, "resource.memory", tooLarge,
-			q.Path, s.Size.MemoryMB, "MB", memory, q.Key(queueconf.KeyMaxAllocationMB))
+			q.Path, s.Size.MemoryMB, "MB", memory, q.MaxMemoryKey)
 	case s.Size.VCores > vcores:
 		return api.Errorf(api.CodeOverQueueLimit, "resource.vCores", tooLarge,
-			q.Path, s.Size.VCores, "vcores", vcores, q.Key(queueconf.KeyMaxAllocationVCores))
+			q.Path, s.Size.VCores, "vcores", vcores, q.MaxVCoresKey)
 	case s.NodeLabel != "" && !q.CanUse(s.NodeLabel):
 		return api.Errorf(api.CodeInvalid, "app-node-label-expression",
 			"queue %s may not use nodes labelled %q; choose another queue, or add the label to %s",

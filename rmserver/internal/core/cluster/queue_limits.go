@@ -13,11 +13,6 @@ import (
 
 // The checks in this file hold what enters a queue to that queue's limits: a submission, an AM's ask, or a move.
 
-var maxAllocationKeys = [resource.NumTypes]string{
-	resource.Memory: queueconf.KeyMaxAllocationMB,
-	resource.VCores: queueconf.KeyMaxAllocationVCores,
-}
-
 // roundDown returns the largest container within a limit.
 func (c *Cluster) roundDown(limit resource.Vector) resource.Vector {
 	unit := resource.FromSize(c.conf.MinAllocation)
@@ -38,9 +33,10 @@ func (c *Cluster) checkSize(q *queueconf.Queue, asked resource.Vector, subject r
 	if asked[t] <= limit[t] {
 		container += fmt.Sprintf(" rounds up to %d, which", size[t])
 	}
+	keys := [resource.NumTypes]string{resource.Memory: q.MaxMemoryKey, resource.VCores: q.MaxVCoresKey}
 	err := refusal.Errorf(api.CodeOverQueueLimit, subject,
 		"%s is larger than the %d that queue %s allows; ask for at most %d, or raise %s",
-		container, limit[t], q.Path, c.roundDown(limit)[t], q.Key(maxAllocationKeys[t]))
+		container, limit[t], q.Path, c.roundDown(limit)[t], keys[t])
 	err.Resource = t
 	return err
 }
