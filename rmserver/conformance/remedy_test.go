@@ -4,6 +4,8 @@ package conformance
 
 import (
 	"maps"
+	"net/http"
+	"slices"
 	"strings"
 	"testing"
 
@@ -17,8 +19,9 @@ import (
 const remedyNodeMB = 20011
 
 func remedyQueues() map[string]string {
+	const gpu = "accessible-node-labels.gpu."
 	queues := map[string]map[string]string{
-		"default": {"capacity": "44"},
+		"default": {"capacity": "6", gpu + "capacity": "69"},
 		"narrow":  {"capacity": "7", "maximum-capacity": "7"},
 		"capped":  {"capacity": "7", "maximum-capacity": "7"},
 		"p":       {"capacity": "7", "maximum-capacity": "9", "queues": "x"},
@@ -28,9 +31,19 @@ func remedyQueues() map[string]string {
 		"ordered": {"capacity": "7", "maximum-capacity": "7"},
 		"shell":   {"capacity": "7", "maximum-capacity": "7"},
 		"small":   {"capacity": "7", "user-limit-factor": "0.7"},
+		"sized":   {"capacity": "7", "maximum-capacity": "[memory=1501,vcores=50]", "queues": "y"},
+		"sized.y": {"capacity": "100", "maximum-capacity": "7"},
+		"light":   {"capacity": "7", "user-limit-factor": "1", "user-settings.ana.weight": "0.3"},
+		"heavy":   {"capacity": "7", "user-limit-factor": "0.7", "user-settings.ana.weight": "1.7", "minimum-user-limit-percent": "23"},
+		"shared":  {"capacity": "7", "maximum-capacity": "31", "minimum-user-limit-percent": "23"},
+		"uneven":  {"capacity": "7", "maximum-capacity": "31", "minimum-user-limit-percent": "23", "user-settings.cy.weight": "4"},
+
+		"gpu-capped":  {"capacity": "1", gpu + "capacity": "7", gpu + "maximum-capacity": "7"},
+		"gpu-masters": {"capacity": "1", gpu + "capacity": "17", gpu + "maximum-am-resource-percent": "0.03", "user-limit-factor": "1"},
+		"gpu-small":   {"capacity": "1", gpu + "capacity": "7", "user-limit-factor": "0.7"},
 	}
 	// The fraction is so high that no AM limit applies, except where a queue sets its own.
-	keys := map[string]string{"maximum-am-resource-percent": "100", "user.una.max-parallel-apps": "1"}
+	keys := map[string]string{"maximum-am-resource-percent": "100", "user.una.max-parallel-apps": "1", "root." + gpu + "capacity": "100"}
 	var children []string
 	for name, own := range queues {
 		settings := map[string]string{"user-limit-factor": "100"}
@@ -49,14 +62,15 @@ func remedyQueues() map[string]string {
 // remedyUser submits jobs to Hadoop, and follows the advice about them.
 type remedyUser struct {
 	*testing.T
-	c *client.Client
+	c     *client.Client
+	label string // of the nodes that its jobs ask for
 }
 
 // submit runs sleep as an ApplicationMaster or, with instances, as a plain command. It returns once the queue has the job.
 func (u remedyUser) submit(queue string, mb int64, instances int, priority int32) string {
 	u.Helper()
 	s := api.Submission{
-		ID: result(u.c.NewApplication(u.Context()))(u.T).ID, Queue: queue, Priority: &priority,
+		ID: result(u.c.NewApplication(u.Context()))(u.T).ID, Queue: queue, Priority: &priority, NodeLabel: u.label,
 		Size: api.Size{MemoryMB: mb, VCores: 1}, Master: instances == 0, Instances: instances,
 		Launch: api.Launch{Commands: api.Commands{Command: "sleep 600"}},
 	}
@@ -108,28 +122,88 @@ func (u remedyUser) set(id string, reason api.Reason, count int) {
 
 func (u remedyUser) kill(id string) { result(u.c.Kill(u.Context(), id))(u.T) }
 
-func TestRemediesWorkOnHadoop(t *testing.T) {
-	t.Parallel()
+// passUserLimit follows the advice for a job that its user's limit holds at a number of containers, and sees it get one more.
+func (u remedyUser) passUserLimit(id string, containers int) {
+	u.Helper()
+	u.set(u.awaitContainers(id, containers), api.ReasonUserLimit, containers+1)
+}
+
+// remedyCluster is a Hadoop whose tests take turns.
+type remedyCluster struct {
+	*hadoop.Cluster
+	t *testing.T
+}
+
+func startRemedyCluster(t *testing.T, scheduler map[string]string) remedyCluster {
 	cluster := result(hadoop.Start(t.Context(), hadoop.Options{
-		NodeMemoryMB: remedyNodeMB, NodeVCores: 100, Scheduler: remedyQueues(),
-		YarnSite: map[string]string{"yarn.cluster.max-application-priority": "100", "yarn.scheduler.maximum-allocation-mb": "20011"},
+		NodeMemoryMB: remedyNodeMB, NodeVCores: 100, Scheduler: scheduler,
+		YarnSite: map[string]string{
+			"yarn.cluster.max-application-priority": "100", "yarn.scheduler.maximum-allocation-mb": "20011", "yarn.node-labels.enabled": "true",
+		},
 	}))(t)
 	t.Cleanup(func() {
 		if err := cluster.Stop(); err != nil {
 			t.Error(err)
 		}
 	})
-	run := func(name, user string, test func(remedyUser)) {
-		t.Run(name, func(t *testing.T) {
-			u := remedyUser{t, clientOf(t, cluster.URL, user)}
-			defer func() {
-				for _, app := range result(u.c.Apps(t.Context(), api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}))(t) {
-					u.kill(app.ID)
-				}
-			}()
-			test(u)
+	return remedyCluster{cluster, t}
+}
+
+func (c remedyCluster) as(t *testing.T, user string) remedyUser {
+	return remedyUser{T: t, c: clientOf(t, c.URL, user)}
+}
+
+// run runs a subtest, and leaves the nodes empty.
+func (c remedyCluster) run(name, user string, test func(remedyUser)) {
+	c.t.Run(name, func(t *testing.T) {
+		u := c.as(t, user)
+		defer func() {
+			for _, app := range result(u.c.Apps(t.Context(), api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}}))(t) {
+				u.kill(app.ID)
+			}
+			rmtest.Eventually(t, "the nodes are empty", func() bool {
+				return !slices.ContainsFunc(result(u.c.Nodes(t.Context()))(t), func(n api.Node) bool { return n.Used.MemoryMB > 0 })
+			})
+		}()
+		test(u)
+	})
+}
+
+// post sends what the client has no method for.
+func (c remedyCluster) post(t *testing.T, route, body string) {
+	t.Helper()
+	req := result(http.NewRequestWithContext(t.Context(), http.MethodPost, c.URL+api.BasePath+route, strings.NewReader(body)))(t)
+	req.Header.Set("Content-Type", "application/json")
+	resp := result(http.DefaultClient.Do(req))(t)
+	defer resp.Body.Close()
+	if resp.StatusCode != http.StatusOK {
+		t.Fatalf("POST %s: %s", route, resp.Status)
+	}
+}
+
+func TestRemediesWorkOnHadoopWithAbsoluteSizes(t *testing.T) {
+	t.Parallel()
+	cluster := startRemedyCluster(t, schedulerKeys(map[string]string{
+		"maximum-am-resource-percent": "100", "root.queues": "default,p", "root.p.queues": "x",
+
+		"root.default.capacity": "[memory=1001,vcores=10]", "root.default.maximum-capacity": "[memory=1501,vcores=50]",
+		"root.p.capacity": "[memory=1001,vcores=10]", "root.p.maximum-capacity": "[memory=1701,vcores=50]",
+		"root.p.x.capacity": "[memory=1001,vcores=10]", "root.p.x.maximum-capacity": "[memory=1501,vcores=50]",
+		"root.default.user-limit-factor": "100", "root.p.x.user-limit-factor": "100",
+	}))
+	for _, queue := range []string{"default", "x"} {
+		cluster.run(queue, "ana", func(u remedyUser) {
+			u.awaitContainers(u.master(queue, 1001), 1)
+			u.master(queue, 701)
+			u.set(u.master(queue, 555), api.ReasonQueueMaxCapacity, 1)
 		})
 	}
+}
+
+func TestRemediesWorkOnHadoop(t *testing.T) {
+	t.Parallel()
+	cluster := startRemedyCluster(t, remedyQueues())
+	run := cluster.run
 
 	run("a size under a maximum is rounded down", "ana", func(u remedyUser) {
 		original := u.master("narrow", 2001)
@@ -157,10 +231,25 @@ func TestRemediesWorkOnHadoop(t *testing.T) {
 		u.master("masters", 333)
 		u.set(u.master("masters", 333), api.ReasonAMLimit, 1)
 	})
-	run("the user limit", "ana", func(u remedyUser) {
-		id := u.awaitContainers(u.submit("small", 555, 2, 0), 2)
-		u.set(id, api.ReasonUserLimit, 3)
+	run("the user limit", "ana", func(u remedyUser) { u.passUserLimit(u.submit("small", 555, 2, 0), 2) })
+	run("Hadoop ignores the parent's maximum, which is a size beside a percentage", "ana", func(u remedyUser) {
+		u.awaitContainers(u.master("y", 1001), 1)
+		id := u.master("y", 555)
+		if r := u.advice(id, api.ReasonQueueMaxCapacity, api.RemedySet); len(r.Settings) != 1 || r.Settings[0].Value != "9" {
+			u.Errorf("for 1664 MB of 20011, the advice is %v", r.Settings)
+		}
+		u.set(id, api.ReasonQueueMaxCapacity, 1)
 	})
+	run("a user's weight is below 1", "ana", func(u remedyUser) { u.passUserLimit(u.submit("light", 555, 3, 0), 1) })
+	run("a user's weight is above 1", "ana", func(u remedyUser) { u.passUserLimit(u.submit("heavy", 555, 4, 0), 3) })
+	// In uneven, the weight of a user who has no job there bounds the percentage that Hadoop accepts.
+	for _, queue := range []string{"shared", "uneven"} {
+		run("two users wait in queue "+queue, "ana", func(u remedyUser) {
+			bo := cluster.as(u.T, "bo")
+			bo.advice(bo.awaitContainers(bo.submit(queue, 7001, 1, 0), 1), api.ReasonQueueMaxCapacity, api.RemedySet)
+			u.passUserLimit(u.submit(queue, 555, 4, 5), 2)
+		})
+	}
 	run("a queue's max-parallel-apps", "ana", func(u remedyUser) {
 		u.awaitContainers(u.master("serial", 333), 1)
 		u.master("serial", 333)
@@ -189,4 +278,29 @@ func TestRemediesWorkOnHadoop(t *testing.T) {
 		}
 		u.awaitContainers(id, 1)
 	})
+
+	runOnGPU := func(name string, test func(remedyUser)) {
+		run(name, "ana", func(u remedyUser) {
+			u.label = "gpu"
+			test(u)
+		})
+	}
+	runOnGPU("a node with the label", func(u remedyUser) {
+		cluster.post(u.T, "/add-node-labels?user.name=ana", `{"nodeLabelInfo": [{"name": "gpu", "exclusivity": true}]}`)
+		id := u.master("default", 333)
+		r := u.advice(id, api.ReasonNoMatchingLabel, api.RemedyAddNode)
+		node := result(u.c.Nodes(u.Context()))(u.T)[0].ID
+		cluster.post(u.T, "/nodes/"+node+"/replace-labels?user.name=ana&labels="+r.NodeLabel, "")
+		u.awaitContainers(id, 1)
+	})
+	runOnGPU("a label's maximum", func(u remedyUser) {
+		u.awaitContainers(u.master("gpu-capped", 1001), 1)
+		u.set(u.master("gpu-capped", 555), api.ReasonQueueMaxCapacity, 1)
+	})
+	runOnGPU("a label's AM limit", func(u remedyUser) {
+		u.awaitContainers(u.master("gpu-masters", 555), 1)
+		u.master("gpu-masters", 333)
+		u.set(u.master("gpu-masters", 333), api.ReasonAMLimit, 1)
+	})
+	runOnGPU("the user limit under a label", func(u remedyUser) { u.passUserLimit(u.submit("gpu-small", 555, 3, 0), 2) })
 }

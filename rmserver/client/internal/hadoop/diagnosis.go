@@ -60,11 +60,10 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
-	leaves, err := b.readLeaves(ctx)
+	d.leaf, err = b.currentLeaf(ctx, app.Queue)
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
-	d.leaf = cmp.Or(leaves.Lookup(app.Queue), &queueInfo{path: app.Queue})
 	d.live, err = b.listApps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}})
 	if err != nil {
 		return api.Diagnosis{}, err
@@ -79,6 +78,11 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 		if err != nil {
 			return api.Diagnosis{}, err
 		}
+		// A pass waits for a heartbeat, and its reason may rest on containers that were placed meanwhile.
+		d.leaf, err = b.currentLeaf(ctx, app.Queue)
+		if err != nil {
+			return api.Diagnosis{}, err
+		}
 		d.byPass(pass)
 	}
 	if d.Reason == "" {
@@ -87,6 +91,15 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	d.Position = d.position()
 	err = b.advise(ctx, &d)
 	return d.Diagnosis, err
+}
+
+// currentLeaf reads a leaf's limits and use. One that Hadoop does not list has only its path.
+func (b *Backend) currentLeaf(ctx context.Context, path string) (*queueInfo, error) {
+	leaves, err := b.readLeaves(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return cmp.Or(leaves.Lookup(path), &queueInfo{path: path}), nil
 }
 
 // passFor returns a pass over a node that says something about an application. Hadoop ends a pass
@@ -261,6 +274,10 @@ func (d *diagnoser) byPass(pass api.Activities) {
 				break
 			}
 		}
+	}
+	// Under a label, Hadoop meets the user limit by looking for a reservation to give up, and reports that the node has none.
+	if user := d.leaf.user(d.app.User); reason == api.ReasonNodeTooFull && user.share(d.ask.Label).usedMB > user.Limit.MemoryMB {
+		reason = api.ReasonUserLimit
 	}
 	switch reason {
 	case api.ReasonUserLimit:

@@ -14,19 +14,18 @@ import (
 
 // queueInfo holds the limits in Hadoop's report on a queue, leaf or parent.
 type queueInfo struct {
-	Type                schedulerType    `json:"type"` // in root's
-	Name                string           `json:"queueName"`
-	State               api.QueueState   `json:"state"`
-	Largest             api.Size         `json:"maximumAllocation"`
-	MaxLifetimeSeconds  int64            `json:"maxApplicationLifetime"`
-	DefaultPriority     int32            `json:"defaultPriority"`
-	DefaultLabel        string           `json:"defaultNodeLabelExpression"`
-	Order               string           `json:"orderingPolicyInfo"`
-	MaxParallelApps     *int64           `json:"maxParallelApps"` // from 3.4
-	Absolute            bool             `json:"isAbsoluteResource"`
-	Labels              api.List[string] `json:"nodeLabels"`
-	MinUserLimitPercent float64          `json:"userLimit"`
-	UserLimitFactor     float64          `json:"userLimitFactor"`
+	Type                schedulerType  `json:"type"` // in root's
+	Name                string         `json:"queueName"`
+	State               api.QueueState `json:"state"`
+	Largest             api.Size       `json:"maximumAllocation"`
+	MaxLifetimeSeconds  int64          `json:"maxApplicationLifetime"`
+	DefaultPriority     int32          `json:"defaultPriority"`
+	DefaultLabel        string         `json:"defaultNodeLabelExpression"`
+	Order               string         `json:"orderingPolicyInfo"`
+	MaxParallelApps     *int64         `json:"maxParallelApps"` // from 3.4
+	Absolute            bool           `json:"isAbsoluteResource"`
+	MinUserLimitPercent float64        `json:"userLimit"`
+	UserLimitFactor     float64        `json:"userLimitFactor"`
 	byPartition
 
 	Users  struct{ User []userInfo }

@@ -3,7 +3,6 @@ package hadoop
 import (
 	"context"
 	"fmt"
-	"math"
 	"slices"
 	"strconv"
 
@@ -76,22 +75,32 @@ func (a advisor) largestPlaceable() (mb int64) {
 
 // askForLess advises the largest container that could ever be placed, if the one asked for cannot.
 func (a advisor) askForLess() []api.Remedy {
-	isMaster := a.app.RunningContainers <= 0
-	if a.unit <= 0 || len(a.nodes) == 0 || a.Reason != api.ReasonTooLarge && a.Reason != api.ReasonQueueMaxCapacity &&
-		a.Reason != api.ReasonClusterFull {
+	if a.unit <= 0 || len(a.nodes) == 0 || !a.waitsFor(api.ReasonTooLarge, api.ReasonQueueMaxCapacity, api.ReasonClusterFull) {
 		return nil
 	}
 	size := api.Size{MemoryMB: a.largestPlaceable() / a.unit * a.unit, VCores: a.ask.Size.VCores}
 	switch {
 	case size.MemoryMB <= 0 || size.MemoryMB >= a.ask.Size.MemoryMB:
 		return nil
-	case a.app.plain && (isMaster || a.app.RunningContainers > 1 || a.app.Progress > 0):
-		return nil // DistributedShell's own size is not the user's to choose, and an instance that has run must not run again
-	case a.app.plain || isMaster:
+	case a.waitsForItsFirstCommand():
 		return []api.Remedy{{Kind: api.RemedyResubmit, Size: &size, NodeLabel: a.ask.Label}}
+	case !a.app.plain && a.app.RunningContainers > 0:
+		return []api.Remedy{{Kind: api.RemedyAskForLess, Size: &size}}
+	default:
+		return nil
 	}
-	return []api.Remedy{{Kind: api.RemedyAskForLess, Size: &size}}
 }
+
+// waitsForItsFirstCommand reports whether the ask has the size that the user submitted, and nothing of theirs has run yet.
+// The first container of a plain command is DistributedShell's.
+func (a advisor) waitsForItsFirstCommand() bool {
+	if a.app.plain {
+		return a.app.RunningContainers == 1 && a.app.Progress == 0
+	}
+	return a.app.RunningContainers <= 0 && a.app.LaunchTime <= 0
+}
+
+func (a advisor) waitsFor(reasons ...api.Reason) bool { return slices.Contains(reasons, a.Reason) }
 
 // demand sums the application's next container and the requests that may be served before it, of the applications that count.
 func (a advisor) demand(counts func(appReport) bool) api.Size {
@@ -130,7 +139,7 @@ func (a advisor) restoreNode() []api.Remedy {
 // raisePriority advises one above all who wait in the queue, if the cluster allows it. By default Hadoop allows none above 0.
 func (a advisor) raisePriority() []api.Remedy {
 	// An application that its queue has not activated, or that waits behind a reservation, gains nothing.
-	if a.Position < 2 || !a.WaitingHelps || a.Reason != api.ReasonQueueMaxCapacity && a.Reason != api.ReasonClusterFull {
+	if a.Position < 2 || !a.WaitingHelps || !a.waitsFor(api.ReasonQueueMaxCapacity, api.ReasonClusterFull) {
 		return nil
 	}
 	highest := int64(a.app.Priority)
@@ -149,8 +158,7 @@ func (a advisor) raisePriority() []api.Remedy {
 }
 
 func (a advisor) addNode() []api.Remedy {
-	lacksNode := []api.Reason{api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonClusterFull}
-	if a.Setting != "" || !slices.Contains(lacksNode, a.Reason) {
+	if a.Setting != "" || !a.waitsFor(api.ReasonNoNodes, api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonClusterFull) {
 		return nil
 	}
 	size := a.demand(func(appReport) bool { return true })
@@ -172,6 +180,3 @@ func (a advisor) wait() []api.Remedy {
 	}
 	return []api.Remedy{r}
 }
-
-// atLeast writes the lowest number of hundredths that is above x. It is never x itself, which Hadoop's floats might fall short of.
-func atLeast(x float64) string { return strconv.FormatFloat((math.Floor(100*x)+1)/100, 'f', -1, 64) }

@@ -13,17 +13,16 @@ import (
 // raiseLimit advises values for all the settings that make up the limit in the way.
 func (a advisor) raiseLimit() []api.Remedy {
 	var settings []api.Setting
-	switch {
-	case a.Reason == api.ReasonMaxParallelApps:
+	switch a.Reason {
+	case api.ReasonMaxParallelApps:
 		settings = a.parallelLimits()
-	case a.Reason == api.ReasonAMLimit:
+	case api.ReasonAMLimit:
 		settings = a.amLimits()
-	case a.Reason == api.ReasonQueueMaxCapacity:
+	case api.ReasonQueueMaxCapacity:
 		settings = a.maximums()
-	case a.Reason == api.ReasonUserLimit:
+	case api.ReasonUserLimit:
 		settings = a.userLimits()
-	case a.Reason == api.ReasonNoMatchingLabel && a.Setting != "":
-		settings = a.labelAccess()
+	default:
 	}
 	if len(settings) == 0 {
 		return nil
@@ -58,43 +57,53 @@ func (a advisor) totalMB() (mb int64) {
 	return mb
 }
 
-// amLimits raises the queue's AM limit, which is a fraction of what the queue could grow to, and
-// the user's, which is that fraction of the guarantee, times the user limit factor and the user's part.
+// amLimits raises the queue's AM limit, which is a fraction of [advisor.amBaseMB], and the user's,
+// which is that fraction of the guarantee, times the user limit factor and the user's part.
 func (a advisor) amLimits() (settings []api.Setting) {
 	label := a.ask.Label
 	share := a.leaf.share(label)
 	waitsForAM := func(other appReport) bool { return other.Queue == a.Queue && other.RunningContainers <= 0 }
 	// What AMs hold includes those that are activated and wait for a node.
 	needed := float64(share.amUsedMB + a.demand(waitsForAM).MemoryMB)
+	base, guarantee := float64(a.amBaseMB()), float64(share.guaranteeMB)
+	if needed > base || guarantee == 0 {
+		return nil
+	}
+	fraction := share.amPercent / 100
+	if needed > base*fraction {
+		fraction = percentAbove(needed/base) / 100
+		settings = append(settings, a.leafSetting(queueconf.ForLabel(label, queueconf.KeyAMPercent), fraction))
+	}
 
+	user := a.leaf.user(a.app.User)
+	asked := a.demand(func(other appReport) bool { return waitsForAM(other) && other.User == a.app.User })
+	neededByUser := float64(user.share(label).amUsedMB + asked.MemoryMB)
+	evenPart := 1 / float64(max(len(a.leaf.Users.User), 1))
+	part := max(a.leaf.MinUserLimitPercent/100, evenPart) * min(user.Weight, 1)
+	factor := neededByUser / (guarantee * fraction * part)
+	if a.leaf.UserLimitFactor < 0 && factor > 1 { // a number must not limit what -1 allows
+		factor = max(factor, float64(share.maximumMB)/guarantee)
+	}
+	if factor > math.Abs(a.leaf.UserLimitFactor) && !math.IsInf(factor, 0) {
+		settings = append(settings, a.leafSetting(queueconf.KeyUserLimitFactor, hundredthAbove(factor)))
+	}
+	return settings
+}
+
+// amBaseMB is the leaf's guarantee or, on the nodes without a label, what it could grow to if that is more.
+func (a advisor) amBaseMB() int64 {
+	share := a.leaf.share(a.ask.Label)
+	if a.ask.Label != "" {
+		return share.guaranteeMB
+	}
 	var free int64
 	for _, n := range a.nodes {
 		free += n.Available.MemoryMB
 	}
 	for at := a.leaf; at.parent != nil; at = at.parent {
-		free = min(free, at.share(label).maximumMB-at.share(label).usedMB)
+		free = min(free, at.share("").maximumMB-at.share("").usedMB)
 	}
-	base, fraction := float64(max(share.guaranteeMB, share.usedMB+free)), share.amPercent/100
-	switch {
-	case needed > base || share.guaranteeMB == 0:
-		return nil
-	case needed > base*fraction:
-		fraction = min(math.Floor(100*needed/base)+1, 100) / 100
-		value := strconv.FormatFloat(fraction, 'f', -1, 64)
-		settings = append(settings, api.Setting{Key: a.leaf.key(queueconf.ForLabel(label, queueconf.KeyAMPercent)), Value: value})
-	}
-
-	user := a.leaf.user(a.app.User)
-	ofUser := a.demand(func(other appReport) bool { return waitsForAM(other) && other.User == a.app.User })
-	part := min(max(a.leaf.MinUserLimitPercent/100, 1/float64(max(len(a.leaf.Users.User), 1)))*min(user.Weight, 1), 1)
-	factor := float64(user.share(label).amUsedMB+ofUser.MemoryMB) / (float64(share.guaranteeMB) * fraction * part)
-	if a.leaf.UserLimitFactor < 0 && factor > 1 { // a number must not limit what -1 allows
-		factor = max(factor, float64(share.maximumMB)/float64(share.guaranteeMB))
-	}
-	if factor > math.Abs(a.leaf.UserLimitFactor) && !math.IsInf(factor, 0) {
-		settings = append(settings, api.Setting{Key: a.leaf.key(queueconf.KeyUserLimitFactor), Value: atLeast(factor)})
-	}
-	return settings
+	return max(share.guaranteeMB, share.usedMB+free)
 }
 
 // maximums raises the memory of each maximum that is too low, from the top down, since a percentage is of the parent's.
@@ -110,14 +119,17 @@ func (a advisor) maximums() (settings []api.Setting) {
 		if !known {
 			return nil
 		}
-		needed := float64(share.usedMB + a.demand(func(other appReport) bool { return queueconf.IsWithin(other.Queue, at.path) }).MemoryMB)
+		asked := a.demand(func(other appReport) bool { return queueconf.IsWithin(other.Queue, at.path) })
+		needed := float64(share.usedMB + asked.MemoryMB)
 		amount := maximum.Memory
 		switch {
+		case amount.Mode == api.Absolute && float64(share.maximumMB) > amount.Value:
+			// Hadoop ignores it, as it does beside a capacity that is a percentage.
 		case amount.Mode == api.Absolute:
 			amount.Value = max(amount.Value, min(needed, ofParent))
 			ofParent = min(amount.Value, ofParent)
 		case needed > float64(share.maximumMB):
-			amount.Value = max(amount.Value, min(math.Floor(100*needed/ofParent)+1, 100))
+			amount.Value = max(amount.Value, percentAbove(needed/ofParent))
 			fallthrough
 		default:
 			ofParent *= amount.Value / 100
@@ -148,30 +160,58 @@ func (a advisor) maximumOf(q *queueInfo, name string) (api.Capacity, bool) {
 // the limit. That is the lesser of the guarantee times the factor, and the user's percentage of the queue, times their weight.
 func (a advisor) userLimits() (settings []api.Setting) {
 	share, user := a.leaf.share(a.ask.Label), a.leaf.user(a.app.User)
-	earlier := a.demand(func(other appReport) bool { return other.Queue == a.Queue && other.User == a.app.User }).MemoryMB - a.ask.Size.MemoryMB
-	needed := float64(user.share(a.ask.Label).usedMB+earlier) / max(user.Weight, 1)
-	if user.Weight < 1 {
-		settings = append(settings, api.Setting{Key: a.leaf.key("user-settings." + a.app.User + ".weight"), Value: "1"})
-	}
+	asked := a.demand(func(other appReport) bool { return other.Queue == a.Queue && other.User == a.app.User })
+	earlier := asked.MemoryMB - a.ask.Size.MemoryMB
+	needed := float64(user.share(a.ask.Label).usedMB + earlier)
 	guarantee := float64(max(share.guaranteeMB, a.unit, 1))
-	if factor := a.leaf.UserLimitFactor; factor >= 0 && needed > guarantee*factor {
-		settings = append(settings, api.Setting{Key: a.leaf.key(queueconf.KeyUserLimitFactor), Value: atLeast(needed / guarantee)})
+	weight := max(user.Weight, 1)
+
+	if len(a.leaf.Users.User) > 1 {
+		part := needed / max(guarantee, float64(share.usedMB+earlier))
+		current, percent := max(a.leaf.MinUserLimitPercent, 1), percentAbove(part/weight)
+		// Hadoop refuses a percentage that, times any user's weight, is above 100.
+		switch {
+		case percent <= current:
+		case percent*a.heaviestWeight() <= 100:
+			settings = append(settings, a.leafSetting(queueconf.KeyMinUserLimitPercent, percent))
+		default:
+			highest := math.Floor(100*100/current) / 100
+			weight = min(hundredthAbove(100*part/current), highest)
+		}
 	}
-	percent := min(math.Floor(100*needed/max(guarantee, float64(share.usedMB+earlier)))+1, 100)
-	if len(a.leaf.Users.User) > 1 && percent > a.leaf.MinUserLimitPercent {
-		value := strconv.FormatFloat(percent, 'f', -1, 64)
-		settings = append(settings, api.Setting{Key: a.leaf.key(queueconf.KeyMinUserLimitPercent), Value: value})
+	if weight > user.Weight {
+		settings = append(settings, a.leafSetting("user-settings."+a.app.User+".weight", weight))
+	}
+	if factor := needed / weight / guarantee; a.leaf.UserLimitFactor >= 0 && factor > a.leaf.UserLimitFactor {
+		settings = append(settings, a.leafSetting(queueconf.KeyUserLimitFactor, hundredthAbove(factor)))
 	}
 	return settings
 }
 
-// labelAccess adds the label to each queue, from the leaf up, that may not use it.
-func (a advisor) labelAccess() (settings []api.Setting) {
-	for at := a.leaf; at.parent != nil; at = at.parent {
-		if !slices.Contains(at.Labels, a.ask.Label) && !slices.Contains(at.Labels, "*") {
-			labels := strings.Join(slices.Concat(at.Labels, []string{a.ask.Label}), ",")
-			settings = append(settings, api.Setting{Key: at.key(queueconf.KeyLabels), Value: labels})
+// heaviestWeight is the highest of any user in the leaf or above it. The leaf's report has only those with applications.
+func (a advisor) heaviestWeight() float64 {
+	heaviest := 1.0
+	for _, user := range a.leaf.Users.User {
+		heaviest = max(heaviest, user.Weight)
+	}
+	for at := a.leaf; at != nil; at = at.parent {
+		prefix := at.key("user-settings.")
+		for key, text := range a.props {
+			if strings.HasPrefix(key, prefix) && strings.HasSuffix(key, ".weight") {
+				weight, _ := strconv.ParseFloat(strings.TrimSpace(text), 64)
+				heaviest = max(heaviest, weight)
+			}
 		}
 	}
-	return settings
+	return heaviest
 }
+
+func (a advisor) leafSetting(name string, value float64) api.Setting {
+	return api.Setting{Key: a.leaf.key(name), Value: strconv.FormatFloat(value, 'f', -1, 64)}
+}
+
+// hundredthAbove is never x itself, which Hadoop's floats might fall short of.
+func hundredthAbove(x float64) float64 { return (math.Floor(100*x) + 1) / 100 }
+
+// percentAbove is the lowest whole percentage above a fraction, up to 100.
+func percentAbove(fraction float64) float64 { return min(math.Floor(100*fraction)+1, 100) }
