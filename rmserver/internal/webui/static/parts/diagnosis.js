@@ -19,10 +19,11 @@ import { appLink, badge, button, table } from "./widgets.js";
 
 /** @param {App} app @param {Diagnosis} d */
 export function diagnosisCard(app, d) {
+  const position = d.position ? h("span.quiet", null, `Number ${d.position} in line`) : null;
   return h("section.card.verdict.wait", { key: "diagnosis", "aria-label": "Why it waits" },
     h("header", null,
       h("h2", null, `Why it waits: ${humanize(d.reason ?? "")}`),
-      d.waitingHelps ? h("span.quiet", null, `Number ${d.position} in line`) : badge("bad", "Waiting will not help")),
+      d.waitingHelps ? position : badge("bad", "Waiting will not help")),
     h("p.lead", null, d.message),
     d.shortfall && shortfallBar(d.shortfall),
     h("ul.remedies", { "aria-label": "What would help" }, d.remedies?.map((remedy, i) =>
