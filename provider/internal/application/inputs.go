@@ -73,7 +73,9 @@ func inputKept(id, name string, known bool) diag.Diagnostic {
 		why = "A value in %s is unknown until the apply, and is taken for the output of a job that this plan changes in place. " +
 			"The apply checks the value, and stops if it differs."
 	}
-	return diag.NewAttributeWarningDiagnostic(path.Root(name), "The job of "+id+" does not run again", fmt.Sprintf(why, name))
+	// Terraform also shows this under -replace, so it must not say that the job stays.
+	summary := "An unavailable input is no reason to run " + id + " again"
+	return diag.NewAttributeWarningDiagnostic(path.Root(name), summary, fmt.Sprintf(why, name))
 }
 
 // inputChanged is for a wrong guess. An apply cannot turn an update into a replacement,

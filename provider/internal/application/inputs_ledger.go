@@ -27,8 +27,8 @@ type outputLedger struct {
 type editedJob struct {
 	id, jobTag string
 
-	once   sync.Once
-	stdout []types.String // of each container; null if it is gone
+	once sync.Once
+	logs []types.String // stdout and stderr of each container; null if they are gone
 }
 
 func (l *outputLedger) noteEdit(prior *resourceModel) {
@@ -51,14 +51,14 @@ func (l *outputLedger) noteSubmission(plan *resourceModel) {
 	}
 }
 
-// mayBeSourceOf reports whether an input that had this value may have come from the stdout of an edited job.
+// mayBeSourceOf reports whether an input that had this value may have come from a log of an edited job.
 func (l *outputLedger) mayBeSourceOf(ctx context.Context, c *conn.Connection, value string) bool {
 	l.mu.Lock()
 	jobs := slices.Collect(maps.Values(l.edited))
 	l.mu.Unlock()
 	for _, job := range jobs {
-		for _, stdout := range job.outputs(ctx, c) {
-			if stdout.IsNull() || oneHoldsTheOther(strings.TrimSpace(stdout.ValueString()), strings.TrimSpace(value)) {
+		for _, log := range job.outputs(ctx, c) {
+			if log.IsNull() || oneHoldsTheOther(strings.TrimSpace(log.ValueString()), strings.TrimSpace(value)) {
 				return true
 			}
 		}
@@ -81,11 +81,11 @@ func (j *editedJob) outputs(ctx context.Context, c *conn.Connection) []types.Str
 		switch err := logs.read(ctx, c); {
 		case err == nil:
 			for _, ctr := range logs.Containers {
-				j.stdout = append(j.stdout, ctr.Stdout)
+				j.logs = append(j.logs, ctr.Stdout, ctr.Stderr)
 			}
 		case api.CodeOf(err) == api.CodeNotFound:
-			j.stdout = []types.String{types.StringNull()}
+			j.logs = []types.String{types.StringNull()}
 		}
 	})
-	return j.stdout
+	return j.logs
 }

@@ -16,17 +16,18 @@ func TestJobThatTakesAnOutputRunsAgainOnlyWithItsSource(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{KeepFinished: 2})
 	w, runs := h.NewWorkspace(""), h.NewMarker()
 	configure := func(firstOnDestroy, secondOnDestroy string) {
-		w.Configure(acctest.Job("first", "echo 42", waitUntilFinished, fmt.Sprintf("on_destroy = %q", firstOnDestroy)) +
+		w.Configure(acctest.Job("first", "echo 42; echo slow >&2", waitUntilFinished, fmt.Sprintf("on_destroy = %q", firstOnDestroy)) +
 			`data "yarn_application_logs" "first" { application_id = yarn_application.first.id }` + "\n" +
 			acctest.Job("second", `[ -n "$ROWS" ] && `+runs.Add(), waitUntilFinished, fmt.Sprintf("on_destroy = %q", secondOnDestroy),
-				`environment = { ROWS = data.yarn_application_logs.first.containers[0].stdout, DAY = "monday" }`))
+				`environment = { ROWS = data.yarn_application_logs.first.containers[0].stdout, DAY = "monday" }`,
+				`files = { notes = data.yarn_application_logs.first.containers[0].stderr }`))
 	}
 	configure("kill", "kill")
 	w.Apply()
 
 	configure("wait", "wait")
 	w.Run("plan -replace=yarn_application.first", "yarn_application.second must be replaced")
-	w.Run("plan -out=saved", "does not run again", "changes in place")
+	w.Run("plan -out=saved", "is no reason to run", "changes in place")
 	w.Run("apply saved")
 	runs.Expect("the second job ran", 1)
 
@@ -53,8 +54,7 @@ func TestInputThatTurnsOutToDifferStopsTheApply(t *testing.T) {
 		w.Configure(acctest.Job("first", "echo 42", waitUntilFinished, fmt.Sprintf("on_destroy = %q", onDestroy)) +
 			`data "yarn_application_logs" "first" { application_id = yarn_application.first.id }` + "\n" +
 			acctest.Job("second", "echo ${trimspace(data.yarn_application_logs.first.containers[0].stdout)} "+unit,
-				"count = 2", fmt.Sprintf(`on_destroy = ["kill", %q][count.index]`, onDestroy),
-				"lifecycle { create_before_destroy = true }") +
+				"count = 2", fmt.Sprintf(`on_destroy = ["kill", %q][count.index]`, onDestroy)) +
 			acctest.Job("last", later.Add()+" # "+unit, waitUntilFinished, "depends_on = [yarn_application.second]"))
 	}
 	configure("kill", "rows")
@@ -87,12 +87,13 @@ func TestNullOrUnknownInputOfOtherOriginRunsAJobAgain(t *testing.T) {
 		return acctest.Job("other", "echo 42", waitUntilFinished, fmt.Sprintf("on_destroy = %q", onDestroy)) +
 			fmt.Sprintf("resource \"terraform_data\" \"version\" { input = %q }\n", version) +
 			acctest.Job("toggled", "true", "environment = { DEBUG = "+debug+" }", "depends_on = [yarn_application.other]") +
-			acctest.Job("upgraded", "true", "environment = { V = terraform_data.version.output }", "depends_on = [yarn_application.other]")
+			acctest.Job("upgraded", "true", "environment = { V = terraform_data.version.output }", "depends_on = [yarn_application.other]",
+				"lifecycle { create_before_destroy = true }")
 	}
 	w := h.NewWorkspace(config("kill", `"yes"`, "one"))
 	w.Apply()
 	w.Configure(config("wait", "null", "two"))
-	w.RunQuietly("plan", "yarn_application.toggled must be replaced", "yarn_application.upgraded must be replaced")
+	w.RunQuietly("apply -auto-approve", "yarn_application.toggled must be replaced", "yarn_application.upgraded must be replaced")
 }
 
 func TestExampleOfTheLogsOutlivesItsJob(t *testing.T) {
