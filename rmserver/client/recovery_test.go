@@ -119,3 +119,28 @@ func TestRefusedTokenIsReadAgainFromItsFile(t *testing.T) {
 		}
 	}
 }
+
+func TestMissingPermissionIsNotTriedUnderAnotherToken(t *testing.T) {
+	for server, forbid := range map[string]http.HandlerFunc{
+		"rmserver": says(403, `{"RemoteException":{"exception":"ForbiddenException","code":"FORBIDDEN","message":"ann may not"}}`),
+		"Hadoop":   says(401, `{"RemoteException":{"exception":"AuthorizationException","message":"User ann is not authorized"}}`),
+	} {
+		file := writeFile(t, "anns-token")
+		p := listen(t, forbid)
+		c := connect(t, client.Config{TokenFile: file}, p)
+		if err := os.WriteFile(file, []byte("bobs-token"), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if _, err := c.Kill(t.Context(), "a"); api.CodeOf(err) != api.CodeForbidden || len(p.requests()) != 1 {
+			t.Errorf("%s: got %v after %d requests", server, err, len(p.requests()))
+		}
+	}
+}
+
+func TestClientWithoutRetriesBelievesNoListOfAStartingServer(t *testing.T) {
+	starting := hadoopIn(9, "INITIALIZING")
+	c, _ := connectFresh(t, starting, noApps, starting)
+	if apps, err := c.Apps(t.Context(), api.AppFilter{}); api.CodeOf(err) != api.CodeUnavailable {
+		t.Errorf("got %v, %v", apps, err)
+	}
+}

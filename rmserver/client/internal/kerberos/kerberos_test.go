@@ -1,6 +1,8 @@
 package kerberos
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -44,6 +46,31 @@ func TestTicketIsForConfiguredHostsOnly(t *testing.T) {
 	} {
 		if got := network.(*negotiator).serviceAt(&url.URL{Host: host}); got != want {
 			t.Errorf("%s: got %q, want %q", host, got, want)
+		}
+	}
+}
+
+// cookieEcho answers with the cookies that it is sent, as a header.
+type cookieEcho struct{}
+
+func (cookieEcho) RoundTrip(req *http.Request) (*http.Response, error) {
+	return &http.Response{StatusCode: http.StatusOK, Header: http.Header{"Echo": req.Header["Cookie"]}, Body: http.NoBody}, nil
+}
+
+func TestCookieIsOnlyForTheServerThatSetIt(t *testing.T) {
+	n := &negotiator{next: cookieEcho{}, hosts: []string{"rm1.test", "rm2.test"}}
+	n.cookies.Store("https://rm1.test:8090", &http.Cookie{Name: authCookie, Value: "alice"})
+	for address, want := range map[string]string{
+		"https://rm1.test:8090/jmx": authCookie + "=alice",
+		"http://rm1.test:8090":      "", "https://rm1.test:8044": "", "https://rm2.test:8090": "", "https://n.rm1.test:8090": "",
+	} {
+		resp, err := n.RoundTrip(httptest.NewRequest(http.MethodGet, address, nil))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_ = resp.Body.Close()
+		if got := resp.Header.Get("Echo"); got != want {
+			t.Errorf("%s: got %q, want %q", address, got, want)
 		}
 	}
 }

@@ -44,12 +44,12 @@ func (f *failover) tryActive(ctx context.Context, e *endpoint, req *http.Request
 		// A caller who asks one server once wants to hear that server, whatever its state.
 		if len(f.conn.endpoints.all) == 1 && f.conn.limits.retries == 0 {
 			got := f.try(ctx, e, req)
-			f.conn.noteEpoch(got)
+			f.conn.noteStatus(got)
 			return got
 		}
 		return f.tryInfo(ctx, e)
 	}
-	if f.request.Method != http.MethodGet && f.conn.hadoopEpoch.Load() != 0 {
+	if f.request.Method != http.MethodGet && f.conn.isHadoop.Load() {
 		if _, failure := f.confirmActive(ctx, e); failure != nil {
 			return *failure
 		}
@@ -66,7 +66,7 @@ func (f *failover) tryActive(ctx context.Context, e *endpoint, req *http.Request
 		if failure != nil {
 			return *failure
 		}
-		if after.HAState == "" || after.Epoch == epochBefore { // Federation's Router has no state of its own
+		if after.HAState == "" || after.Epoch == epochBefore { // a server that names no state is always active
 			return got
 		}
 	}
@@ -83,7 +83,7 @@ func (f *failover) mayPrecedeRecovery(got reply) bool {
 		return thrown != nil && thrown.Code == ""
 	}
 	isSummary := f.request.Method == http.MethodGet && slices.Contains(summaryPaths, f.request.Path)
-	return isSummary && got.StatusCode == http.StatusOK && f.conn.hadoopEpoch.Load() != 0
+	return isSummary && got.StatusCode == http.StatusOK && f.conn.isHadoop.Load()
 }
 
 // confirmActive returns the status of an active server, or else a failure to stand for the reply to the caller's request.
@@ -106,7 +106,7 @@ func (f *failover) confirmActive(ctx context.Context, e *endpoint) (status, *rep
 // tryInfo does not take the /info of a server that is not active for an answer.
 func (f *failover) tryInfo(ctx context.Context, e *endpoint) reply {
 	got := f.conn.tryGet(ctx, e, infoPath, f.probeTimeout)
-	f.conn.noteEpoch(got)
+	f.conn.noteStatus(got)
 	switch s, _ := statusIn(got); s.HAState {
 	case "", "ACTIVE":
 		return got
@@ -132,9 +132,14 @@ func (c *Conn) tryGet(ctx context.Context, e *endpoint, path string, probeTimeou
 	return f.try(ctx, e, req.Request)
 }
 
-// noteEpoch remembers the epoch in a reply to /info, if an active Hadoop gave it.
-func (c *Conn) noteEpoch(info reply) {
-	if s, _ := statusIn(info); s.HAState == "ACTIVE" && len(s.Features) == 0 {
+// noteStatus remembers what a Hadoop has said of itself in a reply to /info.
+func (c *Conn) noteStatus(info reply) {
+	s, _ := statusIn(info)
+	if s.HAState == "" || len(s.Features) > 0 {
+		return
+	}
+	c.isHadoop.Store(true)
+	if s.HAState == "ACTIVE" {
 		c.hadoopEpoch.Store(s.Epoch)
 	}
 }

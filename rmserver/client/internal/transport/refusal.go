@@ -100,7 +100,7 @@ func textOfPage(body []byte) (text string, isPage bool) {
 // oneLine makes a server's text fit for a message. A gateway may quote the request, with its credentials.
 func (c *Conn) oneLine(text string, req *http.Request) string {
 	_, ticket, _ := strings.Cut(req.Header.Get("Authorization"), " ")
-	secrets := append([]string{ticket}, c.credential.get().secrets...)
+	secrets := append([]string{ticket, req.Header.Get(delegationHeader)}, c.credential.get().secrets...)
 	for _, cookie := range req.Cookies() {
 		secrets = append(secrets, cookie.Value)
 	}

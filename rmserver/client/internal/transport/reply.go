@@ -87,10 +87,6 @@ func (r *reply) isRateLimited() bool {
 	return thrown == nil || thrown.Code == api.CodeRateLimited
 }
 
-func (r *reply) deniesAccess() bool {
-	return r.err == nil && (r.StatusCode == http.StatusUnauthorized || r.StatusCode == http.StatusForbidden)
-}
-
 func isStandbyProse(body []byte) bool {
 	return bytes.HasPrefix(body, []byte("This is standby RM")) ||
 		bytes.HasPrefix(body, []byte("There is no active RM")) ||

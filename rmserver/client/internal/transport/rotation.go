@@ -3,6 +3,8 @@ package transport
 import (
 	"net/http"
 	"sync/atomic"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
 // rotatingCredential is a credential whose file may be replaced while the connection lasts.
@@ -31,6 +33,18 @@ func (r *rotatingCredential) replace(refused *credential) bool {
 	}
 	r.current.Store(&fresh)
 	return true
+}
+
+// refusesCredential reports whether a reply may be about the credential itself, as a gateway's 403 may. A resource
+// manager's word that a known user lacks a permission is not: the request must not be repeated as someone else.
+func (c *Conn) refusesCredential(got reply) bool {
+	switch {
+	case got.err != nil || got.StatusCode != http.StatusUnauthorized && got.StatusCode != http.StatusForbidden:
+		return false
+	case got.verdict == tokenRejected || remoteException(got.body) == nil:
+		return true
+	}
+	return c.refusal(got.Response, got.body).Code == api.CodeUnauthenticated
 }
 
 // addTo returns a copy of req that carries the credential.

@@ -26,7 +26,7 @@ func (f *failover) try(ctx context.Context, e *endpoint, req *http.Request) repl
 	credential := f.conn.credential
 	sent := credential.get()
 	got := f.exchange(ctx, e, sent.addTo(req))
-	if got.deniesAccess() && credential.replace(sent) {
+	if f.conn.refusesCredential(got) && credential.replace(sent) {
 		return f.exchange(ctx, e, credential.get().addTo(req))
 	}
 	return got
