@@ -14,7 +14,7 @@ const (
 	overdueAfter = time.Hour
 )
 
-// follow gives step one report after another on an application that is known to exist, until step
+// follow gives step one report after another on an application, until step
 // reports true without an error. It returns the last report.
 //
 // It sits out a failed read for as long as the job may run: an outage, a gateway's refusal
@@ -53,4 +53,9 @@ func (s *session) follow(ctx context.Context, id string, step func(api.App) (boo
 		return false, err
 	})
 	return last, err
+}
+
+// awaitReport returns one report on an application, once it can be read.
+func (s *session) awaitReport(ctx context.Context, id string) (api.App, error) {
+	return s.follow(ctx, id, func(api.App) (bool, error) { return true, nil })
 }

@@ -77,11 +77,13 @@ func runJob(ctx context.Context, s *session, job api.Submission, detach bool) (a
 }
 
 func submitAndFollow(ctx context.Context, s *session, job api.Submission, detach bool) (api.App, error) {
-	if err := s.Submit(ctx, job); err != nil {
+	switch err := submitAndConfirm(ctx, s, job); {
+	case err != nil:
 		return api.App{}, err
-	}
-	if detach {
-		return s.follow(ctx, job.ID, func(api.App) (bool, error) { return true, nil })
+	case detach && s.out.json:
+		return s.awaitReport(ctx, job.ID)
+	case detach:
+		return api.App{ID: job.ID}, nil
 	}
 	s.log.printf("%s\n", styledText{faint, "rmserver: submitted " + job.ID})
 	app, err := followJob(ctx, s, job)
@@ -89,6 +91,23 @@ func submitAndFollow(ctx context.Context, s *session, job api.Submission, detach
 		return app, fmt.Errorf("lost track of %s, which may still run: %w (try: rmserver logs -f %[1]s)", job.ID, err)
 	}
 	return app, nil
+}
+
+// submitAndConfirm returns nil once the job is known to exist. An error alone does not show that it is
+// missing: even a refusal may be the answer to a retry, after a try whose reply was lost.
+func submitAndConfirm(ctx context.Context, s *session, job api.Submission) error {
+	err := s.Submit(ctx, job)
+	if err == nil || api.CodeOf(err) == api.CodeConflict {
+		return err
+	}
+	if _, readErr := s.awaitReport(ctx, job.ID); readErr != nil {
+		return err
+	}
+	// Hadoop also lists a job that it rejected, or whose submission could not be completed.
+	if caps, capsErr := s.Capabilities(ctx); capsErr != nil || caps.Kind != api.ServerRmserver {
+		return err
+	}
+	return nil
 }
 
 // followJob copies the job's output until it has ended, and says why it waits whenever that changes.
