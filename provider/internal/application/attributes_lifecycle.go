@@ -72,7 +72,7 @@ var lifecycleAttributes = []attribute{
 				"update": optionalDuration("A change, with the wait for `wait_for` if that was edited or interrupted. " +
 					"When it runs out, the application goes on. It has the same default as `create`."),
 				"delete": optionalDuration("The wait for the application to end, under `on_destroy`. " +
-					"After a kill it defaults to `10m` more than `grace_period`. Under `wait` it lasts as long as the job may."),
+					"Defaults to `10m` more than `grace_period`."),
 			}}
 		},
 	},

@@ -22,7 +22,7 @@ const taintedRemedy = "Terraform marks the resource as tainted, so the next appl
 	"To keep this application instead, run terraform untaint with the resource's address."
 
 const resumeRemedy = "Terraform marks the resource as tainted, so the next apply would destroy the application and submit the job again. " +
-	"To go on waiting for this application instead, run terraform untaint with the resource's address, and apply."
+	"To go on waiting for this application instead, run terraform untaint with the address above, in single quotes, and apply."
 
 func (r *applicationResource) Create(ctx context.Context, req resource.CreateRequest, resp *resource.CreateResponse) {
 	diags := &resp.Diagnostics
@@ -79,7 +79,7 @@ func (r *applicationResource) awaitCreated(
 		return
 	case ctx.Err() != nil:
 		private.Waiting = true
-		diags.Append(w.interrupted(g))
+		diags.Append(w.interrupted(ctx, g))
 		return
 	}
 	// The explanation is gathered first, because a killed application has no diagnosis.
@@ -121,7 +121,7 @@ func (m *resourceModel) recordActuals(app api.App, private *privateState, diags 
 
 // killAfterTimeout kills an application that nobody waits for any more, and returns a sentence on the result.
 func (r *applicationResource) killAfterTimeout(ctx context.Context, m *resourceModel) string {
-	w := r.Conn.startWait(m.ID.ValueString(), m.killLimit())
+	w := r.Conn.startWait(m.ID.ValueString(), m.deleteLimit())
 	if err := w.kill(ctx); err != nil {
 		return "Terraform tried to kill the application and could not confirm its end, so it may still run: " +
 			cmp.Or(w.failure, err).Error()

@@ -32,12 +32,11 @@ func (r *applicationResource) Delete(ctx context.Context, req resource.DeleteReq
 		return
 	}
 
-	w := r.Conn.startWait(id, m.killLimit())
+	w := r.Conn.startWait(id, m.deleteLimit())
 	end := w.kill
 	failure := "Cannot kill "
 	remedy := "Destroy it again to go on waiting, and check that its nodes are reachable."
 	if action == actionWait {
-		w.limit = m.waitLimit("delete")
 		end, failure = w.untilEnded, "Cannot wait for "
 		remedy = `It has not been killed, because on_destroy is "wait". Destroy it again to go on waiting. Or first apply a longer ` +
 			`timeouts.delete, on_destroy = "kill" to end it, or on_destroy = "abandon" to leave it running.`

@@ -127,7 +127,7 @@ func resumeWait(ctx context.Context, w *wait, m *resourceModel, secrets redactor
 	case err == nil && g.metBy(w.app):
 		return true
 	case ctx.Err() != nil:
-		diags.Append(w.interrupted(g))
+		diags.Append(w.interrupted(ctx, g))
 	default:
 		summary, paragraphs := w.describeFailure(ctx, m, secrets, err)
 		diags.AddError(summary, strings.Join(append(paragraphs, resumedRemedy), "\n\n"))

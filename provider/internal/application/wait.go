@@ -87,7 +87,7 @@ func (w *wait) until(ctx context.Context, done func(api.App) bool) error {
 			return err
 		}
 		if err != nil && w.limit.isOverdue(w.app, w.lastContact) {
-			break
+			return errContactLost // without a final read, whose success would be taken for a timeout
 		}
 	}
 	return w.finalRead(ctx, done)

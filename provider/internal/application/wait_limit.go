@@ -20,13 +20,15 @@ type waitLimit struct {
 }
 
 const (
-	// defaultDeleteTimeout limits the wait after a kill, on top of the grace period.
+	// defaultDeleteTimeout limits the wait of a destroy, on top of the grace period.
 	defaultDeleteTimeout = 10 * time.Minute
 	// overdueAfter is how long a server may stay out of contact once the job must have ended.
 	overdueAfter = time.Hour
+	// maxSilence is how long it may in any case. A revoked token would otherwise hold the apply for ever.
+	maxSilence = 24 * time.Hour
 )
 
-// waitLimit returns the limit of a "create", "update" or "delete".
+// waitLimit returns the limit that the timeouts block sets for an operation, or the zero value.
 func (m *resourceModel) waitLimit(operation string) waitLimit {
 	if v, ok := m.Timeouts.Attributes()[operation].(tfutil.Duration); ok && tfutil.IsSet(v) {
 		return waitLimit{attribute: operation, length: v.Parsed()}
@@ -34,8 +36,8 @@ func (m *resourceModel) waitLimit(operation string) waitLimit {
 	return waitLimit{}
 }
 
-// killLimit returns the limit of the wait that follows a kill.
-func (m *resourceModel) killLimit() waitLimit {
+// deleteLimit returns the limit of a destroy, and of the wait that follows any kill.
+func (m *resourceModel) deleteLimit() waitLimit {
 	if limit := m.waitLimit("delete"); limit.attribute != "" {
 		return limit
 	}
@@ -49,9 +51,12 @@ func (l waitLimit) String() string {
 // isOverdue reports whether a wait without a length should give up on a server that has
 // been out of contact since the report last. That is the zero value if none has come.
 func (l waitLimit) isOverdue(last api.App, lastContact time.Time) bool {
-	if l.attribute != "" || time.Since(lastContact) < overdueAfter {
+	switch silence := time.Since(lastContact); {
+	case l.attribute != "" || silence < overdueAfter:
 		return false
+	case last.ID == "" || silence >= maxSilence:
+		return true
 	}
 	end, limited := last.Timeouts.End()
-	return last.ID == "" || limited && time.Since(end) >= overdueAfter
+	return limited && time.Since(end) >= overdueAfter
 }

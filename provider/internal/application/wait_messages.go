@@ -47,11 +47,21 @@ func (w *wait) describeLostContact() string {
 	return text + ". " + tfutil.APIError("", w.failure).Detail()
 }
 
+// lastDiagnosisTimeout is short, because whoever interrupts Terraform wants it to end.
+const lastDiagnosisTimeout = 5 * time.Second
+
 // interrupted is a warning because an error would taint the resource, and so run the job twice.
-func (w *wait) interrupted(g goal) diag.Diagnostic {
+// It says what held the wait up, since Terraform shows nothing of that while it lasts.
+func (w *wait) interrupted(ctx context.Context, g goal) diag.Diagnostic {
 	detail := fmt.Sprintf("%s goes on, and is in the state. The next apply resumes the wait until it is %s.", w.id, g)
 	if w.failure != nil {
 		detail += "\n\n" + w.describeLostContact()
+	} else {
+		ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastDiagnosisTimeout)
+		defer cancel()
+		if d, err := w.conn.Diagnosis(ctx, w.id); err == nil && d.Reason != "" {
+			detail += "\n\n" + describeDiagnosis(d)
+		}
 	}
 	return diag.NewWarningDiagnostic("The wait was interrupted", detail)
 }

@@ -30,6 +30,8 @@ type scriptedJob struct {
 	lifetime time.Duration
 	// A gateway refuses every request from refusedFrom until refusedUntil.
 	refusedFrom, refusedUntil time.Duration
+	// refusedOnceMore has it refuse the first request after that too.
+	refusedOnceMore bool
 	// tooLargeUntil is when a node joins that is large enough.
 	tooLargeUntil time.Duration
 
@@ -42,6 +44,9 @@ func (j *scriptedJob) RoundTrip(req *http.Request) (*http.Response, error) {
 	var err error
 	switch {
 	case j.refusedFrom <= age && age < j.refusedUntil:
+		w.WriteHeader(http.StatusForbidden)
+	case j.refusedOnceMore && age >= j.refusedUntil:
+		j.refusedOnceMore = false
 		w.WriteHeader(http.StatusForbidden)
 	case strings.HasSuffix(req.URL.Path, "/info"):
 		_, err = io.WriteString(w, `{"clusterInfo":{"features":["logs"]}}`)
@@ -108,6 +113,10 @@ func TestCreateWaitsAsLongAsTheJobMay(t *testing.T) {
 		"refused for good, past the job's deadline": {
 			job: scriptedJob{lifetime: 13 * m, refusedFrom: m, refusedUntil: never}, takes: 73 * m, fails: contactLostSummary,
 		},
+		"contact returns just as Terraform gives up": {
+			job:   scriptedJob{lifetime: 13 * m, refusedFrom: m, refusedUntil: 73 * m, refusedOnceMore: true},
+			takes: 73 * m, fails: contactLostSummary,
+		},
 		"refused past the job's deadline, within the timeout": {
 			job:      scriptedJob{lifetime: 3 * m, endsAt: 2 * m, refusedFrom: m, refusedUntil: 67 * m},
 			timeouts: timeoutsBlock("create", 0), takes: 67 * m,
@@ -145,20 +154,28 @@ func TestCreateWaitsAsLongAsTheJobMay(t *testing.T) {
 	}
 }
 
-func TestDestroyWaitsAsLongAsTheJobMayAndKillsThroughRefusals(t *testing.T) {
+func TestDestroySitsOutRefusalsForTenMinutes(t *testing.T) {
 	var byDefault resourceModel
 	synctest.Test(t, func(t *testing.T) {
-		job := scriptedJob{endsAt: 13 * time.Minute}
-		if err := job.connect(t).startWait("a", byDefault.waitLimit("delete")).untilEnded(t.Context()); err != nil {
-			t.Errorf("the wait for the end: %v", err)
+		var job scriptedJob
+		if err := job.connect(t).startWait("a", byDefault.deleteLimit()).untilEnded(t.Context()); !errors.Is(err, errTimedOut) {
+			t.Errorf("the wait for the end of a service: %v", err)
 		}
 		job = scriptedJob{refusedUntil: 7 * time.Minute}
-		if err := job.connect(t).startWait("a", byDefault.killLimit()).kill(t.Context()); err != nil || !job.killed {
+		if err := job.connect(t).startWait("a", byDefault.deleteLimit()).kill(t.Context()); err != nil || !job.killed {
 			t.Errorf("a kill that is refused for a while: %v", err)
 		}
 		job = scriptedJob{refusedUntil: 11 * time.Minute}
-		if err := job.connect(t).startWait("a", byDefault.killLimit()).kill(t.Context()); !errors.Is(err, errContactLost) {
+		if err := job.connect(t).startWait("a", byDefault.deleteLimit()).kill(t.Context()); !errors.Is(err, errContactLost) {
 			t.Errorf("a kill that is refused beyond its timeout: %v", err)
 		}
 	})
+}
+
+func TestWaitForAJobWithoutADeadlineGivesUpAfterADayWithoutContact(t *testing.T) {
+	for silence, want := range map[time.Duration]bool{23 * time.Hour: false, 25 * time.Hour: true} {
+		if got := (waitLimit{}).isOverdue(api.App{ID: "a"}, time.Now().Add(-silence)); got != want {
+			t.Errorf("after %s: got %t", silence, got)
+		}
+	}
 }
