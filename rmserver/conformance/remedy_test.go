@@ -174,7 +174,10 @@ func (c remedyCluster) post(t *testing.T, route, body string) {
 	t.Helper()
 	req := result(http.NewRequestWithContext(t.Context(), http.MethodPost, c.URL+api.BasePath+route, strings.NewReader(body)))(t)
 	req.Header.Set("Content-Type", "application/json")
-	resp := result(http.DefaultClient.Do(req))(t)
+	resp, err := http.DefaultClient.Do(req)
+	if err != nil {
+		t.Fatal(err)
+	}
 	defer resp.Body.Close()
 	if resp.StatusCode != http.StatusOK {
 		t.Fatalf("POST %s: %s", route, resp.Status)
