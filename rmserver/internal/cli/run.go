@@ -115,10 +115,12 @@ func followJob(ctx context.Context, s *session, job api.Submission) (api.App, er
 	logs := &logReader{session: s, appID: job.ID, numbered: job.Instances > 1}
 	defer logs.flush()
 	var reported api.Reason
+	var diagnosedAt time.Time
 	return s.follow(ctx, job.ID, func(app api.App) (bool, error) {
 		if !isWaiting(app) {
 			reported = ""
-		} else if app.WaitReason == "" || app.WaitReason != reported {
+		} else if mayHaveNewReason(app, reported, diagnosedAt) {
+			diagnosedAt = time.Now()
 			// Failing to get a diagnosis is no reason to stop following the job.
 			if d, err := s.Diagnosis(ctx, job.ID); err == nil && d.Reason != "" && d.Reason != reported {
 				reported = d.Reason
@@ -130,6 +132,16 @@ func followJob(ctx context.Context, s *session, job api.Submission) (api.App, er
 		}
 		return app.State.Ended(), logs.catchUp(ctx, app)
 	})
+}
+
+// mayHaveNewReason reports whether a job that waits is worth another diagnosis. Hadoop
+// gives no reason with the application, and a diagnosis reads its whole cluster.
+func mayHaveNewReason(app api.App, reported api.Reason, diagnosedAt time.Time) bool {
+	const hadoopInterval = 3 * time.Second
+	if app.WaitReason == "" {
+		return time.Since(diagnosedAt) > hadoopInterval
+	}
+	return app.WaitReason != reported
 }
 
 // killInterrupted kills the job of an interrupted run, and returns the error to exit with.
