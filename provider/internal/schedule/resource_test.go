@@ -229,10 +229,14 @@ func TestScheduleIsValidatedBeforeAnyRequest(t *testing.T) {
 func TestSchedulesAreRefusedWithoutTheirFeature(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		if r.URL.Path != api.BasePath+"/info" {
+		switch r.URL.Path {
+		case api.BasePath + "/info":
+			_, _ = fmt.Fprint(w, `{"clusterInfo":{"hadoopVersion":"3.4.2"}}`)
+		case api.BasePath + "/scheduler":
+			_, _ = fmt.Fprint(w, `{"scheduler":{"schedulerInfo":{"type":"capacityScheduler"}}}`)
+		default:
 			t.Errorf("the provider sent %s %s", r.Method, r.URL)
 		}
-		_, _ = fmt.Fprint(w, `{"clusterInfo":{"hadoopVersion":"3.4.2"}}`)
 	})
 	h.Run(resource.TestStep{
 		Config: acctest.ScheduleBlock("job", `cron = "@daily"`, acctest.TrueCommand) + `
