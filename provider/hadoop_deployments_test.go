@@ -10,6 +10,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
 // These tests hold the columns of the guide's table "The Fair Scheduler, the Router and Knox" to the real programs.
@@ -27,9 +28,11 @@ func runningJob(settings string) string {
 
 func TestHadoopFairSchedulerIsNamed(t *testing.T) {
 	t.Parallel()
-	h := acctest.OnHadoop(t, acctest.StartHadoop(t, acctest.HadoopOptions{FileStore: true, YarnSite: map[string]string{
+	cluster := acctest.StartHadoop(t, acctest.HadoopOptions{FileStore: true, YarnSite: map[string]string{
 		"yarn.resourcemanager.scheduler.class": "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler",
-	}}))
+	}})
+	t.Run("diagnosis", func(t *testing.T) { diagnoseOnTheFairScheduler(t, cluster) })
+	h := acctest.OnHadoop(t, cluster)
 	const named = "This Hadoop runs the Fair Scheduler"
 	const first = "queue = \"root.default\"\n"
 	w := h.NewWorkspace(runningJob(first + `lifetime = "1h"`))
@@ -75,6 +78,35 @@ data "yarn_application_wait_time" "job" { application_id = yarn_application.job.
 	}
 	w.ExpectEmptyPlan()
 	w.Run("destroy -auto-approve")
+}
+
+// secondMaster submits two masters to a queue, and returns the second once the first has been launched.
+func secondMaster(h *acctest.Harness, queue string, firstMB, secondMB int64) string {
+	h.SubmitOutside("first", acctest.LongSleep, acctest.MasterIn(queue), acctest.WithMemory(firstMB))
+	rmtest.Eventually(h.T, "the first is launched", func() bool { return h.OnlyApp("first").LaunchTime > 0 })
+	id := h.SubmitOutside("second", acctest.LongSleep, acctest.MasterIn(queue), acctest.WithMemory(secondMB))
+	rmtest.Eventually(h.T, "the second asks for its container", func() bool {
+		d, err := h.Client.Diagnosis(h.T.Context(), id)
+		return err != nil || d.Reason != ""
+	})
+	return id
+}
+
+// diagnoseOnTheFairScheduler meets a limit of that scheduler's own, its masters' share, and then a full node.
+func diagnoseOnTheFairScheduler(t *testing.T, cluster *acctest.HadoopCluster) {
+	h := acctest.OnHadoop(t, cluster)
+	d, err := h.Client.Diagnosis(t.Context(), secondMaster(h, "root.default", 3072, 2048))
+	if api.CodeOf(err) != api.CodeUnsupported || !strings.Contains(err.Error(), "runs the Fair Scheduler") {
+		t.Errorf("past the masters' share the diagnosis is %+v, %v; want a refusal that names the scheduler", d, err)
+	}
+	large := h.SubmitOutside("large", acctest.LongSleep, acctest.MasterIn("root.default"), acctest.WithMemory(6144))
+	rmtest.Eventually(t, "the node is found too full", func() bool {
+		d, err = h.Client.Diagnosis(t.Context(), large)
+		return err != nil || d.Reason != ""
+	})
+	if err != nil || d.Reason != api.ReasonClusterFull || strings.Contains(fmt.Sprint(d), api.ConfPrefix) {
+		t.Errorf("on a full node the diagnosis is %+v, %v", d, err)
+	}
 }
 
 func TestHadoopRouterIsNamed(t *testing.T) {
@@ -129,5 +161,25 @@ output "problems" { value = data.yarn_application_logs.job.containers[*].problem
 	w.Run("destroy -auto-approve")
 	if job := h.OnlyApp("job"); job.State != api.AppKilled {
 		t.Errorf("after the destroy the job is %s", job.State)
+	}
+}
+
+// Only a pass of the scheduler tells of a user's limit, and Knox hides the node that it would be asked for by.
+func TestHadoopBehindKnoxDiagnosesByAPass(t *testing.T) {
+	t.Parallel()
+	cluster := acctest.StartHadoop(t, acctest.HadoopOptions{Knox: true, Scheduler: map[string]string{
+		api.ConfPrefix + "root.default.user-limit-factor": "0.25", api.ConfPrefix + "maximum-am-resource-percent": "1",
+	}})
+	h := acctest.Attach(t, client.Config{Endpoints: []string{cluster.KnoxURL}, User: "alice", Password: cluster.KnoxPassword})
+	id := h.SubmitOutside("greedy", acctest.LongSleep, acctest.WithMemory(2048), func(s *api.Submission) { s.Instances = 2 })
+	var d api.Diagnosis
+	rmtest.Eventually(t, "the second instance meets the user's limit", func() bool {
+		var err error
+		d, err = h.Client.Diagnosis(t.Context(), id)
+		h.Must(err)
+		return d.Reason == api.ReasonUserLimit
+	})
+	if len(d.Blockers) != 1 || d.Blockers[0].ApplicationID != id {
+		t.Errorf("the blockers are %+v, want the application itself", d.Blockers)
 	}
 }

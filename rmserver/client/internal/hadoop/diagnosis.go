@@ -68,22 +68,8 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
-	if isHeldByMaxParallelApps(app) && d.leaf.MaxParallelApps == nil {
-		if conf, err := b.Conf(ctx); err == nil { // a configuration in a file cannot be read, and the limits stay unknown
-			d.leaf.setParallelLimits(queueconf.PropertiesOf(conf))
-		}
-	}
-	if !d.byNodes(nodes) && !d.byAdmission() && !d.byQueueMaximum() && !d.byFullNodes() {
-		pass, err := b.passFor(ctx, id, d.freestNode().ID)
-		if err != nil {
-			return api.Diagnosis{}, err
-		}
-		// A pass waits for a heartbeat, and its reason may rest on containers that were placed meanwhile.
-		d.leaf, err = b.currentLeaf(ctx, app.Queue)
-		if err != nil {
-			return api.Diagnosis{}, err
-		}
-		d.byPass(pass)
+	if err := b.findReason(ctx, &d, nodes); err != nil {
+		return api.Diagnosis{}, err
 	}
 	if d.Reason == "" {
 		return d.Diagnosis, nil
@@ -91,6 +77,43 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	d.Position = d.position()
 	err = b.advise(ctx, &d)
 	return d.Diagnosis, err
+}
+
+// findReason tries each source of a reason, the cheapest first.
+func (b *Backend) findReason(ctx context.Context, d *diagnoser, nodes []api.Node) error {
+	if d.byNodes(nodes) {
+		return nil
+	}
+	// Another scheduler has other limits, and its diagnostics mean other things.
+	if err := b.requireOfScheduler(ctx, api.FeatureLiveActivities, ""); err != nil {
+		if d.byFullNodes() {
+			return nil
+		}
+		return err
+	}
+	if isHeldByMaxParallelApps(d.app) && d.leaf.MaxParallelApps == nil {
+		if conf, err := b.Conf(ctx); err == nil { // a configuration in a file cannot be read, and the limits stay unknown
+			d.leaf.setParallelLimits(queueconf.PropertiesOf(conf))
+		}
+	}
+	if d.byAdmission() || d.byQueueMaximum() || d.byFullNodes() {
+		return nil
+	}
+	node := d.freestNode()
+	if isHiddenByGateway(node) {
+		node.ID = "" // so the pass is over whichever node comes next
+	}
+	pass, err := b.passFor(ctx, d.app.ID, node.ID)
+	if err != nil {
+		return err
+	}
+	// A pass waits for a heartbeat, and its reason may rest on containers that were placed meanwhile.
+	d.leaf, err = b.currentLeaf(ctx, d.app.Queue)
+	if err != nil {
+		return err
+	}
+	d.byPass(pass, node.ID != "" || len(nodes) == 1)
+	return nil
 }
 
 // currentLeaf reads a leaf's limits and use. One that Hadoop does not list has only its path.
@@ -264,8 +287,9 @@ func (d *diagnoser) clusterFull() {
 	d.blockedBy(func(a appReport) bool { return a.NodeLabel == d.app.NodeLabel })
 }
 
-// byPass takes the reason from the deepest entry of a pass over a node that has enough free resources.
-func (d *diagnoser) byPass(pass api.Activities) {
+// byPass takes the reason from the deepest entry of a pass. Unless that was over
+// a node that is known to have room, only a limit of the queue or the user counts.
+func (d *diagnoser) byPass(pass api.Activities, nodeHasRoom bool) {
 	var reason api.Reason
 	for _, allocation := range pass.Allocations {
 		for entry := allocation.Root; ; entry = entry.Children[0] {
@@ -278,6 +302,12 @@ func (d *diagnoser) byPass(pass api.Activities) {
 	// Under a label, Hadoop meets the user limit by looking for a reservation to give up, and reports that the node has none.
 	if user := d.leaf.user(d.app.User); reason == api.ReasonNodeTooFull && user.share(d.ask.Label).usedMB > user.Limit.MemoryMB {
 		reason = api.ReasonUserLimit
+	}
+	limits := []api.Reason{api.ReasonUserLimit, api.ReasonQueueMaxCapacity}
+	if !nodeHasRoom && !slices.Contains(limits, reason) {
+		d.Message = fmt.Sprintf("The application asks for %v. A gateway hides the nodes, so the scheduler cannot be asked "+
+			"about one that has room; connect to the ResourceManager itself.", d.ask.Size)
+		return
 	}
 	switch reason {
 	case api.ReasonUserLimit:
