@@ -26,6 +26,16 @@ func (c *Client) CheckSubmission(ctx context.Context, s api.Submission) error {
 	return server.CheckSubmission(ctx, s)
 }
 
+// MaxAttempts returns the number to which the server lowers the attempts of a submission.
+// It is 0 if the server lowers none, as rmserver, or does not show its limit.
+func (c *Client) MaxAttempts(ctx context.Context) (int, error) {
+	server, err := c.server(ctx)
+	if err != nil {
+		return 0, err
+	}
+	return server.MaxAttempts(ctx)
+}
+
 // Submit starts an application, and returns once its queue has accepted it.
 // Its command and shell scripts are sent with Unix line ends: see [api.Launch.WithUnixScripts].
 //

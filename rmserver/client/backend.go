@@ -15,6 +15,7 @@ type backend interface {
 
 	NewApplication(ctx context.Context) (api.NewApplication, error)
 	CheckSubmission(ctx context.Context, s api.Submission) error
+	MaxAttempts(ctx context.Context) (int, error)
 	Submit(ctx context.Context, s api.Submission) error
 	App(ctx context.Context, id string) (api.App, error)
 	Apps(ctx context.Context, f api.AppFilter) ([]api.App, error)

@@ -154,7 +154,7 @@ func TestHadoopsClampsAreWarnedOfAndAreNotDrift(t *testing.T) {
 	h := onJobsHadoop(t)
 	config := func(lifetime string) string {
 		return acctest.IdleMaster("greedy", `queue = "capped"`, acctest.Lifetime("9h"), `priority = 500`) +
-			acctest.IdleMaster("edited", `queue = "capped"`, `max_attempts = 2`, acctest.Lifetime(lifetime))
+			acctest.IdleMaster("edited", `queue = "capped"`, `max_attempts = 3`, acctest.Lifetime(lifetime))
 	}
 	h.Run(
 		resource.TestStep{
@@ -165,15 +165,11 @@ func TestHadoopsClampsAreWarnedOfAndAreNotDrift(t *testing.T) {
 			Config:      acctest.Job("wide", "true", `vcores = 5`),
 			ExpectError: acctest.Phrases("5 vcores is larger than the 4 that the cluster"),
 		},
-		resource.TestStep{
-			Config:      acctest.Job("stubborn", "true", `max_attempts = 3`),
-			ExpectError: acctest.Phrases("3 attempts are more than the 2 that the cluster allows", "yarn.resourcemanager.am.max-attempts"),
-		},
 		resource.TestStep{Config: config("1h")},
 		resource.TestStep{Config: config("8h")},
 	)
 	h.ExpectRuns("fat", 0)
-	h.ExpectRuns("stubborn", 0)
+	h.ExpectDiagnostic("plan warning", "asks for 3 attempts, and gets the 2 that the cluster allows")
 	h.ExpectDiagnostic("plan warning", "The lifetime is 9h, and queue root.capped allows 2h", "Hadoop will shorten it")
 	for name, asked := range map[string]time.Duration{"greedy": 9 * time.Hour, "edited": 8 * time.Hour} {
 		// Hadoop counts the maximum from a moment that it does not report, just before startedTime.

@@ -2,6 +2,7 @@ package application
 
 import (
 	"context"
+	"fmt"
 
 	"github.com/hashicorp/terraform-plugin-framework/diag"
 	"github.com/hashicorp/terraform-plugin-framework/path"
@@ -11,10 +12,18 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
 
-// warnOfRefusedSubmission warns of an application that its queue would refuse.
+// warnOfRefusedSubmission warns of an application that its queue would refuse, or that would get fewer attempts than it asks for.
 func (c *Connection) warnOfRefusedSubmission(ctx context.Context, plan *resourceModel, diags *diag.Diagnostics) {
 	if !plan.Queue.IsUnknown() && !diags.HasError() {
 		diags.Append(RefusalWarnings(path.Empty(), "The application would be refused", c.Admission.Submit(ctx, plan.submission()))...)
+	}
+	if asked := plan.MaxAttempts.ValueInt64(); asked > 1 && c.Known() && !diags.HasError() {
+		most, _ := c.MaxAttempts(ctx) // what needs the server will report a failure
+		if most > 0 && asked > int64(most) {
+			diags.AddAttributeWarning(path.Root("max_attempts"), "Hadoop will lower max_attempts", fmt.Sprintf(
+				"The application asks for %d attempts, and gets the %d that the cluster allows. Ask for fewer, or raise "+
+					"yarn.resourcemanager.am.global.max-attempts, which defaults to yarn.resourcemanager.am.max-attempts.", asked, most))
+		}
 	}
 }
 

@@ -94,7 +94,7 @@ func (b *Backend) prepareSubmission(ctx context.Context, s api.Submission) (body
 		return body, nil, err
 	}
 	named := leaves.Lookup(s.Queue)
-	if err := cmp.Or(b.checkSize(ctx, s.Size, named), b.checkAttempts(ctx, s.MaxAttempts)); err != nil {
+	if err := b.checkSize(ctx, s.Size, named); err != nil {
 		return body, nil, err
 	}
 	if s.Priority == nil { // or Hadoop would make it -1
@@ -151,14 +151,16 @@ func (b *Backend) finishSubmission(ctx context.Context, s api.Submission, app ap
 			return fmt.Errorf("the lifetime could not be set: %w", err)
 		}
 	}
-	if s.Queue != "" && expected != nil && expected.path == app.Queue {
-		return nil
+	leaf := expected
+	if leaf == nil || leaf.path != app.Queue {
+		leaves, err := b.readLeaves(ctx)
+		if err != nil {
+			return err
+		}
+		leaf = leaves.Lookup(app.Queue)
+	} else if s.Queue != "" {
+		return nil // the submission was prepared for this leaf
 	}
-	leaves, err := b.readLeaves(ctx)
-	if err != nil {
-		return err
-	}
-	leaf := leaves.Lookup(app.Queue)
 	if err := b.checkSize(ctx, s.Size, leaf); err != nil {
 		return err
 	}
@@ -167,9 +169,10 @@ func (b *Backend) finishSubmission(ctx context.Context, s api.Submission, app ap
 			"a submission over REST; name that queue, or give the label", leaf.path, leaf.DefaultLabel)
 	}
 	if leaf != nil && s.Priority == nil && leaf.DefaultPriority != app.Priority {
-		_, err = b.SetPriority(ctx, s.ID, leaf.DefaultPriority)
+		_, err := b.SetPriority(ctx, s.ID, leaf.DefaultPriority)
+		return err
 	}
-	return err
+	return nil
 }
 
 func isAboutLabel(err error) bool {

@@ -68,27 +68,18 @@ func checkSubmission(s api.Submission) error {
 	return err
 }
 
-// checkAttempts refuses a number of attempts that Hadoop would silently lower.
-func (b *Backend) checkAttempts(ctx context.Context, attempts int) error {
-	if attempts <= 1 {
-		return nil
-	}
-	// The first that is set counts.
+// MaxAttempts reads the limit from the ResourceManager's settings, of which the first that is set counts.
+func (b *Backend) MaxAttempts(ctx context.Context) (int, error) {
 	for _, key := range []string{"yarn.resourcemanager.am.global.max-attempts", "yarn.resourcemanager.am.max-attempts"} {
 		value, err := b.property(ctx, key)
 		if err != nil {
-			return err
+			return 0, err
 		}
-		switch most, err := strconv.Atoi(value); {
-		case err != nil:
-		case attempts > most:
-			return api.Errorf(api.CodeUnsupported, "max-app-attempts",
-				"%d attempts are more than the %d that the cluster allows; ask for fewer, or raise %s", attempts, most, key)
-		default:
-			return nil
+		if most, err := strconv.Atoi(value); err == nil {
+			return most, nil
 		}
 	}
-	return nil
+	return 0, nil
 }
 
 // checkSize refuses what DistributedShell would silently shrink, and what Hadoop would round up past the queue's limit.

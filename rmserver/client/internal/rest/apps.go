@@ -20,6 +20,9 @@ func (b Backend) NewApplication(ctx context.Context) (api.NewApplication, error)
 // CheckSubmission refuses nothing, because rmserver itself refuses what it would not honour.
 func (Backend) CheckSubmission(context.Context, api.Submission) error { return nil }
 
+// MaxAttempts is 0, because rmserver never lowers the attempts of a submission.
+func (Backend) MaxAttempts(context.Context) (int, error) { return 0, nil }
+
 // Submit posts a submission.
 func (b Backend) Submit(ctx context.Context, s api.Submission) error {
 	_, _, err := b.conn.Send(ctx, transport.Request{Method: http.MethodPost, Path: "/apps", Body: s, Status: http.StatusAccepted})
