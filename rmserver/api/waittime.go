@@ -48,13 +48,10 @@ type QueueWait struct {
 	Oldest *Waiter `json:"oldestWaiter,omitempty"`
 	// Waiters counts the applications that wait now.
 	Waiters map[Reason]int64 `json:"waitersByReason"`
-
-	// Problem says why the waits cannot be summed up. Count and the percentiles are then -1. Hadoop only.
-	Problem string `json:"problem,omitempty"`
 }
 
 // Waiter is an application that has had a container pending for WaitMs without a break.
-// Where Hadoop does not say, WaitMs is -1, and the id may be empty.
+// Where Hadoop does not say, WaitMs is -1.
 type Waiter struct {
 	ApplicationID string `json:"applicationId"`
 	WaitMs        int64  `json:"waitMs"`

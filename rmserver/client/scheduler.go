@@ -74,7 +74,7 @@ func (c *Client) Activities(ctx context.Context, f api.ActivityFilter) (api.Acti
 
 // QueueWait returns the wait in a queue, given by its path or unique name. On
 // Hadoop the totals are -1, Waiters is nil, and the percentiles are of the times from
-// submission to the master's launch. Problem is set if its ACLs hide some of those.
+// submission to the master's launch. If its ACLs hide some of those, the error is [api.ErrHidden].
 func (c *Client) QueueWait(ctx context.Context, queue string) (api.QueueWait, error) {
 	server, err := c.server(ctx)
 	if err != nil {

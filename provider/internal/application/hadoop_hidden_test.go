@@ -3,6 +3,7 @@
 package application_test
 
 import (
+	"errors"
 	"fmt"
 	"regexp"
 	"testing"
@@ -28,16 +29,11 @@ func readHiddenApplications(t *testing.T, c *acctest.HadoopCluster) {
 	isHidden := func(kind string) resource.TestCheckFunc {
 		return resource.TestMatchResourceAttr("data."+kind+".hidden", "problem", regexp.MustCompile("hidden from this user"))
 	}
-	const queueWait = "data.yarn_queue_wait_time.private"
 	h.Run(resource.TestStep{
-		Config: `data "yarn_queue_wait_time" "private" { queue = "root.private" }` + "\n" +
-			acctest.ApplicationsBlock("newest", `queue = "root.private"`, `limit = 2`) + dataBlock("yarn_application", "hidden", hidden) +
+		Config: acctest.ApplicationsBlock("newest", `queue = "root.private"`, `limit = 2`) + dataBlock("yarn_application", "hidden", hidden) +
 			dataBlock("yarn_application_wait_time", "hidden", hidden) + dataBlock("yarn_application_diagnosis", "newest", newest) +
 			dataBlock("yarn_application_diagnosis", "hidden", hidden) + logsBlock("hidden", holder),
 		Check: resource.ComposeAggregateTestCheckFunc(
-			acctest.HasAttributes(queueWait, "window_count", "", "p50_ms", "", "p95_ms", "", "p99_ms", "",
-				"oldest_waiter.application_id", hidden, "oldest_waiter.wait_ms", ""),
-			resource.TestMatchResourceAttr(queueWait, "problem", regexp.MustCompile("ACLs hide .* acl_administer_queue")),
 			acctest.HasAttributes("data.yarn_applications.newest", "applications.0.id", newest, "applications.1.id", hidden,
 				"applications.1.submit_time", ""),
 			acctest.HasAttributes("data.yarn_application.hidden", "state", "ACCEPTED", "submit_time", "", "elapsed_ms", "",
@@ -47,14 +43,14 @@ func readHiddenApplications(t *testing.T, c *acctest.HadoopCluster) {
 			acctest.HasAttributes("data.yarn_application_diagnosis.newest", "position", "2"),
 			resource.TestMatchResourceAttr("data.yarn_application_diagnosis.newest", "message", regexp.MustCompile("blockers leave out"))),
 	})
-	h.ExampleWorkspace("wait-guard").Run("plan -var queue=root.private", "Check block assertion failed", "The waits are unknown")
+	h.ExampleWorkspace("wait-guard").Fail("plan -var queue=root.private", "hidden from this user", "acl_administer_queue")
 	wait, err := onHadoopAs(t, c, hadoopAdmin).Client.QueueWait(t.Context(), "root.private")
-	if err != nil || wait.Problem != "" || wait.Count != 4 || wait.Oldest.ApplicationID != hidden || wait.Oldest.WaitMs <= 0 {
+	if err != nil || wait.Count != 4 || wait.Oldest.ApplicationID != hidden || wait.Oldest.WaitMs <= 0 {
 		t.Errorf("an administrator reads %+v, %v; want all four waits", wait, err)
 	}
 
 	list := runCLI(h, "why").Stdout
-	if !regexp.MustCompile(`^.*\n` + hidden + ` .*root.private +- +-\n` + newest + ` .*\n$`).MatchString(list) {
+	if !regexp.MustCompile(`^.*AGE\n` + hidden + ` .*root.private +-\n` + newest + ` .*\n$`).MatchString(list) {
 		t.Errorf("want the hidden application without an age, and then the newest, in:\n%s", list)
 	}
 	h.ExpectText(runCLI(h, "why", hidden).Stderr, "the requests of "+hidden+" are hidden")
@@ -104,10 +100,13 @@ func TestHadoopThatListsOnlyAUsersOwnApplicationsGivesNoQueueWait(t *testing.T) 
 	})
 	owner := acctest.OnHadoop(t, c)
 	owner.SubmitOutside("theirs", acctest.LongSleep)
-	for user, count := range map[string]int64{owner.HadoopUser: 1, hadoopAdmin: 1, "stranger": -1} {
+	for _, user := range []string{owner.HadoopUser, hadoopAdmin} {
 		wait, err := onHadoopAs(t, c, user).Client.QueueWait(t.Context(), "root")
-		if err != nil || wait.Count != count || (wait.Problem != "") != (count < 0) || wait.Oldest == nil {
-			t.Errorf("%s reads %+v, %v; want the count %d", user, wait, err, count)
+		if err != nil || wait.Count != 1 || wait.Oldest == nil {
+			t.Errorf("%s reads %+v, %v; want one wait", user, wait, err)
 		}
+	}
+	if wait, err := onHadoopAs(t, c, "stranger").Client.QueueWait(t.Context(), "root"); !errors.Is(err, api.ErrHidden) {
+		t.Errorf("a stranger reads %+v, %v; want a refusal", wait, err)
 	}
 }

@@ -51,7 +51,7 @@ func starveTheContainers(h *acctest.Harness) {
 				acctest.HasAttributes("yarn_application.starved", "state", "ACCEPTED"),
 				acctest.HasAttributes("data.yarn_applications.running", "ids.#", "0"),
 				acctest.HasAttributes("data.yarn_applications.accepted", "ids.#", "1"),
-				acctest.HasAttributes(queueWait, "oldest_waiter.application_id", id, "window_count", "2", "problem", ""),
+				acctest.HasAttributes(queueWait, "oldest_waiter.application_id", id, "window_count", "2"),
 				atLeast(waited, queueWait, "oldest_waiter.wait_ms"), atLeast(waited, queueWait, "p95_ms"), atLeast(waited, wait, "am_wait_ms")),
 		},
 		resource.TestStep{

@@ -26,7 +26,6 @@ type queueWaitModel struct {
 
 	Oldest  *waiterModel     `tfsdk:"oldest_waiter"`
 	Waiters map[string]int64 `tfsdk:"waiters_by_reason"`
-	Problem types.String     `tfsdk:"problem"`
 }
 
 type waiterModel struct {
@@ -46,7 +45,7 @@ func NewQueueWaitTimeDataSource() datasource.DataSource {
 func queueWaitSchema() schema.Schema {
 	percentile := func(which string) schema.Attribute {
 		return tfutil.ComputedInt64("The " + which + " of the waits that `window_count` counts, in milliseconds. " +
-			"Null if there are none, or if there is a `problem`.")
+			"Null if there are none.")
 	}
 	return schema.Schema{
 		MarkdownDescription: "Reads how long applications wait in a queue and in all below it (YARN-4314): totals since the " +
@@ -54,7 +53,7 @@ func queueWaitSchema() schema.Schema {
 			"moment of the read, so a stuck application shows at once.\n\n" +
 			"Hadoop does not count waits. There the percentiles are of the time from submission to the master's launch, or until now " +
 			"for a job that has not started, among the applications that it remembers; the totals, `by_size` and " +
-			"`waiters_by_reason` are null.",
+			"`waiters_by_reason` are null. The read fails if Hadoop's ACLs hide applications of the queue from the provider's user.",
 		Attributes: tfutil.WithWaitTimes(map[string]schema.Attribute{
 			"queue": schema.StringAttribute{
 				MarkdownDescription: "The queue, by path or unique name. `root` covers the whole cluster.",
@@ -64,18 +63,16 @@ func queueWaitSchema() schema.Schema {
 			"path":           tfutil.ComputedString("The queue's full path."),
 			"window_seconds": tfutil.ComputedInt64("How far back `window_count` and the percentiles look."),
 			"window_count": tfutil.ComputedInt64("The number of waits for an attempt's first container that ended within the " +
-				"window or are still going on. Null if there is a `problem`."),
+				"window or are still going on."),
 			"p50_ms": percentile("median"),
 			"p95_ms": percentile("95th percentile"),
 			"p99_ms": percentile("99th percentile"),
 			"oldest_waiter": tfutil.ComputedObject("The application that has waited longest of those that wait now. "+
 				"Null if none does.", map[string]schema.Attribute{
-				"application_id": tfutil.ComputedString("Its id. Null if Hadoop's ACLs hide whether an older application waits."),
+				"application_id": tfutil.ComputedString("Its id."),
 				"wait_ms": tfutil.ComputedInt64("Milliseconds that it has had a container pending without a break. " +
-					"Null if Hadoop's ACLs hide that. Hadoop also does not say it of a `master` that runs, which is named only if no other waits."),
+					"On Hadoop it is null for a `master` that runs, which is named only if no other waits."),
 			}),
-			"problem": tfutil.ComputedString("Why the waits are unknown: Hadoop's ACLs hide applications of the queue from this user. " +
-				"Null if they are known. A guard should fail while it is set."),
 			"waiters_by_reason": schema.MapAttribute{
 				MarkdownDescription: "How many applications wait now, by the `reason` of `yarn_application_diagnosis`.",
 				Computed:            true,
@@ -92,7 +89,7 @@ func readQueueWait(ctx context.Context, c *conn.Connection, m *queueWaitModel) d
 	}
 	*m = queueWaitModel{
 		Queue: m.Queue, Path: w.Path, WaitTimes: tfutil.WaitTimesOf(w.Wait),
-		WindowSeconds: w.WindowSeconds, WindowCount: tfutil.Int64OrNull(w.Count), Problem: tfutil.StringOrNull(w.Problem),
+		WindowSeconds: w.WindowSeconds, WindowCount: tfutil.Int64OrNull(w.Count),
 		P50Ms: tfutil.Int64OrNull(w.P50Ms), P95Ms: tfutil.Int64OrNull(w.P95Ms), P99Ms: tfutil.Int64OrNull(w.P99Ms),
 	}
 	if w.AMWaitMs < 0 {
@@ -105,9 +102,6 @@ func readQueueWait(ctx context.Context, c *conn.Connection, m *queueWaitModel) d
 	}
 	for reason, n := range w.Waiters {
 		m.Waiters[string(reason)] = n
-	}
-	if w.Problem != "" {
-		return diag.Diagnostics{diag.NewWarningDiagnostic("The waits in "+w.Path+" are unknown", w.Problem)}
 	}
 	return nil
 }

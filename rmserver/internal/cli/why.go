@@ -68,16 +68,21 @@ func listWaiting(ctx context.Context, s *session) error {
 			}
 			return
 		}
+		header, more := []string{"APPLICATION", "NAME", "USER", "QUEUE", "AGE", "REASON"}, "the numbers"
+		if !slices.ContainsFunc(apps, func(app api.App) bool { return app.WaitReason != "" }) {
+			header, more = header[:len(header)-1], "the reason" // on Hadoop each takes a diagnosis of its own
+		}
 		var rows [][]any
 		for _, app := range apps {
 			age := "-"
 			if !app.Hidden {
 				age = formatSeconds(time.Duration(app.ElapsedMs) * time.Millisecond)
 			}
-			rows = append(rows, []any{app.ID, app.Name, app.User, app.Queue, age, styledText{yellow, orDash(app.WaitReason)}})
+			row := []any{app.ID, app.Name, app.User, app.Queue, age, styledText{yellow, orDash(app.WaitReason)}}
+			rows = append(rows, row[:len(header)])
 		}
-		s.out.table([]string{"APPLICATION", "NAME", "USER", "QUEUE", "AGE", "REASON"}, rows)
-		s.log.printf("\nFor the numbers and the remedy: rmserver why %s\n", apps[0].ID)
+		s.out.table(header, rows)
+		s.log.printf("\nFor %s and the remedy: rmserver why %s\n", more, apps[0].ID)
 	})
 	return nil
 }

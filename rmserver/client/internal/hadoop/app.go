@@ -58,6 +58,7 @@ func (b *Backend) readApp(ctx context.Context, id string) (appReport, error) {
 	app, err := transport.Get[appReport](ctx, b.conn, transport.Route("apps", id), nil, "app")
 	if err == nil {
 		app.complete()
+		b.completeStart(&app)
 		err = b.completeQueues(ctx, &app.App)
 	}
 	if err != nil {
@@ -81,7 +82,7 @@ func (b *Backend) Apps(ctx context.Context, f api.AppFilter) ([]api.App, error) 
 func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, error) {
 	states := f.States
 	if slices.Contains(states, api.AppAccepted) && !slices.Contains(states, api.AppRunning) {
-		f.States = append(slices.Clone(states), api.AppRunning) // see [appReport.completeWait]
+		f.States = append(slices.Clone(states), api.AppRunning) // see [Backend.completeStart]
 	}
 	query := f.Query()
 	query.Del("queue")
@@ -94,6 +95,7 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, e
 	apps, reports := reply.App, make([]*api.App, len(reply.App))
 	for i := range apps {
 		apps[i].complete()
+		b.completeStart(&apps[i])
 		reports[i] = &apps[i].App
 	}
 	if err := b.completeQueues(ctx, reports...); err != nil {

@@ -21,12 +21,16 @@ type Backend struct {
 	// confMu is held through all requests of one change of the configuration.
 	confMu sync.RWMutex
 
+	// started holds the ids of the running plain commands that have been seen with an instance.
+	started sync.Map
+
 	// cache holds the latest answers that save a later call a request.
 	cache struct {
 		largest    atomic.Pointer[api.Size] // the largest container that the cluster allows
 		scheduler  atomic.Pointer[schedulerType]
 		leaves     atomic.Pointer[leafQueues]
 		containers atomic.Pointer[map[string]api.Container] // of one attempt, by id
+		properties sync.Map                                 // of cachedProperty, by name
 	}
 }
 

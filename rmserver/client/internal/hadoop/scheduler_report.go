@@ -1,6 +1,7 @@
 package hadoop
 
 import (
+	"bytes"
 	"context"
 	"net/http"
 	"regexp"
@@ -19,5 +20,9 @@ func readScheduler[T any](ctx context.Context, conn *transport.Conn) (T, error) 
 		var zero T
 		return zero, err
 	}
-	return transport.DecodeReply[T](conn, r, notANumber.ReplaceAll(body, []byte("${1}null")), "scheduler")
+	// The pattern takes longer than the decoding, and a report can have megabytes.
+	if bytes.Contains(body, []byte("NaN")) || bytes.Contains(body, []byte("Infinity")) {
+		body = notANumber.ReplaceAll(body, []byte("${1}null"))
+	}
+	return transport.DecodeReply[T](conn, r, body, "scheduler")
 }

@@ -16,8 +16,7 @@ import (
 // waitWindow is how far back the percentiles of a queue's wait look, as on rmserver.
 const waitWindow = 15 * time.Minute
 
-// completeWait works out whether an application waits. It keeps a plain command ACCEPTED until an
-// instance has a container, as rmserver does, where Hadoop goes by DistributedShell's master alone.
+// completeWait works out whether an application waits.
 func (a *appReport) completeWait() {
 	if a.Hidden {
 		masterPlaced := strings.Contains(a.Diagnostics, "waiting for AM container") // to be launched, or to register
@@ -27,8 +26,21 @@ func (a *appReport) completeWait() {
 	_, asks := a.pendingRequest()
 	// The scheduler learns of the master's request a moment after it has accepted the application.
 	a.Waiting = asks || a.waitsToStart() && a.RunningContainers <= 0 && !a.Unmanaged
-	// The progress is the share of the instances that have ended. The master reports it once a second.
-	if a.plain && a.State == api.AppRunning && a.RunningContainers == 1 && a.Progress == 0 {
+}
+
+// completeStart keeps a plain command ACCEPTED until an instance has a container, as rmserver
+// does, where Hadoop goes by DistributedShell's master alone.
+//
+// The progress is the share of the instances that have ended, but it comes a heartbeat or two late.
+// Until then a command whose instance has just ended looks like one that has had none, so starts are remembered.
+func (b *Backend) completeStart(a *appReport) {
+	if !a.plain || a.Hidden || a.State != api.AppRunning {
+		b.started.Delete(a.ID)
+		return
+	}
+	if a.RunningContainers != 1 || a.Progress > 0 {
+		b.started.Store(a.ID, nil)
+	} else if _, started := b.started.Load(a.ID); !started {
 		a.State = api.AppAccepted
 	}
 }
@@ -86,6 +98,8 @@ func (b *Backend) firstLaunch(ctx context.Context, app appReport, attempts []api
 
 // QueueWait works the waits out from the applications that Hadoop remembers.
 // That rules out totals, since it forgets all but the latest.
+//
+// It fails if any is hidden: a guard would take figures that are missing for there being no wait.
 func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, error) {
 	root, err := b.Queues(ctx)
 	if err != nil {
@@ -104,22 +118,19 @@ func (b *Backend) QueueWait(ctx context.Context, queue string) (api.QueueWait, e
 		return api.QueueWait{}, err
 	}
 	if omits {
-		w.Oldest = &api.Waiter{WaitMs: -1}
-		w.Problem = "Hadoop lists only the applications that this user may view, since " + keyFilterLists +
-			" is set. Connect as a user in acl_administer_queue of root."
-		return w, nil
+		return api.QueueWait{}, fmt.Errorf("some applications are %w, and %s leaves them out of its lists; "+
+			"connect as a user in acl_administer_queue of root", api.ErrHidden, keyFilterLists)
 	}
 	since := time.Now().Add(-waitWindow)
 	apps, err := b.appsSince(ctx, q.Path, since)
 	if err != nil {
 		return api.QueueWait{}, err
 	}
-	w.Oldest = oldestWaiter(apps)
 	if i := slices.IndexFunc(apps, func(a appReport) bool { return a.Hidden }); i >= 0 {
-		w.Problem = fmt.Sprintf("Hadoop's ACLs hide the times of applications in %s from this user, such as %s. "+
-			"Connect as a user in acl_administer_queue of that queue.", q.Path, apps[i].ID)
-		return w, nil
+		return api.QueueWait{}, fmt.Errorf("the times of applications in %s, such as %s, are %w; "+
+			"connect as a user in acl_administer_queue of that queue", q.Path, apps[i].ID, api.ErrHidden)
 	}
+	w.Oldest = oldestWaiter(apps)
 	waits := launchWaits(apps, since)
 	w.Count = int64(len(waits))
 	if len(waits) > 0 {
@@ -156,8 +167,6 @@ func oldestWaiter(apps []appReport) *api.Waiter {
 	var untimed *api.Waiter
 	for _, app := range apps {
 		switch {
-		case app.mayWaitUnseen():
-			return &api.Waiter{WaitMs: -1}
 		case !app.Waiting:
 		case app.plain || app.waitsToStart():
 			return &api.Waiter{ApplicationID: app.ID, WaitMs: app.ElapsedMs}
