@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sync/singleflight"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/rest"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/internal/transport"
@@ -23,6 +25,9 @@ type Backend struct {
 
 	// started holds the ids of the running plain commands that have been seen with an instance.
 	started sync.Map
+
+	// reads holds the requests under way that fill the cache.
+	reads singleflight.Group
 
 	// cache holds the latest answers that save a later call a request.
 	cache struct {

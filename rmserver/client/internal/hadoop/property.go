@@ -26,14 +26,15 @@ func (b *Backend) property(ctx context.Context, name string) (string, error) {
 	if known, ok := entry.(cachedProperty); ok && time.Since(known.readAt) < propertyMaxAge {
 		return known.value, nil
 	}
+	return sharedRead(ctx, &b.reads, name, func(ctx context.Context) (string, error) { return b.readProperty(ctx, name), nil })
+}
+
+func (b *Backend) readProperty(ctx context.Context, name string) string {
 	r := transport.Request{Method: http.MethodGet, Path: "/conf", Query: url.Values{"name": {name}}, AtRoot: true}
 	property, err := transport.Call[struct{ Value string }](ctx, b.conn, r, "property")
-	if ctx.Err() != nil {
-		return "", err
-	}
 	value := strings.TrimSpace(property.Value)
 	if code := api.CodeOf(err); err == nil || code == api.CodeNotFound || code == api.CodeNoRoute {
 		b.cache.properties.Store(name, cachedProperty{value, time.Now()})
 	}
-	return value, nil
+	return value
 }

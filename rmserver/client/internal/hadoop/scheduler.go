@@ -48,6 +48,10 @@ func (b *Backend) scheduler(ctx context.Context) (schedulerType, error) {
 	if known := b.cache.scheduler.Load(); known != nil {
 		return *known, nil
 	}
+	return sharedRead(ctx, &b.reads, "/scheduler", b.readSchedulerType)
+}
+
+func (b *Backend) readSchedulerType(ctx context.Context) (schedulerType, error) {
 	reply, err := readScheduler[struct {
 		SchedulerInfo struct{ Type schedulerType }
 	}](ctx, b.conn)
