@@ -144,3 +144,11 @@ func TestClientWithoutRetriesBelievesNoListOfAStartingServer(t *testing.T) {
 		t.Errorf("got %v, %v", apps, err)
 	}
 }
+
+func TestListIsBelievedFromAnRmserverThatTakesHadoopsAddress(t *testing.T) {
+	rmserver := says(200, `{"clusterInfo":{"id":9,"haState":"ACTIVE","features":["logs"]}}`)
+	c, _ := connectToHadoop(t, client.Config{Retries: -1}, noApps, rmserver, noApps)
+	if _, err := c.Apps(t.Context(), api.AppFilter{}); err != nil {
+		t.Error(err)
+	}
+}

@@ -132,14 +132,15 @@ func (c *Conn) tryGet(ctx context.Context, e *endpoint, path string, probeTimeou
 	return f.try(ctx, e, req.Request)
 }
 
-// noteStatus remembers what a Hadoop has said of itself in a reply to /info.
+// noteStatus remembers what a server has said of itself in a reply to /info.
 func (c *Conn) noteStatus(info reply) {
 	s, _ := statusIn(info)
-	if s.HAState == "" || len(s.Features) > 0 {
+	if s.HAState == "" {
 		return
 	}
-	c.isHadoop.Store(true)
-	if s.HAState == "ACTIVE" {
+	isHadoop := len(s.Features) == 0
+	c.isHadoop.Store(isHadoop)
+	if isHadoop && s.HAState == "ACTIVE" {
 		c.hadoopEpoch.Store(s.Epoch)
 	}
 }

@@ -39,7 +39,7 @@ type Conn struct {
 	// anonymous is the network without Kerberos.
 	anonymous http.RoundTripper
 
-	// isHadoop is set once a Hadoop has described itself, in any state.
+	// isHadoop says whether the server that last described itself was a Hadoop, in any state.
 	isHadoop atomic.Bool
 	// hadoopEpoch is that of the active Hadoop that was last seen, and 0 until one has been.
 	hadoopEpoch atomic.Int64
