@@ -2,7 +2,6 @@ package api
 
 import (
 	"maps"
-	"path"
 	"regexp"
 	"slices"
 	"strings"
@@ -21,11 +20,6 @@ var (
 
 	shellProgram   = regexp.MustCompile(`(?:^|/)` + shellNames + `$`)
 	shellExtension = regexp.MustCompile(`\.` + shellNames + `$`)
-	// These two find the path in "sh -e run" or ". ./vars", and in "./run". They would rather miss
-	// a script than match a file of data.
-	readByShell = regexp.MustCompile(`(?m)(?:^|[;&|(])\s*(?:exec +)?(?:(?:[\w/]*/)?` + shellNames + `(?: +-\w+)*|\.|source) +([^\s;&|)]+)`)
-	executed    = regexp.MustCompile(`(?:\A|;|&&)\s*(?:exec +)?(\./[^\s;&|)]+)`)
-	quotes      = strings.NewReplacer(`'`, "", `"`, "")
 )
 
 // UnixText returns text with \n for every \r\n, and without byte-order marks.
@@ -60,7 +54,8 @@ func (l Launch) WithUnixScripts() Launch {
 // ShellScripts returns the sorted names of the files that a shell reads.
 //
 // A file's #! line decides. A file without one is a shell script if its name ends like run.sh,
-// or if the command or another script runs it, as in "sh run", ". ./vars" or "./run".
+// or if the command or another script runs it by name: as a program ("./run"), with "." or "source",
+// or as the script of a shell ("timeout 9 bash -e run", "sh <run").
 func (l Launch) ShellScripts() []string {
 	candidates := pathsRunBy(l.Commands.Command)
 	for name, text := range l.Files {
@@ -91,14 +86,4 @@ func interpreterOf(text string) string {
 		return interpreter
 	}
 	return ""
-}
-
-// pathsRunBy returns the paths that a script runs, as far as it spells them out.
-func pathsRunBy(script string) (paths []string) {
-	const most = 1000 // bounds the memory that a submission can take
-	script = quotes.Replace(UnixText(script))
-	for _, match := range slices.Concat(readByShell.FindAllStringSubmatch(script, most), executed.FindAllStringSubmatch(script, most)) {
-		paths = append(paths, path.Clean(match[1]))
-	}
-	return paths
 }

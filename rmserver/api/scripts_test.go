@@ -62,3 +62,47 @@ func TestOnlyShellScriptsLoseTheirWindowsLineEnds(t *testing.T) {
 		}
 	}
 }
+
+// arrives returns a file with CRLF, named f, as it arrives under a command.
+func arrives(command string) string {
+	launch := api.Launch{Commands: api.Commands{Command: command}, Files: api.Entries{"f": "true\r\n"}}
+	return launch.WithUnixScripts().Files["f"]
+}
+
+func TestFileThatIsRunByNameIsAScript(t *testing.T) {
+	for _, command := range []string{
+		"bash -euo pipefail f", "bash --norc +x -O extglob -- f", "sh 2>&1 >out f", "sh \\\n  f", "'/bin/sh' 'f'",
+		"if sh f; then :; fi", "while ! ./f; do :; done", "true || { . ./f; }", "(cd . && ./f)", "true\n./f",
+		"main() { sh f; }", "case $1 in a) sh f;; esac", "# it's first\nsh f", "echo $((1<<2))\nsh f",
+		"timeout 9 sh f", "timeout -k 1.5s -s INT $LIMIT ./f", "env A=1 bash f", "A='1 2' sh f", "nice -n 5 sh f",
+		"/usr/bin/env -u A nohup sh f &", "sudo -u ada bash f",
+		`sh "$PWD/f"`, `"${PWD}"/f`, "sh $(pwd)/f",
+		"sh < f", "bash -s a b <f", "cat f | sh", "cat a f |\n  bash -e -",
+		`bash -c "source f"`, `sh -ec 'cd .; bash -c ". \"$PWD/f\""'`, "bash <<'EOF'\n. ./f\nEOF", "bash <<<'. f'",
+		`eval "$(cat f)"`, `bash -c "$(<f)"`, `x="$(sh f)"`, "echo `sh f`", "x=$(sh f $(date))",
+		"cat <<-EOF\n\tit's\n\tEOF\nsh f",
+	} {
+		if got := arrives(command); got != "true\n" {
+			t.Errorf("under %q, the script is %q", command, got)
+		}
+	}
+}
+
+func TestFileOfDataArrivesUnchanged(t *testing.T) {
+	for _, command := range []string{
+		"sh run.sh f", "bash -euo pipefail run.sh ./f", "./run ./f", ". ./vars f", "python3 job.py f", "python3 f", "f",
+		"sh run.sh < f", "cat f | sh run.sh", "cat f | sh -c wc", "sh -c 'wc < f'", "sh -c wc <f", `sh -c 'cat "$0"' f`,
+		"sh -s f <run", "sh 3<f", "sh >f", "cat f || sh", "cat f; sh", "awk -f gen f | sh", "xargs sh <f", "bash <(gen f)",
+		"grep sh f", "timeout 9 grep -c bash f", "timeout 9 $GREP sh f", "env A=sh cat ./f", "find . f", "time -o ./f true",
+		"echo 'a; sh f'", `echo "a; ./f"`, "echo '$(sh f)'", "true # ; sh f", "echo 'open; sh f",
+		"A=./f", "a=(\n./f\n)", "<./f wc", "wc 2>&1 ./f", "cp $(dirname $(pwd)) ./f", "cp $(pwd) ./f", "diff <(sort a) ./f",
+		"for x in ./f; do wc $x; done", "case $1 in\n./f) :;; esac", "cat <<EOF >list\n./f\nsh f\nEOF",
+		"sh run.sh <<EOF\n./f\nEOF", `echo "$(cat f)"`, `eval "x=$(cat f)"`, `sh run.sh "$(cat f)"`,
+		"for s in f; do sh $s; done", // only the shell can know
+		strings.Repeat("eval ", 1009) + "cat f", strings.Repeat("$(", 1009) + "cat f",
+	} {
+		if got := arrives(command); got != "true\r\n" {
+			t.Errorf("under %q, the data is %q", command, got)
+		}
+	}
+}
