@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -19,6 +20,14 @@ const (
 	stderrLines    = 20
 	explainTimeout = 15 * time.Second
 )
+
+// strayCarriageReturn matches a carriage return at the end of a word that a message quotes, as it is or
+// as bash and env escape it. One that redraws a progress bar has other text after it.
+var strayCarriageReturn = regexp.MustCompile(`\r(?:[:'"\n]|\z)|\\r['’]`)
+
+const lineEndsAdvice = "The stderr has carriage returns, so the likely cause is a file with Windows line ends (CRLF). " +
+	"If it is a shell script in files, name it *.sh, and it gets Unix line ends. " +
+	`Convert any other file, as in replace(file("job.py"), "\r\n", "\n"), and change triggers if the plan then shows no change.`
 
 // explain returns paragraphs on what became of an application, for the error of a
 // wait. It leaves out what it cannot read.
@@ -39,10 +48,7 @@ func (c *Connection) explain(ctx context.Context, app api.App, secrets redactor)
 	if diagnosis.Reason != "" {
 		paragraphs = append(paragraphs, describeDiagnosis(diagnosis))
 	}
-	if tail := c.stderrTail(ctx, app.ID, secrets); tail != "" {
-		paragraphs = append(paragraphs, tail)
-	}
-	return paragraphs
+	return append(paragraphs, c.explainStderr(ctx, app.ID, secrets)...)
 }
 
 func describeDiagnosis(d api.Diagnosis) string {
@@ -72,16 +78,16 @@ func describeDiagnosis(d api.Diagnosis) string {
 	return printable(strings.Join(lines, "\n"))
 }
 
-// stderrTail returns the end of stderr of the first of the [latestContainers] that failed,
-// or else of the first one. It returns "" if there is none.
-func (c *Connection) stderrTail(ctx context.Context, id string, secrets redactor) string {
+// explainStderr returns paragraphs on the stderr of the first of the [latestContainers] that failed,
+// or else of the first one.
+func (c *Connection) explainStderr(ctx context.Context, id string, secrets redactor) []string {
 	attempts, err := c.Attempts(ctx, id)
 	if err != nil {
-		return ""
+		return nil
 	}
 	containers, err := latestContainers(ctx, c.Connection, id, attempts)
 	if err != nil || len(containers) == 0 {
-		return ""
+		return nil
 	}
 	// The lowest-numbered instance that failed is the one that gives the application its exit code.
 	rank := func(ctr api.Container) int {
@@ -93,20 +99,32 @@ func (c *Connection) stderrTail(ctx context.Context, id string, secrets redactor
 	ctr := slices.MinFunc(containers, func(a, b api.Container) int {
 		return cmp.Or(cmp.Compare(rank(a), rank(b)), cmp.Compare(a.Instance, b.Instance), cmp.Compare(a.ID, b.ID))
 	})
+	size := int64(stderrBytes + secrets.longest())
+	chunk, _ := c.Log(ctx, ctr.ID, api.Stderr, -size, size) // empty if it cannot be read
+	var paragraphs []string
+	if tail := describeStderr(ctr.ID, chunk.Data, secrets); tail != "" {
+		paragraphs = append(paragraphs, tail)
+	}
+	if ctr.ExitStatus > 0 && strayCarriageReturn.Match(chunk.Data) {
+		paragraphs = append(paragraphs, lineEndsAdvice)
+	}
+	return paragraphs
+}
+
+// describeStderr quotes the end of a container's stderr. It returns "" if that is empty.
+func describeStderr(containerID string, stderr []byte, secrets redactor) string {
 	if secrets.secretsUnknown {
 		return fmt.Sprintf("The stderr of %s is not shown: an earlier apply gave the application its secrets, so this one cannot "+
-			"tell what to hide.", ctr.ID)
+			"tell what to hide.", containerID)
 	}
-	size := int64(stderrBytes + secrets.longest())
-	chunk, err := c.Log(ctx, ctr.ID, api.Stderr, -size, size)
-	text := printable(secrets.redact(string(chunk.Data), max(len(chunk.Data)-stderrBytes, 0)))
-	if err != nil || text == "" {
+	text := printable(secrets.redact(string(stderr), max(len(stderr)-stderrBytes, 0)))
+	if text == "" {
 		return ""
 	}
 	lines := strings.Split(text, "\n")
 	lines = lines[max(len(lines)-stderrLines, 0):]
 	// Terraform does not re-wrap a line that is indented.
-	return fmt.Sprintf("The end of stderr of %s:\n\n  %s", ctr.ID, strings.Join(lines, "\n  "))
+	return fmt.Sprintf("The end of stderr of %s:\n\n  %s", containerID, strings.Join(lines, "\n  "))
 }
 
 // printable makes a process's output fit for a diagnostic. The plugin protocol

@@ -95,3 +95,23 @@ func TestJobThatTheFirstReleaseHashedWithCRLFIsAdopted(t *testing.T) {
 		}
 	}
 }
+
+func TestErrorNamesLineEndsWhereAScriptWasTakenForData(t *testing.T) {
+	h := acctest.New(t, rmtest.Options{})
+	job := func(label, command, file string) string {
+		return `resource "yarn_application" "` + label + `" {
+			name     = "` + label + `"
+			command  = "for s in ` + file + `; do ` + command + `; done"
+			files    = { "` + file + `" = "true\r\ntrue\r\n" }
+			wait_for = "finished"
+		}
+		`
+	}
+	jobs := func(file string) string { return job("sh", "sh $s", file) + job("bash", "bash $s", file) }
+	w := h.NewWorkspace(jobs("f") + job("progress", `printf '1%%\\r2%%\\n' >&2; false`, "f"))
+	out := strings.Join(strings.Fields(w.Fail("apply -auto-approve", "name it *.sh")), " ")
+	if failed, advised := strings.Count(out, "did not succeed"), strings.Count(out, "Windows line ends"); failed != 3 || advised != 2 {
+		t.Errorf("%d jobs failed and %d errors name line ends, want 3 and 2:\n%s", failed, advised, out)
+	}
+	h.NewWorkspace(jobs("f.sh")).Apply()
+}

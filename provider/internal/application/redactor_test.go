@@ -1,6 +1,7 @@
 package application
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/acctest"
@@ -13,7 +14,7 @@ func TestStderrIsNotQuotedIfTheSecretsMayHaveBeenRotated(t *testing.T) {
 	id := h.SubmitOutside("old", "echo old-password >&2; exit 1")
 	rmtest.Eventually(t, "the job has ended", func() bool { return h.OnlyApp("old").State.Ended() })
 	c := Connect(conn.New(h.Client))
-	text := c.stderrTail(t.Context(), id, redactor{map[string]string{"PASSWORD": "new-password"}, true})
+	text := strings.Join(c.explainStderr(t.Context(), id, redactor{map[string]string{"PASSWORD": "new-password"}, true}), "\n")
 	h.ExpectText(text, "is not shown")
 	h.ExpectNoText("the error", text, "old-password")
 }
