@@ -23,7 +23,7 @@ resource "yarn_application" "migrate" {
   queue_timeout = "5m"
   run_timeout   = "15m"
   on_destroy    = "wait"         # never kill it halfway
-  adoption_key  = "shop/migrate" # never run it twice, even if Terraform is killed
+  adoption_key  = "shop/migrate" # if Terraform is killed, the next apply adopts the job; a tainted one runs again
 }
 
 resource "yarn_application" "service" {

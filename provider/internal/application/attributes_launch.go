@@ -157,7 +157,8 @@ var launchAttributes = []attribute{
 	{
 		name: "max_attempts",
 		doc: "How many attempts the application gets when a node is lost or a master dies. " +
-			"A command that fails by itself is not run again. Defaults to 1." + replacesDoc,
+			"A command that fails by itself is not run again. On rmserver, a preempted instance runs again from the start " +
+			"and uses no attempt; `disable_preemption` on the queue prevents that. Defaults to 1." + replacesDoc,
 		schema:          positiveInt64(1),
 		wireField:       "max-app-attempts",
 		unknownOnHadoop: true,

@@ -178,7 +178,8 @@ func (a *Advisor) enablePreemption() []api.Remedy {
 	}
 	r := api.Remedy{
 		Kind: api.RemedySet, Settings: []api.Setting{{Key: queueconf.KeyPreemption, Value: "true"}}, Starts: true,
-		Text: "Set " + queueconf.KeyPreemption + " to true, which stops containers of queues that hold more than their share.",
+		Text: "Set " + queueconf.KeyPreemption + " to true, which stops containers of queues that hold more than their share. " +
+			"A preempted instance runs again from the start; to prevent that, first set disable_preemption to true on its queue.",
 	}
 	// It must work however the nodes and the victims' AMs behave.
 	for _, how := range reportings {
