@@ -25,16 +25,37 @@ func CheckMovedSize(size api.Size, queue string, largest api.Size) error {
 		check(size.VCores, largest.VCores, "vcores", KeyMaxAllocationVCores))
 }
 
-// CheckMovedLifetime refuses the move of a lifetime, or 0 for none, to a queue whose maximum is shorter.
-func CheckMovedLifetime(lifetime time.Duration, queue string, longest time.Duration) error {
-	if longest <= 0 || lifetime != 0 && lifetime <= longest {
+// Lifetime is how long an application may live, and how much of that has passed.
+type Lifetime struct {
+	Submitted time.Time
+	Elapsed   time.Duration
+	Total     time.Duration // 0 for unlimited
+}
+
+// LifetimeOf returns the lifetime that an application's report shows.
+func LifetimeOf(app api.App) Lifetime {
+	l := Lifetime{Submitted: time.UnixMilli(app.StartedTime), Elapsed: time.Duration(app.ElapsedMs) * time.Millisecond}
+	if expiry, _ := app.Timeouts.Of(api.Lifetime).Expiry(); !expiry.IsZero() {
+		l.Total = expiry.Sub(l.Submitted)
+	}
+	return l
+}
+
+// CheckMovedLifetime refuses the move of a lifetime to a queue whose maximum is shorter.
+func CheckMovedLifetime(l Lifetime, queue string, longest time.Duration) error {
+	if longest <= 0 || l.Total != 0 && l.Total <= longest {
 		return nil
 	}
 	has := "an unlimited lifetime"
-	if lifetime != 0 {
-		has = "a lifetime of " + api.FormatDuration(lifetime)
+	if l.Total != 0 {
+		has = "a lifetime of " + api.FormatDuration(l.Total)
+	}
+	remedy := "first shorten it to expire by " + api.FormatInstant(l.Submitted.Add(longest)) + ","
+	if l.Elapsed >= longest {
+		remedy = "it is older than that already, so" // a lifetime that passes would end it
 	}
 	return api.Errorf(api.CodeOverQueueLimit, "queue",
-		"the application has %s, which is more than the %s that queue %s allows; shorten it first, choose another queue, or raise %s",
-		has, api.FormatDuration(longest), queue, Key(queue, KeyMaxLifetime))
+		"the application has %s, which is more than the %s that queue %s allows, counted from submission; "+
+			"%s choose another queue, or raise %s",
+		has, api.FormatDuration(longest), queue, remedy, Key(queue, KeyMaxLifetime))
 }

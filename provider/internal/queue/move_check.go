@@ -35,7 +35,8 @@ func (w writer) checkMoves(ctx context.Context, stored storedConf) error {
 	}
 	return checkErrorf("The renamed queue would refuse applications",
 		"The rename does not start while the new queue cannot take these:\n%s\n\n"+
-			"Let them end, or rename the queue with settings that admit them and tighten those in a later apply.",
+			"Let them end, or rename the queue with settings that admit them and tighten those in a later apply. "+
+			"If a lifetime is the cause, shorten it in an apply of its own before the rename, or add max_lifetime after the rename.",
 		bulletedRefusals(refused))
 }
 
@@ -84,11 +85,7 @@ func (l plannedLeaf) checkLifetime(app api.App) error {
 	if app.Hidden {
 		return nil
 	}
-	var lifetime time.Duration
-	if expiry, _ := app.Timeouts.Of(api.Lifetime).Expiry(); !expiry.IsZero() {
-		lifetime = expiry.Sub(time.UnixMilli(app.StartedTime))
-	}
-	return queueconf.CheckMovedLifetime(lifetime, l.path, time.Duration(l.limit(queueconf.KeyMaxLifetime))*time.Second)
+	return queueconf.CheckMovedLifetime(queueconf.LifetimeOf(app), l.path, time.Duration(l.limit(queueconf.KeyMaxLifetime))*time.Second)
 }
 
 // checkSize goes by the mean of the application's containers or, if it has none, by its submission, which only rmserver keeps.

@@ -126,7 +126,8 @@ func tighterLimitsChangeNothing(h *acctest.Harness) {
 	w.Configure(config("batch", renamedFrom("etl"), "max_applications = 1"))
 	w.Run("plan", "Warning", summary, second, "maximum-applications is 1")
 	w.Configure(config("batch", renamedFrom("etl"), `max_lifetime = "96m"`))
-	w.Fail("apply -auto-approve", "Error", summary, first, "more than the 1h36m", "later apply")
+	w.Fail("apply -auto-approve", "Error", summary, first, "more than the 1h36m", "later apply",
+		"in an apply of its own before the rename", "max_lifetime after the rename")
 	if h.Conf().Version != version {
 		h.T.Error("the refused rename changed the configuration")
 	}

@@ -48,7 +48,7 @@ scripts keep working. A flag takes one dash or two.`,
 	flags.StringSliceVar(&f.kill, "kill", nil, "kill the applications with these `IDs`, and wait for their end")
 	flags.StringVar(&f.id, "appId", "", "the `ID` of the application to change")
 	flags.StringVar(&f.lifetime, "updateLifetime", "",
-		"with -appId, end it this `time` from now: seconds, a duration such as 1h30m, or unlimited")
+		"with -appId, end it this `time` from now: seconds, a duration such as 1h30m, or unlimited; or at this timestamp")
 	flags.Int32Var(&f.priority, "updatePriority", 0, "with -appId, its new `priority`; higher goes first")
 	flags.StringVar(&f.queue, "changeQueue", "", "with -appId, the `queue` to move it to")
 	flags.StringVar(&f.moveID, "movetoqueue", "", "with -queue, the `ID` of an application to move; an older form of -changeQueue")

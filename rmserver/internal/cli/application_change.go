@@ -155,9 +155,14 @@ func updateLifetime(ctx context.Context, s *session, id, lifetime string) error 
 }
 
 // expiryIn returns the expiry time for a lifetime from now. It takes seconds, as Hadoop does, or a duration.
+// A timestamp is the expiry time itself.
 func expiryIn(lifetime string, now time.Time) (string, error) {
 	if strings.EqualFold(lifetime, api.Unlimited) {
 		return api.Unlimited, nil
+	}
+	if strings.Contains(lifetime, ":") {
+		at, err := api.ParseInstant(lifetime)
+		return api.FormatInstant(at), err
 	}
 	if _, err := strconv.ParseUint(lifetime, 10, 64); err == nil {
 		lifetime += "s"

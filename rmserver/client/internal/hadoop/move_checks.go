@@ -25,11 +25,7 @@ func (b *Backend) checkMove(ctx context.Context, app appReport, target *queueInf
 			return err
 		}
 	}
-	var lifetime time.Duration
-	if expiry, _ := app.Timeouts.Of(api.Lifetime).Expiry(); !expiry.IsZero() {
-		lifetime = expiry.Sub(time.UnixMilli(app.StartedTime))
-	}
-	return queueconf.CheckMovedLifetime(lifetime, target.path, time.Duration(target.MaxLifetimeSeconds)*time.Second)
+	return queueconf.CheckMovedLifetime(queueconf.LifetimeOf(app.App), target.path, time.Duration(target.MaxLifetimeSeconds)*time.Second)
 }
 
 // containerSizes returns those of the containers that an application has or asks for.

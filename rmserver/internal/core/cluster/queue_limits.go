@@ -51,7 +51,7 @@ func checkLabel(q *queueconf.Queue, label string, subject refusal.Subject) *refu
 }
 
 // checkMove returns why an application cannot move to another queue, or nil. It changes nothing.
-func (c *Cluster) checkMove(a *app, q *queueconf.Queue) error {
+func (c *Cluster) checkMove(now int64, a *app, q *queueconf.Queue) error {
 	if !q.IsLeaf() {
 		return refusal.Errorf(api.CodeUnknownQueue, refusal.Queue,
 			"queue %s has children and holds no applications; choose one such as %s", q.Path, q.Children[0].Path)
@@ -65,10 +65,15 @@ func (c *Cluster) checkMove(a *app, q *queueconf.Queue) error {
 			return err
 		}
 	}
+	lifetime := queueconf.Lifetime{
+		Submitted: time.UnixMilli(a.Submitted),
+		Elapsed:   time.Duration(now-a.Submitted) * time.Millisecond,
+		Total:     time.Duration(a.TimeoutMs(api.Lifetime)) * time.Millisecond,
+	}
 	return cmp.Or(
 		c.checkQueueAccepts(q.Path, a.spec, true),
 		queueconf.CheckMovedSize(a.largestContainer().Size(), q.Path, q.MaxAllocation),
-		queueconf.CheckMovedLifetime(time.Duration(a.TimeoutMs(api.Lifetime))*time.Millisecond, q.Path, q.MaxLifetime))
+		queueconf.CheckMovedLifetime(lifetime, q.Path, q.MaxLifetime))
 }
 
 // largestContainer covers the containers that an application holds or asks for, and the first of a later attempt.

@@ -18,13 +18,13 @@ func (c *Cluster) Remedies(now int64, by Actor, id api.AppID) func() []api.Remed
 		r := api.Remedy{Kind: api.RemedyFreeSpace, Text: "Tell the cluster's operator that " + c.space.Report + "."}
 		return func() []api.Remedy { return []api.Remedy{r} }
 	}
-	return c.sched.Advisor(now, a.sched, c.choices(by, a)).Remedies
+	return c.sched.Advisor(now, a.sched, c.choices(now, by, a)).Remedies
 }
 
-func (c *Cluster) choices(by Actor, a *app) scheduler.Choices {
+func (c *Cluster) choices(now int64, by Actor, a *app) scheduler.Choices {
 	choices := scheduler.Choices{AsksNext: func(id api.AppID) int { return c.apps[id].instancesAfterFirst() }}
 	for _, q := range c.conf.Queues() {
-		if q.Path != a.Queue && by.checkSubmit(q) == nil && c.checkMove(a, q) == nil {
+		if q.Path != a.Queue && by.checkSubmit(q) == nil && c.checkMove(now, a, q) == nil {
 			choices.Queues = append(choices.Queues, q.Path)
 		}
 	}

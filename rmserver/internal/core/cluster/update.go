@@ -57,7 +57,7 @@ func Move(id api.AppID, queue string) Command[record.App] {
 		if err != nil || q.Path == a.Queue {
 			return err
 		}
-		if err := c.checkMove(a, q); err != nil {
+		if err := c.checkMove(now, a, q); err != nil {
 			return err
 		}
 		c.moveWait(now, a, q.Path) // fault point: move-wait
