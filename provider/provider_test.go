@@ -163,7 +163,8 @@ func TestMissingFeatureIsRefusedAtPlan(t *testing.T) {
 			ExpectError: acctest.Phrases("Not supported by this resource manager"),
 		},
 	)
-	h.ExpectDiagnostic("plan error", string(api.FeatureRemoveTimeout), "Hadoop 3.4.2 does not offer", "never remove")
+	h.ExpectDiagnostic("plan error", string(api.FeatureRemoveTimeout), "which this Hadoop does not offer", "never remove",
+		"Remove what needs")
 	for _, feature := range []api.Feature{api.FeatureSubmitTimeouts, api.FeatureLocality, api.FeatureMasters} {
 		h.ExpectDiagnostic("plan error", string(feature), "upgrade rmserver")
 	}

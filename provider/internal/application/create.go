@@ -18,8 +18,9 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-const taintedRemedy = "Terraform marks the resource as tainted, so the next apply submits the job again. " +
-	"To keep this application instead, run terraform untaint with the resource's address."
+const taintedNote = "Terraform marks the resource as tainted, so the next apply submits the job again."
+
+const taintedRemedy = taintedNote + " To keep this application instead, run terraform untaint with the resource's address."
 
 const resumeRemedy = "Terraform marks the resource as tainted, so the next apply would destroy the application and submit the job again. " +
 	"To go on waiting for this application instead, run terraform untaint with the address above, in single quotes, and apply."
@@ -92,7 +93,7 @@ func (r *applicationResource) awaitCreated(
 	case m.OnCreateTimeout.ValueString() == actionKeep:
 		paragraphs = append(paragraphs, `Terraform has kept the application, because on_create_timeout is "keep".`, resumeRemedy)
 	default:
-		paragraphs = append(paragraphs, r.killAfterTimeout(ctx, m), taintedRemedy)
+		paragraphs = append(paragraphs, r.killAfterTimeout(ctx, m)...)
 	}
 	private.Waiting = !m.ended() // so that an untaint does not let what depends on the job go ahead
 	diags.AddError(summary, strings.Join(paragraphs, "\n\n"))
@@ -119,21 +120,21 @@ func (m *resourceModel) recordActuals(app api.App, private *privateState, diags 
 	}
 }
 
-// killAfterTimeout kills an application that nobody waits for any more, and returns a sentence on the result.
-func (r *applicationResource) killAfterTimeout(ctx context.Context, m *resourceModel) string {
+// killAfterTimeout kills an application that nobody waits for any more, and returns paragraphs on the result and on what follows.
+func (r *applicationResource) killAfterTimeout(ctx context.Context, m *resourceModel) []string {
 	w := r.Conn.startWait(m.ID.ValueString(), m.deleteLimit())
 	if err := w.kill(ctx); err != nil {
-		return "Terraform tried to kill the application and could not confirm its end, so it may still run: " +
-			cmp.Or(w.failure, err).Error()
+		return []string{"Terraform tried to kill the application and could not confirm its end, so it may still run: " +
+			cmp.Or(w.failure, err).Error(), taintedRemedy}
 	}
 	app, err := r.Conn.App(ctx, m.ID.ValueString())
 	if err == nil {
 		m.observe(app)
 	}
 	if err == nil && app.State != api.AppKilled {
-		return fmt.Sprintf("The application then ended as %s, before Terraform could kill it.", endReason(app))
+		return []string{fmt.Sprintf("The application then ended as %s, before Terraform could kill it.", endReason(app)), taintedRemedy}
 	}
-	return "Terraform has killed the application, so that it does not take resources for work that nobody waits for."
+	return []string{"Terraform has killed the application, so that it does not take resources for work that nobody waits for.", taintedNote}
 }
 
 // configuredSecrets reads secret_environment_wo, which no plan or state has.

@@ -173,6 +173,9 @@ func TestCreateTimeoutKillsOrKeepsAndSaysWhich(t *testing.T) {
 	out := w.Fail("apply -auto-approve")
 	h.ExpectText(out, h.OnlyApp("killed").ID, "CLUSTER_FULL", "has killed the application")
 	h.ExpectText(out, h.OnlyApp("kept").ID, "CLUSTER_FULL", "has kept the application", "terraform untaint")
+	if strings.Count(out, "untaint") != 1 {
+		t.Errorf("only the application that was kept can be untainted to any purpose:\n%s", out)
+	}
 	h.AwaitAppState("kept", api.AppAccepted)
 
 	w.Run("untaint yarn_application.kept")

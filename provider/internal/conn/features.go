@@ -28,11 +28,12 @@ func (c *Connection) Require(ctx context.Context, f api.Feature, at path.Path, w
 	if capabilities.Has(f) {
 		return nil
 	}
-	remedy := "Remove it from the configuration, or upgrade rmserver."
+	server, remedy := capabilities.Server(), "Remove it from the configuration, or upgrade rmserver."
 	if capabilities.Kind == api.ServerHadoop {
-		remedy = capabilities.Of(f).Reason + " Remove it from the configuration, or use rmserver."
+		server = "this Hadoop" // the reason names the cause, which is seldom the version
+		remedy = fmt.Sprintf("%s\n\nRemove what needs %q from the Terraform configuration, or use rmserver.", capabilities.Of(f).Reason, f)
 	}
-	detail := fmt.Sprintf("%s needs the server feature %q, which %s does not offer.\n\n%s", what, f, capabilities.Server(), remedy)
+	detail := fmt.Sprintf("%s needs the server feature %q, which %s does not offer.\n\n%s", what, f, server, remedy)
 	return diag.Diagnostics{tfutil.ErrorAt(at, NotSupported, detail)}
 }
 

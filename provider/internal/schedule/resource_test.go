@@ -244,7 +244,7 @@ data "yarn_schedule" "job" { name = "job" }
 data "yarn_applications" "runs" { schedule = "job" }`,
 		ExpectError: acctest.Phrases("Not supported by this resource manager"),
 	})
-	h.ExpectDiagnostic("plan error", `yarn_schedule needs the server feature "schedules"`, "Hadoop 3.4.2")
+	h.ExpectDiagnostic("plan error", `yarn_schedule needs the server feature "schedules"`, "this Hadoop")
 	h.ExpectDiagnostic("read error", `yarn_schedule needs the server feature "schedules"`)
 	h.ExpectDiagnostic("read error", `a schedule's runs needs the server feature "schedules"`)
 }

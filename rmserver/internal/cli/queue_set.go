@@ -20,7 +20,8 @@ func queueSetCommand() *cobra.Command {
 
 A key is Hadoop's, with or without "` + api.ConfPrefix + `". An empty value
 deletes its key. Where Terraform manages a setting, its next apply undoes this.
-A key that would have no effect is stored, with a warning.`,
+A key that would have no effect is stored, with a warning.
+To create or remove a queue, use yarn_queue or yarn_queue_tree in Terraform.`,
 		Example: "  rmserver queue set root.etl.capacity=70 root.default.capacity=30",
 		Args:    cobra.MinimumNArgs(1),
 
@@ -70,7 +71,8 @@ func setKeys(ctx context.Context, s *session, wanted map[string]string) error {
 			update.Global[key] = wanted[key]
 		case startsWithChildQueue(name):
 			child, _, _ := strings.Cut(name, ".")
-			return api.Errorf(api.CodeUnknownQueue, "", "there is no queue %s.%s", queue, child)
+			return api.Errorf(api.CodeUnknownQueue, "",
+				"there is no queue %s.%s, and this command creates none; create it in Terraform with yarn_queue or yarn_queue_tree", queue, child)
 		case name == queueconf.KeyQueues:
 			return usagef("%s would add or remove queues without draining them; use yarn_queue_tree for that", key)
 		default:
