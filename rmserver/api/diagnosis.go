@@ -1,5 +1,7 @@
 package api
 
+import "fmt"
+
 // Reason is the stable name of a cause for not placing a container.
 type Reason string
 
@@ -76,6 +78,19 @@ type Blocker struct {
 	Name          string `json:"name"`
 	User          string `json:"user"`
 	Queue         string `json:"queue"`
-	Held          Size   `json:"held"`       // reservations included
-	ExpiryTime    string `json:"expiryTime"` // a timestamp, or Unlimited
+	Held          Size   `json:"held"`              // reservations included
+	Reserved      Size   `json:"reserved,omitzero"` // the part of Held that is set aside for containers that have not started
+	ExpiryTime    string `json:"expiryTime"`        // a timestamp, or Unlimited
+}
+
+// Holdings says what the application's containers hold and, apart from that, what is reserved for it.
+func (b Blocker) Holdings() string {
+	allocated := Size{MemoryMB: b.Held.MemoryMB - b.Reserved.MemoryMB, VCores: b.Held.VCores - b.Reserved.VCores}
+	switch {
+	case b.Reserved == Size{}:
+		return allocated.String()
+	case allocated == Size{}:
+		return fmt.Sprintf("nothing yet (%s reserved)", b.Reserved)
+	}
+	return fmt.Sprintf("%s (another %s reserved)", allocated, b.Reserved)
 }

@@ -1641,7 +1641,7 @@ components:
       type: string
       enum: [token, simple]
     Blocker:
-      description: An application that holds what another needs.
+      description: An application that holds what another needs. Of held, reserved is the part for containers that have not started, and is absent if there is none.
       type: object
       properties:
         applicationId: {type: string}
@@ -1649,6 +1649,7 @@ components:
         user: {type: string}
         queue: {type: string}
         held: {$ref: '#/components/schemas/Size'}
+        reserved: {$ref: '#/components/schemas/Size'}
         expiryTime: {type: string, description: 'A timestamp, or Unlimited.'}
       required: [applicationId, name, user, queue, held, expiryTime]
     Caller:

@@ -32,13 +32,15 @@ type diagnosisModel struct {
 }
 
 type blockerModel struct {
-	ApplicationID string           `tfsdk:"application_id"`
-	Name          string           `tfsdk:"name"`
-	User          string           `tfsdk:"user"`
-	Queue         string           `tfsdk:"queue"`
-	MemoryMB      int64            `tfsdk:"memory_mb"`
-	VCores        int64            `tfsdk:"vcores"`
-	ExpiryTime    tfutil.Timestamp `tfsdk:"expiry_time"`
+	ApplicationID    string           `tfsdk:"application_id"`
+	Name             string           `tfsdk:"name"`
+	User             string           `tfsdk:"user"`
+	Queue            string           `tfsdk:"queue"`
+	MemoryMB         int64            `tfsdk:"memory_mb"`
+	VCores           int64            `tfsdk:"vcores"`
+	ReservedMemoryMB int64            `tfsdk:"reserved_memory_mb"`
+	ReservedVCores   int64            `tfsdk:"reserved_vcores"`
+	ExpiryTime       tfutil.Timestamp `tfsdk:"expiry_time"`
 }
 
 // NewDiagnosisDataSource returns the data source yarn_application_diagnosis.
@@ -87,6 +89,9 @@ func diagnosisSchema() schema.Schema {
 					"queue":          tfutil.ComputedString("The path of its queue."),
 					"memory_mb":      tfutil.ComputedInt64("The memory that it holds or has reserved, in megabytes."),
 					"vcores":         tfutil.ComputedInt64("The virtual cores that it holds or has reserved."),
+					"reserved_memory_mb": tfutil.ComputedInt64("The part of `memory_mb` that is only reserved, " +
+						"for containers that have not started."),
+					"reserved_vcores": tfutil.ComputedInt64("The part of `vcores` that is only reserved."),
 					"expiry_time": tfutil.ComputedTimestamp("Its deadline in RFC 3339, by which it gives all that back. " +
 						"Null if it has none."),
 				}},
@@ -125,7 +130,11 @@ func readDiagnosis(ctx context.Context, c *conn.Connection, m *diagnosisModel) (
 	}
 	for i, b := range diagnosis.Blockers {
 		expiry := deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime}).timestamp()
-		m.Blockers[i] = blockerModel{b.ApplicationID, b.Name, b.User, b.Queue, b.Held.MemoryMB, b.Held.VCores, expiry}
+		m.Blockers[i] = blockerModel{
+			ApplicationID: b.ApplicationID, Name: b.Name, User: b.User, Queue: b.Queue, ExpiryTime: expiry,
+			MemoryMB: b.Held.MemoryMB, VCores: b.Held.VCores,
+			ReservedMemoryMB: b.Reserved.MemoryMB, ReservedVCores: b.Reserved.VCores,
+		}
 	}
 	return nil
 }

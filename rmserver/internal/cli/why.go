@@ -109,7 +109,7 @@ func printDiagnosis(out *printer, app api.App, d api.Diagnosis) {
 	if len(d.Blockers) > 0 {
 		var rows [][]any
 		for _, b := range d.Blockers {
-			rows = append(rows, []any{b.ApplicationID, b.Name, b.User, b.Queue, b.Held, formatTimeLeft(b.ExpiryTime)})
+			rows = append(rows, []any{b.ApplicationID, b.Name, b.User, b.Queue, b.Holdings(), formatTimeLeft(b.ExpiryTime)})
 		}
 		out.printf("\n")
 		out.table([]string{"HELD BY", "NAME", "USER", "QUEUE", "HOLDS", "DEADLINE"}, rows)

@@ -52,7 +52,11 @@ func (s *story) why() error {
 		if at, err := api.ParseInstant(b.ExpiryTime); err == nil {
 			until = "until " + s.clock(at.UnixMilli())
 		}
-		s.say("  %s of %s in %s holds %s, %s", b.ApplicationID, b.User, b.Queue, short(b.Held), until)
+		held := short(b.Held)
+		if b.Reserved != (api.Size{}) {
+			held += " of which " + short(b.Reserved) + " is reserved"
+		}
+		s.say("  %s of %s in %s holds %s, %s", b.ApplicationID, b.User, b.Queue, held, until)
 	}
 	return nil
 }

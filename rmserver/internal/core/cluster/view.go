@@ -99,7 +99,7 @@ func (c *Cluster) Diagnose(id api.AppID) (api.Diagnosis, bool) {
 		b := c.apps[blocker.App.ID()]
 		d.Blockers = append(d.Blockers, api.Blocker{
 			ApplicationID: b.ID.String(), Name: b.Name, User: b.User, Queue: b.Queue,
-			Held: blocker.Held.Size(), ExpiryTime: ExpiryTime(b.deadline),
+			Held: blocker.Held.Size(), Reserved: blocker.Reserved.Size(), ExpiryTime: ExpiryTime(b.deadline),
 		})
 	}
 	return d, true

@@ -172,8 +172,9 @@ func (f Finding) NodesOutOfService(yield func(*Node) bool) {
 
 // Blocker is an application that holds what another needs.
 type Blocker struct {
-	App  *App
-	Held resource.Vector
+	App *App
+	// Reserved is the part of Held that is no container yet.
+	Held, Reserved resource.Vector
 }
 
 // Blockers returns up to limit applications that hold what the finding is short
@@ -189,7 +190,7 @@ func (f Finding) Blockers(limit int) []Blocker {
 func (f Finding) unsortedBlockers() []Blocker {
 	switch {
 	case f.v.blockedByOwnAM:
-		return []Blocker{{f.ask.app, f.ask.app.am.Size}}
+		return []Blocker{{App: f.ask.app, Held: f.ask.app.am.Size}}
 	case f.Reason == api.ReasonAMDeadlock, f.Reason == api.ReasonNoRoomForWorkers:
 		return f.blockingAMs()
 	case f.v.permanent:
@@ -197,7 +198,7 @@ func (f Finding) unsortedBlockers() []Blocker {
 	case f.Reason == api.ReasonMaxParallelApps:
 		var blockers []Blocker
 		for app := range f.admittedApps {
-			blockers = append(blockers, Blocker{app, app.allocated})
+			blockers = append(blockers, Blocker{App: app, Held: app.allocated})
 		}
 		return blockers
 	}
@@ -226,30 +227,30 @@ func (f Finding) holders() []Blocker {
 		if perUser && app.user != f.ask.app.user {
 			continue
 		}
-		if held := f.heldBy(app); !held.IsZero() {
-			blockers = append(blockers, Blocker{app, held})
+		if b := f.heldBy(app); !b.Held.IsZero() {
+			blockers = append(blockers, b)
 		}
 	}
 	return blockers
 }
 
 // heldBy sums the containers and reservations of app that the finding is about.
-func (f Finding) heldBy(app *App) resource.Vector {
+func (f Finding) heldBy(app *App) Blocker {
 	counts := func(label string, am bool) bool {
 		return label == f.ask.spec.Label && (am || f.Reason != api.ReasonAMLimit)
 	}
-	var held resource.Vector
+	var allocated, reserved resource.Vector
 	for _, c := range app.containers.items {
 		if counts(c.Label, c.Master) && f.isAbout(c) {
-			held.Accumulate(c.Size, 1)
+			allocated.Accumulate(c.Size, 1)
 		}
 	}
 	for _, ask := range app.asks {
 		if counts(ask.spec.Label, ask.spec.Master) && ask != f.ask {
-			held.Accumulate(ask.spec.Size, len(ask.reservations))
+			reserved.Accumulate(ask.spec.Size, len(ask.reservations))
 		}
 	}
-	return held
+	return Blocker{App: app, Held: allocated.Add(reserved), Reserved: reserved}
 }
 
 // isAbout is false for a container whose end would not lift the finding.

@@ -74,7 +74,7 @@ func (f Finding) blockingAMs() []Blocker {
 		// On a node that is too small for the ask, a deadlocked AM is not in its way.
 		inTheWay := am.deadlocked && (f.v.at != nil || f.ask.spec.Master || f.ask.need().FitsIn(am.Node.spec.Size))
 		if inTheWay || f.Reason == api.ReasonNoRoomForWorkers {
-			blockers = append(blockers, Blocker{am.app, am.Size})
+			blockers = append(blockers, Blocker{App: am.app, Held: am.Size})
 		}
 	}
 	return blockers

@@ -25,7 +25,8 @@
  * }} Container
  * @typedef {Attempt & { containers: Container[] }} FullAttempt
  *
- * @typedef {{ applicationId: string, name: string, user: string, queue: string, held: Size, expiryTime: string }} Blocker
+ * @typedef {{ applicationId: string, name: string, user: string, queue: string,
+ *   held: Size, reserved?: Size, expiryTime: string }} Blocker
  * @typedef {{ key: string, value: string }} Setting
  * @typedef {{
  *   kind: string, text: string, starts?: boolean, settings?: Setting[], resource?: Size, nodeLabel?: string, nodeId?: string,

@@ -14,6 +14,7 @@ import { shortfallBar } from "./shortfall.js";
 import { appLink, badge, button, table } from "./widgets.js";
 
 /** @typedef {import("../lib/wire.js").App} App */
+/** @typedef {import("../lib/wire.js").Blocker} Blocker */
 /** @typedef {import("../lib/wire.js").Diagnosis} Diagnosis */
 /** @typedef {import("../lib/wire.js").Remedy} Remedy */
 
@@ -31,11 +32,18 @@ export function diagnosisCard(app, d) {
     d.blockers && table("blockers", ["In its way", "User", "Holds", "Deadline", ""], d.blockers.map((b) => ({
       key: b.applicationId,
       cells: [
-        appLink(b.applicationId, b.name), h("span.cut", null, b.user), size(b.held),
+        appLink(b.applicationId, b.name), h("span.cut", null, b.user), holdings(b),
         parseExpiry(b.expiryTime) ? `in ${roundedDuration(parseExpiry(b.expiryTime) - now())}` : "none",
         b.applicationId !== app.id && button("Kill", () => kill({ ...b, id: b.applicationId }), "danger small"),
       ],
     }))));
+}
+
+/** What a blocker's containers hold and, apart from that, what is reserved for it. @param {Blocker} blocker */
+function holdings({ held, reserved }) {
+  if (!reserved) return size(held);
+  const allocated = { memory: held.memory - reserved.memory, vCores: held.vCores - reserved.vCores };
+  return allocated.memory ? `${size(allocated)} (another ${size(reserved)} reserved)` : `nothing yet (${size(reserved)} reserved)`;
 }
 
 /** A row keeps its key, and so the focus, while the proposed value changes. @param {Remedy} remedy */
