@@ -67,7 +67,7 @@ func describeDiagnosis(d api.Diagnosis) string {
 	}
 	for _, b := range d.Blockers {
 		lines = append(lines, fmt.Sprintf("  held by: %s (%q of %s), %s, deadline %s",
-			b.ApplicationID, b.Name, b.User, b.Held, deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime})))
+			b.ApplicationID, b.Name, b.User, b.Holdings(), deadlineIn(api.Timeout{ExpiryTime: b.ExpiryTime})))
 	}
 	if len(d.Remedies) == 0 && d.Remedy != "" { // a server of 0.1.0 gives only the text
 		lines = append(lines, "  remedy:  "+d.Remedy)
