@@ -144,10 +144,14 @@ func TestMissingFeatureIsRefusedAtPlan(t *testing.T) {
 	h := acctest.New(t, rmtest.Options{})
 	var info atomic.Value
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, _ http.Handler) {
-		if r.URL.Path != api.BasePath+"/info" {
+		switch r.URL.Path {
+		case api.BasePath + "/info":
+			_, _ = fmt.Fprint(w, info.Load())
+		case api.BasePath + "/scheduler":
+			_, _ = fmt.Fprint(w, `{"scheduler":{"schedulerInfo":{"type":"capacityScheduler"}}}`)
+		default:
 			t.Errorf("the provider sent %s %s", r.Method, r.URL)
 		}
-		_, _ = fmt.Fprint(w, info.Load())
 	})
 	const id = "application_1_0001"
 	h.Run(
