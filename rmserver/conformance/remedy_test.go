@@ -21,12 +21,13 @@ const remedyNodeMB = 20011
 func remedyQueues() map[string]string {
 	const gpu = "accessible-node-labels.gpu."
 	queues := map[string]map[string]string{
-		"default": {"capacity": "6", gpu + "capacity": "69"},
+		"default": {"capacity": "1", gpu + "capacity": "69"},
 		"narrow":  {"capacity": "7", "maximum-capacity": "7"},
 		"capped":  {"capacity": "7", "maximum-capacity": "7"},
 		"p":       {"capacity": "7", "maximum-capacity": "9", "queues": "x"},
 		"p.x":     {"capacity": "100"},
 		"masters": {"capacity": "7", "maximum-am-resource-percent": "0.03", "user-limit-factor": "1"},
+		"crowded": {"capacity": "5", "maximum-am-resource-percent": "0.03", "user-limit-factor": "3"},
 		"serial":  {"capacity": "7", "max-parallel-apps": "1"},
 		"ordered": {"capacity": "7", "maximum-capacity": "7"},
 		"shell":   {"capacity": "7", "maximum-capacity": "7"},
@@ -70,9 +71,12 @@ type remedyUser struct {
 func (u remedyUser) submit(queue string, mb int64, instances int, priority int32) string {
 	u.Helper()
 	s := api.Submission{
-		ID: result(u.c.NewApplication(u.Context()))(u.T).ID, Queue: queue, Priority: &priority, NodeLabel: u.label,
+		ID: result(u.c.NewApplication(u.Context()))(u.T).ID, Queue: queue, NodeLabel: u.label,
 		Size: api.Size{MemoryMB: mb, VCores: 1}, Master: instances == 0, Instances: instances,
 		Launch: api.Launch{Commands: api.Commands{Command: "sleep 600"}},
+	}
+	if priority != 0 {
+		s.Priority = &priority
 	}
 	if err := u.c.Submit(u.Context(), s); err != nil {
 		u.Fatal(err)
@@ -135,12 +139,16 @@ type remedyCluster struct {
 }
 
 func startRemedyCluster(t *testing.T, scheduler map[string]string) remedyCluster {
-	cluster := result(hadoop.Start(t.Context(), hadoop.Options{
+	return startCluster(t, hadoop.Options{
 		NodeMemoryMB: remedyNodeMB, NodeVCores: 100, Scheduler: scheduler,
 		YarnSite: map[string]string{
 			"yarn.cluster.max-application-priority": "100", "yarn.scheduler.maximum-allocation-mb": "20011", "yarn.node-labels.enabled": "true",
 		},
-	}))(t)
+	})
+}
+
+func startCluster(t *testing.T, options hadoop.Options) remedyCluster {
+	cluster := result(hadoop.Start(t.Context(), options))(t)
 	t.Cleanup(func() {
 		if err := cluster.Stop(); err != nil {
 			t.Error(err)
@@ -203,6 +211,32 @@ func TestRemediesWorkOnHadoopWithAbsoluteSizes(t *testing.T) {
 	}
 }
 
+func TestSizeRemedyWorksOnTheFairScheduler(t *testing.T) {
+	t.Parallel()
+	const newer, older = "yarn.resource-types.memory-mb.increment-allocation", "yarn.scheduler.increment-allocation-mb"
+	for name, c := range map[string]struct {
+		site   map[string]string
+		wantMB int64 // the most steps that fit beside the master
+	}{
+		"default":   {map[string]string{}, 3 * 1024},
+		"older key": {map[string]string{older: "701"}, 6 * 701},
+		"both keys": {map[string]string{older: "701", newer: "907"}, 4 * 907},
+	} {
+		t.Run(name, func(t *testing.T) {
+			c.site["yarn.resourcemanager.scheduler.class"] = "org.apache.hadoop.yarn.server.resourcemanager.scheduler.fair.FairScheduler"
+			cluster := startCluster(t, hadoop.Options{FileStore: true, NodeMemoryMB: 5003, YarnSite: c.site})
+			u := cluster.as(t, "ana")
+			original := u.submit("root.default", c.wantMB+1, 1, 0)
+			r := u.advice(u.awaitContainers(original, 1), api.ReasonClusterFull, api.RemedyResubmit)
+			if r.Size.MemoryMB != c.wantMB {
+				t.Errorf("the advice is %v, want %d MB", r.Size, c.wantMB)
+			}
+			u.kill(original)
+			u.awaitContainers(u.submit("root.default", r.Size.MemoryMB, 1, 0), 2)
+		})
+	}
+}
+
 func TestRemediesWorkOnHadoop(t *testing.T) {
 	t.Parallel()
 	cluster := startRemedyCluster(t, remedyQueues())
@@ -233,6 +267,17 @@ func TestRemediesWorkOnHadoop(t *testing.T) {
 		u.awaitContainers(u.master("masters", 555), 1)
 		u.master("masters", 333)
 		u.set(u.master("masters", 333), api.ReasonAMLimit, 1)
+	})
+	run("a moved application has its master but is not activated", "ana", func(u remedyUser) {
+		resident := u.awaitContainers(u.submit("crowded", 333, 1, 0), 2)
+		id := u.awaitContainers(u.submit("shell", 1001, 1, 0), 1) // the queue's maximum keeps its instance out
+		result(u.c.Move(u.Context(), id, "root.crowded"))(u.T)
+		u.advice(id, api.ReasonAMLimit, api.RemedyWait)
+		blockers := result(u.c.Diagnosis(u.Context(), id))(u.T).Blockers
+		if len(blockers) != 1 || blockers[0].ApplicationID != resident || blockers[0].Held.MemoryMB != 512 {
+			u.Errorf("the blockers are %+v, want only the master of %s", blockers, resident)
+		}
+		u.set(id, api.ReasonAMLimit, 2)
 	})
 	run("the user limit", "ana", func(u remedyUser) { u.passUserLimit(u.submit("small", 555, 2, 0), 2) })
 	run("Hadoop ignores the parent's maximum, which is a size beside a percentage", "ana", func(u remedyUser) {

@@ -21,6 +21,7 @@ type appReport struct {
 	api.App
 	Requests   []resourceRequest `json:"resourceRequests"`
 	ReservedMB int64             `json:"reservedMB"`
+	Usage      usage             `json:"resourceInfo"`
 
 	plain bool // it runs a plain command through DistributedShell
 }
@@ -77,9 +78,19 @@ func (b *Backend) Apps(ctx context.Context, f api.AppFilter) ([]api.App, error) 
 	return apps, err
 }
 
-// listApps applies the queue and the limit itself. Hadoop compares queues as
-// they were spelled, leaves out those below, and cuts the list in no order.
+// listApps leaves out each application's usage, which is much of a report.
 func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, error) {
+	return b.listAppsWithout(ctx, f, "resourceInfo")
+}
+
+// liveApps returns the whole report on each application that a queue has accepted.
+func (b *Backend) liveApps(ctx context.Context) ([]appReport, error) {
+	return b.listAppsWithout(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}})
+}
+
+// listAppsWithout applies the queue and the limit itself. Hadoop compares queues as
+// they were spelled, leaves out those below, and cuts the list in no order.
+func (b *Backend) listAppsWithout(ctx context.Context, f api.AppFilter, fields ...string) ([]appReport, error) {
 	states := f.States
 	if slices.Contains(states, api.AppAccepted) && !slices.Contains(states, api.AppRunning) {
 		f.States = append(slices.Clone(states), api.AppRunning) // see [Backend.completeStart]
@@ -87,7 +98,7 @@ func (b *Backend) listApps(ctx context.Context, f api.AppFilter) ([]appReport, e
 	query := f.Query()
 	query.Del("queue")
 	query.Set("limit", uncachedLimit())
-	query.Set("deSelects", "resourceInfo")
+	query["deSelects"] = fields
 	reply, err := transport.Get[struct{ App []appReport }](ctx, b.conn, "/apps", query, "apps")
 	if err != nil {
 		return nil, err

@@ -64,7 +64,7 @@ func (b *Backend) Diagnosis(ctx context.Context, id string) (api.Diagnosis, erro
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
-	d.live, err = b.listApps(ctx, api.AppFilter{States: []api.AppState{api.AppAccepted, api.AppRunning}})
+	d.live, err = b.liveApps(ctx)
 	if err != nil {
 		return api.Diagnosis{}, err
 	}
@@ -112,6 +112,9 @@ func (b *Backend) findReason(ctx context.Context, d *diagnoser, nodes []api.Node
 	if err != nil {
 		return err
 	}
+	if !reaches(pass, d.app.ID) && d.byActivation() {
+		return nil
+	}
 	d.byPass(pass, node.ID != "" || len(nodes) == 1)
 	return nil
 }
@@ -132,12 +135,15 @@ func (b *Backend) passFor(ctx context.Context, appID, node string) (pass api.Act
 	for range maxPasses {
 		pass, err = b.Activities(ctx, api.ActivityFilter{Node: node, Application: appID})
 		placed := slices.ContainsFunc(pass.Allocations, func(a api.Allocation) bool { return a.State == api.Allocated })
-		reached := slices.ContainsFunc(pass.Allocations, func(a api.Allocation) bool { return concerns(a.Root, appID) })
-		if err != nil || !placed || reached {
+		if err != nil || !placed || reaches(pass, appID) {
 			break
 		}
 	}
 	return pass, err
+}
+
+func reaches(pass api.Activities, appID string) bool {
+	return slices.ContainsFunc(pass.Allocations, func(a api.Allocation) bool { return concerns(a.Root, appID) })
 }
 
 // concerns reports whether an entry of a filtered pass, or one below it, names the application or has a reason.
@@ -189,7 +195,7 @@ func (d *diagnoser) byAdmission() bool {
 	switch text := d.app.Diagnostics; {
 	case isHeldByMaxParallelApps(d.app):
 		d.byParallelApps()
-	case strings.Contains(text, "AM resource limit exceeded"):
+	case isHeldByAMLimit(d.app):
 		perUser := strings.Contains(text, "User's AM")
 		d.Reason, d.Setting = api.ReasonAMLimit, d.leaf.key(queueconf.ForLabel(d.ask.Label, queueconf.KeyAMPercent))
 		d.Message = fmt.Sprintf("The ApplicationMaster asks for %d MB, but the AMs in queue %s hold all that they may.",
@@ -354,10 +360,14 @@ func (d *diagnoser) blockedBy(blocks func(appReport) bool) {
 		d.Message += " The blockers leave out applications that Hadoop's ACLs hide from this user."
 	}
 	for _, a := range d.live {
+		held := api.Size{MemoryMB: a.AllocatedMB, VCores: a.AllocatedVCores}
+		if d.Reason == api.ReasonAMLimit {
+			held = a.master()
+		}
 		if a.AllocatedMB > 0 && blocks(a) {
 			d.Blockers = append(d.Blockers, api.Blocker{
 				ApplicationID: a.ID, Name: a.Name, User: a.User, Queue: a.Queue,
-				Held: api.Size{MemoryMB: a.AllocatedMB, VCores: a.AllocatedVCores}, ExpiryTime: a.Timeouts.Of(api.Lifetime).ExpiryTime,
+				Held: held, ExpiryTime: a.Timeouts.Of(api.Lifetime).ExpiryTime,
 			})
 		}
 	}

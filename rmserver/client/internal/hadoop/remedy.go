@@ -17,12 +17,12 @@ import (
 type advisor struct {
 	*diagnoser
 	props       queueconf.Properties // nil if the configuration cannot be read
-	unit        int64                // the minimum allocation, to a multiple of which requests round up; 0 if unknown
+	rounding    rounding
 	maxPriority int64
 }
 
 func (b *Backend) advise(ctx context.Context, d *diagnoser) error {
-	unit, err := b.property(ctx, "yarn.scheduler.minimum-allocation-mb")
+	rounding, err := b.rounding(ctx)
 	if err != nil {
 		return err
 	}
@@ -30,8 +30,7 @@ func (b *Backend) advise(ctx context.Context, d *diagnoser) error {
 	if err != nil {
 		return err
 	}
-	a := advisor{diagnoser: d}
-	a.unit, _ = strconv.ParseInt(unit, 10, 64)
+	a := advisor{diagnoser: d, rounding: rounding}
 	if b.requireOfScheduler(ctx, api.FeaturePriorities, "") == nil {
 		a.maxPriority, _ = strconv.ParseInt(maxPriority, 10, 32)
 	}
@@ -75,10 +74,10 @@ func (a advisor) largestPlaceable() (mb int64) {
 
 // askForLess advises the largest container that could ever be placed, if the one asked for cannot.
 func (a advisor) askForLess() []api.Remedy {
-	if a.unit <= 0 || len(a.nodes) == 0 || !a.waitsFor(api.ReasonTooLarge, api.ReasonQueueMaxCapacity, api.ReasonClusterFull) {
+	if len(a.nodes) == 0 || !a.waitsFor(api.ReasonTooLarge, api.ReasonQueueMaxCapacity, api.ReasonClusterFull) {
 		return nil
 	}
-	size := api.Size{MemoryMB: a.largestPlaceable() / a.unit * a.unit, VCores: a.ask.Size.VCores}
+	size := api.Size{MemoryMB: a.rounding.down(a.largestPlaceable()), VCores: a.ask.Size.VCores}
 	switch {
 	case size.MemoryMB <= 0 || size.MemoryMB >= a.ask.Size.MemoryMB:
 		return nil

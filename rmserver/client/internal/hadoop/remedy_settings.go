@@ -63,8 +63,9 @@ func (a advisor) amLimits() (settings []api.Setting) {
 	label := a.ask.Label
 	share := a.leaf.share(label)
 	waitsForAM := func(other appReport) bool { return other.Queue == a.Queue && other.RunningContainers <= 0 }
-	// What AMs hold includes those that are activated and wait for a node.
-	needed := float64(share.amUsedMB + a.demand(waitsForAM).MemoryMB)
+	// What AMs hold includes those that are activated and wait for a node, but not those that were moved in and are not activated.
+	held := max(share.amUsedMB, a.placedMastersMB(func(appReport) bool { return true }))
+	needed := float64(held + a.demand(waitsForAM).MemoryMB)
 	base, guarantee := float64(a.amBaseMB()), float64(share.guaranteeMB)
 	if needed > base || guarantee == 0 {
 		return nil
@@ -77,7 +78,8 @@ func (a advisor) amLimits() (settings []api.Setting) {
 
 	user := a.leaf.user(a.app.User)
 	asked := a.demand(func(other appReport) bool { return waitsForAM(other) && other.User == a.app.User })
-	neededByUser := float64(user.share(label).amUsedMB + asked.MemoryMB)
+	heldByUser := max(user.share(label).amUsedMB, a.placedMastersMB(func(other appReport) bool { return other.User == a.app.User }))
+	neededByUser := float64(heldByUser + asked.MemoryMB)
 	evenPart := 1 / float64(max(len(a.leaf.Users.User), 1))
 	part := max(a.leaf.MinUserLimitPercent/100, evenPart) * min(user.Weight, 1)
 	factor := neededByUser / (guarantee * fraction * part)
@@ -163,7 +165,7 @@ func (a advisor) userLimits() (settings []api.Setting) {
 	asked := a.demand(func(other appReport) bool { return other.Queue == a.Queue && other.User == a.app.User })
 	earlier := asked.MemoryMB - a.ask.Size.MemoryMB
 	needed := float64(user.share(a.ask.Label).usedMB + earlier)
-	guarantee := float64(max(share.guaranteeMB, a.unit, 1))
+	guarantee := float64(max(share.guaranteeMB, a.rounding.minimumMB, 1))
 	weight := max(user.Weight, 1)
 
 	if len(a.leaf.Users.User) > 1 {

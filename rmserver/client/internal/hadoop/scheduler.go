@@ -11,9 +11,12 @@ import (
 // schedulerType is what Hadoop's report on its queues calls the scheduler.
 type schedulerType string
 
-const capacityScheduler schedulerType = "capacityScheduler"
+const (
+	capacityScheduler schedulerType = "capacityScheduler"
+	fairScheduler     schedulerType = "fairScheduler"
+)
 
-var schedulerNames = map[schedulerType]string{"fairScheduler": "Fair Scheduler", "fifoScheduler": "FIFO Scheduler"}
+var schedulerNames = map[schedulerType]string{fairScheduler: "Fair Scheduler", "fifoScheduler": "FIFO Scheduler"}
 
 func (s schedulerType) name() string { return cmp.Or(schedulerNames[s], string(s)) }
 

@@ -15,12 +15,15 @@ type byPartition struct {
 			EffectiveMinResource, EffectiveMaxResource api.Size
 		}] `json:"queueCapacitiesByPartition"`
 	}
-	Resources struct {
-		Partitions api.List[struct {
-			PartitionName string
-			Used, AMUsed  api.Size
-		}] `json:"resourceUsagesByPartition"`
-	}
+	Resources usage
+}
+
+// usage is what a queue, a user or an application holds on the nodes with each label.
+type usage struct {
+	Partitions api.List[struct {
+		PartitionName string
+		Used, AMUsed  api.Size
+	}] `json:"resourceUsagesByPartition"`
 }
 
 // share is the limits and the use of memory on the nodes with one label.
@@ -47,10 +50,11 @@ func (b *byPartition) share(label string) (s share) {
 
 // userInfo is Hadoop's report on one user of a leaf.
 type userInfo struct {
-	Name   string   `json:"username"`
-	Weight float64  `json:"userWeight"`
-	Used   api.Size `json:"resourcesUsed"`
-	Limit  api.Size `json:"userResourceLimit"`
+	Name         string   `json:"username"`
+	Weight       float64  `json:"userWeight"`
+	Used         api.Size `json:"resourcesUsed"`
+	Limit        api.Size `json:"userResourceLimit"`
+	NotActivated int64    `json:"numPendingApplications"`
 	byPartition
 }
 
