@@ -47,7 +47,7 @@ var QueueAttributes = Attributes{
 	},
 	{Name: "label_max_am_fraction", Key: keyLabelAMPercent, kind: fractionKind, checkEntry: validateNamedLabel},
 
-	{Name: "disable_preemption", Key: keyDisablePreemption, kind: boolKind},
+	{Name: "disable_preemption", Key: KeyDisablePreemption, kind: boolKind},
 	{Name: "max_lifetime", Key: KeyMaxLifetime, kind: lifetimeKind},
 	{Name: "default_lifetime", Key: KeyDefaultLifetime, kind: lifetimeKind},
 }

@@ -22,7 +22,7 @@ func TestStoredTextIsReadAsAValueAndNormalized(t *testing.T) {
 		{KeyOrderingPolicy, "Fair", "fair", "fair"},
 		{KeyOrderingPolicy, "fifo-with-partitions", inexpressible, ""},
 		{KeyResourceCalculator, memoryCalculator, "memory", memoryCalculator},
-		{keyDisablePreemption, "TRUE", "true", "true"},
+		{KeyDisablePreemption, "TRUE", "true", "true"},
 		{keyPriority, "-1", "-1", "-1"},
 		{KeyMaxApplications, "-1", unset, ""},
 		{KeyMaxApplications, "2147483648", inexpressible, ""},

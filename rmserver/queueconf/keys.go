@@ -29,16 +29,16 @@ const (
 	KeyMaxAllocationVCores = "maximum-allocation-vcores"
 	KeySubmitACL           = "acl_submit_applications"
 	KeyAdminACL            = "acl_administer_queue"
+	KeyDisablePreemption   = "disable_preemption"
 	KeyAllowZeroSum        = "allow-zero-capacity-sum"
 
-	keyPriority          = "priority"
-	keySizeBased         = "ordering-policy.fair.enable-size-based-weight"
-	keyDefaultPriority   = "default-application-priority"
-	keyUserWeight        = "user-settings.*.weight"
-	keyMaxAllocation     = "maximum-allocation"
-	keyDisablePreemption = "disable_preemption"
-	keyAutoCreateV1      = "auto-create-child-queue.enabled"
-	keyAutoCreateV2      = "auto-queue-creation-v2.enabled"
+	keyPriority        = "priority"
+	keySizeBased       = "ordering-policy.fair.enable-size-based-weight"
+	keyDefaultPriority = "default-application-priority"
+	keyUserWeight      = "user-settings.*.weight"
+	keyMaxAllocation   = "maximum-allocation"
+	keyAutoCreateV1    = "auto-create-child-queue.enabled"
+	keyAutoCreateV2    = "auto-queue-creation-v2.enabled"
 
 	keyLabelCapacity    = KeyLabels + ".*." + KeyCapacity
 	keyLabelMaxCapacity = KeyLabels + ".*." + KeyMaxCapacity

@@ -49,7 +49,7 @@ func (q *Queue) read(r *reader, d queueDefaults) {
 	q.DefaultPriority = r.priority(keyDefaultPriority, 0)
 	q.MaxApplications = r.count(KeyMaxApplications, -1, -1)
 	q.MaxParallelApps = r.count(KeyMaxParallelApps, d.maxParallelApps, 0)
-	q.PreemptionDisabled = r.boolean(keyDisablePreemption, parent.PreemptionDisabled)
+	q.PreemptionDisabled = r.boolean(KeyDisablePreemption, parent.PreemptionDisabled)
 
 	if !q.IsLeaf() {
 		for _, name := range leafOnly {

@@ -28,10 +28,6 @@ func (c change) interim(stored storedConf, draining []string) desiredConf {
 		s.keys = maps.Collect(maps.All(s.keys)) // never nil
 		d.sections[scope] = s
 	}
-	// A waiting application must not start in the old queue when a running one moves out.
-	for leaf := range c.successors(stored) {
-		d.sections[leaf].keys[queueconf.KeyMaxParallelApps] = "0"
-	}
 
 	sharing := map[string][]string{} // by parent, the old queues that keep capacity
 	for _, top := range removed {
@@ -49,6 +45,9 @@ func (c change) interim(stored storedConf, draining []string) desiredConf {
 	for _, parent := range slices.Sorted(maps.Keys(sharing)) {
 		c.shareCapacities(d, sharing[parent], c.after.children(parent))
 	}
+	for leaf := range c.successors(stored) {
+		d.startNothingIn(leaf)
+	}
 	d.spellOutMappings(c.after.queues())
 	return d
 }
@@ -58,6 +57,26 @@ func (d desiredConf) stop(top string) {
 	for _, queue := range d.subtree(top) {
 		if keys := d.sections[queue].keys; queue == top || keys[queueconf.KeyState] != "" {
 			keys[queueconf.KeyState] = string(api.QueueStopped)
+		}
+	}
+}
+
+// startNothingIn keeps a waiting application from starting in an old leaf when a running one moves out.
+// No order of the moves does that, since a leaf that runs nothing starts one application whatever its AM limit.
+// On Hadoop, the master that comes second into the new leaf would then hold its container and get no other.
+func (d desiredConf) startNothingIn(leaf string) {
+	keys := d.sections[leaf].keys
+	keys[queueconf.KeyMaxParallelApps] = "0"
+	keys[queueconf.KeyDisablePreemption] = "true" // what still runs there is above the maximum
+	for _, key := range capacityKeys(keys) {
+		label, _ := queueconf.CapacityLabel(key)
+		maximumKey := queueconf.ForLabel(label, queueconf.KeyMaxCapacity)
+		switch capacity := d.capacity(leaf, key).Memory; {
+		case capacity.Value > 0: // it keeps some beside a leaf that drains, and a maximum cannot be less
+		case capacity.Mode == api.Absolute:
+			keys[maximumKey] = "[memory=1,vcores=1]" // Hadoop takes a size of 0 for no maximum
+		default:
+			keys[maximumKey] = "0"
 		}
 	}
 }

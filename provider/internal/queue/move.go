@@ -67,7 +67,7 @@ func (w writer) moveApplications(ctx context.Context, stored storedConf) error {
 	}
 	return checkErrorf("The renamed queue refuses applications",
 		"The new queue is in place, and has every application but these:\n%s\n\n"+
-			"None was killed. They stay in the old queue, which is stopped, has no guarantee and starts none that waits. "+
+			"None was killed. They stay in the old queue, which is stopped and gives them no more containers. "+
 			"Change the new queue so that it takes them, or let them end, and apply again.", bulletedRefusals(refused))
 }
 

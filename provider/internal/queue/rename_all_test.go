@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -20,6 +21,10 @@ var renameScenarios = []hadoopScenario{
 	{"rename of a parent", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%s%%") }},
 	{"rename with weights", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, "%sw") }},
 	{"rename with sizes", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renamedParentTakesItsChildren(h, sizeFormat) }},
+	{"rename at the AM limit", true, func(h *acctest.Harness, _ *acctest.HadoopCluster) { waiterStaysBehindTheAMLimit(h, "%s%%") }},
+	{"rename at the AM limit with sizes", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) {
+		waiterStaysBehindTheAMLimit(h, sizeFormat)
+	}},
 	{"rename without renamed_from", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { newQueueComesBeforeTheDrain(h) }},
 	{"rename beside a drain", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { renameBesideADrain(h) }},
 	{"rename with a refused move", false, func(h *acctest.Harness, _ *acctest.HadoopCluster) { refusedMoveLeavesTheApplication(h) }},
@@ -57,6 +62,55 @@ func renameBesideADrain(h *acctest.Harness) {
 	w.ExpectEmptyPlan()
 	h.KillOutside("report")
 	h.KillOutside("newcomer")
+	w.Run("destroy -auto-approve")
+}
+
+func TestRenameKeepsAWaiterBehindTheAMLimit(t *testing.T) {
+	waiterStaysBehindTheAMLimit(acctest.New(t, rmtest.Options{}), "%s%%")
+}
+
+// waiterStaysBehindTheAMLimit stops a rename between two moves, until the scheduler has had its turn at the old queue.
+func waiterStaysBehindTheAMLimit(h *acctest.Harness, format string) {
+	config := func(name string, settings ...string) string {
+		return acctest.TreeBlock("all", entry("default", fmt.Sprintf(format, "29"))+
+			entry(name, fmt.Sprintf(format, "71"), append(settings, "max_am_fraction = 0.01")...))
+	}
+	var moves atomic.Int32
+	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
+		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/queue") && moves.Add(1) == 2 {
+			http.Error(w, "cut off", http.StatusForbidden)
+			return
+		}
+		server.ServeHTTP(w, r)
+	})
+	w := h.NewWorkspace(config("etl"))
+	w.Apply()
+	h.SubmitOutside("running", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	awaitLaunch(h, "running")
+	waiter := h.SubmitOutside("waiter", acctest.LongSleep, acctest.MasterIn("root.etl"))
+	awaitAMLimit := func() {
+		rmtest.Eventually(h.T, "the waiter is held by the AM limit", func() bool {
+			d, err := h.Client.Diagnosis(h.T.Context(), waiter)
+			return err == nil && d.Reason == api.ReasonAMLimit
+		})
+	}
+	awaitAMLimit()
+
+	w.Configure(config("batch", renamedFrom("etl")))
+	w.Fail("apply -auto-approve", "Error")
+	expectLiveIn(h, "root.etl", "waiter")
+	h.SubmitOutside("later", acctest.LongSleep, acctest.MasterIn("root.default"))
+	awaitLaunch(h, "later")
+	w.Apply()
+	expectLiveIn(h, "root.batch", "running", "waiter")
+	if h.OnlyApp("waiter").RunningContainers > 0 {
+		h.T.Fatal("the waiter got its master in the old queue")
+	}
+	awaitAMLimit()
+	h.KillOutside("running")
+	awaitLaunch(h, "waiter")
+	h.KillOutside("waiter")
+	h.KillOutside("later")
 	w.Run("destroy -auto-approve")
 }
 
