@@ -12,6 +12,10 @@ import (
 
 const shellNames = `(?:a|ba|da|k|z)?sh`
 
+// maxScannedBytes bounds how much of a launch's command and scripts is searched for what they run.
+// The server does that for every submission, at about a megabyte a second.
+const maxScannedBytes = 128 << 10
+
 var (
 	// windowsLineEnd also matches what is left of one whose \n has been cut off.
 	windowsLineEnd = regexp.MustCompile(`\r+(\n|\z)`)
@@ -56,10 +60,17 @@ func (l Launch) WithUnixScripts() Launch {
 // A file's #! line decides. A file without one is a shell script if its name ends like run.sh,
 // or if the command or another script runs it by name: as a program ("./run"), with "." or "source",
 // or as the script of a shell ("timeout 9 bash -e run", "sh <run").
+// Only the first 128 KiB of the command and the scripts together are searched for such names.
 func (l Launch) ShellScripts() []string {
-	candidates := pathsRunBy(l.Commands.Command)
-	for name, text := range l.Files {
-		if interpreterOf(text) != "" || shellExtension.MatchString(name) {
+	remaining := maxScannedBytes
+	scan := func(script string) []string {
+		script = script[:min(len(script), remaining)]
+		remaining -= len(script)
+		return pathsRunBy(script)
+	}
+	candidates := scan(l.Commands.Command)
+	for _, name := range slices.Sorted(maps.Keys(l.Files)) {
+		if interpreterOf(l.Files[name]) != "" || shellExtension.MatchString(name) {
 			candidates = append(candidates, name)
 		}
 	}
@@ -71,7 +82,7 @@ func (l Launch) ShellScripts() []string {
 		delete(unseen, name)
 		if line := interpreterOf(text); ok && (line == "" || slices.ContainsFunc(strings.Fields(line), IsShell)) {
 			scripts = append(scripts, name)
-			candidates = append(candidates, pathsRunBy(text)...)
+			candidates = append(candidates, scan(text)...)
 		}
 	}
 	slices.Sort(scripts)
