@@ -123,7 +123,8 @@ func TestUserAtTheLimitOfConnectionsKeepsNobodyOut(t *testing.T) {
 }
 
 func TestMastersConnectionsAreItsUsers(t *testing.T) {
-	s := start(t, rmtest.Options{NoNode: true, Flags: []string{"--max-user-connections", "1"}})
+	// More than one, since a request still counts for a moment after its reply has arrived.
+	s := start(t, rmtest.Options{NoNode: true, Flags: []string{"--max-user-connections", "3"}})
 	s.registerNode("n1", 4096)
 	ana := s.asUser("ana")
 	id := ana.submit("true", asMaster)
@@ -134,7 +135,7 @@ func TestMastersConnectionsAreItsUsers(t *testing.T) {
 		last = ana.do("GET", "/info", nil)
 		return last.status != http.StatusOK
 	})
-	last.refused(503, api.CodeUnavailable, "", fmt.Sprintf("user ana has %d requests", 1+flowcontrol.MasterConnections))
+	last.refused(503, api.CodeUnavailable, "", fmt.Sprintf("user ana has %d requests", 3+flowcontrol.MasterConnections))
 }
 
 func TestOneUsersLogRequestsDoNotCrowdOutAnothers(t *testing.T) {
