@@ -100,7 +100,12 @@ func (w *world) newAMs(st *step) (admitted []record.Container) {
 func (w *world) checkAdmission(c *cluster.Cluster, admitted []record.Container) {
 	for _, am := range admitted {
 		a := w.disk.apps[am.ID.Attempt.App]
-		alone, all := w.roomBeside(c, only(a)), w.roomBeside(c, func(*storedApp) bool { return true })
+		// An administrator's AM of the same batch may have come after a user's, with room on a node that takes only its workers.
+		counts := func(other *storedApp) bool {
+			isNew := slices.ContainsFunc(admitted, func(am record.Container) bool { return am.ID.Attempt.App == other.ID })
+			return a.spec.Admin || !other.spec.Admin || !isNew
+		}
+		alone, all := w.roomBeside(c, only(a)), w.roomBeside(c, counts)
 		if alone.fits(a, workerMB[0]) && !all.fits(a, workerMB[0]) {
 			w.fail(Admission, "the AM of %v was admitted, and the AMs leave %+v\n%s", a.ID, all, w.describeLeftovers())
 		}
