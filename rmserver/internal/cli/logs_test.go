@@ -4,8 +4,6 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -16,11 +14,7 @@ import (
 func TestLogsSaysThatARunningContainersNodeDoesNotAnswer(t *testing.T) {
 	t.Parallel()
 	s := rmtest.Start(t, rmtest.Options{})
-	target, err := url.Parse(s.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
+	server := forwardTo(t, s)
 	front := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if !strings.HasPrefix(r.URL.Path, api.BasePath+"/containers/") {
 			server.ServeHTTP(w, r)

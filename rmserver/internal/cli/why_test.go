@@ -4,8 +4,6 @@ import (
 	"encoding/json"
 	"net/http"
 	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
 	"strings"
 	"testing"
 
@@ -16,11 +14,7 @@ import (
 func TestWhyPrintsAdvice(t *testing.T) {
 	t.Parallel()
 	s := rmtest.Start(t, rmtest.Options{NoNode: true})
-	target, err := url.Parse(s.URL)
-	if err != nil {
-		t.Fatal(err)
-	}
-	server := &httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { r.SetURL(target) }}
+	server := forwardTo(t, s)
 	id := strings.TrimSpace(rmtest.MustRun(t, "run", "--server", s.URL, "--token-file", s.TokenFile, "--detach", "--", "true"))
 
 	for name, c := range map[string]struct {
