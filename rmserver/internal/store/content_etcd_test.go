@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store/etcdlog"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 func joinSharing(t *testing.T, cfg etcdlog.Config, contentRoot string) *Member {
@@ -164,14 +165,6 @@ func TestMigrationThatDoesNotFitCompactsEtcdAndGoesOn(t *testing.T) {
 	}, nil))
 	check(t, old.Close())
 	// Old values of a key leave too little for a second copy of the file.
-	for inUse := int64(0); inUse < quota*13/16; {
-		for range 3 {
-			_, err := e.admin.Put(t.Context(), "/other", strings.Repeat("x", 30_000))
-			check(t, err)
-		}
-		status, err := e.admin.Status(t.Context(), e.Address)
-		check(t, err)
-		inUse = status.DbSizeInUse
-	}
+	rig.FillEtcdTo(t, e.admin, quota*13/16, func() string { return "/other" })
 	wantContent(t, lead(t, join(t, etcdAt(e.Address))), b.Specs[0].Launch.Files["data"])
 }

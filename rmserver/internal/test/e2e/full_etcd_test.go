@@ -93,11 +93,8 @@ func (e *guardedEtcd) status() *clientv3.StatusResponse {
 	return status
 }
 
-// putOthersKey writes as another user of etcd would.
-func (e *guardedEtcd) putOthersKey() error {
-	_, err := e.root.Put(e.t.Context(), "/other/"+rand.Text(), strings.Repeat("x", 50_021))
-	return err
-}
+// othersKey returns a new key of another user of etcd.
+func othersKey() string { return "/other/" + rand.Text() }
 
 func (e *guardedEtcd) deleteOthersKeys() {
 	e.t.Helper()
@@ -110,7 +107,7 @@ func (e *guardedEtcd) fill() {
 	e.t.Helper()
 	var err error
 	for i := 0; err == nil && i < 2*etcdQuota/50_021; i++ {
-		err = e.putOthersKey()
+		_, err = e.root.Put(e.t.Context(), othersKey(), strings.Repeat("x", 50_021))
 	}
 	if !errors.Is(err, rpctypes.ErrNoSpace) {
 		e.t.Fatalf("filling etcd gave %v", err)
@@ -188,9 +185,7 @@ func TestPairGoesOnNearEtcdsQuotaAndFailsOver(t *testing.T) {
 	e.follow(guideOwnEtcd)
 	c := e.startPair()
 	w := acceptWork(t, c, 31)
-	for e.status().DbSizeInUse < etcdQuota*83/100 {
-		check(t, e.putOthersKey())
-	}
+	rig.FillEtcdTo(t, e.root, etcdQuota*88/100, othersKey) // critical from 81%, even after the server has shrunk its log
 	active, _ := awaitStoreSpace(t, c, api.SpaceCritical)
 	w.expectRefusals("--quota-backend-bytes")
 
