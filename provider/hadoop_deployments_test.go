@@ -122,6 +122,12 @@ func TestHadoopRouterIsNamed(t *testing.T) {
 	h.Endpoint = cluster.URL // as the error advises
 	w := h.NewWorkspace(runningJob(`lifetime = "1h"`) + twoQueues(37))
 	w.Apply()
+
+	// Without a refresh the first request is that of a wait, which sits other failures out.
+	direct := w.Read("provider.tf")
+	w.Write("provider.tf", strings.ReplaceAll(direct, cluster.URL, cluster.RouterURL))
+	w.Fail("destroy -auto-approve -refresh=false -target=yarn_application.job", "Cannot kill", "is a Router of YARN Federation")
+	w.Write("provider.tf", direct)
 	w.Run("destroy -auto-approve")
 }
 

@@ -24,7 +24,7 @@ const (
 	maxKills = 3
 )
 
-// The ways in which a wait fails, besides [api.CodeNotFound] and the end of its context.
+// The ways in which a wait fails, besides [api.CodeNotFound], [api.CodeUnsupported] and the end of its context.
 var (
 	errTimedOut    = errors.New("the wait has timed out")
 	errContactLost = errors.New("contact with the resource manager is lost")
@@ -35,7 +35,7 @@ var (
 //
 // It sits out every failed read: an outage, a gateway's refusal and an expired login say nothing
 // about the job, and giving up would taint one that is doing well. Only the server's word
-// that it does not know the application ends a wait early.
+// that it does not know the application, or that it is of a kind we do not support, ends a wait early.
 type wait struct {
 	conn  *Connection
 	id    string
@@ -77,13 +77,15 @@ func (w *wait) read(ctx context.Context) error {
 
 func isForgotten(err error) bool { return api.CodeOf(err) == api.CodeNotFound }
 
+func isUnsupported(err error) bool { return api.CodeOf(err) == api.CodeUnsupported }
+
 // until reads the application until done says so.
 func (w *wait) until(ctx context.Context, done func(api.App) bool) error {
 	bounded, cancel := w.bound(ctx)
 	defer cancel()
 	for range polling.Attempts(bounded) {
 		err := w.read(bounded)
-		if isForgotten(err) || err == nil && done(w.app) {
+		if isForgotten(err) || isUnsupported(err) || err == nil && done(w.app) {
 			return err
 		}
 		if err != nil && w.limit.isOverdue(w.app, w.lastContact) {

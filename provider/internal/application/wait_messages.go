@@ -27,6 +27,8 @@ func (w *wait) describeFailure(ctx context.Context, m *resourceModel, secrets re
 	case isForgotten(err):
 		m.markForgotten()
 		return "The application's outcome is unknown", []string{"The resource manager forgot " + who + " before Terraform saw it end."}
+	case isUnsupported(err):
+		return "Cannot wait for " + w.id, []string{tfutil.Sentence(err.Error())}
 	case errors.Is(err, errContactLost):
 		return contactLostSummary, []string{w.describeLostContact(), "Terraform has left " + who + " alone."}
 	case errors.Is(err, errFitsNoNode):

@@ -23,7 +23,7 @@ func (c *Connection) Require(ctx context.Context, f api.Feature, at path.Path, w
 	}
 	capabilities, err := c.Capabilities(ctx)
 	if err != nil {
-		return tfutil.APIErrors("Cannot reach the resource manager", err)
+		return tfutil.APIErrors("Cannot use the resource manager", err)
 	}
 	if capabilities.Has(f) {
 		return nil

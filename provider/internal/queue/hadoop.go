@@ -16,7 +16,7 @@ import (
 func (c *Connection) checkForHadoop(ctx context.Context, planned change, fullyKnown bool) diag.Diagnostics {
 	caps, err := c.Capabilities(ctx)
 	if err != nil {
-		return diag.Diagnostics{tfutil.APIError("Cannot reach the resource manager", err)}
+		return diag.Diagnostics{tfutil.APIError("Cannot use the resource manager", err)}
 	}
 	if caps.Kind != api.ServerHadoop {
 		return nil
