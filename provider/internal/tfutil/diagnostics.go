@@ -55,7 +55,8 @@ func Sentence(text string) string {
 		return ""
 	}
 	first, _, _ := strings.Cut(text, " ")
-	if !strings.ContainsFunc(first, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLower(r) }) && first != "rmserver" {
+	isName := first == "rmserver" || first == api.RootQueue
+	if !isName && !strings.ContainsFunc(first, func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLower(r) }) {
 		text = strings.ToUpper(text[:1]) + text[1:]
 	}
 	if !strings.HasSuffix(text, ".") {

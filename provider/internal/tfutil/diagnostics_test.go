@@ -21,3 +21,16 @@ func TestLackOfSpaceIsARefusalThoughItsStatusIsAServerError(t *testing.T) {
 		}
 	}
 }
+
+func TestSentenceKeepsTheCaseOfNames(t *testing.T) {
+	for text, want := range map[string]string{
+		"the queue is full":  "The queue is full.",
+		"root has no leaf":   "root has no leaf.",
+		"root.etl is full":   "root.etl is full.",
+		"rmserver has none.": "rmserver has none.",
+	} {
+		if got := Sentence(text); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
