@@ -92,6 +92,8 @@ func hint(cmd *cobra.Command, err error) string {
 		}
 	case api.CodeNodeUnreachable:
 		return " (try: rmserver node list)"
+	case api.CodeNoRoute:
+		return " (check that --server names a resource manager, and behind a gateway --base-path)"
 	}
 	return ""
 }

@@ -27,6 +27,8 @@ type containerLogs struct {
 	id, number string
 	logs       [2]logCursor
 	done       bool
+	// unreachable means that its node did not answer the last try.
+	unreachable bool
 }
 
 // logCursor is how far one log has been read.
@@ -94,6 +96,11 @@ func (r *logReader) finished() bool {
 	return len(r.containers) > 0 && !slices.ContainsFunc(r.containers, func(c *containerLogs) bool { return !c.done })
 }
 
+// reachedNoNode reports whether there are containers, and the node of each has failed to answer.
+func (r *logReader) reachedNoNode() bool {
+	return len(r.containers) > 0 && !slices.ContainsFunc(r.containers, func(c *containerLogs) bool { return !c.unreachable })
+}
+
 // copyContainer copies the new output of one container. ended must have been observed
 // before the call, or the last output could be missed.
 func (r *logReader) copyContainer(ctx context.Context, c *containerLogs, ended bool) error {
@@ -106,6 +113,7 @@ func (r *logReader) copyContainer(ctx context.Context, c *containerLogs, ended b
 		isLastTry := ended || r.once && code == api.CodeNodeUnreachable
 		if isLastTry && (code == api.CodeNotFound || code == api.CodeNodeUnreachable) && r.containerID == "" {
 			r.log.warn(err.Error()) // a lost node must not hide the output of the others
+			c.unreachable = code == api.CodeNodeUnreachable
 			break
 		}
 		if code == api.CodeNodeUnreachable && !isLastTry {

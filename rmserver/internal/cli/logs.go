@@ -45,6 +45,8 @@ is an object, and all go to stdout.`,
 			}
 			done := !follow || a.State.Ended() || r.containerID != "" && r.finished()
 			switch {
+			case done && r.reachedNoNode():
+				return true, exitError{errReported, exitUnreachable}
 			case !done || len(r.containers) > 0:
 			case r.containerID != "":
 				return true, api.Errorf(api.CodeNotFound, "",

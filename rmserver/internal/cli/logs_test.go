@@ -31,7 +31,17 @@ func TestLogsSaysThatARunningContainersNodeDoesNotAnswer(t *testing.T) {
 		app, _ := s.Client.App(t.Context(), id)
 		return app.State == api.AppRunning
 	})
-	if got := rmtest.Run(t, append([]string{"logs", id}, connect...)...); !strings.Contains(got.Stderr, "the node is silent") {
+	got := rmtest.Run(t, append([]string{"logs", id}, connect...)...)
+	if got.Code != 5 || strings.Count(got.Stderr, "the node is silent") != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAGatewaysNotFoundNamesTheBasePath(t *testing.T) {
+	t.Parallel()
+	gateway := httptest.NewServer(http.NotFoundHandler())
+	defer gateway.Close()
+	if got := rmtest.Run(t, "queue", "--server", gateway.URL); !strings.Contains(got.Stderr, "--base-path") {
 		t.Errorf("got %+v", got)
 	}
 }
