@@ -39,7 +39,7 @@ func TestSignInContinuesToTheSharedLink(t *testing.T) {
 	b.waitFor(`document.querySelector("dialog [role=alert]").textContent.includes("bob")`)
 	waitForState(t, s, others.ID, api.AppRunning)
 	b.open("/apps/" + own)
-	b.waitForText("Only an administrator can change the setting")
+	b.waitForText("Only an administrator can change the setting", "Only a queue's administrator can kill")
 
 	_, err = s.Client.RevokeToken(t.Context(), token.ID)
 	check(t, err)

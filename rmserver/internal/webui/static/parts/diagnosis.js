@@ -75,7 +75,9 @@ function action(app, { blockers = [] }, remedy, style) {
       return button("Raise its priority", () => changePriority(app, remedy.priority), style);
     case "KILL": {
       const victims = applicationIds.map((id) => ({ name: "", user: "", ...blockers.find((b) => b.applicationId === id), id }));
-      return button(victims.length > 1 ? "Kill them" : "Kill it", () => kill(...victims), "danger");
+      return admin || victims.every((victim) => victim.user === session.caller?.user)
+        ? button(victims.length > 1 ? "Kill them" : "Kill it", () => kill(...victims), "danger")
+        : h("span.quiet", null, "Only a queue's administrator can kill another user's application.");
     }
     case "ADD_NODE":
     case "REPAIR_NODE":
