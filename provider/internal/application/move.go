@@ -62,7 +62,7 @@ func (u *update) checkInstancesFit(ctx context.Context, target string) error {
 		return nil
 	}
 	root, err := u.conn.Queues(ctx)
-	if api.CodeOf(err) == api.CodeUnsupported {
+	if isUnsupported(err) {
 		return nil // only the Capacity Scheduler's queues can be read
 	}
 	if err != nil {
