@@ -45,16 +45,7 @@ func TestContainersOutliveTheirAgent(t *testing.T) {
 
 func TestExitCodeOutlivesAgentAndSupervisor(t *testing.T) {
 	h := newHarness(t)
-	stop := h.start()
-	j := h.launch("await go; exit 8")
-	h.awaitStart(j)
-	stop()
-	h.touch("go")
-	if err := containersIn(h.cfg.DataDir).AwaitExit(); err != nil {
-		t.Fatal(err)
-	}
-	h.start()
-	h.awaitEnd(j, 8, "")
+	h.awaitEnd(h.runWhileAgentIsDown("exit 8"), 8, "")
 }
 
 func TestAgentKilledAtRandomMomentsRunsEveryCommandOnce(t *testing.T) {
@@ -172,16 +163,22 @@ func TestContainerThatAShutdownEndedHasNoExitCode(t *testing.T) {
 
 func TestSignalThatEndsAContainerWithoutAShutdownIsItsOwnFailure(t *testing.T) {
 	h := newHarness(t)
+	h.awaitEnd(h.runWhileAgentIsDown("kill -TERM $$"), 143, "")
+}
+
+// runWhileAgentIsDown has a container run a command and end with no agent, and starts one once its supervisor has exited too.
+func (h *harness) runWhileAgentIsDown(command string) *job {
+	h.tb.Helper()
 	stop := h.start()
-	j := h.launch("await go; kill -TERM $$")
+	j := h.launch("await go; " + command)
 	h.awaitStart(j)
 	stop()
 	h.touch("go")
 	if err := containersIn(h.cfg.DataDir).AwaitExit(); err != nil {
-		t.Fatal(err)
+		h.tb.Fatal(err)
 	}
 	h.start()
-	h.awaitEnd(j, 143, "")
+	return j
 }
 
 // leaveRecord puts a container's record where an earlier supervisor would have.
