@@ -14,10 +14,21 @@ type LaunchManifest struct {
 	Launch Launch `json:"launch"`
 	// Files are further files, by path. The content of each is its text.
 	Files map[string]Content `json:"storedFiles,omitempty"`
+	// Staged are further local resources, by path.
+	Staged map[string]StagedResource `json:"staged,omitempty"`
 	// Rest is a [LaunchPart] with all but secrets, and Secrets one with only those.
 	// An agent must not write the second to a disk.
 	Rest    Content `json:"storedRest,omitzero"`
 	Secrets Content `json:"storedSecrets,omitzero"`
+}
+
+// StagedResource is a [LocalResource] that its user has put into the server's staging area.
+type StagedResource struct {
+	// FileName is the last part of its path there. It tells an archive's format, and names the jar of a [ResourcePattern].
+	FileName string       `json:"fileName"`
+	Content  Content      `json:"content"`
+	Type     ResourceType `json:"type"`
+	Pattern  string       `json:"pattern,omitempty"`
 }
 
 // LaunchPart is the JSON in a [LaunchManifest]'s Rest and Secrets.
@@ -36,4 +47,5 @@ type LaunchPartResource struct {
 	Visibility Visibility   `json:"visibility"`
 	Size       int64        `json:"size,omitempty"`
 	Timestamp  int64        `json:"timestamp,omitempty"`
+	Pattern    string       `json:"pattern,omitempty"`
 }

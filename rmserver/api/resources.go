@@ -16,7 +16,7 @@ type ResourceType string
 const (
 	ResourceFile    ResourceType = "FILE"    // left as it is
 	ResourceArchive ResourceType = "ARCHIVE" // unpacked into a directory
-	ResourcePattern ResourceType = "PATTERN" // a jar, kept whole beside the entries that match. Hadoop only
+	ResourcePattern ResourceType = "PATTERN" // a jar, kept whole beside the entries that match
 )
 
 // Visibility says who may share a node's copy of a [LocalResource].

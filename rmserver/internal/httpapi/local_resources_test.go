@@ -45,7 +45,6 @@ func TestWhatNoNodeCouldFetchIsRefusedOnEveryRoute(t *testing.T) {
 		word string
 	}{
 		{"hdfs:///apps/job.jar", api.ResourceFile, api.CodeUnsupported, "is on hdfs"},
-		{"file:///job.jar", api.ResourcePattern, api.CodeUnsupported, "PATTERN"},
 		{"file://opt/job.jar", api.ResourceFile, api.CodeInvalid, "three slashes"},
 		{"https:///job.jar", api.ResourceFile, api.CodeInvalid, "no host"},
 	} {

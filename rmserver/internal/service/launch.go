@@ -33,7 +33,7 @@ func (s *Service) containersByReference(orders, confirmed []cluster.Order) []api
 		wanted[i] = s.wantedContainer(&order, now)
 		switch {
 		case order.Launch == nil:
-		case known[order.ID] || order.Launch.StoredBytes() > 0 || order.Launch.InlineBytes() > left:
+		case known[order.ID] || len(order.Launch.Contents()) > 0 || order.Launch.InlineBytes() > left:
 			wanted[i].FetchLaunch = true
 		default:
 			left -= order.Launch.InlineBytes()
@@ -95,6 +95,7 @@ func (s *Service) LaunchManifest(_ context.Context, caller *auth.Caller, node st
 	for name, content := range order.Launch.StoredFiles {
 		manifest.Files[name] = api.Content(content)
 	}
+	manifest.Staged = stagedForNode(order.Launch.Staged)
 	return manifest, nil
 }
 

@@ -74,7 +74,8 @@ func launchFromRecord(stored *record.Launch) api.Launch {
 	}
 	for name, r := range stored.Resources {
 		launch.LocalResources[name] = api.LocalResource{
-			URL: r.URL, Type: api.ResourceType(r.Type), Visibility: api.Visibility(r.Visibility), Size: r.Size, Timestamp: r.Timestamp,
+			URL: r.URL, Type: api.ResourceType(r.Type), Visibility: api.Visibility(r.Visibility),
+			Size: r.Size, Timestamp: r.Timestamp, Pattern: r.Pattern,
 		}
 	}
 	return launch

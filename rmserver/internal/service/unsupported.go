@@ -59,9 +59,6 @@ func checkFetchable(field string, launch api.Launch) error {
 			return invalid(field,
 				"the address of %q names the host %q, but a node reads only its own files; write file:/// with three slashes",
 				name, address.Host)
-		case resource.Type == api.ResourcePattern:
-			return api.Errorf(api.CodeUnsupported, field, "%q has the type %s, which rmserver does not support; use %s or %s",
-				name, resource.Type, api.ResourceArchive, api.ResourceFile)
 		}
 	}
 	return nil

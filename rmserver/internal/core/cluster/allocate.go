@@ -207,7 +207,7 @@ func LaunchRecord(l api.Launch) record.Launch {
 	}
 	for name, r := range l.LocalResources {
 		out.Resources[name] = record.Resource{
-			URL: r.URL, Type: string(r.Type), Visibility: string(r.Visibility), Size: r.Size, Timestamp: r.Timestamp,
+			URL: r.URL, Type: string(r.Type), Visibility: string(r.Visibility), Size: r.Size, Timestamp: r.Timestamp, Pattern: r.Pattern,
 		}
 	}
 	return out

@@ -15,6 +15,8 @@ type Launch struct {
 	Files       map[string]string   `json:"files,omitempty"`
 	Secrets     map[string]string   `json:"secrets,omitempty"`
 	Resources   map[string]Resource `json:"resources,omitempty"`
+	// Staged are further resources, which the user has put into the server's staging area.
+	Staged map[string]StagedResource `json:"staged,omitempty"`
 
 	// StoredFiles are further files, by path. The content of each is its text.
 	StoredFiles map[string]Content `json:"storedFiles,omitempty"`
@@ -33,6 +35,15 @@ type Resource struct {
 	Visibility string `json:"visibility"`
 	Size       int64  `json:"size,omitempty"`
 	Timestamp  int64  `json:"timestamp,omitempty"`
+	Pattern    string `json:"pattern,omitempty"`
+}
+
+// StagedResource is a staged file as it was when the launch came in. What becomes of the file later does not change it.
+type StagedResource struct {
+	Path    string  `json:"path"` // in the staging area
+	Content Content `json:"content"`
+	Type    string  `json:"type"`
+	Pattern string  `json:"pattern,omitempty"`
 }
 
 // Content refers to bytes in the content store. The zero value refers to nothing.
@@ -56,6 +67,9 @@ func (l *Launch) Contents() []Content {
 	for _, c := range l.StoredFiles {
 		all = append(all, c)
 	}
+	for _, r := range l.Staged {
+		all = append(all, r.Content)
+	}
 	for _, c := range []Content{l.StoredRest, l.StoredSecrets} {
 		if c != (Content{}) {
 			all = append(all, c)
@@ -66,6 +80,7 @@ func (l *Launch) Contents() []Content {
 }
 
 // StoredBytes is what the content adds to the launch once it is loaded. Two equal files count twice.
+// Staged resources are never loaded.
 func (l *Launch) StoredBytes() int64 {
 	n := l.StoredRest.Size + l.StoredSecrets.Size
 	for _, c := range l.StoredFiles {
@@ -89,7 +104,10 @@ func (l *Launch) InlineBytes() int64 {
 		}
 	}
 	for name, r := range l.Resources {
-		n += len(name) + len(r.URL) + perResource
+		n += len(name) + len(r.URL) + len(r.Pattern) + perResource
+	}
+	for name, r := range l.Staged {
+		n += len(name) + len(r.Path) + len(r.Pattern) + perResource + perStoredFile
 	}
 	for name := range l.StoredFiles {
 		n += len(name) + perStoredFile
