@@ -61,6 +61,11 @@ var borders = []border{
 	{internal + "httpapi", "a front end only decodes, calls service and encodes",
 		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "metrics",
 			coreDir + "/refusal", queueconfDir}},
+	{internal + "rpc/wire", "the encoding knows no message", nil},
+	{internal + "rpc/ipc", "Hadoop's IPC knows no YARN", []string{internal + "rpc/wire"}},
+	{internal + "rpc", "a front end only decodes, calls service and encodes",
+		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "hadooptoken",
+			coreDir + "/refusal", queueconfDir}},
 	{internal + "service", "service knows no front end",
 		[]string{internal + "flowcontrol", internal + "auth", internal + "metrics", internal + "manager", internal + "store",
 			internal + "blob", coreDir + "/...", queueconfDir}},
@@ -100,7 +105,7 @@ var (
 	publicPackages = []string{apiDir, clientDir, amDir, "provider", protocolDir, queueconfDir, retryDir, rmtestDir}
 
 	// testTrees serve tests and benchmarks. They may import anything, and the product imports none of them.
-	testTrees = []string{internal + "test", rmtestDir, "rmserver/conformance", providerInternal + "acctest"}
+	testTrees = []string{internal + "test", rmtestDir, internal + "rpc/rpctest", "rmserver/conformance", providerInternal + "acctest"}
 
 	// withoutHTTP are the trees that every front end shares.
 	withoutHTTP = []string{internal + "flowcontrol", internal + "service", internal + "auth", internal + "manager"}

@@ -1,0 +1,28 @@
+package ipc
+
+import "fmt"
+
+// The classes of the exceptions that a client's IPC layer acts on.
+const (
+	// RetriableException makes a client repeat its call, and StandbyException makes it try the next server.
+	RetriableException = "org.apache.hadoop.ipc.RetriableException"
+	StandbyException   = "org.apache.hadoop.ipc.StandbyException"
+
+	AccessControlException = "org.apache.hadoop.security.AccessControlException"
+	InvalidToken           = "org.apache.hadoop.security.token.SecretManager$InvalidToken" //nolint:gosec // a class
+
+	NoSuchMethodException = "org.apache.hadoop.ipc.RpcNoSuchMethodException"
+	ServerException       = "org.apache.hadoop.ipc.RpcServerException"
+)
+
+// Exception is a refusal as a Java client gets it. The client makes an instance of the class, and acts on that.
+type Exception struct {
+	Class, Message string
+}
+
+// Exceptionf returns an exception. The message should give the cause and the remedy.
+func Exceptionf(class, format string, args ...any) *Exception {
+	return &Exception{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+func (e *Exception) Error() string { return e.Class + ": " + e.Message }

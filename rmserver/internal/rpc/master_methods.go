@@ -1,0 +1,6 @@
+package rpc
+
+// masterMethods are those of ApplicationMasterProtocol and ContainerManagementProtocol.
+func (s *server) masterMethods() []method {
+	return []method{}
+}

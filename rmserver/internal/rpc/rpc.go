@@ -1,0 +1,61 @@
+// Package rpc serves the protocols that Hadoop's clients and ApplicationMasters speak.
+//
+// It is a thin front end. A handler converts its request, calls one operation of package
+// service, and converts the result. Every rule, from authorization to audit, is the service's.
+// The messages are in package hadooppb, and the connections are package ipc's.
+package rpc
+
+import (
+	"context"
+	"log/slog"
+	"reflect"
+	"slices"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
+)
+
+// The protocols, by the names that calls give.
+const (
+	clientProtocol    = "org.apache.hadoop.yarn.api.ApplicationClientProtocolPB"
+	masterProtocol    = "org.apache.hadoop.yarn.api.ApplicationMasterProtocolPB"
+	containerProtocol = "org.apache.hadoop.yarn.api.ContainerManagementProtocolPB"
+)
+
+type server struct {
+	service *service.Service
+	log     *slog.Logger
+}
+
+// call is what a handler knows beside its request.
+type call struct {
+	caller *auth.Caller
+}
+
+// method is a row of the table of methods.
+type method struct {
+	protocol, name string
+	// access is what the handler's operation requires.
+	access service.Access
+	cost   flowcontrol.Cost
+
+	request, response reflect.Type // structs, for package wire
+	handle            func(ctx context.Context, c *call, request any) (response any, err error)
+}
+
+// newMethod returns the row of a handler. Its context ends when the client hangs up or the server stops.
+// Its error is sent as [toException] says.
+func newMethod[Request, Response any](
+	protocol, name string, access service.Access, cost flowcontrol.Cost, handle func(context.Context, *call, *Request) (*Response, error),
+) method {
+	return method{
+		protocol: protocol, name: name, access: access, cost: cost,
+		request: reflect.TypeFor[Request](), response: reflect.TypeFor[Response](),
+		handle: func(ctx context.Context, c *call, request any) (any, error) {
+			return handle(ctx, c, request.(*Request))
+		},
+	}
+}
+
+func (s *server) methods() []method { return slices.Concat(s.clientMethods(), s.masterMethods()) }
