@@ -192,6 +192,11 @@ type Attempt struct {
 	LogsLink     string `json:"logsLink"`
 	// Diagnostics says why the attempt ended. rmserver only.
 	Diagnostics string `json:"diagnostics,omitempty"`
+
+	// Host, RPCPort and TrackingURL are what a Hadoop ApplicationMaster has registered. rmserver only.
+	Host        string `json:"host,omitempty"`
+	RPCPort     int    `json:"rpcPort,omitempty"`
+	TrackingURL string `json:"trackingUrl,omitempty"`
 }
 
 // Container is a share of one node, and the process that runs in it.
@@ -221,6 +226,7 @@ const (
 	ExitAborted    = -100 // released, never launched, or lost with its node
 	ExitPreempted  = -102
 	ExitOverMemory = -104 // killed for using more memory than it was given
+	ExitStopped    = -105 // stopped by its ApplicationMaster, over Hadoop's RPC
 	ExitOverDisk   = -109 // killed for using more disk than it may, or for filling the disk
 )
 

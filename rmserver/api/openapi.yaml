@@ -1535,8 +1535,8 @@ components:
         applicationTags: {type: string, description: Comma-separated.}
         priority: {type: integer, format: int64}
         appNodeLabelExpression: {type: string}
-        trackingUrl: {type: string}
-        amRPCAddress: {type: string}
+        trackingUrl: {type: string, description: 'The web page of its Hadoop ApplicationMaster, or else its page on this server.'}
+        amRPCAddress: {type: string, description: The host and port that its Hadoop ApplicationMaster has registered.}
         amNodeLabelExpression: {type: string}
         unmanagedApplication: {type: boolean}
         logAggregationStatus: {type: string}
@@ -1612,6 +1612,9 @@ components:
         nodeId: {type: string}
         logsLink: {type: string}
         diagnostics: {type: string, description: Says why the attempt ended. rmserver only.}
+        host: {type: string, description: As a Hadoop ApplicationMaster has registered it. rmserver only.}
+        rpcPort: {type: integer, format: int64, description: As a Hadoop ApplicationMaster has registered it. rmserver only.}
+        trackingUrl: {type: string, description: The web page of a Hadoop ApplicationMaster. rmserver only.}
         nodeHttpAddress: {type: string}
         blacklistedNodes: {type: string}
         nodesBlacklistedBySystem: {type: string}

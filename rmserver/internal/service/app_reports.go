@@ -2,6 +2,8 @@ package service
 
 import (
 	"cmp"
+	"net"
+	"strconv"
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -9,8 +11,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
-// App is the report on an application. Its TrackingURL is left to the front end,
-// which knows the address that the caller used.
+// App is the report on an application. Its TrackingURL is that of its ApplicationMaster. If there is
+// none, the front end gives the application's page, since it knows the address that the caller used.
 type App struct {
 	api.App
 	AppID api.AppID
@@ -18,6 +20,9 @@ type App struct {
 	// Both are zero until it is allocated.
 	AMContainer api.ContainerID
 	AMNode      string
+	// AMHost and AMPort are what a Hadoop ApplicationMaster has registered, or else zero.
+	AMHost string
+	AMPort int
 
 	// Allocated, Reserved, Pending and Requests are zero once the application has finished.
 	Allocated, Reserved, Pending api.Size
@@ -84,6 +89,7 @@ func appReport(app *appSnapshot) App {
 	if last := &app.Attempts[len(app.Attempts)-1]; last.Containers > 0 {
 		report.AMContainer = firstContainer(api.AttemptID{App: app.ID, Seq: len(app.Attempts)})
 		report.AMNode = last.Node
+		report.setAMAddress(last.Address)
 	}
 	if app.Outcome != nil {
 		report.Diagnostics = app.Outcome.Diagnostics
@@ -101,6 +107,13 @@ func appReport(app *appSnapshot) App {
 	return report
 }
 
+func (a *App) setAMAddress(address record.MasterAddress) {
+	a.AMHost, a.AMPort, a.TrackingURL = address.Host, address.Port, address.TrackingURL
+	if address.Host != "" && address.Port > 0 {
+		a.AMRPCAddress = net.JoinHostPort(address.Host, strconv.Itoa(address.Port))
+	}
+}
+
 func resourceRequests(app *appSnapshot) []ResourceRequest {
 	var requests []ResourceRequest
 	asks := app.Attempts[len(app.Attempts)-1].Asks
@@ -110,7 +123,7 @@ func resourceRequests(app *appSnapshot) []ResourceRequest {
 	for _, ask := range asks {
 		if pending := int64(ask.Total - ask.Granted); pending > 0 {
 			requests = append(requests, ResourceRequest{
-				ID: ask.ID, Priority: ask.Priority, Size: ask.Size.Wire(), Label: ask.Label, Containers: pending,
+				ID: ask.RequestID(), Priority: ask.Priority, Size: ask.Size.Wire(), Label: ask.Label, Containers: pending,
 			})
 		}
 	}
@@ -148,6 +161,7 @@ func attemptReport(app *record.App, number int) api.Attempt {
 	attempt, id := &app.Attempts[number-1], api.AttemptID{App: app.ID, Seq: number}
 	report := api.Attempt{
 		Number: number, ID: id.String(), StartTime: attempt.Started, FinishedTime: attempt.Finished, NodeID: attempt.Node,
+		Host: attempt.Address.Host, RPCPort: attempt.Address.Port, TrackingURL: attempt.Address.TrackingURL,
 	}
 	if attempt.Containers > 0 {
 		report.ContainerID = firstContainer(id).String()

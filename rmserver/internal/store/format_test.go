@@ -48,7 +48,10 @@ func everyField() (live *record.Batch, finished record.App) {
 			Registered: true, Sequence: 4, LastEvent: 5, SeenEvent: 6,
 			Asks: []record.Ask{{
 				ID: 1, Total: 2, Granted: 3, Asked: size(100), Size: size(128), Priority: 4, Label: "gpu", Locality: locality,
+				Hadoop: &record.HadoopAsk{RequestID: -1, Places: map[string]int{"h1": 2}, Strict: true},
 			}},
+			Hadoop: true, SentEvent: 7, Blacklist: []string{"h2"},
+			Address: record.MasterAddress{Host: "h1", Port: 8, TrackingURL: "http://h1:9"},
 		}},
 		Instances: record.Instances{Placed: 1, Rerun: []int{2}, Done: 3, Failure: outcome("instance"), FailureOf: 4, ExitCodeOf: 5},
 		Outcome:   outcome("application"), ExitCode: new(7),

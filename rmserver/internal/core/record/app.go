@@ -147,6 +147,14 @@ type Attempt struct {
 	LastEvent  int64 `json:"lastEvent,omitempty"`
 	SeenEvent  int64 `json:"seenEvent,omitempty"`
 	Asks       []Ask `json:"asks,omitempty"` // by id
+
+	// Hadoop says that the AM has registered by Hadoop's protocol. Sequence is then the id of the
+	// last response, and SentEvent the last event in it.
+	Hadoop    bool          `json:"hadoop,omitempty"`
+	SentEvent int64         `json:"sentEvent,omitempty"`
+	Address   MasterAddress `json:"address,omitzero"`
+	// Blacklist names the hosts and racks that the AM wants no container on. It is sorted, and replaced, never changed.
+	Blacklist []string `json:"blacklist,omitempty"`
 }
 
 // Ask is an AM's demand for containers of one kind.
@@ -159,6 +167,8 @@ type Ask struct {
 	Priority int32    `json:"priority,omitempty"`
 	Label    string   `json:"label,omitempty"`
 	Locality Locality `json:"locality,omitzero"`
+
+	Hadoop *HadoopAsk `json:"hadoop,omitempty"`
 }
 
 // StopCause says why the server wants a container gone.
@@ -169,6 +179,8 @@ const (
 	StopEnded     StopCause = "ended" // its application or attempt is over
 	StopReleased  StopCause = "released"
 	StopPreempted StopCause = "preempted"
+	StopByMaster  StopCause = "stopped" // Hadoop's AMs tell stopping a container from releasing it
+	StopUnused    StopCause = "unused"  // its AM did not start it in time
 )
 
 // Container is an allocation on one node, and how it ended.

@@ -84,7 +84,11 @@ func NewApp(app *service.App, origin Origin, deselected []AppField) *App {
 		PreemptedWorkers: app.PreemptedWorkers, PreemptedMasters: app.PreemptedMasters,
 		PreemptedSeconds: newResourceMap(app.PreemptedMemorySeconds, app.PreemptedVCoreSeconds),
 	}
-	out.TrackingURL = origin.trackingURL(app.ID)
+	if app.TrackingURL == "" {
+		out.TrackingURL = origin.trackingURL(app.ID)
+	} else {
+		out.TrackingUI = "ApplicationMaster"
+	}
 	if app.AMContainer != (api.ContainerID{}) {
 		out.AMHostHTTPAddress = origin.Host
 		out.AMContainerLogs = origin.logURL(app.AMContainer.String())

@@ -1,6 +1,8 @@
 package hadoopjson
 
 import (
+	"cmp"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
@@ -43,11 +45,12 @@ func NewAttemptDetail(app api.AppID, attempt api.Attempt, origin Origin) Attempt
 	out := AttemptDetail{
 		ID: attempt.ID, State: attempt.State, Diagnostics: attempt.Diagnostics,
 		StartedTime: attempt.StartTime, FinishedTime: attempt.FinishedTime,
-		AMContainerID: attempt.ContainerID, Host: notAvailable, RPCPort: -1,
-		TrackingURL: origin.trackingURL(app.String()), OriginalTrackingURL: notAvailable,
+		AMContainerID: attempt.ContainerID, Host: notAvailable, RPCPort: cmp.Or(attempt.RPCPort, -1),
+		TrackingURL:         cmp.Or(attempt.TrackingURL, origin.trackingURL(app.String())),
+		OriginalTrackingURL: cmp.Or(attempt.TrackingURL, notAvailable),
 	}
 	if attempt.ContainerID != "" {
-		out.Host = attempt.NodeID
+		out.Host = cmp.Or(attempt.Host, attempt.NodeID)
 	}
 	return out
 }
