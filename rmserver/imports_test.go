@@ -36,6 +36,9 @@ const (
 	nodeDir  = internal + "node"
 	textDir  = internal + "textfile"
 
+	hadoopTokenDir = internal + "hadooptoken"
+	hadoopConfDir  = internal + "hadoopconf"
+
 	providerInternal = "provider/internal/"
 	admissionDir     = providerInternal + "admission"
 	connDir          = providerInternal + "conn"
@@ -57,6 +60,7 @@ var borders = []border{
 	{queueconfDir, "server, client and provider all share queueconf", nil},
 	{retryDir, "every other package may import retry", nil},
 	{textDir, "every other package may import textfile", nil},
+	{hadoopTokenDir, "server, agent and client all share hadooptoken", nil},
 
 	{internal + "httpapi", "a front end only decodes, calls service and encodes",
 		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "metrics",
@@ -68,19 +72,20 @@ var borders = []border{
 			coreDir + "/refusal", queueconfDir}},
 	{internal + "service", "service knows no front end",
 		[]string{internal + "flowcontrol", internal + "auth", internal + "metrics", internal + "manager", internal + "store",
-			internal + "blob", coreDir + "/...", queueconfDir}},
+			internal + "blob", coreDir + "/...", queueconfDir, hadoopTokenDir}},
 	{internal + "flowcontrol", "flow control lies beneath service", []string{internal + "fileutil"}},
-	{internal + "auth", "auth lies beneath service", nil},
+	{internal + "auth", "auth lies beneath service", []string{hadoopTokenDir}},
 	{internal + "metrics", "metrics lies beneath service", nil},
 	{internal + "manager", "manager lies beneath service", []string{coreDir + "/...", queueconfDir}},
 	{internal + "store", "the store knows only records", []string{coreDir + "/record", internal + "blob", internal + "fileutil"}},
 	{internal + "blob", "blob lies beneath the store", []string{coreDir + "/record", internal + "fileutil"}},
 
-	{nodeDir, "the agent reaches the server only over the wire", []string{protocolDir, internal + "fileutil", internal + "flowcontrol"}},
+	{nodeDir, "the agent reaches the server only over the wire",
+		[]string{protocolDir, internal + "fileutil", internal + "flowcontrol", hadoopTokenDir, hadoopConfDir}},
 	{amDir, "the SDK reaches the server only over the wire", []string{protocolDir}},
 	{transportDir, "the transport knows no back end", nil},
 	{protocolDir, "the agent and the SDK link no back end", []string{transportDir}},
-	{clientDir, "the client reaches the server only over the wire", []string{queueconfDir}},
+	{clientDir, "the client reaches the server only over the wire", []string{queueconfDir, hadoopTokenDir, hadoopConfDir}},
 
 	{tfutilDir, "tfutil knows no resource", nil},
 	{admissionDir, "admission knows no resource", []string{clientDir, queueconfDir}},

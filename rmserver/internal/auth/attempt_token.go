@@ -23,8 +23,10 @@ func (a *Authenticator) AuthenticateMaster(id api.AttemptID, creds Credentials) 
 }
 
 // Sign returns a digest of data that nobody can compute without the signing key.
-func (a *Authenticator) Sign(data []byte) string {
+func (a *Authenticator) Sign(data []byte) string { return hex.EncodeToString(a.mac(data)) }
+
+func (a *Authenticator) mac(data []byte) []byte {
 	mac := hmac.New(sha256.New, a.signingKey)
 	mac.Write(data)
-	return hex.EncodeToString(mac.Sum(nil))
+	return mac.Sum(nil)
 }

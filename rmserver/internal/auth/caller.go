@@ -27,6 +27,8 @@ const (
 	// Impersonator may act under the name of any user or node. That is the holder of
 	// the server's own token, and everyone under simple authentication.
 	Impersonator
+	// Staging is a container, which holds the token for its application's staged files.
+	Staging
 )
 
 // Caller is the sender of a request. Only an [Authenticator] makes one that is not
@@ -35,6 +37,8 @@ type Caller struct {
 	api.Caller
 	// Attempt is that of a [Master].
 	Attempt api.AttemptID
+	// App is that of a [Staging] caller, whose User is the application's.
+	App api.AppID
 	// Address is where the request came from.
 	Address string
 
@@ -65,6 +69,8 @@ func (c *Caller) LogValue() slog.Value {
 		token = "none"
 	case c.kind == Impersonator:
 		token = "server"
+	case c.kind == Staging:
+		token = c.App.String()
 	}
 	return slog.GroupValue(name, slog.String("token", token), slog.String("address", c.Address))
 }

@@ -24,6 +24,9 @@ const (
 	// Users are those with a user's token. The core goes on to check the ACLs of
 	// queues and the owners of schedules, against the [cluster.Actor].
 	Users
+	// UsersAndContainers are Users, and the containers of a live application with its staging
+	// token. The operation must keep those to the files of their [auth.Caller.App].
+	UsersAndContainers
 	// Agents is the agent of the target node.
 	Agents
 	// UsersAndAgents are those with the token of any user or any node.
@@ -76,6 +79,11 @@ func (s *Service) Authorize(caller *auth.Caller, access Access, target Target) e
 			"this request takes the token of an attempt, which its ApplicationMaster finds in %s", api.EnvAttemptToken)
 	case kind == auth.Master:
 		return auth.UnknownToken()
+	case kind == auth.Staging && access == UsersAndContainers:
+		return s.checkStagingToken(caller)
+	case kind == auth.Staging:
+		return forbidden("the token is that of %v, and reaches only its staged files; "+
+			"to let a job call the server as its owner, set submits_applications", caller.App)
 	}
 	if err := s.auth.Verify(caller); err != nil {
 		return err
@@ -87,7 +95,7 @@ func (s *Service) Authorize(caller *auth.Caller, access Access, target Target) e
 		return checkAgent(caller, target.Node)
 	case kind == auth.Node:
 		return forbidden("the token is that of node %s, and serves its agent only; send a user's token", caller.Node)
-	case access == Users, caller.Admin:
+	case access == Users, access == UsersAndContainers, caller.Admin:
 		return nil
 	case access == Owners:
 		return s.checkOwner(caller, target.App)

@@ -136,7 +136,8 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 			allowed[operation] = strings.Fields(callers)
 		}
 	}
-	notOperations := []string{"AuthMode", "Authenticate", "AuthenticateMaster", "Authorize", "Flow", "Principal", "LogDenial", "RecordTrend"}
+	notOperations := strings.Fields(`AuthMode Authenticate AuthenticateMaster Authorize Flow Principal LogDenial RecordTrend
+		HadoopPassword AuthenticateHadoop NodeToken ContainerToken ContainerOfToken`)
 
 	f := newFixture(t)
 	ctx, cancel := context.WithCancel(t.Context())
