@@ -24,6 +24,12 @@ type NodeRegistration struct {
 	IsolationProblem string `json:"isolationProblem,omitempty"`
 	// IsolationPending says that the problem ends by itself, with the node's earlier containers.
 	IsolationPending bool `json:"isolationPending,omitempty"`
+	// Address is the HOST:PORT at which Hadoop's masters and workers reach the node. An agent
+	// has one only while the server offers RPC. If it cannot listen, AddressProblem says why.
+	Address        string `json:"address,omitempty"`
+	AddressProblem string `json:"addressProblem,omitempty"`
+	// JavaHome is the Java of Hadoop's jobs, and is empty if the node has none.
+	JavaHome string `json:"javaHome,omitempty"`
 	// HealthReport is as in a [NodeHeartbeat].
 	HealthReport string `json:"healthReport,omitempty"`
 }
@@ -47,14 +53,18 @@ func (r NodeRegistration) Validate() error {
 	if r.Identity == "" || len(r.Identity) > maxNameBytes {
 		return invalid("identity", "give the agent's lasting identity, of 1 to %d bytes", maxNameBytes)
 	}
-	if len(r.Version) > maxNameBytes {
-		return invalid("version", "has %d bytes; shorten it to %d", len(r.Version), maxNameBytes)
+	for _, text := range []struct{ field, value string }{
+		{"version", r.Version}, {"isolationProblem", r.IsolationProblem}, {"addressProblem", r.AddressProblem}, {"javaHome", r.JavaHome},
+	} {
+		if len(text.value) > maxNameBytes {
+			return invalid(text.field, "has %d bytes; shorten it to %d", len(text.value), maxNameBytes)
+		}
 	}
 	if r.Isolation != IsolationNone && r.Isolation != IsolationOn && r.Isolation != IsolationWaived {
 		return invalid("isolation", "is unknown; give %s or %s, or leave it out", IsolationOn, IsolationWaived)
 	}
-	if len(r.IsolationProblem) > maxNameBytes {
-		return invalid("isolationProblem", "has %d bytes; shorten it to %d", len(r.IsolationProblem), maxNameBytes)
+	if err := validateNodeAddress(r.Address); err != nil && r.Address != "" {
+		return invalid("address", "%v", err)
 	}
 	if err := ValidateLabel(r.Label); err != nil {
 		return invalid("label", "%v", err)
@@ -74,6 +84,8 @@ type NodeReply struct {
 	// NextHeartbeatMs is the advised interval. A report of a start or an end may
 	// come earlier, but is refused with [CodeTooEarly] while there is a backlog.
 	NextHeartbeatMs int64 `json:"nextHeartbeatInterval"`
+	// HadoopRPC tells the agent whether to listen. If that changes its address, it registers again.
+	HadoopRPC HadoopRPC `json:"hadoopRpc,omitzero"`
 }
 
 // NodeHeartbeat reports the containers that the server has not yet acknowledged

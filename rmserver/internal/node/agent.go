@@ -69,6 +69,15 @@ type Config struct {
 	// MaxProcesses bounds the processes and threads of a container, if its cgroup has the controller.
 	MaxProcesses int64
 
+	// Host and Port are where the node listens while the server offers Hadoop's RPC. The defaults are
+	// the address from which it reaches the server, and the port that it had before or else a free one.
+	Host string
+	Port uint16
+	// HadoopRPC is what the server offers, if that is known. It spares the node a second registration.
+	HadoopRPC *api.HadoopRPC
+	// JavaHome is the Java of Hadoop's jobs. The default is the one that is found on this machine, if any.
+	JavaHome string
+
 	Isolation
 
 	Log *slog.Logger
@@ -87,6 +96,7 @@ type Agent struct {
 	cleaner    *retentionCleaner
 	health     *healthMonitor
 	isolation  *isolationState
+	port       *hadoopPort
 
 	registered chan struct{}
 	logReaders chan struct{} // a slot for each log that may be in memory
@@ -118,10 +128,12 @@ func Open(cfg Config) (*Agent, error) {
 		conn:      cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
 		registration: api.NodeRegistration{
 			Identity: dataDir.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
+			JavaHome: cfg.JavaHome,
 		},
 		dataDir: dataDir, dir: containersIn(cfg.DataDir),
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
 	}
+	a.port = newHadoopPort(cfg, dataDir, a.log)
 	fileSystems := a.dir.FileSystems(sandbox.Sandbox)
 	a.health = newHealthMonitor(fileSystems, a.log)
 	a.cleaner = newRetentionCleaner(a.dir, fileSystems, fetcher.cache.DropUnused, cfg, a.log)
@@ -155,6 +167,7 @@ func (c Config) withDefaults() (Config, error) {
 	c.CacheBytes = cmp.Or(c.CacheBytes, DefaultCacheBytes)
 	c.MaxProcesses = cmp.Or(c.MaxProcesses, DefaultMaxProcesses)
 	c.Log = cmp.Or(c.Log, slog.Default())
+	c.JavaHome = cmp.Or(c.JavaHome, findJava())
 	if c.Size.MemoryMB == 0 || c.Size.VCores == 0 {
 		machine, err := machineSize()
 		if err != nil {
@@ -181,8 +194,10 @@ func (a *Agent) Run(ctx context.Context) error {
 	a.tasks.Go(func() { a.health.run(ctx, a.cleaner.checkSpace) })
 	a.tasks.Go(func() { a.cleaner.run(ctx, a.containers.forget) })
 	a.tasks.Go(func() { a.containers.fetcher.expireCache(ctx) })
+	a.port.resume(ctx)
 	err := a.runSessions(ctx)
 	cancel()
+	a.port.close()
 	a.tasks.Wait()
 	return errors.Join(err, a.Close())
 }

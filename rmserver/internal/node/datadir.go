@@ -30,6 +30,9 @@ type state struct {
 	Name     string `json:"name"`
 	Identity string `json:"identity"`
 	Epoch    int64  `json:"epoch"` // the highest seen
+	// HadoopRPC is what the server last offered, and Port where the node last listened for it.
+	HadoopRPC api.HadoopRPC `json:"hadoopRpc,omitzero"`
+	Port      uint16        `json:"port,omitempty"`
 }
 
 // dataDirectory is a node's data directory, which this process has locked.
@@ -118,6 +121,23 @@ func (d *dataDirectory) checkEpoch(epoch int64) error {
 	}
 	next := d.state
 	next.Epoch = epoch
+	return d.save(next)
+}
+
+// lastPort returns what [dataDirectory.rememberPort] has stored.
+func (d *dataDirectory) lastPort() (api.HadoopRPC, uint16) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.state.HadoopRPC, d.state.Port
+}
+
+// rememberPort lets the next agent listen on the same port, before it has heard from the server.
+// A port of 0 keeps the stored one.
+func (d *dataDirectory) rememberPort(rpc api.HadoopRPC, port uint16) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	next := d.state
+	next.HadoopRPC, next.Port = rpc, cmp.Or(port, next.Port)
 	return d.save(next)
 }
 

@@ -61,9 +61,14 @@ func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, 
 	registration.HealthReport = a.health.report()
 	registration.Isolation, registration.IsolationProblem = a.isolation.announce()
 	registration.IsolationPending = registration.IsolationProblem == unisolatedProblem
+	port := a.port.current()
+	registration.Address, registration.AddressProblem = port.address, port.problem
 	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, registration), a.checkReplyEpoch, final)
 	if err != nil {
 		return reply, err
+	}
+	if a.port.follow(ctx, reply.HadoopRPC) {
+		return a.register(ctx, final)
 	}
 	a.log.Info("node registered", "size", registration.Size.String(), "isolation", registration.Isolation, "epoch", reply.Epoch)
 	if registration.IsolationPending {
@@ -141,6 +146,9 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		}
 		a.containers.acknowledge(heartbeat.Containers)
 		heartbeat.HealthChanged = false
+		if a.port.follow(ctx, reply.HadoopRPC) {
+			return errAddressChanged
+		}
 	}
 }
 

@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/fileutil"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
@@ -117,10 +118,11 @@ func Run(ctx context.Context, cfg Config) error {
 		return err
 	}
 	serviceCfg.Flow = flow
+	serviceCfg.HadoopRPC = hadoopRPC(l)
 	if err := failover.prepare(ctx, serviceCfg, l.advertise(cfg.Advertise)); err != nil {
 		return withRemedy(err)
 	}
-	agent, err := openNode(cfg, l, serviceCfg.Auth.ServerToken)
+	agent, err := openNode(cfg, l, serviceCfg)
 	if err != nil {
 		return err
 	}
@@ -140,6 +142,13 @@ func serviceConfig(cfg Config) (service.Config, error) {
 		Auth: authCfg, Grace: cmp.Or(cfg.Grace, DefaultGrace), Version: cfg.Version, Log: cfg.Log,
 		Audit: audit, RunsPerSecond: cfg.userBudgets().RunsPerSecond,
 	}, nil
+}
+
+func hadoopRPC(l *listener) api.HadoopRPC {
+	if l.loopback {
+		return api.HadoopRPC{Protection: api.RPCAuthentication, Loopback: true}
+	}
+	return api.HadoopRPC{}
 }
 
 // serve runs the parts of a server. agent is nil if there is no embedded node.
@@ -209,7 +218,7 @@ func waitFor(ctx context.Context, event <-chan struct{}) bool {
 	}
 }
 
-func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
+func openNode(cfg Config, l *listener, serviceCfg service.Config) (*node.Agent, error) {
 	stored := []string{filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile)}
 	private := slices.Concat(stored, []string{cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile})
 	hidden := []string{cfg.DataDir, cfg.ContentDir, cfg.AuditLog}
@@ -218,7 +227,9 @@ func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 		return nil, nil
 	}
 	endpoints := append([]string{l.endpoint}, cfg.Peers...)
-	conn, err := protocol.Connect(protocol.Config{Endpoints: endpoints, Token: token, Transport: l.embeddedNodeTransport()})
+	conn, err := protocol.Connect(protocol.Config{
+		Endpoints: endpoints, Token: serviceCfg.Auth.ServerToken, Transport: l.embeddedNodeTransport(),
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -229,6 +240,7 @@ func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 	nodeCfg.Version = cfg.Version
 	nodeCfg.Log = cfg.Log
 	nodeCfg.CAFile = cfg.TLS.CA
+	nodeCfg.HadoopRPC = &serviceCfg.HadoopRPC
 	nodeCfg.Private, nodeCfg.Hidden = private, hidden
 	return node.Open(nodeCfg)
 }

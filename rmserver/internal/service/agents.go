@@ -37,6 +37,7 @@ func (s *Service) RegisterNode(
 	after := auditFields{"session": reply.Session}
 	maps.Copy(after, readFields())
 	s.audit(ctx, caller, "node.register", node, before, after)
+	reply.HadoopRPC = s.cfg.HadoopRPC
 	return reply, nil
 }
 
@@ -50,7 +51,9 @@ func (s *Service) NodeHeartbeat(
 	if err := heartbeat.Validate(); err != nil {
 		return api.NodeReply{}, err
 	}
-	return s.manager.NodeHeartbeat(node, heartbeat)
+	reply, err := s.manager.NodeHeartbeat(node, heartbeat)
+	reply.HadoopRPC = s.cfg.HadoopRPC
+	return reply, err
 }
 
 // WorkPoll is an agent's request for work.

@@ -36,6 +36,14 @@ func (s *Service) Node(_ context.Context, caller *auth.Caller, name string) (api
 	return node, nil
 }
 
+// NodeAddress returns the HOST:PORT by which Hadoop's RPC names a node, or "" if it has none.
+// It is for a front end that has been given the node's name in a reply.
+func (s *Service) NodeAddress(name string) string {
+	var node api.Node
+	s.manager.Read(func(c *cluster.Cluster, _ int64) { node, _ = c.Node(name) })
+	return node.Address
+}
+
 // SetNodeState drains a node or puts it back to work, and returns the state that it then has.
 func (s *Service) SetNodeState(ctx context.Context, caller *auth.Caller, name string, state api.NodeState) (api.NodeState, error) {
 	if err := s.Authorize(caller, Admins, Target{}); err != nil {

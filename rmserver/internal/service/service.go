@@ -37,6 +37,8 @@ type Config struct {
 	Audit slog.Handler
 	// RunsPerSecond is each user's budget of runs, which also sets how fast a user may add to the audit log.
 	RunsPerSecond int
+	// HadoopRPC is passed on to nodes and to Hadoop's clients.
+	HadoopRPC api.HadoopRPC
 	// Flow is shared by all front ends, and outlives the service.
 	Flow *flowcontrol.Controller
 }

@@ -3,6 +3,7 @@ package transport
 import (
 	"cmp"
 	"fmt"
+	"net"
 	"net/url"
 	"slices"
 	"strings"
@@ -26,10 +27,11 @@ func (e *endpoint) String() string { return e.root.String() }
 
 // serves reports whether u lies on the endpoint's server.
 func (e *endpoint) serves(u *url.URL) bool {
-	port := func(u *url.URL) string {
-		return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
-	}
-	return u != nil && strings.EqualFold(u.Hostname(), e.root.Hostname()) && port(u) == port(e.root)
+	return u != nil && strings.EqualFold(u.Hostname(), e.root.Hostname()) && portOf(u) == portOf(e.root)
+}
+
+func portOf(u *url.URL) string {
+	return cmp.Or(u.Port(), map[string]string{"http": "80", "https": "443"}[u.Scheme])
 }
 
 // endpoints are all that are configured, and remember which to try first.
@@ -86,6 +88,15 @@ func (e *endpoints) hosts() []string {
 func (e *endpoints) inOrder() []*endpoint {
 	first := e.first.Load()
 	return slices.Concat(e.all[first:], e.all[:first])
+}
+
+// Addresses returns the HOST:PORT of each endpoint, beginning with the one that was last seen active.
+func (c *Conn) Addresses() []string {
+	var addresses []string
+	for _, end := range c.endpoints.inOrder() {
+		addresses = append(addresses, net.JoinHostPort(end.root.Hostname(), portOf(end.root)))
+	}
+	return addresses
 }
 
 // prefer has later requests try end first.

@@ -127,6 +127,10 @@ type Node struct {
 	Isolation        string `json:"isolation,omitempty"`
 	IsolationProblem string `json:"isolationProblem,omitempty"`
 	IsolationPending bool   `json:"isolationPending,omitempty"`
+	// These are as in an [api.NodeRegistration].
+	Address        string `json:"address,omitempty"`
+	AddressProblem string `json:"addressProblem,omitempty"`
+	JavaHome       string `json:"javaHome,omitempty"`
 }
 
 // Wait is the running total of the wait for containers of one size.

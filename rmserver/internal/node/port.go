@@ -1,0 +1,112 @@
+package node
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"strconv"
+	"sync/atomic"
+	"syscall"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/relay"
+)
+
+// errAddressChanged ends a session, so that the node registers its address.
+var errAddressChanged = errors.New("the node's address has changed")
+
+// portState is what the server and containers are told about the node's port.
+type portState struct {
+	rpc     api.HadoopRPC
+	address string // empty unless it listens
+	problem string // why it does not, although RPC is on
+}
+
+// hadoopPort is the one port on which an agent listens, and only while the server offers Hadoop's RPC.
+// Only current is safe for concurrent use.
+type hadoopPort struct {
+	cfg     Config
+	dataDir *dataDirectory
+	log     *slog.Logger
+
+	state  atomic.Pointer[portState]
+	server *relay.Server // nil unless it listens
+}
+
+func newHadoopPort(cfg Config, dataDir *dataDirectory, log *slog.Logger) *hadoopPort {
+	p := &hadoopPort{cfg: cfg, dataDir: dataDir, log: log}
+	p.state.Store(&portState{})
+	return p
+}
+
+func (p *hadoopPort) current() portState { return *p.state.Load() }
+
+// resume listens as the last agent did, so that running jobs need not wait for the server to be heard.
+func (p *hadoopPort) resume(ctx context.Context) {
+	last, _ := p.dataDir.lastPort()
+	p.follow(ctx, *cmp.Or(p.cfg.HadoopRPC, &last))
+}
+
+// follow opens or closes the port to match what the server offers, and reports whether its state has changed.
+// If the port could not be opened before, it tries again.
+func (p *hadoopPort) follow(ctx context.Context, rpc api.HadoopRPC) (changed bool) {
+	before := p.current()
+	if rpc == before.rpc && before.problem == "" {
+		return false
+	}
+	p.close()
+	after := portState{rpc: rpc}
+	var port uint16
+	if rpc.On() {
+		host, listener, err := p.listen(ctx, rpc)
+		if err == nil {
+			port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
+			after.address = joinHostPort(host, port)
+			p.server = relay.Serve(listener, relay.Config{Servers: p.cfg.Conn.Addresses})
+			p.log.Info("listening for Hadoop's masters and workers", "address", after.address)
+		} else if before.problem != "" && rpc == before.rpc {
+			return false
+		} else {
+			after.problem = err.Error()
+			p.log.Warn("the node runs none of Hadoop's jobs", "problem", after.problem)
+		}
+	}
+	if err := p.dataDir.rememberPort(rpc, port); err != nil {
+		p.log.Warn("the node may get another port when it restarts", "error", err)
+	}
+	p.state.Store(&after)
+	return true
+}
+
+func (p *hadoopPort) listen(ctx context.Context, rpc api.HadoopRPC) (host string, listener net.Listener, err error) {
+	host, err = chooseHost(ctx, p.cfg.Host, p.cfg.Conn.Addresses(), rpc)
+	if err != nil {
+		return "", nil, err
+	}
+	var sockets net.ListenConfig
+	_, lastPort := p.dataDir.lastPort()
+	listener, err = sockets.Listen(ctx, "tcp4", joinHostPort(host, cmp.Or(p.cfg.Port, lastPort)))
+	if errors.Is(err, syscall.EADDRINUSE) && p.cfg.Port == 0 {
+		p.log.Warn("the node's port has been taken, so jobs that are running cannot reach the node", "port", lastPort)
+		listener, err = sockets.Listen(ctx, "tcp4", joinHostPort(host, 0))
+	}
+	if err != nil {
+		return "", nil, fmt.Errorf("it cannot %w; give it another --host or --port (--node-host or --node-port for serve)", err)
+	}
+	return host, listener, nil
+}
+
+// close ends every connection too.
+func (p *hadoopPort) close() {
+	if p.server != nil {
+		p.server.Close()
+		p.server = nil
+	}
+}
+
+func joinHostPort(host string, port uint16) string {
+	return net.JoinHostPort(host, strconv.Itoa(int(port)))
+}
