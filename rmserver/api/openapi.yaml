@@ -2031,6 +2031,9 @@ components:
         reservedFor: {type: string, description: The application that the node is held for. rmserver only.}
         isolation: {$ref: '#/components/schemas/Isolation'}
         isolationProblem: {type: string, description: 'Why the node has no isolation, if it has none. rmserver only.'}
+        address: {type: string, description: As in the node's registration. rmserver only.}
+        addressProblem: {type: string, description: As in the node's registration. rmserver only.}
+        javaHome: {type: string, description: As in the node's registration. rmserver only.}
         nodeHTTPAddress: {type: string}
         usedMemoryMB: {type: integer, format: int64}
         availMemoryMB: {type: integer, format: int64}
@@ -2084,6 +2087,9 @@ components:
         isolation: {$ref: '#/components/schemas/Isolation'}
         isolationProblem: {type: string, description: 'What the machine lacks, if it has no isolation.'}
         isolationPending: {type: boolean, description: The problem ends with the node's earlier containers.}
+        address: {type: string, description: 'The HOST:PORT at which Hadoop''s masters and workers reach the node, while the server offers RPC.'}
+        addressProblem: {type: string, description: Why the node has no address although the server offers RPC.}
+        javaHome: {type: string, description: 'The Java of Hadoop''s jobs, if the node has one.'}
         healthReport: {type: string, description: As in a heartbeat.}
     Isolation:
       description: Whether a node keeps the containers of different users apart. Without it, a node runs only the applications of administrators.
@@ -2102,7 +2108,15 @@ components:
           type: integer
           format: int64
           description: The advised interval. A report of a start or an end may come earlier, but is refused with CodeTooEarly while there is a backlog.
+        hadoopRpc: {$ref: '#/components/schemas/HadoopRPC'}
       required: [epoch, session, nextHeartbeatInterval]
+    HadoopRPC:
+      description: How the server offers Hadoop's RPC. It is left out if the server does not.
+      type: object
+      properties:
+        protection: {type: string, enum: [authentication, privacy], description: The value for hadoop.rpc.protection.}
+        loopback: {type: boolean, description: Only the server's own machine can reach it.}
+      required: [protection]
     NodeState:
       description: Where a node is in its life.
       type: string

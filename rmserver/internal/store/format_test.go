@@ -76,6 +76,7 @@ func everyField() (live *record.Batch, finished record.App) {
 		Nodes: []record.Node{{
 			Name: "n1", Identity: "identity", Session: 1, Size: size(1024), Rack: "/r1", Label: "gpu", Version: "v1",
 			Draining: true, Lost: 2, Isolation: "ON", IsolationProblem: "problem", IsolationPending: true,
+			Address: "10.0.0.7:8041", AddressProblem: "in use", JavaHome: "/opt/java",
 		}},
 		QueueWaits: []record.QueueWait{{Path: "root.etl", Waits: waits, Ended: map[string]int64{"FAILED": 6}}},
 		UsedIDs:    []record.IDRange{{First: appID(1), LastCluster: 1767225600001, LastSeq: 2}},
