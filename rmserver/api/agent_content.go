@@ -12,6 +12,8 @@ type Content struct {
 type LaunchManifest struct {
 	// Launch is the part that is not stored as content. Its variables win over those that are.
 	Launch Launch `json:"launch"`
+	// Hadoop is that of Launch.
+	Hadoop *HadoopLaunch `json:"hadoop,omitempty"`
 	// Files are further files, by path. The content of each is its text.
 	Files map[string]Content `json:"storedFiles,omitempty"`
 	// Staged are further local resources, by path.
@@ -38,6 +40,10 @@ type LaunchPart struct {
 	Files       map[string]string             `json:"files,omitempty"`
 	Secrets     map[string]string             `json:"secrets,omitempty"`
 	Resources   map[string]LaunchPartResource `json:"resources,omitempty"`
+
+	// These are secrets too, as in a [HadoopLaunch].
+	Credentials  []byte `json:"credentials,omitempty"`
+	ShuffleToken []byte `json:"shuffleToken,omitempty"`
 }
 
 // LaunchPartResource is a [LocalResource] in a [LaunchPart].

@@ -84,6 +84,8 @@ type Launch struct {
 	Files Entries `json:"files,omitempty"`
 	// Secrets are further variables, which go to the node and to nobody else. rmserver only.
 	Secrets Entries `json:"secret-environment,omitempty"`
+	// Hadoop is for rmserver's own use.
+	Hadoop *HadoopLaunch `json:"-"`
 }
 
 // Commands holds the text given to the shell.

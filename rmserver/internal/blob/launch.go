@@ -39,9 +39,9 @@ func SplitLaunch(whole record.Launch, put PutFunc) (record.Launch, error) {
 			return record.Launch{}, err
 		}
 	}
-	secrets := record.Launch{Secrets: split.Secrets}
+	secrets := split.OnlySecrets()
 	if secrets.InlineBytes() > MaxInlineBytes {
-		split.Secrets = nil
+		split.SetSecrets(record.Launch{})
 		split.StoredSecrets, err = putJSON(secrets, put)
 	}
 	return split, err
@@ -115,7 +115,7 @@ func LoadRest(split record.Launch, open OpenFunc) (record.Launch, error) {
 		if err != nil {
 			return record.Launch{}, err
 		}
-		loaded.Secrets = part.Secrets
+		loaded.SetSecrets(part)
 	}
 	return loaded, nil
 }

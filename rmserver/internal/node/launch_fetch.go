@@ -95,6 +95,10 @@ func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchMan
 			URL: r.URL, Type: r.Type, Visibility: r.Visibility, Size: r.Size, Timestamp: r.Timestamp,
 		}
 	}
+	launch.Hadoop = manifest.Hadoop
+	if launch.Hadoop != nil && manifest.Secrets.Size > 0 {
+		launch.Hadoop.Credentials, launch.Hadoop.ShuffleToken = part.Credentials, part.ShuffleToken
+	}
 	launch.Environment = api.Entries{}
 	for _, layer := range []map[string]string{part.Environment, part.Secrets, manifest.Launch.Environment} {
 		maps.Copy(launch.Environment, layer)

@@ -17,7 +17,7 @@ import (
 )
 
 // maxPollLaunchBytes bounds the launches in one reply to a poll. Small ones travel there, which saves
-// the agent a request for each. It fetches the others, and every one that refers to content.
+// the agent a request for each. It fetches the others, Hadoop's, and every one that refers to content.
 const maxPollLaunchBytes = 256 << 10
 
 // containersByReference completes a node's orders for an agent that fetches launches. The agent
@@ -33,7 +33,7 @@ func (s *Service) containersByReference(orders, confirmed []cluster.Order) []api
 		wanted[i] = s.wantedContainer(&order, now)
 		switch {
 		case order.Launch == nil:
-		case known[order.ID] || len(order.Launch.Contents()) > 0 || order.Launch.InlineBytes() > left:
+		case known[order.ID] || order.Launch.Hadoop || len(order.Launch.Contents()) > 0 || order.Launch.InlineBytes() > left:
 			wanted[i].FetchLaunch = true
 		default:
 			left -= order.Launch.InlineBytes()
@@ -70,7 +70,7 @@ func (s *Service) inlineLaunch(order *cluster.Order, stored *record.Launch) *api
 	if order.Instance > 0 {
 		env[api.EnvShellID] = strconv.Itoa(order.Instance)
 	}
-	if order.Master {
+	if order.Master && !stored.Hadoop {
 		env[api.EnvAttemptID] = attempt.String()
 		env[api.EnvAttemptToken] = s.auth.AttemptToken(attempt)
 	}
@@ -91,6 +91,9 @@ func (s *Service) LaunchManifest(_ context.Context, caller *auth.Caller, node st
 	manifest := api.LaunchManifest{
 		Launch: *s.inlineLaunch(&order, order.Launch), Files: map[string]api.Content{},
 		Rest: api.Content(order.Launch.StoredRest), Secrets: api.Content(order.Launch.StoredSecrets),
+	}
+	if order.Launch.Hadoop {
+		s.addHadoopLaunch(&manifest, &order)
 	}
 	for name, content := range order.Launch.StoredFiles {
 		manifest.Files[name] = api.Content(content)

@@ -202,6 +202,9 @@ func LaunchRecords(req api.Allocate) []record.Launch {
 // LaunchRecord returns a launch as a record, wholly inline.
 func LaunchRecord(l api.Launch) record.Launch {
 	out := record.Launch{Command: l.Commands.Command, Environment: l.Environment, Files: l.Files, Secrets: l.Secrets}
+	if l.Hadoop != nil {
+		out.Hadoop, out.Credentials, out.ShuffleToken = true, l.Hadoop.Credentials, l.Hadoop.ShuffleToken
+	}
 	if len(l.LocalResources) > 0 {
 		out.Resources = make(map[string]record.Resource, len(l.LocalResources))
 	}

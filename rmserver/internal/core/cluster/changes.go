@@ -33,6 +33,8 @@ type Order struct {
 	Stop     bool
 	Deadline int64  // 0 for none
 	GraceMs  *int64 // nil for the server's
+	// Submitted is when the application was.
+	Submitted int64
 }
 
 // Feed is the events that an ApplicationMaster has not acknowledged.

@@ -37,7 +37,7 @@ type Spec struct {
 // WithoutSecrets returns a copy that has none.
 func (s *Spec) WithoutSecrets() *Spec {
 	c := *s
-	c.Launch.Secrets, c.Launch.StoredSecrets = nil, Content{}
+	c.Launch.SetSecrets(Launch{})
 	return &c
 }
 

@@ -18,6 +18,12 @@ type Launch struct {
 	// Staged are further resources, which the user has put into the server's staging area.
 	Staged map[string]StagedResource `json:"staged,omitempty"`
 
+	// Hadoop says that the launch came over Hadoop's RPC. In a [Spec], the ApplicationMaster speaks that too.
+	Hadoop bool `json:"hadoop,omitempty"`
+	// Credentials and ShuffleToken are the secrets of such a launch: its token file, and its token for MapReduce's shuffle.
+	Credentials  []byte `json:"credentials,omitempty"`
+	ShuffleToken []byte `json:"shuffleToken,omitempty"`
+
 	// StoredFiles are further files, by path. The content of each is its text.
 	StoredFiles map[string]Content `json:"storedFiles,omitempty"`
 	// StoredRest is the JSON of a Launch with the command, variables, small files and resources.
@@ -55,7 +61,19 @@ type Content struct {
 }
 
 // HasSecrets reports whether the launch has any, inline or stored.
-func (l *Launch) HasSecrets() bool { return len(l.Secrets) > 0 || l.StoredSecrets != Content{} }
+func (l *Launch) HasSecrets() bool {
+	return len(l.Secrets)+len(l.Credentials)+len(l.ShuffleToken) > 0 || l.StoredSecrets != Content{}
+}
+
+// OnlySecrets returns a launch with the inline secrets of l, and nothing else.
+func (l *Launch) OnlySecrets() Launch {
+	return Launch{Secrets: l.Secrets, Credentials: l.Credentials, ShuffleToken: l.ShuffleToken}
+}
+
+// SetSecrets replaces all secrets of l, inline or stored, with those of another launch.
+func (l *Launch) SetSecrets(from Launch) {
+	l.Secrets, l.Credentials, l.ShuffleToken, l.StoredSecrets = from.Secrets, from.Credentials, from.ShuffleToken, from.StoredSecrets
+}
 
 // Contents returns the content that the launch refers to, each once, in the order of the digests.
 // A nil launch refers to none.
@@ -97,7 +115,7 @@ func (l *Launch) InlineBytes() int64 {
 	}
 	// What JSON spends on one entry, besides the text that the user gave.
 	const perEntry, perResource, perStoredFile = 6, 80, 100
-	n := len(l.Command)
+	n := len(l.Command) + (len(l.Credentials)+len(l.ShuffleToken))*4/3 // in base64
 	for _, entries := range []map[string]string{l.Environment, l.Files, l.Secrets} {
 		for name, text := range entries {
 			n += len(name) + len(text) + perEntry
