@@ -84,6 +84,8 @@ type NodeReply struct {
 	// NextHeartbeatMs is the advised interval. A report of a start or an end may
 	// come earlier, but is refused with [CodeTooEarly] while there is a backlog.
 	NextHeartbeatMs int64 `json:"nextHeartbeatInterval"`
+	// EndedApps are those of a heartbeat's IdleApps whose directory can go.
+	EndedApps []string `json:"endedApps,omitempty"`
 	// HadoopRPC tells the agent whether to listen. If that changes its address, it registers again.
 	HadoopRPC HadoopRPC `json:"hadoopRpc,omitzero"`
 }
@@ -100,6 +102,8 @@ type NodeHeartbeat struct {
 	HealthReport string `json:"healthReport,omitempty"`
 	// HealthChanged lets the heartbeat come early, as a report of a container does.
 	HealthChanged bool `json:"healthChanged,omitempty"`
+	// IdleApps have a directory on the node, and no container.
+	IdleApps []string `json:"idleApps,omitempty"`
 }
 
 // ContainerReport says that a container's process has started, or ended.
@@ -186,6 +190,8 @@ type WantedContainer struct {
 	// FetchLaunch stands in for Launch: the agent must fetch the container's [LaunchManifest].
 	// It is set only if the poll said that the agent can.
 	FetchLaunch bool `json:"fetchLaunch,omitempty"`
+	// Expand asks for <LOG_DIR>, <CPS> and {{NAME}} to be expanded in the launch, except in its secrets.
+	Expand bool `json:"expand,omitempty"`
 	// Master asks for the server's address in [EnvEndpoints].
 	Master bool `json:"master,omitempty"`
 	// Stop asks for SIGTERM now and SIGKILL after GraceMs.

@@ -1934,6 +1934,7 @@ components:
         local-resources: {$ref: '#/components/schemas/LocalResources'}
         files: {$ref: '#/components/schemas/Entries'}
         secret-environment: {$ref: '#/components/schemas/Entries'}
+        verbatim: {type: boolean, description: 'Keeps <LOG_DIR>, <CPS> and {{NAME}} in the command and the environment from being expanded.'}
     LocalResource:
       description: A file that a node fetches before it starts a container.
       type: object
@@ -2073,6 +2074,7 @@ components:
         containers: {type: array, items: {$ref: '#/components/schemas/ContainerReport'}}
         healthReport: {type: string, description: Why the node can take no containers. Empty if it is healthy.}
         healthChanged: {type: boolean, description: 'Lets the heartbeat come early, as a report of a container does.'}
+        idleApps: {type: array, items: {type: string}, description: 'The applications that have a directory on the node, and no container.'}
     NodeRegistration:
       description: Announces a node. An agent sends it when it starts, and again whenever it is answered with CodeNotRegistered.
       type: object
@@ -2109,6 +2111,7 @@ components:
           format: int64
           description: The advised interval. A report of a start or an end may come earlier, but is refused with CodeTooEarly while there is a backlog.
         hadoopRpc: {$ref: '#/components/schemas/HadoopRPC'}
+        endedApps: {type: array, items: {type: string}, description: Those of a heartbeat's idleApps whose directory can go.}
       required: [epoch, session, nextHeartbeatInterval]
     HadoopRPC:
       description: How the server offers Hadoop's RPC. It is left out if the server does not.
@@ -2589,7 +2592,23 @@ components:
         storedFiles: {type: object, additionalProperties: {$ref: '#/components/schemas/Content'}, description: Further files by path.}
         storedRest: {$ref: '#/components/schemas/Content'}
         storedSecrets: {$ref: '#/components/schemas/Content'}
+        hadoop: {$ref: '#/components/schemas/HadoopLaunch'}
       required: [launch]
+    HadoopLaunch:
+      description: Marks a launch that came over Hadoop's RPC. Large credentials and a large shuffleToken are in storedSecrets instead.
+      type: object
+      properties:
+        credentials: {type: string, format: byte, description: The job's token file.}
+        shuffleToken: {type: string, format: byte, description: The token with which MapReduce's reducers sign their requests.}
+        tokens: {type: array, items: {$ref: '#/components/schemas/HadoopToken'}, description: They join the job's own in the container's token file.}
+    HadoopToken:
+      description: A token as Hadoop's clients hold it.
+      type: object
+      properties:
+        identifier: {type: string, format: byte}
+        password: {type: string, format: byte}
+        kind: {type: string}
+        service: {type: string}
     WantedContainer:
       description: One container of a node's Work.
       type: object
@@ -2600,6 +2619,7 @@ components:
         admin: {type: boolean, description: The owner submitted it as an administrator.}
         launch: {$ref: '#/components/schemas/Launch'}
         fetchLaunch: {type: boolean, description: Stands in for launch. The agent must fetch the container's LaunchManifest.}
+        expand: {type: boolean, description: 'Asks for <LOG_DIR>, <CPS> and {{NAME}} to be expanded in the launch, except in its secrets.'}
         master: {type: boolean, description: Asks for the server's address in EnvEndpoints.}
         stop: {type: boolean, description: Asks for SIGTERM now and SIGKILL after GraceMs.}
         graceMs: {type: integer, format: int64}

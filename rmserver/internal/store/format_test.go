@@ -31,7 +31,8 @@ func everyField() (live *record.Batch, finished record.App) {
 	launch := record.Launch{
 		Command: "sh run.sh", Environment: map[string]string{"A": "b"},
 		Files: map[string]string{"run.sh": "echo ü\n"}, Secrets: map[string]string{"C": "d"},
-		Resources:   map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
+		Resources: map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
+		Expand:    true, Hadoop: true, Credentials: []byte("HDTS"), ShuffleToken: []byte("key"),
 		StoredFiles: map[string]record.Content{"f": contentOf(sampleContent[0])},
 		StoredRest:  contentOf(sampleContent[1]), StoredSecrets: contentOf(sampleContent[2]),
 	}

@@ -18,6 +18,8 @@ type Launch struct {
 	// Staged are further resources, which the user has put into the server's staging area.
 	Staged map[string]StagedResource `json:"staged,omitempty"`
 
+	// Expand says that the command or a variable has <LOG_DIR>, <CPS> or {{NAME}}, for the node to expand.
+	Expand bool `json:"expand,omitempty"`
 	// Hadoop says that the launch came over Hadoop's RPC. In a [Spec], the ApplicationMaster speaks that too.
 	Hadoop bool `json:"hadoop,omitempty"`
 	// Credentials and ShuffleToken are the secrets of such a launch: its token file, and its token for MapReduce's shuffle.
