@@ -17,12 +17,13 @@ import (
 
 func serveCommand(version string) *cobra.Command {
 	var (
-		cfg      = server.Config{Version: version}
-		embedded nodeFlags
-		logging  logFlags
-		auth     string
-		noNode   bool
-		groups   []string
+		cfg       = server.Config{Version: version}
+		embedded  nodeFlags
+		logging   logFlags
+		auth      string
+		noNode    bool
+		hadoopRPC bool
+		groups    []string
 	)
 	cmd := &cobra.Command{
 		Use:   "serve --data-dir DIR",
@@ -48,6 +49,8 @@ Containers go on when the server stops, and it finds them again when it starts.`
 		"the `file` of the certificate's private authority, for ApplicationMasters on this machine to trust")
 	flags.StringArrayVar(&cfg.Hosts, "allow-host", nil, "a further host `name` that callers use for the server; may be repeated")
 	flags.BoolVar(&cfg.AllowInsecure, "allow-insecure", false, "permit an address beyond loopback without tokens or without TLS")
+	flags.BoolVar(&hadoopRPC, "hadoop-rpc", false,
+		"serve Hadoop's RPC beyond loopback too, with its weak encryption; =false turns it off on loopback")
 	flags.StringVar(&cfg.AuditLog, "audit-log", "", "append audit lines to this `file` as JSON (default: the log)")
 	flags.StringArrayVar(&groups, "user-groups", nil,
 		"the groups of a user without a token, as `USER=GROUP,...`, in place of the system's; may be repeated")
@@ -79,6 +82,9 @@ Containers go on when the server stops, and it finds them again when it starts.`
 			return usagef("--max-user-connections %d would refuse every user; give at least 1", cfg.UserConnections)
 		}
 		cfg.SimpleAuth = auth == "simple"
+		if flags.Changed("hadoop-rpc") {
+			cfg.HadoopRPC = &hadoopRPC
+		}
 		cfg.Log = logging.logger(cmd)
 		if err := cmp.Or(cfg.CheckListen(), cfg.CheckPeers()); err != nil {
 			return usageError{err}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/refusal"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc/ipc"
 )
 
@@ -21,15 +22,26 @@ const (
 	invalidResourceRequest = yarnExceptions + "InvalidResourceRequestException"
 )
 
+// The refusals of a whole connection.
+var (
+	errStandby = ipc.Exceptionf(ipc.TryAgain, "this server is a standby; try the active one")
+	errOff     = ipc.Exceptionf(ipc.AccessControlException,
+		"Hadoop's RPC is off on this server; it has no TLS, so beyond loopback an operator must allow it with rmserver serve --hadoop-rpc")
+	errUnencrypted = ipc.Exceptionf(ipc.AccessControlException,
+		"this server takes only encrypted RPC; set hadoop.rpc.protection to privacy, as rmserver hadoop-env does")
+	errSpoolFull = ipc.Exceptionf(ipc.TryAgain,
+		"the spool has no room for this call; repeat it, or have the operator free disk space or raise --spool-mb")
+)
+
 // classes are those of refusals whose handler names none. Any other code is a YarnException.
 var classes = map[api.Code]string{
 	api.CodeUnauthenticated: ipc.InvalidToken,
 	api.CodeForbidden:       ipc.AccessControlException,
 	api.CodeNotRegistered:   masterNotRegistered,
 	api.CodeAttemptOver:     attemptNotFound,
-	api.CodeUnavailable:     ipc.RetriableException,
-	api.CodeRateLimited:     ipc.RetriableException,
-	api.CodeTooEarly:        ipc.RetriableException,
+	api.CodeUnavailable:     ipc.TryAgain,
+	api.CodeRateLimited:     ipc.TryAgain,
+	api.CodeTooEarly:        ipc.TryAgain,
 }
 
 // remedies follow the message of a refusal by the core, which names no flag.
@@ -50,10 +62,13 @@ func withClass(err error, code api.Code, class string) error {
 }
 
 // toException returns the [ipc.Exception] in err's chain, or else the one for its code.
-// It returns nil for the server's own fault.
+// It returns nil for an error that is no refusal.
 func toException(err error) *ipc.Exception {
 	if exception, ok := errors.AsType[*ipc.Exception](err); ok {
 		return exception
+	}
+	if errors.Is(err, flowcontrol.ErrSpoolFull) {
+		return errSpoolFull
 	}
 	code := api.CodeOf(err)
 	if code == "" {

@@ -8,11 +8,14 @@ package rpc
 import (
 	"context"
 	"log/slog"
+	"net"
 	"reflect"
 	"slices"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc/ipc"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 )
 
@@ -23,14 +26,50 @@ const (
 	containerProtocol = "org.apache.hadoop.yarn.api.ContainerManagementProtocolPB"
 )
 
-type server struct {
-	service *service.Service
-	log     *slog.Logger
+// Config is the settings of the front end.
+type Config struct {
+	Protection api.RPCProtection
+	// Origin is the server's address on the web, for the links in reports.
+	Origin string
+	// Active reports whether the service is still the cluster's. A server may learn late that it is not.
+	Active func() bool
+	Log    *slog.Logger
 }
+
+// Handler serves a connection until the client hangs up or ctx ends, and closes it.
+type Handler func(ctx context.Context, socket net.Conn)
+
+type server struct {
+	cfg     Config
+	service *service.Service
+	table   map[methodName]method
+
+	log          *slog.Logger
+	failureLimit flowcontrol.LogLimit[struct{}]
+}
+
+type methodName struct{ protocol, name string }
+
+// New returns the handler of an active server.
+func New(svc *service.Service, cfg Config) Handler {
+	s := &server{cfg: cfg, service: svc, table: map[methodName]method{}, log: cfg.Log}
+	for _, m := range s.methods() {
+		s.table[methodName{m.protocol, m.name}] = m
+	}
+	return s.serveConn
+}
+
+// Standby is the handler of a server that is not active. Clients go on to their next server.
+func Standby(_ context.Context, socket net.Conn) { ipc.Refuse(socket, errStandby) }
+
+// Off is the handler of a server that does not offer RPC.
+func Off(_ context.Context, socket net.Conn) { ipc.Refuse(socket, errOff) }
 
 // call is what a handler knows beside its request.
 type call struct {
 	caller *auth.Caller
+	// origin is [Config.Origin].
+	origin string
 }
 
 // method is a row of the table of methods.

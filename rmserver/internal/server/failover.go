@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"net/http"
 	"path/filepath"
 	"sync"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 )
@@ -64,10 +66,10 @@ func (f *failoverController) close() error {
 // prepare must come before the first request. advertised is where standbys send callers.
 func (f *failoverController) prepare(ctx context.Context, serviceCfg service.Config, advertised string) error {
 	f.serviceCfg = serviceCfg
+	f.self.Endpoint = advertised
 	if f.localStore != nil {
 		return f.activateLocal(ctx)
 	}
-	f.self.Endpoint = advertised
 	if token := serviceCfg.Auth.ServerToken; token != "" {
 		f.self.TokenHash = api.HashToken(token)
 	}
@@ -76,7 +78,7 @@ func (f *failoverController) prepare(ctx context.Context, serviceCfg service.Con
 }
 
 func (f *failoverController) becomeActive(ctx context.Context, st *store.Store) (*leadership, error) {
-	l, err := newLeadership(ctx, f.cfg, f.serviceCfg, st)
+	l, err := newLeadership(ctx, f.cfg, f.serviceCfg, st, f.self.Endpoint)
 	if err != nil {
 		return nil, err
 	}
@@ -174,4 +176,20 @@ func (f *failoverController) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	stop := context.AfterFunc(l.ctx, cancel)
 	defer stop()
 	l.handler.ServeHTTP(w, r.WithContext(ctx))
+}
+
+// serveRPC ends a connection with the leadership, and the client then looks for the active server.
+func (f *failoverController) serveRPC(ctx context.Context, socket net.Conn) {
+	switch l := f.leadership.Load(); {
+	case !f.serviceCfg.HadoopRPC.On():
+		rpc.Off(ctx, socket)
+	case l == nil:
+		rpc.Standby(ctx, socket)
+	default:
+		ctx, cancel := context.WithCancel(ctx)
+		defer cancel()
+		stop := context.AfterFunc(l.ctx, cancel)
+		defer stop()
+		l.rpc(ctx, socket)
+	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/webui"
@@ -26,6 +27,7 @@ type leadership struct {
 	manager *manager.Manager
 	service *service.Service
 	handler http.Handler
+	rpc     rpc.Handler
 	// readOnly means that the store was too full to take a commit. The manager is then never run.
 	readOnly bool
 
@@ -33,7 +35,7 @@ type leadership struct {
 	cancel context.CancelFunc
 }
 
-func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, st *store.Store) (*leadership, error) {
+func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, st *store.Store, endpoint string) (*leadership, error) {
 	newManager, readOnly := manager.New, st.ReadOnly()
 	if readOnly {
 		newManager = manager.NewReadOnly
@@ -52,6 +54,7 @@ func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, s
 	}
 	svc := service.New(serviceCfg, m, st)
 	l := &leadership{store: st, readOnly: readOnly, manager: m, service: svc, handler: webui.Wrap(httpapi.New(svc, cfg.Log))}
+	l.rpc = rpc.New(svc, rpc.Config{Protection: serviceCfg.HadoopRPC.Protection, Origin: endpoint, Active: st.Active, Log: cfg.Log})
 	l.ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return l, nil
 }

@@ -54,7 +54,8 @@ func resolveListenAddress(cfg Config) (*net.TCPAddr, error) {
 
 // listener is the server's socket, and the host names that the server answers to.
 type listener struct {
-	net.Listener
+	net.Listener // of HTTP
+	port         *sharedPort
 	// endpoint is the address at which this machine reaches it.
 	endpoint string
 	loopback bool
@@ -73,7 +74,8 @@ func listen(address *net.TCPAddr, cfg Config, flow *flowcontrol.Controller) (*li
 	} else if err != nil {
 		return nil, fmt.Errorf("%w; choose another address with --listen", err)
 	}
-	l.Listener = flow.Listen(tcp)
+	l.port = sharePort(flow.Listen(tcp))
+	l.Listener = l.port
 	if !l.loopback && (cfg.SimpleAuth || l.cert == nil) {
 		cfg.Log.Warn("this address lacks tokens or TLS, so use it on a trusted network only", "listen", cfg.Listen)
 	}

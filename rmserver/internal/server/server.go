@@ -1,5 +1,5 @@
 // Package server puts a resource manager together: the store, the manager, the
-// service, the REST API and the embedded node. It starts them in that order and stops them in reverse.
+// service, its front ends and the embedded node. It starts them in that order and stops them in reverse.
 package server
 
 import (
@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -50,6 +51,8 @@ type Config struct {
 	// or the lack of TLS, on an address that other machines can reach.
 	SimpleAuth, AllowInsecure bool
 	TLS                       TLSFiles
+	// HadoopRPC turns Hadoop's RPC on, with encryption, or off. If it is nil, RPC is on only on loopback.
+	HadoopRPC *bool
 	// Hosts are further names that callers know the server by.
 	Hosts []string
 	// AuditLog is the file for audit lines. Without one they go to Log.
@@ -118,7 +121,7 @@ func Run(ctx context.Context, cfg Config) error {
 		return err
 	}
 	serviceCfg.Flow = flow
-	serviceCfg.HadoopRPC = hadoopRPC(l)
+	serviceCfg.HadoopRPC = hadoopRPC(cfg, l)
 	if err := failover.prepare(ctx, serviceCfg, l.advertise(cfg.Advertise)); err != nil {
 		return withRemedy(err)
 	}
@@ -144,8 +147,14 @@ func serviceConfig(cfg Config) (service.Config, error) {
 	}, nil
 }
 
-func hadoopRPC(l *listener) api.HadoopRPC {
-	if l.loopback {
+func hadoopRPC(cfg Config, l *listener) api.HadoopRPC {
+	switch {
+	case cfg.HadoopRPC != nil && *cfg.HadoopRPC:
+		if !l.loopback {
+			cfg.Log.Warn("Hadoop's RPC has only MD5 and RC4 in place of TLS, so use it on a trusted network only", "listen", cfg.Listen)
+		}
+		return api.HadoopRPC{Protection: api.RPCPrivacy, Loopback: l.loopback}
+	case cfg.HadoopRPC == nil && l.loopback:
 		return api.HadoopRPC{Protection: api.RPCAuthentication, Loopback: true}
 	}
 	return api.HadoopRPC{}
@@ -160,6 +169,9 @@ func serve(ctx context.Context, cfg Config, failover *failoverController, l *lis
 	parts.Go(func() error { return withRemedy(failover.run(managerCtx)) })
 	parts.Go(func() error {
 		defer stopManager()
+		var rpcConns sync.WaitGroup
+		defer rpcConns.Wait()
+		rpcConns.Go(func() { l.port.serveRPC(httpCtx, failover.serveRPC) })
 		var handler http.Handler = failover
 		if cfg.SimpleAuth {
 			handler = httpapi.RememberUser(handler)
@@ -256,7 +268,7 @@ func serveHTTP(ctx context.Context, l net.Listener, handler http.Handler, log *s
 		return errors.Join(err, srv.Close())
 	case <-ctx.Done():
 	}
-	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	shutdownCtx, cancel := context.WithTimeout(context.WithoutCancel(ctx), shutdownTimeout)
 	defer cancel()
 	if srv.Shutdown(shutdownCtx) != nil {
 		_ = srv.Close()

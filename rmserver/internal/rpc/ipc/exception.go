@@ -4,9 +4,9 @@ import "fmt"
 
 // The classes of the exceptions that a client's IPC layer acts on.
 const (
-	// RetriableException makes a client repeat its call, and StandbyException makes it try the next server.
-	RetriableException = "org.apache.hadoop.ipc.RetriableException"
-	StandbyException   = "org.apache.hadoop.ipc.StandbyException"
+	// TryAgain makes a client repeat its call, on its next server if it knows several. Hadoop's own classes will
+	// not do: a node's client gives up on StandbyException, and a client of several servers on a second RetriableException.
+	TryAgain = "java.net.ConnectException"
 
 	AccessControlException = "org.apache.hadoop.security.AccessControlException"
 	InvalidToken           = "org.apache.hadoop.security.token.SecretManager$InvalidToken" //nolint:gosec // a class
@@ -26,3 +26,7 @@ func Exceptionf(class, format string, args ...any) *Exception {
 }
 
 func (e *Exception) Error() string { return e.Class + ": " + e.Message }
+
+func malformed(what string, cause any) error {
+	return Exceptionf(ServerException, "%s is malformed (%v); use a client of Hadoop 3", what, cause)
+}
