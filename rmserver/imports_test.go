@@ -70,6 +70,8 @@ var borders = []border{
 	{internal + "rpc", "a front end only decodes, calls service and encodes",
 		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "hadooptoken",
 			coreDir + "/refusal", queueconfDir}},
+	{internal + "webhdfs", "a front end only decodes, calls service and encodes",
+		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "hadooptoken"}},
 	{internal + "service", "service knows no front end",
 		[]string{internal + "flowcontrol", internal + "auth", internal + "metrics", internal + "manager", internal + "store",
 			internal + "blob", coreDir + "/...", queueconfDir, hadoopTokenDir}},

@@ -23,7 +23,7 @@ func (s *server) admit(w http.ResponseWriter, r *http.Request, access service.Ac
 	}
 	target := service.Target{Node: r.PathValue("node")}
 	principal := s.service.Principal(caller, access, target)
-	if err := connOf(r).Claim(principal); err != nil {
+	if err := ConnOf(r).Claim(principal); err != nil {
 		w.Header().Set("Connection", "close")
 		return caller, principal, err
 	}

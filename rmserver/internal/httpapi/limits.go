@@ -47,8 +47,9 @@ func NewServer(handler http.Handler) *http.Server {
 
 type connKey struct{}
 
-// connOf returns nil unless the server's listener is that of flow control.
-func connOf(r *http.Request) *flowcontrol.Conn {
+// ConnOf returns the connection of a request to a [NewServer]. It returns nil
+// unless the server's listener is that of flow control.
+func ConnOf(r *http.Request) *flowcontrol.Conn {
 	conn, _ := r.Context().Value(connKey{}).(*flowcontrol.Conn)
 	return conn
 }
@@ -63,7 +64,7 @@ func withHeaderCharge(handler http.Handler) http.Handler {
 				memory += len(name) + len(value) + bytesPerField
 			}
 		}
-		connOf(r).BeginRequest(memory)
+		ConnOf(r).BeginRequest(memory)
 		handler.ServeHTTP(w, r)
 	})
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/webhdfs"
 )
 
 // failoverController switches a server between active and standby, and routes requests
@@ -73,7 +74,8 @@ func (f *failoverController) prepare(ctx context.Context, serviceCfg service.Con
 	if token := serviceCfg.Auth.ServerToken; token != "" {
 		f.self.TokenHash = api.HashToken(token)
 	}
-	f.standby = httpapi.Standby(f.cfg.Version, func() string { return *f.activeEndpoint.Load() })
+	standby := httpapi.Standby(f.cfg.Version, func() string { return *f.activeEndpoint.Load() })
+	f.standby = splitWebHDFS(http.HandlerFunc(webhdfs.Standby), standby)
 	return nil
 }
 

@@ -16,6 +16,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/store"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/webhdfs"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/webui"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
@@ -53,7 +54,8 @@ func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, s
 		return nil, fmt.Errorf("cannot start from %s: %w; fix or restore it", cmp.Or(cfg.Etcd.URL, cfg.DataDir), err)
 	}
 	svc := service.New(serviceCfg, m, st)
-	l := &leadership{store: st, readOnly: readOnly, manager: m, service: svc, handler: webui.Wrap(httpapi.New(svc, cfg.Log))}
+	l := &leadership{store: st, readOnly: readOnly, manager: m, service: svc}
+	l.handler = splitWebHDFS(webhdfs.New(svc, httpapi.ConnOf, cfg.Log), webui.Wrap(httpapi.New(svc, cfg.Log)))
 	l.rpc = rpc.New(svc, rpc.Config{Protection: serviceCfg.HadoopRPC.Protection, Origin: endpoint, Active: st.Active, Log: cfg.Log})
 	l.ctx, l.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	return l, nil

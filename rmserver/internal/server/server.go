@@ -176,7 +176,9 @@ func serve(ctx context.Context, cfg Config, failover *failoverController, l *lis
 		if cfg.SimpleAuth {
 			handler = httpapi.RememberUser(handler)
 		}
-		return serveHTTP(httpCtx, l, httpapi.GuardBrowsers(handler, l.allowsHost), cfg.Log)
+		// WebHDFS needs no guard, since no browser adds its token. And Java calls it by whatever name a reverse lookup gives.
+		handler = splitWebHDFS(failover, httpapi.GuardBrowsers(handler, l.allowsHost))
+		return serveHTTP(httpCtx, l, handler, cfg.Log)
 	})
 	parts.Go(func() error {
 		defer stopHTTP()

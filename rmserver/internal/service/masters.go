@@ -46,6 +46,11 @@ func (s *Service) Allocate(_ context.Context, caller *auth.Caller, heartbeat api
 // allocate stores the content of a valid heartbeat, and hands it to the core.
 func (s *Service) allocate(caller *auth.Caller, heartbeat api.Allocate) (api.MasterReply, error) {
 	launches := cluster.LaunchRecords(heartbeat)
+	for i := range launches {
+		if err := s.resolveStagedOfWorker(caller.Attempt.App, &launches[i]); err != nil {
+			return api.MasterReply{}, err
+		}
+	}
 	release, err := s.reserveLaunches(caller.Attempt.App, heartbeat.Launches, launches)
 	if err != nil {
 		return api.MasterReply{}, err

@@ -20,6 +20,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/metrics"
@@ -54,7 +55,8 @@ type Service struct {
 	reserved reservations
 	confMu   sync.Mutex // serializes changes of the configuration
 
-	claims      *flowcontrol.Shares[string] // by user; see [Service.claimTag]
+	claims      *flowcontrol.Shares[string]            // by user; see [Service.claimTag]
+	uploads     *flowcontrol.Shares[record.StagingDir] // without an application for a user's clients
 	nodeCalls   *flowcontrol.Shares[nodeCaller]
 	auditPacer  *flowcontrol.Pacer
 	readPacer   *flowcontrol.Pacer
@@ -65,6 +67,7 @@ type Service struct {
 func New(cfg Config, m *manager.Manager, st *store.Store) *Service {
 	s := &Service{cfg: cfg, manager: m, store: st}
 	s.claims = flowcontrol.NewShares[string](1)
+	s.uploads = flowcontrol.NewShares[record.StagingDir](ConcurrentUploads)
 	s.nodeCalls = flowcontrol.NewShares[nodeCaller](NodeCalls)
 	s.auditPacer, s.readPacer = flowcontrol.NewPacer(auditBurst), flowcontrol.NewPacer(longReadBurst)
 	s.auth = auth.New(cfg.Auth, s.findToken, st.StartInfo().Secret)

@@ -128,6 +128,8 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 			Attempt Attempts Container Containers Activities BulkActivities AppActivities Scheduler QueueWait
 			Conf ConfVersion ValidateConf Schedule Schedules PutSchedule DeleteSchedule Node Nodes
 			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend`,
+		admins + "ana ben staging": `StagingHome StatStaged ListStaged OpenStaged CheckStageFile StageFile
+			MakeStagedDir DeleteStaged RenameStaged`,
 		admins + "ana ben n1 n2": "Info Whoami",
 		"server n1":              "RegisterNode NodeHeartbeat AwaitWork AwaitWholeWork LaunchManifest LaunchContent DeliverLogReply",
 		"master":                 "RegisterMaster Allocate AwaitEvents UnregisterMaster",
@@ -137,7 +139,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 		}
 	}
 	notOperations := strings.Fields(`AuthMode Authenticate AuthenticateMaster Authorize Flow Principal LogDenial RecordTrend
-		HadoopPassword AuthenticateHadoop NodeToken ContainerToken ContainerOfToken`)
+		HadoopPassword AuthenticateHadoop NodeToken ContainerToken ContainerOfToken NodeAddress`)
 
 	f := newFixture(t)
 	ctx, cancel := context.WithCancel(t.Context())

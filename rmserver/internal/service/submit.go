@@ -64,6 +64,12 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 		}
 		defer release()
 	}
+	if err := s.resolveStaged(spec.StagingDir(), &spec.Launch); err != nil {
+		if s.isUsed(spec.ID) { // its files went when it ended
+			err = s.checkRepeat(spec)
+		}
+		return spec.ID, err
+	}
 	err := s.submit(ctx, caller, spec)
 	if api.CodeOf(err) == api.CodeNoSpace {
 		err = cmp.Or(s.checkNeverSubmitted(spec.ID), err)
@@ -102,6 +108,7 @@ func (s *Service) isUsed(id api.AppID) (used bool) {
 
 // checkRepeat accepts a submission that is the same as the one under its id. Secrets
 // are not compared: the stored ones may be gone, and the answer must not confirm a guess.
+// Neither are staged resources, which are gone with them.
 func (s *Service) checkRepeat(spec *record.Spec) error {
 	stored, err := s.store.Spec(spec.ID)
 	if stored != nil && stored.User == spec.User { // the time that loading takes must tell nothing of another's
@@ -115,7 +122,7 @@ func (s *Service) checkRepeat(spec *record.Spec) error {
 			"%v is too old to tell whether it ran, so it is not run now; to run the command, get a new id", spec.ID)
 	}
 	// Storing turns empty maps and lists into nil ones, so the repeat takes the same round trip.
-	data, err := json.Marshal(spec.WithoutSecrets())
+	data, err := json.Marshal(spec.Scrubbed())
 	if err != nil {
 		return err
 	}
@@ -124,7 +131,7 @@ func (s *Service) checkRepeat(spec *record.Spec) error {
 		return err
 	}
 	repeat.Admin, repeat.WithoutUserToken = stored.Admin, stored.WithoutUserToken // come from the token, not from the body
-	if !reflect.DeepEqual(stored.WithoutSecrets(), repeat) {
+	if !reflect.DeepEqual(stored.Scrubbed(), repeat) {
 		return api.Errorf(api.CodeConflict, "application-id",
 			"%v was submitted with another body or by another user; get a new id", spec.ID)
 	}

@@ -50,6 +50,7 @@ func checkFetchable(field string, launch api.Launch) error {
 		}
 		isHTTP := address.Scheme == "http" || address.Scheme == "https"
 		switch {
+		case launch.Hadoop != nil && isStagingURL(address):
 		case !isHTTP && address.Scheme != "file":
 			return api.Errorf(api.CodeUnsupported, field, "%q is on %s, and rmserver's nodes fetch only from "+
 				"file, http and https addresses; put it on a web server or on every node", name, address.Scheme)

@@ -20,7 +20,7 @@ func (s *Store) Commit(epoch int64, batch *record.Batch, publish func()) error {
 	}
 	limit := s.historyLimit()
 	err := s.updateWithHistory(func(t table, history *historyTotals) error {
-		return errors.Join(t.writeContainers(batch), t.writeCluster(batch), t.writeApps(batch, history, limit))
+		return errors.Join(t.writeContainers(batch), t.writeCluster(batch), t.writeStaged(batch), t.writeApps(batch, history, limit))
 	}, publish)
 	if s.term == nil && errors.Is(err, ErrNoSpace) {
 		s.full.Store(true)

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/blob"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
@@ -120,7 +121,8 @@ func (c *contentStore) stage(epoch int64, r io.Reader) (*stagedContent, error) {
 		content, err := blob.Identify(bytes.NewReader(head.Bytes()))
 		return &stagedContent{Content: content, data: head.Bytes()}, err
 	case c.dir == "":
-		return nil, fmt.Errorf("etcd takes no content over %d MiB; give --content-dir, a directory that the servers share", limit>>20)
+		return nil, api.Errorf(api.CodeBodyTooLarge, "",
+			"etcd takes no content over %d MiB; give the servers --content-dir, a directory that they share", limit>>20)
 	}
 	file, content, err := c.dir.Write(epoch, io.MultiReader(&head, r))
 	return &stagedContent{Content: content, file: file}, err

@@ -16,7 +16,8 @@ type referrer interface{ Contents() []record.Content }
 
 // holdsReferrer reports whether the record under a key is a [referrer].
 func holdsReferrer(key string) bool {
-	return strings.HasPrefix(key, prefixSpec) || strings.HasPrefix(key, prefixSchedule) || strings.HasPrefix(key, prefixContainer)
+	return slices.ContainsFunc([]string{prefixSpec, prefixSchedule, prefixContainer, prefixStaged},
+		func(prefix string) bool { return strings.HasPrefix(key, prefix) })
 }
 
 // trackReferences notes that the record under key becomes value, which is nil for a deletion. The table

@@ -31,7 +31,8 @@ func everyField() (live *record.Batch, finished record.App) {
 	launch := record.Launch{
 		Command: "sh run.sh", Environment: map[string]string{"A": "b"},
 		Files: map[string]string{"run.sh": "echo ü\n"}, Secrets: map[string]string{"C": "d"},
-		Resources: map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2}},
+		Resources: map[string]record.Resource{"e": {URL: "file:///e", Type: "FILE", Visibility: "PUBLIC", Size: 1, Timestamp: 2, Pattern: "p"}},
+		Staged:    map[string]record.StagedResource{"g": {Path: "h", Content: contentOf(sampleContent[1]), Type: "PATTERN", Pattern: "p"}},
 		Expand:    true, Hadoop: true, Credentials: []byte("HDTS"), ShuffleToken: []byte("key"),
 		StoredFiles: map[string]record.Content{"f": contentOf(sampleContent[0])},
 		StoredRest:  contentOf(sampleContent[1]), StoredSecrets: contentOf(sampleContent[2]),
@@ -97,6 +98,10 @@ func everyField() (live *record.Batch, finished record.App) {
 			Cron: "@daily", TimeZone: "Europe/Paris", IntervalMs: 7, Overlap: "skip", MaxLatenessMs: 8, Paused: true,
 			Spec: &template, Groups: []string{"etl"}, UnderACLs: true,
 		},
+	}}
+	live.Staged = []record.StagedFile{{
+		StagedPath: record.StagedPath{StagingDir: live.Specs[0].StagingDir(), Name: "lib/h"},
+		Content:    contentOf(sampleContent[1]), Modified: 1, Admin: true,
 	}}
 	live.Tokens = []record.Token{{
 		ID: "0123456789ab", Hash: "0123456789abcdef", User: "alice", Groups: []string{"etl"}, Admin: true, Node: "n1", Note: "note",

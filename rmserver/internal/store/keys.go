@@ -27,6 +27,7 @@ const (
 	prefixDone       = "done/"       // application
 	prefixSpec       = "spec/"       // application
 	prefixContainer  = "container/"  // application/attempt/container
+	prefixStaged     = "staged/"     // application/user/name
 
 	prefixHistoryEntry   = "history/"        // user/number; holds a historyEntry
 	prefixHistoryUser    = "historyuser/"    // user; holds a userHistory

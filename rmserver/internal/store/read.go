@@ -15,7 +15,7 @@ func (s *Store) Load() (*record.Batch, error) {
 		confErr := t.get(keyConf, &b.Conf)
 		policyErr := t.get(keyPolicy, &b.Policy)
 		totalsErr := t.get(keyTotals, &b.Totals)
-		return errors.Join(confErr, policyErr, totalsErr,
+		return errors.Join(confErr, policyErr, totalsErr, t.loadStaged(b),
 			scan(t, prefixConfChange, func(key string, r record.ConfChange) error {
 				n, err := parseKey(key, 19)
 				r.Version = n[0]

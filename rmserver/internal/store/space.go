@@ -124,7 +124,7 @@ func (u *Upload) PutIfRoom(r io.Reader) (record.Content, error) {
 	}
 	content, err := u.Put(r)
 	if fileutil.IsFull(err) {
-		return content, noRoomError("the disk of the server's directory for content is full; free some space on it")
+		return content, errContentDiskFull
 	} else if err != nil {
 		return content, err
 	}
@@ -139,6 +139,8 @@ func (s *Store) checkRoom(bytes int64) error {
 	}
 	return nil
 }
+
+var errContentDiskFull = noRoomError("the disk of the server's directory for content is full; free some space on it")
 
 func noRoomError(advice string) error {
 	return api.Errorf(api.CodeNoSpace, "", "the server has no space for the application's files: %s", advice)

@@ -170,8 +170,9 @@ func (c *Cluster) finish(a *app) {
 			delete(c.runs, name)
 		}
 	}
-	if a.spec.Launch.HasSecrets() {
-		c.changes.batch.Scrubbed = append(c.changes.batch.Scrubbed, a.spec.WithoutSecrets())
+	c.removeStagingDir(a.spec.StagingDir())
+	if a.spec.Launch.HasSecrets() || len(a.spec.Launch.Staged) > 0 {
+		c.changes.batch.Scrubbed = append(c.changes.batch.Scrubbed, a.spec.Scrubbed())
 	}
 }
 

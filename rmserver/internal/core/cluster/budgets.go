@@ -176,7 +176,7 @@ func (u *account) countRun(now int64, cost cost) {
 
 // checkAccepts checks that an admitted application is within its queue's maximum and its user's budgets.
 func (c *Cluster) checkAccepts(now int64, r *record.App, spec *record.Spec) error {
-	if err := cmp.Or(c.checkSpace(), c.checkQueueAccepts(r.Queue, spec, false)); err != nil {
+	if err := cmp.Or(c.checkSpace(), c.checkQueueAccepts(r.Queue, spec, false), c.checkStaged(spec, &spec.Launch)); err != nil {
 		return err
 	}
 	if spec.Admin {

@@ -62,6 +62,7 @@ type changes struct {
 	work       dirtyList[*node]
 	feeds      dirtyList[*app]
 	endedFeeds []Feed
+	staged     []record.StagedPath
 }
 
 // dirtyList holds objects in the order in which they were first changed. Each
@@ -123,6 +124,7 @@ func (c *Cluster) Flush() Output {
 			b.Schedules = append(b.Schedules, s.Schedule)
 		}
 	}
+	c.flushStaging(ch.staged, b)
 	for _, n := range ch.work.take() {
 		out.Work = append(out.Work, n.work())
 	}

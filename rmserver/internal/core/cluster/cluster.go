@@ -63,6 +63,7 @@ type Cluster struct {
 	usedIDs       usedIDs
 	totals        record.Totals
 	tokens        Tokens
+	staging       stagingArea
 
 	nextRuns   deadlines.Heap[*schedule]
 	deadlines  deadlines.Heap[*app]
@@ -96,7 +97,7 @@ func Apply[Reply any](c *Cluster, now int64, command Command[Reply]) (Reply, err
 
 // Next returns when a [Tick] is next needed, or [deadlines.Never].
 func (c *Cluster) Next() int64 {
-	next := min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next())
+	next := min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next(), c.staging.expiries.Next())
 	if c.schedulerPaused() {
 		return next
 	}
@@ -113,6 +114,7 @@ func (c *Cluster) expire(now int64) {
 	for a := range c.amChecks.Expired(now) {
 		c.checkAMLiveness(now, a)
 	}
+	c.expireStaging(now)
 }
 
 // runScheduler places what it can, and runs the scheduler's timed rounds if they are due.

@@ -9,19 +9,21 @@ type cost struct {
 	recordBytes int64 // in memory, and in the store
 	diskBytes   int64 // only in the store
 	contents    []record.Content
+	loadedBytes int64 // the StoredBytes of an AM's launches
 	schedules   int
 }
 
 // What each object takes besides its texts, roughly, in the cluster and its replica together.
 const (
-	appBytes       = 4096
-	attemptBytes   = 256
-	waitBytes      = 128
-	askBytes       = 1024
-	eventBytes     = 256
-	containerBytes = 256
-	scheduleBytes  = 512
-	listItemBytes  = 16
+	appBytes        = 4096
+	attemptBytes    = 256
+	waitBytes       = 128
+	askBytes        = 1024
+	eventBytes      = 256
+	containerBytes  = 256
+	scheduleBytes   = 512
+	stagedFileBytes = 512
+	listItemBytes   = 16
 )
 
 // scheduleWeight multiplies a schedule's record, which may be written again every second.
@@ -74,24 +76,23 @@ func eventsCost(events ...Event) (c cost) {
 }
 
 func launchCost(launch *record.Launch) cost {
-	return cost{recordBytes: launch.InlineBytes(), contents: launch.Contents()}
+	if launch == nil {
+		return cost{}
+	}
+	return cost{recordBytes: launch.InlineBytes(), contents: launch.Contents(), loadedBytes: launch.StoredBytes()}
 }
 
 func (c cost) plus(other cost) cost {
 	return cost{
 		recordBytes: c.recordBytes + other.recordBytes, diskBytes: c.diskBytes + other.diskBytes,
-		contents: append(c.contents, other.contents...), schedules: c.schedules + other.schedules,
+		contents: append(c.contents, other.contents...), loadedBytes: c.loadedBytes + other.loadedBytes,
+		schedules: c.schedules + other.schedules,
 	}
 }
 
-// bytes counts content as often as it is referred to.
-func (c cost) bytes() int64 {
-	n := c.recordBytes + c.diskBytes
-	for _, content := range c.contents {
-		n += content.Size
-	}
-	return n
-}
+// bytes is what counts against an ApplicationMaster's allowance. Staged resources
+// do not, since all of a job's workers refer to the one copy that is stored already.
+func (c cost) bytes() int64 { return c.recordBytes + c.diskBytes + c.loadedBytes }
 
 // chargeEnded charges the record of an attempt or a container that has ended. It is taken off when the application finishes.
 func (a *app) chargeEnded(c cost, sign int) {

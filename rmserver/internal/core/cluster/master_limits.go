@@ -40,9 +40,13 @@ func (c *Cluster) checkAMBudget(a *app, req api.Allocate, launches []record.Laun
 		}
 	}
 	for i := range launches {
-		if a.awaitsLaunch(req.Launches[i].ContainerID) != nil {
-			added = added.plus(launchCost(&launches[i]))
+		if a.awaitsLaunch(req.Launches[i].ContainerID) == nil {
+			continue
 		}
+		if err := c.checkStaged(a.spec, &launches[i]); err != nil {
+			return err
+		}
+		added = added.plus(launchCost(&launches[i]))
 	}
 	// A release leads to events. That counts only against an AM that lets them pile up, so any other can always shrink.
 	if len(EventsAfter(a.events, req.Seen))*eventBytes > AMAllowanceBytes {

@@ -34,7 +34,8 @@ type Batch struct {
 	UsedIDs    []IDRange
 	Schedules  []Schedule
 	Tokens     []Token
-	// Scrubbed replace the specs of finished applications that had secrets.
+	Staged     []StagedFile
+	// Scrubbed replace the specs of finished applications that had secrets or staged resources.
 	Scrubbed []*Spec
 
 	// These are deleted before the above are written.
@@ -42,6 +43,7 @@ type Batch struct {
 	DeletedQueues    []string
 	DeletedSchedules []string
 	DeletedTokens    []string
+	DeletedStaged    []StagedPath
 	DeletedIDs       []api.AppID // the First of each range
 
 	// DeletedContainers are deleted after Containers are written.
@@ -54,7 +56,7 @@ func (b *Batch) Empty() bool {
 		len(b.ConfChanges)+len(b.Specs)+len(b.Apps)+len(b.Containers)+len(b.Nodes)+len(b.QueueWaits)+
 			len(b.UsedIDs)+len(b.Schedules)+len(b.Tokens)+len(b.Scrubbed)+
 			len(b.DeletedNodes)+len(b.DeletedQueues)+len(b.DeletedSchedules)+len(b.DeletedTokens)+len(b.DeletedIDs)+
-			len(b.DeletedContainers) == 0
+			len(b.DeletedContainers)+len(b.Staged)+len(b.DeletedStaged) == 0
 }
 
 // Conf is the scheduler's configuration.
