@@ -118,7 +118,7 @@ func Open(cfg Config) (*Agent, error) {
 	if err != nil {
 		return nil, err
 	}
-	fetcher, err := newLaunchFetcher(cfg, dataDir.state.Name)
+	fetcher, err := newLaunchFetcher(cfg, dataDir.state.Name, sandbox.Account)
 	if err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}

@@ -9,12 +9,14 @@ import (
 	"io/fs"
 	"maps"
 	"os"
+	"syscall"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/cache"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 )
 
 // minFetchAttempts are made of a request, however long each takes.
@@ -26,7 +28,7 @@ var errTooLarge = errors.New("it is larger than the free space on the node's dis
 // fetchedLaunch is a launch whose large files are in the cache.
 type fetchedLaunch struct {
 	api.Launch
-	cachedFiles map[string]string // as in [executor.Launch]
+	cachedFiles, sharedResources map[string]string // as in [executor.Launch]
 }
 
 // launchFetch is the fetch of one container's launch.
@@ -63,6 +65,10 @@ func (f *launchFetch) run(ctx context.Context) (fetchedLaunch, error) {
 			return fetchedLaunch{}, fmt.Errorf("the file %q: %w", name, err)
 		}
 	}
+	launch.sharedResources, err = f.fetchStaged(ctx, manifest.Staged)
+	if err != nil {
+		return fetchedLaunch{}, err
+	}
 	err = f.addStoredParts(ctx, manifest, &launch.Launch)
 	return launch, err
 }
@@ -92,7 +98,7 @@ func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchMan
 	}
 	for name, r := range part.Resources {
 		launch.LocalResources[name] = api.LocalResource{
-			URL: r.URL, Type: r.Type, Visibility: r.Visibility, Size: r.Size, Timestamp: r.Timestamp,
+			URL: r.URL, Type: r.Type, Visibility: r.Visibility, Size: r.Size, Timestamp: r.Timestamp, Pattern: r.Pattern,
 		}
 	}
 	launch.Hadoop = manifest.Hadoop
@@ -210,7 +216,9 @@ func fetchFailureCause(err error) api.StopCause {
 	switch code := api.CodeOf(err); {
 	case code == api.CodeNotFound, code == api.CodeInternal, errors.Is(err, cache.ErrMismatch):
 		return ""
-	case errors.Is(err, errTooLarge):
+	case errors.Is(err, errOverBudget), errors.As(err, new(executor.ArchiveError)), errors.Is(err, syscall.ENAMETOOLONG):
+		return ""
+	case errors.Is(err, errTooLarge), errors.Is(err, executor.ErrNoRoom):
 		return api.StopDisk
 	}
 	return api.StopNodeFault

@@ -13,6 +13,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/flowcontrol"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/cache"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/fetch"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
 
@@ -40,6 +42,7 @@ type launchFetcher struct {
 	node      string
 	dataDir   string
 	cache     *cache.Cache
+	unpacker  executor.Unpacker
 	maxAge    time.Duration // of an unused entry
 	retryTime time.Duration
 	requests  *semaphore.Weighted
@@ -48,13 +51,14 @@ type launchFetcher struct {
 	tasks     sync.WaitGroup
 }
 
-func newLaunchFetcher(cfg Config, node string) (*launchFetcher, error) {
+func newLaunchFetcher(cfg Config, node string, account *executor.Account) (*launchFetcher, error) {
 	c, err := cache.Open(filepath.Join(cfg.DataDir, cacheName), cfg.CacheBytes)
 	if err != nil {
 		return nil, fmt.Errorf("cannot open the node's cache: %w", err)
 	}
 	return &launchFetcher{
 		conn: cfg.Conn, node: node, dataDir: cfg.DataDir, cache: c, maxAge: cfg.Retention, retryTime: fetchRetryTime,
+		unpacker:  executor.Unpacker{Account: account, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries}},
 		requests:  semaphore.NewWeighted(maxManifestRequests),
 		downloads: flowcontrol.NewShares[string](userDownloads), memory: flowcontrol.NewShares[string](userLaunchBytes),
 	}, nil
@@ -65,9 +69,9 @@ func newLaunchFetcher(cfg Config, node string) (*launchFetcher, error) {
 func (f *launchFetcher) start(w api.WantedContainer, done func(fetchedLaunch, error)) (cancel func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	f.tasks.Go(func() {
-		fetch := &launchFetch{launchFetcher: f, container: w.ID, user: w.User}
-		defer fetch.release()
-		launch, err := fetch.run(ctx)
+		task := &launchFetch{launchFetcher: f, container: w.ID, user: w.User}
+		defer task.release()
+		launch, err := task.run(ctx)
 		if ctx.Err() == nil {
 			done(launch, err)
 		}

@@ -27,7 +27,7 @@ func (r *reconciler) fetched(ctr *containerState, w api.WantedContainer, fetched
 	if err == nil {
 		w.Launch = &fetched.Launch
 		launch = r.launcher.launch(w)
-		launch.CachedFiles = fetched.cachedFiles
+		launch.CachedFiles, launch.SharedResources = fetched.cachedFiles, fetched.sharedResources
 	}
 	r.mu.Lock()
 	defer r.mu.Unlock()

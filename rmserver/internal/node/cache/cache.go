@@ -1,4 +1,4 @@
-// Package cache keeps on a node's disk the content that it has fetched from the server.
+// Package cache keeps on a node's disk the content that it has fetched from the server, and the trees that it has made of that.
 //
 // An entry belongs to one user. Equal content of two users is fetched and kept twice, so
 // that nobody gets another's bytes, or learns of them, by naming their digest.
@@ -7,7 +7,7 @@
 // any size can be used, and what one user has in use displaces nothing. Past the bound,
 // the user who has most in the cache loses the entry that they used longest ago.
 //
-// Files are not synced. An entry of an earlier agent is checked against its digest when it is first used.
+// Files are not synced. An entry of an earlier agent is checked when it is first used.
 package cache
 
 import (
@@ -25,13 +25,14 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
 
 // maxEntries bounds the unused entries, however small they are.
 const maxEntries = 10_000
 
-// entryName matches the file of an entry: a hash of its user's name, and its digest.
-var entryName = regexp.MustCompile(`^[0-9a-f]{32}-[0-9a-f]{64}$`)
+// entryName matches the file or directory of an entry: a hash of its user's name, and its digest or a hash of its key.
+var entryName = regexp.MustCompile(`^[0-9a-f]{32}-[0-9a-f]{64}(` + treeSuffix + `)?$`)
 
 // Cache is a directory of content. It is safe for concurrent use.
 type Cache struct {
@@ -45,9 +46,9 @@ type Cache struct {
 
 type entry struct {
 	name, owner string
-	cost        int64 // what it counts against the bound
 
 	// The cache's mutex guards these.
+	cost     int64 // what it counts against the bound
 	uses     int
 	lastUsed time.Time
 
@@ -65,11 +66,15 @@ func Open(dir string, maxBytes int64) (*Cache, error) {
 	c := &Cache{dir: dir, maxBytes: maxBytes, entries: map[string]*entry{}}
 	for _, file := range files {
 		info, err := file.Info()
-		if err != nil || !info.Mode().IsRegular() || !entryName.MatchString(file.Name()) {
-			_ = os.RemoveAll(filepath.Join(dir, file.Name()))
-			continue
+		path, isTree := filepath.Join(dir, file.Name()), strings.HasSuffix(file.Name(), treeSuffix)
+		switch {
+		case err != nil || !entryName.MatchString(file.Name()) || !isTree && !info.Mode().IsRegular():
+			_ = disk.RemoveAll(path)
+		case isTree:
+			c.add(file.Name(), readSummary(path).cost()).lastUsed = info.ModTime()
+		default:
+			c.add(file.Name(), info.Size()).lastUsed = info.ModTime()
 		}
-		c.add(file.Name(), info.Size()).lastUsed = info.ModTime()
 	}
 	c.shrink()
 	return c, nil
@@ -78,10 +83,17 @@ func Open(dir string, maxBytes int64) (*Cache, error) {
 // add makes an entry that is not in use. The caller holds c.mu.
 func (c *Cache) add(name string, size int64) *entry {
 	owner, _, _ := strings.Cut(name, "-")
-	e := &entry{name: name, owner: owner, cost: max(size, c.maxBytes/maxEntries), busy: make(chan struct{}, 1)}
+	e := &entry{name: name, owner: owner, cost: c.costOf(size), busy: make(chan struct{}, 1)}
 	c.entries[name] = e
 	c.unusedBytes += e.cost
 	return e
+}
+
+func (c *Cache) costOf(size int64) int64 { return max(size, c.maxBytes/maxEntries) }
+
+func nameOf(user, digest string) string {
+	owner := sha256.Sum256([]byte(user))
+	return hex.EncodeToString(owner[:16]) + "-" + digest
 }
 
 // Get returns the path of a file that holds a user's content, until the caller calls release. If the
@@ -90,14 +102,14 @@ func (c *Cache) add(name string, size int64) *entry {
 func (c *Cache) Get(
 	ctx context.Context, user string, content api.Content, fetch func(*Download) error,
 ) (path string, release func(), err error) {
-	owner := sha256.Sum256([]byte(user))
-	name := hex.EncodeToString(owner[:16]) + "-" + content.Digest
-	if !entryName.MatchString(name) {
+	name := nameOf(user, content.Digest)
+	if !entryName.MatchString(name) || strings.HasSuffix(name, treeSuffix) {
 		return "", nil, fmt.Errorf("%.80q is not a SHA-256 digest", content.Digest)
 	}
 	e := c.use(name, content.Size)
 	path = filepath.Join(c.dir, name)
-	if err := e.fill(ctx, path, content, fetch); err != nil {
+	isWhole := func() bool { return holds(path, content) }
+	if err := e.fill(ctx, path, isWhole, func() error { return download(path, content, fetch) }); err != nil {
 		c.release(e)
 		return "", nil, err
 	}
@@ -118,8 +130,8 @@ func (c *Cache) use(name string, size int64) *entry {
 	return e
 }
 
-// fill returns when the file at path holds the content.
-func (e *entry) fill(ctx context.Context, path string, content api.Content, fetch func(*Download) error) error {
+// fill returns when the entry is at path. It calls create if nothing is there, or what an earlier agent left is not whole.
+func (e *entry) fill(ctx context.Context, path string, isWhole func() bool, create func() error) error {
 	select {
 	case e.busy <- struct{}{}:
 		defer func() { <-e.busy }()
@@ -128,11 +140,11 @@ func (e *entry) fill(ctx context.Context, path string, content api.Content, fetc
 	}
 	// The time tells the next agent when the entry was last used. Setting it fails if there is no file.
 	exists := os.Chtimes(path, time.Time{}, time.Now()) == nil
-	e.verified = exists && (e.verified || holds(path, content))
+	e.verified = exists && (e.verified || isWhole())
 	if e.verified {
 		return nil
 	}
-	err := download(path, content, fetch)
+	err := create()
 	e.verified = err == nil
 	return err
 }
@@ -175,9 +187,18 @@ func (c *Cache) shrink() {
 
 // remove deletes an entry that is not in use. The caller holds c.mu.
 func (c *Cache) remove(e *entry) {
-	_ = os.Remove(filepath.Join(c.dir, e.name)) // what stays is counted again by the next agent
+	_ = disk.RemoveAll(filepath.Join(c.dir, e.name)) // what stays is counted again by the next agent
 	delete(c.entries, e.name)
 	c.unusedBytes -= e.cost
+}
+
+// Drop deletes a user's content, unless a launch is using it.
+func (c *Cache) Drop(user string, content api.Content) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[nameOf(user, content.Digest)]; e != nil && e.uses == 0 {
+		c.remove(e)
+	}
 }
 
 // DropUnused deletes every entry that no launch is using.

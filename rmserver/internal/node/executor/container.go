@@ -176,7 +176,7 @@ func (l *Launch) environ(work string) []string {
 // finish cleans up after a container that has no process left, and records its end.
 func (s *supervisor) finish(r record) record {
 	r.Ended = time.Now()
-	if err := r.Group.Cgroup.remove(); err != nil {
+	if err := errors.Join(r.Group.Cgroup.remove(), s.dir.removeSharedResources(r)); err != nil {
 		log.Printf("cannot clean up after %s: %v", r.ID, err)
 	}
 	if r.WorkDir != "" {

@@ -20,6 +20,7 @@ import (
 //	live/ID/record      a line of JSON each for the launch, the start and the end
 //	live/ID/stdout.N    output from byte N on; stderr likewise
 //	live/ID/work/       the working directory
+//	live/ID/resources/  the shared resources that it has links to
 //	live/ID/away        a link to the external directory of a container that runs as another user
 //	sandboxes/NAME      a [sandboxDir], where isolated containers work until they end
 //	retired/ID/         the same, once the server has acknowledged the container's end

@@ -25,12 +25,16 @@ func (u *diskUsage) total() (total disk.Usage) {
 func (m *diskMonitor) measure(w *diskWatch) *diskUsage {
 	trees := []disk.Tree{disk.Measure(m.dir.path(liveName, w.id), w.budget)}
 	if w.sandbox != "" {
-		trees = append(trees, disk.MeasureIn(w.sandbox.shared(), m.entriesOf(w), w.budget))
+		trees = append(trees, disk.MeasureIn(w.sandbox.shared(), m.entriesOf(w), w.budget),
+			disk.Measure(resourcesDir(w.sandbox.workDir(w.id), w.id), w.budget))
 	} else if outer, ok := m.dir.externalDir(liveName, w.id); ok {
 		trees = append(trees, disk.Measure(outer, w.budget))
 	}
 	u := &diskUsage{byDevice: map[disk.Device]disk.Usage{}}
 	for _, tree := range trees {
+		if tree.Files == 0 { // it does not exist, so it has no device
+			continue
+		}
 		u.byDevice[tree.Device] = u.byDevice[tree.Device].Plus(tree.Usage)
 		u.hidden = u.hidden || tree.Hidden
 	}
@@ -57,7 +61,7 @@ func (m *diskMonitor) entriesOf(w *diskWatch) disk.Selection {
 	}
 	isFirst := !anySibling(func(other *diskWatch) bool { return other.id < w.id })
 	return func(name string) bool {
-		return name == w.id || isFirst && !anySibling(func(other *diskWatch) bool { return other.id == name })
+		return name == w.id || isFirst && name != resourcesName && !anySibling(func(other *diskWatch) bool { return other.id == name })
 	}
 }
 

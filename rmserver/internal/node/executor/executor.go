@@ -60,6 +60,8 @@ type Launch struct {
 	Files       map[string]string `json:"files,omitempty"`
 	// CachedFiles are further files. Each is a copy of the file at an absolute path, which only the supervisor need be able to read.
 	CachedFiles map[string]string `json:"cachedFiles,omitempty"`
+	// SharedResources are files and directories at such paths. The container can read them and cannot change them.
+	SharedResources map[string]string `json:"sharedResources,omitempty"`
 	// MaxLogBytes bounds each of stdout and stderr.
 	MaxLogBytes int64 `json:"maxLogBytes"`
 	// Disk bounds its working directory and its logs together, unless it is zero.

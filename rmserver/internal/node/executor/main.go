@@ -25,7 +25,7 @@ const (
 	connFD = 4
 )
 
-// init takes over a process that was started as a supervisor, an init or a fetcher. Doing that here
+// init takes over a process that was started as a supervisor, an init, a fetcher or an unpacker. Doing that here
 // and not in main makes it work in any binary that can run an agent, test binaries included.
 func init() {
 	switch {
@@ -38,12 +38,19 @@ func init() {
 		}
 		syscall.Exit(0)
 	case len(os.Args) == 1 && os.Args[0] == fetcherName:
-		if err := fetcherMain(); err != nil {
-			fmt.Fprint(os.Stderr, err)
-			syscall.Exit(1)
-		}
-		syscall.Exit(0)
+		exitWith(fetcherMain())
+	case len(os.Args) == 1 && os.Args[0] == unpackerName:
+		exitWith(unpackerMain())
 	}
+}
+
+// exitWith ends a process whose parent takes all that it writes to stderr for the error.
+func exitWith(err error) {
+	if err != nil {
+		fmt.Fprint(os.Stderr, err)
+		syscall.Exit(1)
+	}
+	syscall.Exit(0)
 }
 
 func supervisorMain() {

@@ -55,6 +55,7 @@ func (s *reusableSandbox) setUp(d Dir, fork forkFunc, policy isolation.Policy) (
 		return err
 	}
 	policy.Hidden = append(slices.Clone(policy.Hidden), string(s.dir))
+	policy.ReadOnly = append(slices.Clone(policy.ReadOnly), isolation.Resolve(s.dir.resources())...)
 	if err := s.init.enter(policy, s.dir.shared()); err != nil {
 		return err
 	}

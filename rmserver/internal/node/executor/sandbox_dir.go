@@ -14,8 +14,9 @@ import (
 
 // sandboxDir holds the working directories of a sandbox's containers:
 //
-//	ID/         one that is being filled
-//	work/ID/    one that is complete
+//	ID/                 one that is being filled
+//	work/ID/            one that is complete
+//	work/resources/ID/  its shared resources, read-only in the sandbox
 //
 // Only work/ is mounted in the sandbox. The directory itself is closed to every container: it is
 // either in the data directory, which is hidden, or root's own in [Sandbox.WorkDir].
@@ -24,6 +25,7 @@ type sandboxDir string
 
 func (s sandboxDir) name() string             { return filepath.Base(string(s)) }
 func (s sandboxDir) shared() string           { return filepath.Join(string(s), workName) }
+func (s sandboxDir) resources() string        { return filepath.Join(s.shared(), resourcesName) }
 func (s sandboxDir) workDir(id string) string { return filepath.Join(s.shared(), id) }
 
 // newSandboxDir only chooses the path.
@@ -48,6 +50,9 @@ func (d Dir) createSandboxDir(s sandboxDir) error {
 
 func (s sandboxDir) createShared() error {
 	if err := os.Mkdir(s.shared(), externalMode); err != nil {
+		return err
+	}
+	if err := makeSharedDir(s.resources()); err != nil {
 		return err
 	}
 	return os.Chmod(s.shared(), externalMode) // whatever the umask
@@ -75,11 +80,12 @@ func (d Dir) removeSandboxDirs() (err error) {
 // makeWorkDir creates a container's working directory. One with files is filled out
 // of the reach of its application's other containers, which could plant a link in our way.
 func (s sandboxDir) makeWorkDir(id string, l *Launch) error {
+	resources := resourcesDir(s.workDir(id), id)
 	if !l.hasFiles() {
-		return l.createWorkDir(s.workDir(id))
+		return l.createWorkDir(s.workDir(id), resources)
 	}
 	staged := filepath.Join(string(s), id)
-	if err := l.createWorkDir(staged); err != nil {
+	if err := l.createWorkDir(staged, resources); err != nil {
 		return errors.Join(err, disk.RemoveAll(staged))
 	}
 	return rename(staged, s.workDir(id))

@@ -24,14 +24,14 @@ const (
 func (d Dir) makeWorkDir(id string, l *Launch) (string, error) {
 	if l.Sandbox.Account == nil {
 		work := d.path(liveName, id, workName)
-		return work, l.createWorkDir(work)
+		return work, l.createWorkDir(work, resourcesDir(work, id))
 	}
 	outer, err := d.makeExternalDir(id, l.Sandbox.WorkDir)
 	if err != nil {
 		return "", err
 	}
 	work := filepath.Join(outer, workName)
-	if err := l.createWorkDir(work); err != nil {
+	if err := l.createWorkDir(work, resourcesDir(work, id)); err != nil {
 		return "", err
 	}
 	return work, os.Chmod(outer, externalMode) // only now can any other process reach it
@@ -48,11 +48,14 @@ func (d Dir) makeExternalDir(id, parent string) (string, error) {
 
 // createWorkDir creates work with the launch's files in it, and gives it to
 // the container's user. If there are files, no container may be able to reach it meanwhile.
-func (l *Launch) createWorkDir(work string) error {
+func (l *Launch) createWorkDir(work, resources string) error {
 	if err := os.Mkdir(work, 0o700); err != nil {
 		return err
 	}
 	if err := copyCachedFiles(work, l.CachedFiles); err != nil {
+		return err
+	}
+	if err := l.shareResources(work, resources); err != nil {
 		return err
 	}
 	account := l.Sandbox.Account
@@ -68,7 +71,7 @@ func (l *Launch) createWorkDir(work string) error {
 	})
 }
 
-func (l *Launch) hasFiles() bool { return len(l.Files)+len(l.CachedFiles) > 0 }
+func (l *Launch) hasFiles() bool { return len(l.Files)+len(l.CachedFiles)+len(l.SharedResources) > 0 }
 
 func writeFiles(dir string, files map[string]string) error {
 	if len(files) == 0 {

@@ -1,170 +1,113 @@
 package fetch
 
 import (
-	"archive/tar"
-	"archive/zip"
 	"bufio"
-	"compress/gzip"
+	"cmp"
+	"crypto/sha256"
+	"encoding/hex"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"os"
 	"path"
-	"path/filepath"
-	"time"
+	"regexp"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// maxPathBytes is the longest path that Linux takes.
-const maxPathBytes = 4096
-
-// unpacker fills one directory from one archive.
-type unpacker struct {
-	into  *os.Root
-	meter *meter
-	made  map[string]bool // directories
+// Archive says how to unpack a local resource of the type ARCHIVE or PATTERN.
+type Archive struct {
+	FileName string
+	Type     api.ResourceType
+	Pattern  string
 }
 
-// entry is what the formats have in common. Owners and permissions are dropped.
-type entry struct {
-	name     string
-	kind     fs.FileMode // its type bits
-	modified time.Time
-	content  io.Reader
-	target   string // of a link, which is a hard one if kind is that of a plain file
+// Unpack makes the directory name in dir, and fills it from file.
+func (a Archive) Unpack(dir *os.Root, name string, file *os.File, budget Budget) error {
+	return a.unpack(dir, name, file, &meter{budget: budget})
 }
 
-func unreadable(err error) error {
-	return fmt.Errorf("it is not a whole zip, jar, tar or tar.gz archive (%w); pack it again, or give it the type FILE", err)
+// keepsJar reports whether the pattern applies. Hadoop unpacks anything but a jar whole.
+func (a Archive) keepsJar() bool {
+	return a.Type == api.ResourcePattern && strings.EqualFold(path.Ext(a.FileName), ".jar")
 }
 
-func (u *unpacker) untar(source *bufio.Reader) error {
-	var stream io.Reader = source
-	if magic, _ := source.Peek(2); string(magic) == "\x1f\x8b" {
-		var err error
-		stream, err = gzip.NewReader(source)
-		if err != nil {
-			return unreadable(err)
-		}
-	} else if len(magic) == 0 {
-		return unreadable(io.ErrUnexpectedEOF)
+func (a Archive) isZip(content *bufio.Reader) bool {
+	magic, _ := content.Peek(4)
+	extension := strings.ToLower(path.Ext(a.FileName))
+	return string(magic) == "PK\x03\x04" || extension == ".zip" || extension == ".jar"
+}
+
+func (a Archive) unpack(dir *os.Root, name string, source io.Reader, m *meter) error {
+	if err := dir.Mkdir(name, fileMode); err != nil {
+		return err
 	}
-	archive := tar.NewReader(stream)
-	for {
-		h, err := archive.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			// The checksum of a gzip stream lies beyond the padding of its tar.
-			if _, err := io.CopyN(io.Discard, stream, 1<<20); err != nil && !errors.Is(err, io.EOF) {
-				return unreadable(err)
-			}
-			return nil
-		case err != nil:
-			return unreadable(err)
-		case h.Typeflag == tar.TypeXGlobalHeader: // git archive's note of the commit
-			err = u.meter.countEntry()
-		default:
-			err = u.put(entry{
-				name: h.Name, kind: h.FileInfo().Mode().Type(), modified: h.ModTime, content: archive, target: h.Linkname,
-			})
-		}
-		if err != nil {
-			return err
-		}
-	}
-}
-
-func (u *unpacker) unzip(file *os.File) error {
-	info, err := file.Stat()
+	into, err := dir.OpenRoot(name) // so that one archive cannot reach another resource either
 	if err != nil {
 		return err
 	}
-	archive, err := zip.NewReader(file, info.Size())
-	if err != nil {
-		return unreadable(err)
+	defer func() { _ = into.Close() }()
+	u := &unpacker{into: into, meter: m, made: map[string]bool{".": true}}
+	buffered := bufio.NewReader(source)
+	if !a.isZip(buffered) {
+		return u.untar(buffered)
 	}
+	file, isFile := source.(*os.File)
+	if !isFile {
+		file, err = spool(into, buffered, m.budget)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = file.Close() }()
+	}
+	if a.keepsJar() {
+		return a.unpackMatching(u, file)
+	}
+	return u.unzip(file)
+}
+
+// unpackMatching unpacks the entries whose whole name matches the pattern, and puts the jar beside them.
+func (a Archive) unpackMatching(u *unpacker, jar *os.File) (err error) {
+	u.only, err = regexp.Compile("^(?:" + cmp.Or(a.Pattern, ".*") + ")$")
+	if err != nil {
+		return fmt.Errorf("its pattern cannot be used (%w); write it in the syntax of RE2", err)
+	}
+	if err := u.unzip(jar); err != nil {
+		return err
+	}
+	if _, err := jar.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	return u.put(entry{name: a.FileName, content: jar})
+}
+
+// Fingerprint returns a text that two zips share if their entries differ only in their times.
+// It is empty for any other archive, and for a jar that is kept whole.
+func (a Archive) Fingerprint(file *os.File) (string, error) {
+	if a.keepsJar() || !a.isZip(bufio.NewReader(file)) {
+		return "", nil
+	}
+	archive, unread, err := openZip(file)
+	if err != nil {
+		return "", err
+	}
+	// The entries' own checksums would spare reading them, but anyone can make two files with the same.
+	sum := sha256.New()
 	for _, f := range archive.File {
-		if err := u.putZipped(f); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func (u *unpacker) putZipped(f *zip.File) error {
-	content, err := f.Open()
-	if err != nil {
-		return unreadable(err)
-	}
-	defer func() { _ = content.Close() }()
-	e := entry{name: f.Name, kind: f.Mode().Type(), modified: f.Modified, content: content}
-	if e.kind == fs.ModeSymlink {
-		target, err := io.ReadAll(io.LimitReader(content, maxPathBytes))
+		stored, err := f.OpenRaw()
 		if err != nil {
-			return unreadable(err)
+			return "", unreadable(err)
 		}
-		e.target = string(target)
+		_, _ = fmt.Fprintf(sum, "%q %d %d %d %d\n", f.Name, f.Mode().Type(), f.Method, f.CRC32, f.CompressedSize64)
+		n, err := io.Copy(sum, stored)
+		if err != nil {
+			return "", err
+		}
+		unread -= n
+		if unread < 0 {
+			return "", unreadable(errors.New("its entries overlap"))
+		}
 	}
-	return u.put(e)
-}
-
-func (u *unpacker) put(e entry) error {
-	if err := u.meter.countEntry(); err != nil {
-		return err
-	}
-	if !filepath.IsLocal(e.name) || len(e.name) > maxPathBytes {
-		return fmt.Errorf("its entry %.200q is not a path inside the archive; pack it again with relative names", e.name)
-	}
-	if err := u.create(path.Clean(e.name), e); err != nil {
-		return fmt.Errorf("unpacking %.200q: %w", e.name, err)
-	}
-	return nil
-}
-
-func (u *unpacker) create(name string, e entry) error {
-	if e.kind == fs.ModeDir {
-		return u.mkdir(name)
-	}
-	if err := u.mkdirImplied(path.Dir(name)); err != nil {
-		return err
-	}
-	_ = u.into.Remove(name) // if two entries have the same name, the later one wins
-	switch {
-	case e.kind == fs.ModeSymlink:
-		// It may point anywhere, as a virtualenv's python does. Nothing is written through one that leads out.
-		return u.into.Symlink(e.target, name)
-	case e.kind != 0:
-		return errors.New("it is a device, socket or FIFO; leave it out of the archive")
-	case e.target != "":
-		return u.into.Link(e.target, name)
-	}
-	if err := u.meter.write(u.into, name, e.content); err != nil {
-		return err
-	}
-	return u.into.Chtimes(name, time.Time{}, e.modified) // compiled Python is matched to its source by this
-}
-
-func (u *unpacker) mkdir(name string) error {
-	if u.made[name] {
-		return nil
-	}
-	if err := u.mkdirImplied(path.Dir(name)); err != nil {
-		return err
-	}
-	if err := u.into.Mkdir(name, fileMode); err != nil && !errors.Is(err, fs.ErrExist) {
-		return err
-	}
-	u.made[name] = true
-	return nil
-}
-
-// mkdirImplied makes a directory that may have no entry of its own, and counts it as one.
-func (u *unpacker) mkdirImplied(name string) error {
-	if u.made[name] {
-		return nil
-	}
-	if err := u.meter.countEntry(); err != nil {
-		return err
-	}
-	return u.mkdir(name)
+	return hex.EncodeToString(sum.Sum(nil)), nil
 }

@@ -1,4 +1,4 @@
-// Package fetch puts a container's local resources into its working directory.
+// Package fetch puts a container's local resources into its working directory, and unpacks archives for the node's cache.
 //
 // It reads with the rights of the process that calls it, so the executor calls it
 // in a process of the container's user. It writes only through an [os.Root], and
@@ -6,11 +6,12 @@
 package fetch
 
 import (
-	"bufio"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"maps"
+	"net/url"
 	"os"
 	"path"
 	"slices"
@@ -26,6 +27,18 @@ type Budget struct {
 	Bytes int64 `json:"bytes"`
 	// Entries counts the files, directories and links that come out of archives.
 	Entries int64 `json:"entries"`
+}
+
+// Check fails if more has been used than b allows.
+func (b Budget) Check(used Budget) error {
+	switch {
+	case used.Bytes > b.Bytes:
+		return fmt.Errorf("the container's resources come to more than the node's limit of %d MB; "+
+			"make them smaller, or raise the node's --max-resources-mb", b.Bytes>>20)
+	case used.Entries > b.Entries:
+		return fmt.Errorf("the container's archives hold more than the limit of %d entries; pack fewer files", b.Entries)
+	}
+	return nil
 }
 
 // All fetches resources into dir, and stops at the first that fails.
@@ -48,33 +61,11 @@ func fetchOne(dir *os.Root, name string, r api.LocalResource, m *meter) error {
 	if err := dir.MkdirAll(path.Dir(name), fileMode); err != nil {
 		return err
 	}
-	if r.Type != api.ResourceArchive {
+	if r.Type != api.ResourceArchive && r.Type != api.ResourcePattern {
 		return m.write(dir, name, source)
 	}
-
-	if err := dir.Mkdir(name, fileMode); err != nil {
-		return err
-	}
-	into, err := dir.OpenRoot(name) // so that one archive cannot reach another resource either
-	if err != nil {
-		return err
-	}
-	defer func() { _ = into.Close() }()
-	u := &unpacker{into: into, meter: m, made: map[string]bool{".": true}}
-	buffered := bufio.NewReader(source)
-	magic, _ := buffered.Peek(4)
-	if string(magic) != "PK\x03\x04" && !slices.Contains([]string{".zip", ".jar"}, path.Ext(r.URL)) {
-		return u.untar(buffered)
-	}
-	if file, ok := source.(*os.File); ok {
-		return u.unzip(file)
-	}
-	file, err := spool(into, buffered, m.budget)
-	if err != nil {
-		return err
-	}
-	defer func() { _ = file.Close() }()
-	return u.unzip(file)
+	address, _ := url.Parse(r.URL) // open has parsed it
+	return Archive{FileName: path.Base(address.Path), Type: r.Type, Pattern: r.Pattern}.unpack(dir, name, source, m)
 }
 
 // spool copies a download to a file without a name, since a zip is read from its end.
@@ -98,17 +89,10 @@ func (m *meter) write(dir *os.Root, name string, content io.Reader) error {
 	}
 	n, err := io.Copy(f, io.LimitReader(content, m.budget.Bytes-m.used.Bytes+1))
 	m.used.Bytes += n
-	if m.used.Bytes > m.budget.Bytes {
-		err = fmt.Errorf("the container's resources come to more than the node's limit of %d MB; "+
-			"make them smaller, or raise the node's --max-resources-mb", m.budget.Bytes>>20)
-	}
-	return errors.Join(err, f.Close())
+	return errors.Join(cmp.Or(m.budget.Check(m.used), err), f.Close())
 }
 
 func (m *meter) countEntry() error {
 	m.used.Entries++
-	if m.used.Entries > m.budget.Entries {
-		return fmt.Errorf("the container's archives hold more than the limit of %d entries; pack fewer files", m.budget.Entries)
-	}
-	return nil
+	return m.budget.Check(m.used)
 }

@@ -145,7 +145,7 @@ func cover(work string, hidden []string) error {
 	if err := makeMountPoint(work); err != nil {
 		return err
 	}
-	return mount(pathOf(source), work, "", unix.MS_BIND, "")
+	return mount(pathOf(source), work, "", unix.MS_BIND|unix.MS_REC, "") // with what is read-only in it
 }
 
 // hide covers a file or a directory. The cover of a directory above work has the path that leads there.
