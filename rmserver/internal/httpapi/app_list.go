@@ -15,9 +15,9 @@ func readAppFilter(q *query) service.AppFilter {
 	return service.AppFilter{
 		States:   append(choices(q, "states", service.AppStates...), choices(q, "state", service.AppStates...)...),
 		Statuses: choices(q, "finalStatus", api.StatusUndefined, api.StatusSucceeded, api.StatusFailed, api.StatusKilled),
-		User:     q.Get("user"),
+		Users:    oneOrNone(q.Get("user")),
 		Name:     q.Get("name"),
-		Queue:    q.Get("queue"),
+		Queues:   oneOrNone(q.Get("queue")),
 		Types:    q.list("applicationTypes"),
 		Tags:     q.list("applicationTags"),
 		Started:  readTimeRange(q, "startedTime"),
@@ -27,6 +27,13 @@ func readAppFilter(q *query) service.AppFilter {
 		Waiting:  len(choices(q, "waiting", "true")) > 0,
 		Before:   q.appID("before"),
 	}
+}
+
+func oneOrNone(value string) []string {
+	if value == "" {
+		return nil
+	}
+	return []string{value}
 }
 
 func readTimeRange(q *query, name string) service.TimeRange {

@@ -21,8 +21,9 @@ var AppStates = []api.AppState{
 type AppFilter struct {
 	States      []api.AppState
 	Statuses    []api.FinalStatus
-	User, Name  string
-	Queue       string   // a path, which includes the queues below it, or a leaf's name
+	Name        string
+	Users       []string
+	Queues      []string // each a path, which includes the queues below it, or a leaf's name
 	Types, Tags []string // in any letter case
 	Started     TimeRange
 	// Finished leaves out live applications if it has a Begin or an End.
@@ -70,9 +71,12 @@ func newAppMatcher(filter AppFilter) (*appMatcher, error) {
 		return nil, invalid("search", "it has %d words; give at most %d", len(m.words), maxWords)
 	}
 	// A filter is applied to every application, so its own size must not add to the cost.
-	const maxTypes = 1000 // statistics have a row for each, in each state
-	if len(m.Types) > maxTypes {
-		return nil, invalid("applicationTypes", "there are %d; give at most %d", len(m.Types), maxTypes)
+	const maxItems = 1000
+	switch {
+	case len(m.Types) > maxItems: // statistics have a row for each, in each state
+		return nil, invalid("applicationTypes", "there are %d; give at most %d", len(m.Types), maxItems)
+	case len(m.Users)+len(m.Queues) > maxItems:
+		return nil, invalid("", "there are %d users and queues; give at most %d", len(m.Users)+len(m.Queues), maxItems)
 	}
 	m.States, m.Statuses = withoutRepeats(m.States), withoutRepeats(m.Statuses)
 	m.types, m.tags = newFoldedSet(m.Types), newFoldedSet(m.Tags)
@@ -86,9 +90,9 @@ func newAppMatcher(filter AppFilter) (*appMatcher, error) {
 func (m *appMatcher) matches(app *record.App) bool {
 	return (len(m.States) == 0 || slices.Contains(m.States, cluster.State(app))) &&
 		(len(m.Statuses) == 0 || slices.Contains(m.Statuses, finalStatus(app))) &&
-		(m.User == "" || m.User == app.User) &&
+		(len(m.Users) == 0 || slices.Contains(m.Users, app.User)) &&
 		(m.Name == "" || m.Name == app.Name) &&
-		(m.Queue == "" || inQueue(app.Queue, m.Queue)) &&
+		(len(m.Queues) == 0 || slices.ContainsFunc(m.Queues, func(queue string) bool { return inQueue(app.Queue, queue) })) &&
 		(len(m.Types) == 0 || m.types.has(app.Type)) &&
 		(len(m.Tags) == 0 || slices.ContainsFunc(app.Tags, m.tags.has)) &&
 		m.Started.contains(app.Submitted) &&

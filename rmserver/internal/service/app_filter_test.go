@@ -29,7 +29,7 @@ func TestFilterMatchesWordsValuesAndOutcomes(t *testing.T) {
 		"letters beyond ASCII": {AppFilter{Search: "ömer"}, []int{12345}},
 		"an id":                {AppFilter{Search: "application_1767_0002"}, []int{2}},
 		"the end of a long id": {AppFilter{Search: "_12345"}, []int{12345}},
-		"a whole user name":    {AppFilter{User: "al"}, []int{1}},
+		"a whole user name":    {AppFilter{Users: []string{"al"}}, []int{1}},
 		"any of the states":    {AppFilter{States: []api.AppState{api.AppFailed, api.AppKilled}}, []int{2}},
 		"a status and a word":  {AppFilter{Statuses: []api.FinalStatus{api.StatusSucceeded}, Search: "al"}, []int{1}},
 	} {

@@ -15,7 +15,8 @@ import (
 // none, the front end gives the application's page, since it knows the address that the caller used.
 type App struct {
 	api.App
-	AppID api.AppID
+	AppID   api.AppID
+	Attempt api.AttemptID // the latest
 	// AMContainer is the first container of the latest attempt, and AMNode its node.
 	// Both are zero until it is allocated.
 	AMContainer api.ContainerID
@@ -81,13 +82,13 @@ func appReport(app *appSnapshot) App {
 			MemorySeconds: app.Used.MemoryMB / 1000, VCoreSeconds: app.Used.VCores / 1000,
 			PreemptedMemorySeconds: app.PreemptedUse.MemoryMB / 1000, PreemptedVCoreSeconds: app.PreemptedUse.VCores / 1000,
 		},
-		AppID:     app.ID,
+		AppID: app.ID, Attempt: api.AttemptID{App: app.ID, Seq: len(app.Attempts)},
 		Allocated: allocated, Reserved: app.Reserved.Size(), Pending: app.Pending.Size(),
 		QueuePercent: 100 * app.OfQueue, ClusterPercent: 100 * app.OfCluster,
 		Preempted: app.Preempted.Wire(), PreemptedWorkers: app.PreemptedWorkers, PreemptedMasters: app.PreemptedMasters,
 	}
 	if last := &app.Attempts[len(app.Attempts)-1]; last.Containers > 0 {
-		report.AMContainer = firstContainer(api.AttemptID{App: app.ID, Seq: len(app.Attempts)})
+		report.AMContainer = firstContainer(report.Attempt)
 		report.AMNode = last.Node
 		report.setAMAddress(last.Address)
 	}

@@ -32,7 +32,7 @@ func (s *Service) claimTag(ctx context.Context, spec *record.Spec, claim api.Tag
 // checkClaim holds a claim against the user's newest application with the tag.
 // [Service.eachApp] also finds one that moves to the history during the search.
 func (s *Service) checkClaim(ctx context.Context, user string, claim api.TagClaim) error {
-	matcher, err := newAppMatcher(AppFilter{User: user, Tags: []string{claim.Tag}, Limit: 1})
+	matcher, err := newAppMatcher(AppFilter{Users: []string{user}, Tags: []string{claim.Tag}, Limit: 1})
 	if err != nil {
 		return err
 	}

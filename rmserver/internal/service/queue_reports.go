@@ -28,6 +28,8 @@ type Queue struct {
 	// Partitions has those that the queue may use, the unlabelled one first.
 	Partitions []QueuePartition
 	Children   []Queue
+	// Counts is set only by [Service.Queue].
+	Counts QueueCounts
 }
 
 // QueuePartition is a queue's capacity and use on the nodes with one label.

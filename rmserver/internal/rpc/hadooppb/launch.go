@@ -35,6 +35,7 @@ func (c *ContainerLaunchContext) API() (api.Launch, error) {
 		Commands:       api.Commands{Command: strings.Join(c.Command, " ")},
 		Environment:    make(api.Entries, len(c.Environment)),
 		LocalResources: make(api.LocalResources, len(c.LocalResources)),
+		Hadoop:         &api.HadoopLaunch{Credentials: c.Tokens},
 	}
 	for _, variable := range c.Environment {
 		launch.Environment[variable.Key] = variable.Value
@@ -47,6 +48,7 @@ func (c *ContainerLaunchContext) API() (api.Launch, error) {
 			return api.Launch{}, unsupported("rmserver's nodes have the auxiliary service %s, and not %.100q; turn it off in the job. "+
 				"For Spark, that is spark.shuffle.service.enabled=false, and dynamic allocation works without it", ShuffleService, service.Key)
 		}
+		launch.Hadoop.ShuffleToken = service.Value
 	}
 	return launch, nil
 }
