@@ -61,6 +61,7 @@ var borders = []border{
 	{retryDir, "every other package may import retry", nil},
 	{textDir, "every other package may import textfile", nil},
 	{hadoopTokenDir, "server, agent and client all share hadooptoken", nil},
+	{hadoopConfDir, "agent and client share hadoopconf", []string{hadoopTokenDir}},
 
 	{internal + "httpapi", "a front end only decodes, calls service and encodes",
 		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "metrics",

@@ -1,0 +1,105 @@
+package hadoopconf
+
+import (
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/hadooptoken"
+)
+
+// sites returns the settings of each file.
+func sites() map[string]map[string]string {
+	return map[string]map[string]string{
+		"core-site.xml":   coreSite(),
+		"yarn-site.xml":   yarnSite(),
+		"mapred-site.xml": mapredSite(),
+		"ssl-client.xml": {
+			"ssl.client.truststore.location": reference(varTrustStore),
+			"ssl.client.truststore.type":     "pkcs12",
+		},
+	}
+}
+
+// reference returns the text that Hadoop replaces with a variable whenever it reads a setting.
+func reference(variable string) string { return "${env." + variable + "}" }
+
+// coreSite also has the settings of WebHDFS, whose client does not load hdfs-site.xml. It presents the servers
+// as the NameNodes of one name service, so neither a staged file's URL nor a token holds an address.
+func coreSite() map[string]string {
+	const service = hadooptoken.NameService
+	site := map[string]string{
+		"hadoop.rpc.protection": reference(varProtection),
+		// Hadoop waits a second before each of ten tries, and only then applies the intervals of yarn-site.xml.
+		"ipc.client.connect.retry.interval": "200",
+
+		"fs.defaultFS":                reference(varScheme) + "://" + service,
+		"dfs.nameservices":            service,
+		"dfs.ha.namenodes." + service: reference(varIDs),
+
+		"dfs.client.failover.proxy.provider." + service: "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider",
+		// The client does not pause after a refused connection, so only a large number outlasts a restart.
+		"dfs.http.client.retry.max.attempts":        "1000000",
+		"dfs.http.client.failover.sleep.max.millis": "2000",
+	}
+	for _, id := range serverIDs(MaxEndpoints) {
+		for _, key := range []string{"dfs.namenode.http-address.", "dfs.namenode.https-address."} {
+			site[key+service+"."+id] = reference(addressVariable(id))
+		}
+	}
+	return site
+}
+
+func yarnSite() map[string]string {
+	const rm = "yarn.resourcemanager."
+	site := map[string]string{
+		rm + "ha.enabled": reference(varHA),
+		rm + "ha.rm-ids":  reference(varIDs),
+
+		// The defaults, 30 s and 10 s, would stall a job long after a restart is over.
+		rm + "connect.retry-interval.ms":                    "500",
+		"yarn.client.nodemanager-connect.retry-interval-ms": "500",
+		// A submission is durable, and a kill under way, when its call returns.
+		"yarn.client.application-client-protocol.poll-interval-ms": "50",
+
+		// Flink would warn of a rounding that does not happen.
+		"yarn.scheduler.minimum-allocation-mb": "1",
+		"yarn.application.classpath":           classPath("common", "hdfs", "yarn"),
+	}
+	ids := serverIDs(MaxEndpoints)
+	for _, key := range []string{"address", "scheduler.address", "webapp.address"} {
+		site[rm+key] = reference(addressVariable(ids[0]))
+		for _, id := range ids {
+			site[rm+key+"."+id] = reference(addressVariable(id))
+		}
+	}
+	return site
+}
+
+func mapredSite() map[string]string {
+	return map[string]string{
+		"mapreduce.framework.name":        "yarn",
+		"mapreduce.application.classpath": classPath("common", "hdfs", "yarn", "mapreduce"),
+
+		// With a dash alone, the default applies only if the variable is not set.
+		"mapreduce.jobhistory.address": reference(NoHistoryServer + "-0.0.0.0:10020"),
+		// Nothing reads a job's history, so it stays in the ApplicationMaster's working directory.
+		"mapreduce.jobhistory.intermediate-done-dir": "file://${user.dir}/tmp/history",
+
+		"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "250",
+		"mapreduce.client.completion.pollinterval":              "250",
+		"mapreduce.client.progressmonitor.pollinterval":         "250",
+	}
+}
+
+// classPath lists a node's configuration, the jars of some parts of Hadoop, and its HADOOP_CLASSPATH.
+// The variables are the shell's, which expands them in the container.
+func classPath(parts ...string) string {
+	homes := map[string]string{
+		"common": "$HADOOP_COMMON_HOME", "hdfs": "$HADOOP_HDFS_HOME", "yarn": "$HADOOP_YARN_HOME", "mapreduce": "$HADOOP_MAPRED_HOME",
+	}
+	entries := []string{"$HADOOP_CONF_DIR"}
+	for _, part := range parts {
+		dir := homes[part] + "/share/hadoop/" + part
+		entries = append(entries, dir+"/*", dir+"/lib/*")
+	}
+	return strings.Join(append(entries, "$HADOOP_CLASSPATH"), ",")
+}
