@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"path"
 	"reflect"
 	"runtime/debug"
 	"strings"
@@ -35,9 +34,8 @@ type exchange struct {
 func (x *exchange) admit() error {
 	m, ok := x.table[methodName{x.in.Protocol, x.in.Method}]
 	if !ok {
-		protocol := strings.TrimSuffix(strings.TrimPrefix(path.Ext("."+x.in.Protocol), "."), "PB")
 		return ipc.Exceptionf(ipc.NoSuchMethodException,
-			"rmserver does not serve %.100s of %.100s; see its guide to Hadoop's clients for what it serves", x.in.Method, protocol)
+			"rmserver does not serve %.100s of %.100s; see its guide to Hadoop's clients for what it serves", x.in.Method, protocolName(x.in.Protocol))
 	}
 	x.method = m
 	access := m.access
@@ -50,6 +48,11 @@ func (x *exchange) admit() error {
 			"a client needs a user's, from rmserver hadoop-env, and an ApplicationMaster needs its attempt's", m.name)
 	}
 	return err
+}
+
+// protocolName returns the name that Hadoop's documentation uses.
+func protocolName(class string) string {
+	return strings.TrimSuffix(class[strings.LastIndex(class, ".")+1:], "PB")
 }
 
 func (x *exchange) receiveRequest() error {

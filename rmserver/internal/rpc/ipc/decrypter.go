@@ -29,7 +29,8 @@ type decrypter struct {
 }
 
 func (d *decrypter) Read(into []byte) (int, error) {
-	if d.piece == nil {
+	for d.piece == nil || d.piece.Size() == 0 {
+		d.discard()
 		if err := d.nextPiece(); err != nil {
 			d.discard()
 			return 0, err

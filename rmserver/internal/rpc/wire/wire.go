@@ -7,8 +7,8 @@
 //
 // The Go type gives the rest. A plain field is always written. A pointer is optional, and so
 // is a []byte, which is left out while it is nil. Any other slice repeats. A struct is a
-// message, and a named int32 is an enum. The package knows no defaults, so a field whose
-// default is not zero must be a pointer.
+// message, and a named int32 is an enum. The package knows no defaults: an absent field
+// is zero, and only a pointer tells the two apart.
 //
 // A field's Go name is its name in the protocol, apart from case and underscores, unless the
 // option name gives that. Only tests read the name, to hold a struct to its descriptor.
