@@ -194,6 +194,9 @@ type WantedContainer struct {
 	Expand bool `json:"expand,omitempty"`
 	// Master asks for the server's address in [EnvEndpoints].
 	Master bool `json:"master,omitempty"`
+	// SubmitsWith is set for a container that may submit and is yet to start. It asks for
+	// [EnvEndpoints] too, and for a Hadoop configuration with this token while RPC is on.
+	SubmitsWith *HadoopToken `json:"submitsWith,omitempty"`
 	// Stop asks for SIGTERM now and SIGKILL after GraceMs.
 	Stop    bool  `json:"stop,omitempty"`
 	GraceMs int64 `json:"graceMs"`

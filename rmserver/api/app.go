@@ -110,6 +110,8 @@ type App struct {
 	GraceSeconds *float64 `json:"graceSeconds,omitempty"`
 	// WaitReason is set while a container is asked for and not placed.
 	WaitReason Reason `json:"waitReason,omitempty"`
+	// SubmitsApplications says that it may have children, which have its [ChildTag].
+	SubmitsApplications bool `json:"submitsApplications,omitempty"`
 	// ManagedBy lists, by Terraform resource, the settings that it manages. See [Managed].
 	ManagedBy map[string][]string `json:"managedBy,omitempty"`
 }

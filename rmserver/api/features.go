@@ -25,6 +25,7 @@ const (
 	FeatureSchedules        Feature = "schedules"          // recurring submissions
 	FeatureLocalResources   Feature = "local-resources"    // files and archives that nodes fetch, as Hadoop's do
 	FeatureManaged          Feature = "managed-settings"   // a record of which settings of an application Terraform manages
+	FeatureChildren         Feature = "children"           // a job submits applications as its owner, which end with it
 	FeatureTagClaims        Feature = "tag-claims"         // a submission on condition that no newer application has a tag
 )
 

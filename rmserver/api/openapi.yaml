@@ -1560,6 +1560,7 @@ components:
             application ends, and stays nil if no process gave one.
         graceSeconds: {type: number, description: Nil if the server's grace period applies.}
         waitReason: {$ref: '#/components/schemas/Reason'}
+        submitsApplications: {type: boolean, description: "It may have children, which have the tag child-of:ID."}
         managedBy:
           type: object
           additionalProperties: {type: array, items: {type: string}}
@@ -2499,6 +2500,7 @@ components:
         locality: {$ref: '#/components/schemas/Locality'}
         timeouts: {$ref: '#/components/schemas/TimeoutSettings'}
         graceSeconds: {type: number, description: The time from SIGTERM to SIGKILL. nil takes the server's.}
+        submitsApplications: {type: boolean, description: The command may submit as its owner. What it submits ends when it does.}
         claim: {$ref: '#/components/schemas/TagClaim'}
     TagClaim:
       description: Refuses a submission with TAG_CLAIMED if its user has a newer application with the tag, live or in the history. It is not stored.
@@ -2621,6 +2623,7 @@ components:
         fetchLaunch: {type: boolean, description: Stands in for launch. The agent must fetch the container's LaunchManifest.}
         expand: {type: boolean, description: 'Asks for <LOG_DIR>, <CPS> and {{NAME}} to be expanded in the launch, except in its secrets.'}
         master: {type: boolean, description: Asks for the server's address in EnvEndpoints.}
+        submitsWith: {$ref: '#/components/schemas/HadoopToken'}
         stop: {type: boolean, description: Asks for SIGTERM now and SIGKILL after GraceMs.}
         graceMs: {type: integer, format: int64}
         remainingMs:

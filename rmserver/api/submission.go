@@ -53,6 +53,8 @@ type Submission struct {
 	Timeouts  TimeoutSettings `json:"timeouts,omitzero"`
 	// GraceSeconds is the time from SIGTERM to SIGKILL. nil takes the server's.
 	GraceSeconds *float64 `json:"graceSeconds,omitempty"`
+	// SubmitsApplications lets the command submit as its owner, with [EnvToken]. What it submits ends when it does.
+	SubmitsApplications bool `json:"submitsApplications,omitempty"`
 	// Claim is a condition of the request, and is not stored. On Hadoop the client emulates it.
 	Claim *TagClaim `json:"claim,omitempty"`
 }
@@ -133,6 +135,9 @@ func (s *Submission) validateWithoutID() error {
 	for _, tag := range s.Tags.Tag {
 		if err := ValidateTag(tag); err != nil {
 			return invalid("application-tags", "%v", err)
+		}
+		if IsChildTag(tag) {
+			return invalid("application-tags", "only the server gives the tag %q, to what that application submits; leave it out", tag)
 		}
 	}
 	if err := ValidateLabel(s.NodeLabel); err != nil {

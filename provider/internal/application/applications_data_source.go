@@ -36,6 +36,7 @@ type applicationsModel struct {
 	Types     types.Set       `tfsdk:"types"`
 	Tags      types.Set       `tfsdk:"tags"`
 	Schedule  types.String    `tfsdk:"schedule"`
+	Parent    types.String    `tfsdk:"parent"`
 	OlderThan tfutil.Duration `tfsdk:"older_than"`
 	NewerThan tfutil.Duration `tfsdk:"newer_than"`
 	Limit     types.Int64     `tfsdk:"limit"`
@@ -105,6 +106,9 @@ func applicationsSchema() schema.Schema {
 			"schedule": text("Only the runs of the `yarn_schedule` of this name, which are found by their tag. "+
 				"It cannot be combined with `tags`.",
 				tfutil.CheckedBy(api.ValidateScheduleName), stringvalidator.ConflictsWith(path.MatchRoot("tags"))),
+			"parent": text("Only the children of the application with this id, which has `submits_applications`. "+
+				"It cannot be combined with `tags` or `schedule`.",
+				tfutil.CheckedBy(tfutil.ValidateApplicationID), stringvalidator.ConflictsWith(path.MatchRoot("tags"), path.MatchRoot("schedule"))),
 			"older_than": age("Only those submitted at least this long ago, such as `6h`."),
 			"newer_than": age("Only those submitted at most this long ago, such as `2d`."),
 			"limit": schema.Int64Attribute{
@@ -171,6 +175,11 @@ func readApplications(ctx context.Context, c *conn.Connection, m *applicationsMo
 			return diags
 		}
 	}
+	if tfutil.IsSet(m.Parent) {
+		if diags := c.Require(ctx, api.FeatureChildren, path.Root("parent"), "Finding a job's children"); diags.HasError() {
+			return diags
+		}
+	}
 	filter, limit := m.filter(time.Now()), cmp.Or(int(m.Limit.ValueInt64()), defaultApplicationRows)
 	filter.Limit = limit + 1 // one too many shows that there are more
 	apps, err := c.Apps(ctx, filter)
@@ -205,6 +214,9 @@ func (m *applicationsModel) filter(now time.Time) api.AppFilter {
 	}
 	if tfutil.IsSet(m.Schedule) {
 		f.Tags = []string{api.ScheduleTag(m.Schedule.ValueString())}
+	}
+	if parent, err := api.ParseAppID(m.Parent.ValueString()); err == nil {
+		f.Tags = []string{api.ChildTag(parent)}
 	}
 	return f
 }

@@ -34,6 +34,7 @@ var (
 	}
 	insteadOfMaster   = forAllFrameworks("remove it, since the framework brings its own ApplicationMaster")
 	insteadOfLocality = forAllFrameworks("remove it, since the framework places its own containers; node_label confines them to some nodes")
+	insteadOfChildren = forAllFrameworks("remove it, or run the launcher as one step of a command that has it")
 	insteadOfSecrets  = forAllFrameworks("let the job fetch its secrets, since a launcher's arguments and settings are not secret; " +
 		"hadoop.security.credential.provider.path can name a store of them")
 )

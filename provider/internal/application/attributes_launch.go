@@ -30,20 +30,21 @@ const SecretsAttribute = "secret_environment_wo"
 
 // launchModel has a field for each row of [launchAttributes].
 type launchModel struct {
-	Name        types.String `tfsdk:"name"`
-	Type        types.String `tfsdk:"type"`
-	Command     types.String `tfsdk:"command"`
-	Environment types.Map    `tfsdk:"environment"`
-	Files       types.Map    `tfsdk:"files"`
-	Instances   types.Int64  `tfsdk:"instances"`
-	MemoryMB    types.Int64  `tfsdk:"memory_mb"`
-	VCores      types.Int64  `tfsdk:"vcores"`
-	MaxAttempts types.Int64  `tfsdk:"max_attempts"`
-	Tags        types.Set    `tfsdk:"tags"`
-	NodeLabel   types.String `tfsdk:"node_label"`
-	Master      types.List   `tfsdk:"master"`
-	Locality    types.Object `tfsdk:"locality"`
-	Triggers    types.Map    `tfsdk:"triggers"`
+	Name                types.String `tfsdk:"name"`
+	Type                types.String `tfsdk:"type"`
+	Command             types.String `tfsdk:"command"`
+	Environment         types.Map    `tfsdk:"environment"`
+	Files               types.Map    `tfsdk:"files"`
+	Instances           types.Int64  `tfsdk:"instances"`
+	MemoryMB            types.Int64  `tfsdk:"memory_mb"`
+	VCores              types.Int64  `tfsdk:"vcores"`
+	MaxAttempts         types.Int64  `tfsdk:"max_attempts"`
+	Tags                types.Set    `tfsdk:"tags"`
+	NodeLabel           types.String `tfsdk:"node_label"`
+	Master              types.List   `tfsdk:"master"`
+	Locality            types.Object `tfsdk:"locality"`
+	Triggers            types.Map    `tfsdk:"triggers"`
+	SubmitsApplications types.Bool   `tfsdk:"submits_applications"`
 	// Secrets is null in every plan and state: see [configuredSecrets].
 	Secrets        types.Map   `tfsdk:"secret_environment_wo"`
 	SecretsVersion types.Int64 `tfsdk:"secret_environment_wo_version"`
@@ -250,6 +251,26 @@ var launchAttributes = append([]attribute{
 		readBack:    func(m *resourceModel, from submitted) { m.Locality = localityOrNull(from.Locality) },
 		needs: func(m *resourceModel) []requirement {
 			return []requirement{{tfutil.IsSet(m.Locality), api.FeatureLocality, "Preferring nodes or racks"}}
+		},
+	},
+	{
+		name: "submits_applications",
+		doc: "Lets the command submit as its owner, by `rmserver run` or `spark-submit`. " +
+			"What it submits is its child, and ends when it ends or times out. Defaults to false." + replacesDoc,
+		schema: func(doc string) schema.Attribute {
+			return schema.BoolAttribute{MarkdownDescription: doc, Optional: true}
+		},
+		wireField:   "submitsApplications",
+		commandOnly: insteadOfChildren,
+		meaning:     func(m *resourceModel) any { return m.SubmitsApplications.ValueBool() },
+		submit:      func(m *resourceModel, s *api.Submission) { s.SubmitsApplications = m.SubmitsApplications.ValueBool() },
+		readBack: func(m *resourceModel, from submitted) {
+			if from.SubmitsApplications {
+				m.SubmitsApplications = types.BoolValue(true)
+			}
+		},
+		needs: func(m *resourceModel) []requirement {
+			return []requirement{{m.SubmitsApplications.ValueBool(), api.FeatureChildren, "Submitting from a job"}}
 		},
 	},
 	{

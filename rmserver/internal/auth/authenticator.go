@@ -66,7 +66,7 @@ func (a *Authenticator) Authenticate(creds Credentials) (*Caller, error) {
 	switch {
 	case caller.kind == Impersonator:
 		caller.User = cmp.Or(creds.User, a.cfg.DefaultUser)
-	case caller.kind == User && creds.User != "" && creds.User != caller.User:
+	case caller.kind != Node && creds.User != "" && creds.User != caller.User:
 		return caller, api.Errorf(api.CodeForbidden, "user.name",
 			"the token is that of user %s, who cannot act as %s; leave the user's name out (YARN_USER), or send that user's token",
 			caller.User, creds.User)
@@ -75,6 +75,9 @@ func (a *Authenticator) Authenticate(creds Credentials) (*Caller, error) {
 }
 
 func (a *Authenticator) tokenHolder(secret string) (*Caller, error) {
+	if caller := a.submitterTokenHolder(secret); caller != nil {
+		return caller, nil
+	}
 	if mode := a.cfg.Mode(); mode == api.AuthSimple || sameSecret(secret, a.cfg.ServerToken) {
 		return &Caller{Caller: api.Caller{Auth: mode, Admin: true}, kind: Impersonator}, nil
 	}

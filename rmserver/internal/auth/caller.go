@@ -29,6 +29,8 @@ const (
 	Impersonator
 	// Staging is a container, which holds the token for its application's staged files.
 	Staging
+	// Submitter is a container that may submit applications as its user.
+	Submitter
 )
 
 // Caller is the sender of a request. Only an [Authenticator] makes one that is not
@@ -39,6 +41,8 @@ type Caller struct {
 	Attempt api.AttemptID
 	// App is that of a [Staging] caller, whose User is the application's.
 	App api.AppID
+	// Container is that of a [Submitter].
+	Container api.ContainerID
 	// Address is where the request came from.
 	Address string
 
@@ -65,6 +69,8 @@ func (c *Caller) LogValue() slog.Value {
 	}
 	token := c.TokenID
 	switch {
+	case c.kind == Submitter:
+		token = c.Container.String()
 	case c.Auth == api.AuthSimple:
 		token = "none"
 	case c.kind == Impersonator:

@@ -65,6 +65,8 @@ func (a *Authenticator) AuthenticateHadoop(identifier, password []byte, address 
 	case subjectMaster:
 		attempt, err := api.ParseAttemptID(rest)
 		return &Caller{Attempt: attempt, Address: address, kind: Master}, err
+	case subjectSubmitter:
+		return a.submitter(rest, address), nil
 	case subjectStaging:
 		id, user, _ := strings.Cut(rest, " ")
 		app, err := api.ParseAppID(id)

@@ -37,6 +37,8 @@ func (f *jobFlags) register(cmd *cobra.Command) {
 	flags.StringArrayVarP(&f.environment, "env", "e", nil,
 		"a variable, as `NAME=VALUE`, or as NAME to pass on this shell's; may be repeated")
 	flags.StringArrayVar(&f.files, "file", nil, "a text `file` to copy into the working directory; may be repeated")
+	flags.BoolVar(&f.job.SubmitsApplications, "submits-applications", false,
+		"let the job submit as you, by rmserver run or spark-submit; what it submits ends with it")
 	completeFlag(cmd, "queue", queuePaths)
 }
 

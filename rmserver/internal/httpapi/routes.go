@@ -69,10 +69,10 @@ func (s *server) routes() []route {
 		{"POST /scheduler-conf/validate", service.Users, costly, s.validateConf},
 		{"GET /scheduler-conf/version", service.Users, quick, s.getConfVersion},
 
-		{"GET /schedules", service.Users, bulky, s.listSchedules},
-		{"GET /schedules/{schedule}", service.Users, bulky, s.getSchedule},
-		{"PUT /schedules/{schedule}", service.Users, quick, s.putSchedule},
-		{"DELETE /schedules/{schedule}", service.Users, quick, s.deleteSchedule},
+		{"GET /schedules", service.UsersThemselves, bulky, s.listSchedules},
+		{"GET /schedules/{schedule}", service.UsersThemselves, bulky, s.getSchedule},
+		{"PUT /schedules/{schedule}", service.UsersThemselves, quick, s.putSchedule},
+		{"DELETE /schedules/{schedule}", service.UsersThemselves, quick, s.deleteSchedule},
 
 		{"GET /tokens", service.Admins, costly, s.listTokens},
 		{"POST /tokens", service.Admins, quick, s.createToken},

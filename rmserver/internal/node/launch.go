@@ -17,13 +17,15 @@ type launcher struct {
 	policies  policies
 	endpoints string
 	caFile    string
+	program   ownProgram
 }
 
 func newLauncher(cfg Config, box sandbox) launcher {
-	return launcher{policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile, common: executor.Launch{
-		Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg),
-		MaxLogBytes: cfg.MaxLogBytes, Disk: cfg.MaxDisk, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
-	}}
+	return launcher{policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile,
+		program: findOwnProgram(box.Sandbox), common: executor.Launch{
+			Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg),
+			MaxLogBytes: cfg.MaxLogBytes, Disk: cfg.MaxDisk, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
+		}}
 }
 
 func (l launcher) launch(w api.WantedContainer) *executor.Launch {
@@ -36,7 +38,10 @@ func (l launcher) launch(w api.WantedContainer) *executor.Launch {
 	out.Sandbox.Isolation = l.policies.of(w)
 	out.Environment = maps.Clone(l.common.Environment)
 	maps.Copy(out.Environment, w.Launch.Environment)
-	if w.Master {
+	if w.SubmitsWith != nil {
+		l.program.addTo(out)
+	}
+	if w.Master || w.SubmitsWith != nil {
 		out.Environment[api.EnvEndpoints] = l.endpoints
 		addCAFile(out, l.caFile)
 	}

@@ -2,6 +2,7 @@ package node
 
 import (
 	"fmt"
+	"maps"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -27,6 +28,7 @@ func (r *reconciler) fetched(ctr *containerState, w api.WantedContainer, fetched
 	if err == nil {
 		w.Launch = &fetched.Launch
 		launch = r.launcher.launch(w)
+		maps.Copy(fetched.cachedFiles, launch.CachedFiles)
 		launch.CachedFiles, launch.SharedResources = fetched.cachedFiles, fetched.sharedResources
 	}
 	r.mu.Lock()

@@ -24,6 +24,8 @@ const (
 	// Users are those with a user's token. The core goes on to check the ACLs of
 	// queues and the owners of schedules, against the [cluster.Actor].
 	Users
+	// UsersThemselves are Users, without the containers that submit as them.
+	UsersThemselves
 	// UsersAndContainers are Users, and the containers of a live application with its staging
 	// token. The operation must keep those to the files of their [auth.Caller.App].
 	UsersAndContainers
@@ -62,7 +64,7 @@ func (s *Service) Whoami(_ context.Context, caller *auth.Caller) (api.Caller, er
 		return api.Caller{}, err
 	}
 	who := caller.Caller
-	who.Groups = s.auth.Groups(caller)
+	who.Groups = s.groups(caller)
 	who.AdminUnderACLs = caller.Admin && !s.actor(caller).AnyQueue
 	return who, nil
 }
@@ -79,6 +81,8 @@ func (s *Service) Authorize(caller *auth.Caller, access Access, target Target) e
 			"this request takes the token of an attempt, which its ApplicationMaster finds in %s", api.EnvAttemptToken)
 	case kind == auth.Master:
 		return auth.UnknownToken()
+	case kind == auth.Submitter:
+		return s.authorizeSubmitter(caller, access, target)
 	case kind == auth.Staging && access == UsersAndContainers:
 		return s.checkStagingToken(caller)
 	case kind == auth.Staging:
@@ -95,7 +99,7 @@ func (s *Service) Authorize(caller *auth.Caller, access Access, target Target) e
 		return checkAgent(caller, target.Node)
 	case kind == auth.Node:
 		return forbidden("the token is that of node %s, and serves its agent only; send a user's token", caller.Node)
-	case access == Users, access == UsersAndContainers, caller.Admin:
+	case access == Users, access == UsersThemselves, access == UsersAndContainers, caller.Admin:
 		return nil
 	case access == Owners:
 		return s.checkOwner(caller, target.App)
@@ -139,6 +143,10 @@ func (s *Service) checkOwner(caller *auth.Caller, id api.AppID) error {
 // actor returns a user's rights in the core's terms. A caller who impersonates a user is held
 // to the queues' ACLs as that user would be. Only the server's token under its own name is not.
 func (s *Service) actor(caller *auth.Caller) cluster.Actor {
+	if caller.Kind() == auth.Submitter {
+		rights := s.submitterRights(caller)
+		return cluster.Actor{User: caller.User, Groups: rights.Groups, AnyQueue: rights.AnyQueue}
+	}
 	actor := cluster.Actor{User: caller.User, Groups: caller.Groups, Admin: caller.Admin, AnyQueue: caller.Admin}
 	if caller.MayImpersonate() {
 		actor.AnyQueue = caller.Auth == api.AuthToken && caller.User == s.cfg.Auth.DefaultUser
@@ -149,9 +157,21 @@ func (s *Service) actor(caller *auth.Caller) cluster.Actor {
 	return actor
 }
 
+// groups returns a user's groups. They may be slow to look up.
+func (s *Service) groups(caller *auth.Caller) []string {
+	if caller.Kind() == auth.Submitter {
+		return s.submitterRights(caller).Groups
+	}
+	return s.auth.Groups(caller)
+}
+
 // submitsAsAdmin reports whether the caller's applications are an administrator's. What the
 // server's token submits under another name is that user's, and is isolated as theirs.
 func (s *Service) submitsAsAdmin(caller *auth.Caller) bool {
+	if caller.Kind() == auth.Submitter {
+		parent := s.submitterSpec(caller)
+		return parent != nil && parent.Admin
+	}
 	if caller.MayImpersonate() && caller.Auth == api.AuthToken {
 		return caller.User == s.cfg.Auth.DefaultUser
 	}

@@ -72,7 +72,7 @@ func appReport(app *appSnapshot) App {
 			ID: app.ID.String(), User: app.User, Name: app.Name, Type: app.Type, Tags: strings.Join(app.Tags, ","),
 			Queue: app.Queue, Priority: app.Priority, NodeLabel: app.Label, AMNodeLabel: app.Label,
 			State: cluster.State(&app.App), FinalStatus: finalStatus(&app.App), Progress: 100 * app.Progress,
-			WaitReason: app.Waiting.Reason, LogAggregation: "DISABLED", ManagedBy: app.Managed,
+			WaitReason: app.Waiting.Reason, LogAggregation: "DISABLED", ManagedBy: app.Managed, SubmitsApplications: app.Submits,
 
 			StartedTime: app.Submitted, LaunchTime: app.Launched, FinishedTime: app.Finished,
 			ElapsedMs: max(cmp.Or(app.Finished, app.now)-app.Submitted, 0),

@@ -16,7 +16,7 @@ var features = []api.Feature{
 	api.FeatureLogs, api.FeatureWaitTimes, api.FeatureDiagnosis, api.FeatureLiveActivities, api.FeatureLocality,
 	api.FeatureConfVersions, api.FeatureMixedCapacities, api.FeatureLiveSettings, api.FeatureMasters,
 	api.FeatureHeartbeatControl, api.FeatureQueueRunTimeouts, api.FeatureGrace, api.FeatureSecrets,
-	api.FeatureSchedules, api.FeatureManaged, api.FeatureLocalResources, api.FeatureTagClaims,
+	api.FeatureSchedules, api.FeatureManaged, api.FeatureLocalResources, api.FeatureTagClaims, api.FeatureChildren,
 }
 
 // Info describes a server.

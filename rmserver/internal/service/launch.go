@@ -49,6 +49,9 @@ func (s *Service) wantedContainer(order *cluster.Order, now int64) api.WantedCon
 		ID: order.ID.String(), Size: order.Size, User: order.User, Admin: order.Admin,
 		Master: order.Master, Stop: order.Stop, GraceMs: s.cfg.Grace.Milliseconds(),
 	}
+	if order.Submits && order.Launch != nil {
+		ctr.SubmitsWith = new(s.auth.SubmitterHadoopToken(order.ID, order.User))
+	}
 	if order.GraceMs != nil {
 		ctr.GraceMs = *order.GraceMs
 	}
@@ -73,6 +76,9 @@ func (s *Service) inlineLaunch(order *cluster.Order, stored *record.Launch) *api
 	if order.Master && !stored.Hadoop {
 		env[api.EnvAttemptID] = attempt.String()
 		env[api.EnvAttemptToken] = s.auth.AttemptToken(attempt)
+	}
+	if order.Submits {
+		env[api.EnvToken] = s.auth.SubmitterToken(order.ID, order.User)
 	}
 	launch := launchFromRecord(stored)
 	launch.Environment = env

@@ -18,7 +18,7 @@ import (
 
 // Schedules returns every schedule, by name. What each runs is loaded as the caller iterates.
 func (s *Service) Schedules(_ context.Context, caller *auth.Caller) (iter.Seq2[api.Schedule, error], error) {
-	if err := s.Authorize(caller, Users, Target{}); err != nil {
+	if err := s.Authorize(caller, UsersThemselves, Target{}); err != nil {
 		return nil, err
 	}
 	var views []cluster.ScheduleView
@@ -39,7 +39,7 @@ func (s *Service) Schedules(_ context.Context, caller *auth.Caller) (iter.Seq2[a
 
 // Schedule returns one schedule.
 func (s *Service) Schedule(_ context.Context, caller *auth.Caller, name string) (api.Schedule, error) {
-	if err := s.Authorize(caller, Users, Target{}); err != nil {
+	if err := s.Authorize(caller, UsersThemselves, Target{}); err != nil {
 		return api.Schedule{}, err
 	}
 	view, err := s.scheduleView(name)
@@ -60,7 +60,7 @@ func (s *Service) scheduleView(name string) (view cluster.ScheduleView, err erro
 
 // PutSchedule creates a schedule, or replaces one that the caller manages. Its runs are submitted as the caller.
 func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule *api.Schedule) (api.Schedule, error) {
-	if err := s.Authorize(caller, Users, Target{}); err != nil {
+	if err := s.Authorize(caller, UsersThemselves, Target{}); err != nil {
 		return api.Schedule{}, err
 	}
 	if err := cmp.Or(schedule.Validate(), checkFetchable("application.am-container-spec", schedule.Application.Launch)); err != nil {
@@ -72,7 +72,7 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 	}
 	name, actor := schedule.Name, s.actor(caller)
 	whole := specFromSubmission(&schedule.Application, caller.User)
-	whole.Admin = s.submitsAsAdmin(caller)
+	s.setRights(whole, caller, &schedule.Application)
 	release, err := s.reserveSpec(whole, name)
 	if err != nil {
 		return api.Schedule{}, err
@@ -113,7 +113,7 @@ func (s *Service) PutSchedule(ctx context.Context, caller *auth.Caller, schedule
 
 // DeleteSchedule removes a schedule that the caller manages, if it exists. Its runs go on.
 func (s *Service) DeleteSchedule(ctx context.Context, caller *auth.Caller, name string) error {
-	if err := s.Authorize(caller, Users, Target{}); err != nil {
+	if err := s.Authorize(caller, UsersThemselves, Target{}); err != nil {
 		return err
 	}
 	command := cluster.OnScheduleAs(s.actor(caller), name, cluster.DeleteSchedule(name))

@@ -81,7 +81,7 @@ func newFixture(t *testing.T) *fixture {
 	check(t, err)
 	sub := service.DefaultSubmission()
 	sub.ID = fresh.ID
-	sub.Master = true
+	sub.Master, sub.SubmitsApplications = true, true
 	sub.Size.MemoryMB = 64
 	sub.Launch.Commands.Command = "true"
 	f.app, err = f.Submit(ctx, f.callers["ana"], &sub, service.HadoopOptions{})
@@ -90,6 +90,8 @@ func newFixture(t *testing.T) *fixture {
 	check(t, err)
 	attemptToken := work.Containers[0].Launch.Environment[api.EnvAttemptToken]
 	f.callers["master"], err = f.AuthenticateMaster(api.AttemptID{App: f.app, Seq: 1}, auth.Credentials{Token: attemptToken})
+	check(t, err)
+	f.callers["submitter"], err = f.Authenticate(auth.Credentials{Token: work.Containers[0].Launch.Environment[api.EnvToken]})
 	check(t, err)
 	f.audit.Reset()
 	return f
@@ -122,17 +124,18 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 	const admins = "server admin "
 	allowed := map[string][]string{}
 	for callers, operations := range map[string]string{
-		admins:         "Backup UpdateConf SetHeartbeatPolicy SetNodeState ResizeNode Tokens CreateToken RevokeToken",
-		admins + "ana": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log Signal",
-		admins + "ana ben": `NewApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
+		admins:                   "Backup UpdateConf SetHeartbeatPolicy SetNodeState ResizeNode Tokens CreateToken RevokeToken",
+		admins + "ana submitter": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log Signal",
+		admins + "ana ben":       "Schedule Schedules PutSchedule DeleteSchedule",
+		admins + "ana ben submitter": `NewApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
 			Attempt Attempts Container Containers Activities BulkActivities AppActivities Scheduler QueueWait
-			Conf ConfVersion ValidateConf Schedule Schedules PutSchedule DeleteSchedule Node Nodes
+			Conf ConfVersion ValidateConf Node Nodes
 			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend`,
-		admins + "ana ben staging": `StagingHome StatStaged ListStaged OpenStaged CheckStageFile StageFile
+		admins + "ana ben submitter staging": `StagingHome StatStaged ListStaged OpenStaged CheckStageFile StageFile
 			MakeStagedDir DeleteStaged RenameStaged`,
-		admins + "ana ben n1 n2": "Info Whoami",
-		"server n1":              "RegisterNode NodeHeartbeat AwaitWork AwaitWholeWork LaunchManifest LaunchContent DeliverLogReply",
-		"master":                 "RegisterMaster Allocate AwaitEvents UnregisterMaster",
+		admins + "ana ben submitter n1 n2": "Info Whoami",
+		"server n1":                        "RegisterNode NodeHeartbeat AwaitWork AwaitWholeWork LaunchManifest LaunchContent DeliverLogReply",
+		"master":                           "RegisterMaster Allocate AwaitEvents UnregisterMaster",
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			allowed[operation] = strings.Fields(callers)

@@ -53,6 +53,8 @@ func submissionFromSpec(spec *record.Spec) api.Submission {
 		Locality:     api.Locality(spec.Locality),
 		GraceSeconds: asSeconds(spec.GraceMs),
 		Timeouts:     api.TimeoutSettings{Timeout: specTimeouts(spec)},
+
+		SubmitsApplications: spec.SubmitsAs != nil,
 	}
 }
 

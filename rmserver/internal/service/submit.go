@@ -50,7 +50,7 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 		return api.AppID{}, err
 	}
 	spec := specFromSubmission(sub, caller.User)
-	spec.Admin = s.submitsAsAdmin(caller)
+	s.setRights(spec, caller, sub)
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "this server has not issued %v", spec.ID)
 	}
@@ -131,6 +131,9 @@ func (s *Service) checkRepeat(spec *record.Spec) error {
 		return err
 	}
 	repeat.Admin, repeat.WithoutUserToken = stored.Admin, stored.WithoutUserToken // come from the token, not from the body
+	if repeat.SubmitsAs != nil && stored.SubmitsAs != nil {
+		repeat.SubmitsAs = stored.SubmitsAs
+	}
 	if !reflect.DeepEqual(stored.Scrubbed(), repeat) {
 		return api.Errorf(api.CodeConflict, "application-id",
 			"%v was submitted with another body or by another user; get a new id", spec.ID)

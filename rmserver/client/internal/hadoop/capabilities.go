@@ -35,6 +35,7 @@ var features = map[api.Feature]api.Capability{
 	api.FeatureLiveSettings:     absent("Hadoop reads this from yarn-site.xml when it starts."),
 	api.FeatureSchedules:        absent("Hadoop submits nothing by itself. A scheduler such as cron can call rmserver run."),
 	api.FeatureMixedCapacities:  absent("Hadoop lets siblings mix kinds of capacity only from 3.4, with legacy queue mode turned off."),
+	api.FeatureChildren:         absent("Hadoop ties no application to the one that submitted it. Let a scheduler such as cron run the steps."),
 	api.FeatureManaged:          absent("Hadoop keeps no record of which settings Terraform manages."),
 	api.FeatureCaller:           absent("Hadoop does not say who it takes a caller for."),
 	api.FeatureNodeDrain:        absent("Hadoop drains the nodes in its exclude file. Edit that and run: yarn rmadmin -refreshNodes -g"),

@@ -40,6 +40,8 @@ func checkSubmission(s api.Submission) error {
 		return unsupported(api.FeatureSecrets, "am-container-spec.secret-environment")
 	case len(s.Locality.Nodes)+len(s.Locality.Racks) > 0:
 		return unsupported(api.FeatureLocality, "locality")
+	case s.SubmitsApplications:
+		return unsupported(api.FeatureChildren, "submitsApplications")
 	case s.GraceSeconds != nil:
 		return unsupported(api.FeatureGrace, "graceSeconds")
 	case len(utf16.Encode([]rune(s.Type))) > maxTypeLength:

@@ -114,6 +114,9 @@ func (c *Cluster) closeAttempt(now, at int64, a *app, outcome *record.Outcome) {
 	attempt.Outcome, attempt.Finished, attempt.Asks = outcome, max(at, attempt.Started), nil
 	a.chargeEnded(endedAttemptCost(attempt), 1)
 	c.saveApp(a)
+	if a.Outcome != nil || a.spec.Master { // a plain command's other instances carry on in the next attempt
+		c.orphanAll(a, outcome)
+	}
 	if a.spec.Master {
 		a.chargeAM(eventsCost(a.events...), -1)
 		a.events = nil
@@ -164,12 +167,9 @@ func (c *Cluster) finish(a *app) {
 	a.account.charge(appCost(a.spec).plus(a.endedCost), -1)
 	c.countRunning(a, -1)
 	if name := a.spec.Schedule; name != "" {
-		i := findRun(c.runs[name], a.ID)
-		c.runs[name] = slices.Delete(c.runs[name], i, i+1)
-		if len(c.runs[name]) == 0 {
-			delete(c.runs, name)
-		}
+		c.runs.remove(name, a)
 	}
+	c.removeChild(a)
 	c.removeStagingDir(a.spec.StagingDir())
 	if a.spec.Launch.HasSecrets() || len(a.spec.Launch.Staged) > 0 {
 		c.changes.batch.Scrubbed = append(c.changes.batch.Scrubbed, a.spec.Scrubbed())

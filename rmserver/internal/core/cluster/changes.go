@@ -30,6 +30,7 @@ type Order struct {
 	Launch   *record.Launch // nil once it has started, or is to stop
 	Instance int
 	Master   bool
+	Submits  bool // it may submit applications
 	Stop     bool
 	Deadline int64  // 0 for none
 	GraceMs  *int64 // nil for the server's

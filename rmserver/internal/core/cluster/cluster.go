@@ -58,7 +58,9 @@ type Cluster struct {
 	unschedulable map[*node]struct{}    // the nodes that take no new containers
 	waits         map[string]*queueWait // by path
 	schedules     map[string]*schedule
-	runs          map[string][]*app   // the live ones of each schedule, oldest first
+	runs          appGroups[string]    // by schedule
+	children      appGroups[api.AppID] // by parent
+	orphans       []orphan
 	accounts      map[string]*account // by user
 	usedIDs       usedIDs
 	totals        record.Totals
@@ -90,7 +92,9 @@ type None = struct{}
 // cannot get ahead of them. Whatever can be placed afterwards is placed before Apply returns.
 func Apply[Reply any](c *Cluster, now int64, command Command[Reply]) (Reply, error) {
 	c.expire(now)
+	c.endOrphans(now)
 	reply, err := command(c, now)
+	c.endOrphans(now)
 	c.runScheduler(now)
 	return reply, err
 }
@@ -135,6 +139,7 @@ func (c *Cluster) runScheduler(now int64) {
 			c.preempt(now, ctr)
 		}
 	}
+	c.endOrphans(now)
 	c.placeContainers(now)
 }
 

@@ -27,9 +27,11 @@ func (a *app) nextInstance() int {
 	return next
 }
 
-func (a *app) rerun(instance int) {
-	i, _ := slices.BinarySearch(a.Instances.Rerun, instance)
-	a.Instances.Rerun = slices.Insert(a.Instances.Rerun, i, instance)
+func (c *Cluster) rerun(ctr *container) {
+	in := &ctr.app.Instances
+	i, _ := slices.BinarySearch(in.Rerun, ctr.Instance)
+	in.Rerun = slices.Insert(in.Rerun, i, ctr.Instance)
+	c.orphanChildrenOf(ctr)
 }
 
 // getsAnotherAttempt reports whether an instance runs again in the attempt after that of its container.
@@ -60,10 +62,10 @@ func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {
 			a.noteOverrun(ctr, e)
 		}
 	case ctr.costsNoAttempt(e):
-		a.rerun(ctr.Instance)
+		c.rerun(ctr)
 		c.syncImplicitAsk(now, a)
 	case failed != nil && ctr.getsAnotherAttempt(e):
-		a.rerun(ctr.Instance)
+		c.rerun(ctr)
 		if ctr.ID.Attempt.Seq == len(a.Attempts) {
 			c.closeAttempt(now, ctr.Finished, a, failed)
 			c.beginAttempt(now, a)

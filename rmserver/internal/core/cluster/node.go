@@ -58,7 +58,7 @@ func (n *node) work() Work {
 		order := Order{
 			ID: ctr.ID, Size: ctr.Size.Wire(), Instance: ctr.Instance, Master: ctr.Master, Stop: ctr.Stop != "",
 			User: ctr.app.User, Admin: ctr.app.spec.Admin, Deadline: ctr.app.deadline, GraceMs: ctr.app.GraceMs,
-			Submitted: ctr.app.Submitted,
+			Submitted: ctr.app.Submitted, Submits: ctr.maySubmit(),
 		}
 		if ctr.Started == 0 && !order.Stop {
 			order.Launch = cmp.Or(ctr.Launch, &ctr.app.spec.Launch)

@@ -26,8 +26,8 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 	c := &Cluster{
 		opts: opts, started: now, policy: api.DefaultHeartbeatPolicy(), sched: scheduler.New(parsed),
 		apps: map[api.AppID]*app{}, nodes: map[string]*node{}, unschedulable: map[*node]struct{}{},
-		waits: map[string]*queueWait{}, schedules: map[string]*schedule{}, runs: map[string][]*app{},
-		accounts: map[string]*account{},
+		waits: map[string]*queueWait{}, schedules: map[string]*schedule{}, runs: appGroups[string]{},
+		children: appGroups[api.AppID]{}, accounts: map[string]*account{},
 	}
 	// This stores the defaults too, so that a later release's defaults do not change this cluster.
 	c.setConf(parsed, conf.Version)

@@ -234,6 +234,14 @@ func (s *story) spec() *record.Spec {
 			spec.SetTimeout(typ.Name, *limit)
 		}
 	}
+	if s.args.HasArg("submits") {
+		spec.SubmitsAs = &record.Rights{}
+	}
+	if parent := s.list("parent"); len(parent) > 0 { // its name, and the numbers of its attempt and container
+		attempt, _ := strconv.Atoi(parent[1])
+		container, _ := strconv.Atoi(parent[2])
+		spec.Parent = api.ContainerID{Attempt: api.AttemptID{App: s.named[parent[0]], Seq: attempt}, Seq: container}.String()
+	}
 	if s.args.HasArg("priority") {
 		spec.Priority = new(int32(s.number("priority", 0)))
 	}

@@ -210,12 +210,6 @@ func (c *Cluster) repeatRefusedRun(now int64, s *schedule) {
 	c.planNextRun(s)
 }
 
-// findRun returns the place of an application among the live runs of a schedule.
-func findRun(runs []*app, id api.AppID) int {
-	i, _ := slices.BinarySearchFunc(runs, id, func(run *app, id api.AppID) int { return run.ID.Compare(id) })
-	return i
-}
-
 // specFor returns the submission for one scheduled time, without its id.
 func (s *schedule) specFor(at int64) *record.Spec {
 	spec := *s.Spec

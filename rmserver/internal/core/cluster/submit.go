@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"cmp"
-	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
@@ -16,6 +15,9 @@ func Submit(spec *record.Spec, groups []string) Command[None] {
 	return func(c *Cluster, now int64) (None, error) {
 		if c.usedIDs.has(spec.ID) {
 			return None{}, ErrIDUsed
+		}
+		if err := c.checkParent(spec); err != nil {
+			return None{}, err
 		}
 		r, err := c.admit(now, spec, groups)
 		if err != nil {
@@ -47,7 +49,7 @@ func (c *Cluster) admit(now int64, spec *record.Spec, groups []string) (record.A
 		return record.App{}, err
 	}
 	r := record.App{
-		User: spec.User, Name: spec.Name, Type: spec.Type, Tags: spec.Tags,
+		User: spec.User, Name: spec.Name, Type: spec.Type, Tags: tagsOf(spec), Submits: spec.SubmitsAs != nil,
 		Queue: q.Path, Priority: q.DefaultPriority, Label: cmp.Or(spec.Label, q.DefaultLabel),
 		Size: record.SizeOf(c.sched.RoundUp(spec.Size.Vector())), Submitted: now,
 		Timeouts: spec.Timeouts, GraceMs: spec.GraceMs,
@@ -82,7 +84,8 @@ func (c *Cluster) addApp(r record.App, spec *record.Spec) *app {
 	c.countRunning(a, 1)
 	c.updateDeadline(a)
 	if name := spec.Schedule; name != "" {
-		c.runs[name] = slices.Insert(c.runs[name], findRun(c.runs[name], r.ID), a)
+		c.runs.add(name, a)
 	}
+	c.addChild(a)
 	return a
 }

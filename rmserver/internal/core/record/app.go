@@ -27,11 +27,27 @@ type Spec struct {
 	Timeouts
 	GraceMs  *int64 `json:"graceMs,omitempty"`
 	Schedule string `json:"schedule,omitempty"` // that submitted it
+	// Parent is the id of the container that submitted it, if one did.
+	Parent string `json:"parent,omitempty"`
+	// SubmitsAs is set if its containers may submit applications.
+	SubmitsAs *Rights `json:"submitsAs,omitempty"`
 	// Admin says that User submitted it as an administrator.
 	Admin bool `json:"admin,omitempty"`
 	// WithoutUserToken is set only by the migration from format 2, which lacks Admin. The spec came with the
 	// server's own token or under simple authentication, so Admin depends on how the server is set up.
 	WithoutUserToken bool `json:"withoutUserToken,omitempty"`
+}
+
+// Rights are what a user had at a submission, as far as the queues' ACLs and mappings ask.
+type Rights struct {
+	Groups   []string `json:"groups,omitempty"`
+	AnyQueue bool     `json:"anyQueue,omitempty"`
+}
+
+// ParentContainer returns Parent, or the zero id if there is none.
+func (s *Spec) ParentContainer() api.ContainerID {
+	id, _ := api.ParseContainerID(s.Parent)
+	return id
 }
 
 // WithoutSecrets returns a copy that has none.
@@ -58,7 +74,8 @@ type App struct {
 	Queue    string    `json:"queue"`
 	Priority int32     `json:"priority,omitempty"`
 	Label    string    `json:"label,omitempty"`
-	Size     Size      `json:"size"` // rounded up
+	Size     Size      `json:"size"`              // rounded up
+	Submits  bool      `json:"submits,omitempty"` // it may have children
 
 	Submitted int64 `json:"submitted"`
 	Expiry    int64 `json:"expiry,omitempty"` // of its lifetime; 0 for none

@@ -5,6 +5,7 @@ import { get, put, request } from "../lib/api.js";
 import { h } from "../lib/dom.js";
 import { href } from "../lib/route.js";
 import { session } from "../lib/session.js";
+import { childTag } from "../parts/children.js";
 import { whenLoaded, openDialog } from "../parts/dialog.js";
 import { field } from "../parts/widgets.js";
 import { timeoutLength } from "./extend.js";
@@ -32,7 +33,7 @@ function copyOf(submission, app) {
     priority: app.priority,
     graceSeconds: app.graceSeconds,
     timeouts: { timeout: timeouts },
-    "application-tags": { tag: app.applicationTags.split(",").filter((tag) => tag && !adoptionTag.test(tag)) },
+    "application-tags": { tag: app.applicationTags.split(",").filter((tag) => tag && !adoptionTag.test(tag) && !childTag.test(tag)) },
   };
 }
 

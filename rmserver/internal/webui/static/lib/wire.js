@@ -13,7 +13,7 @@
  *   startedTime: number, launchTime: number, finishedTime: number, timeouts: { timeout: Timeout[] }, graceSeconds?: number,
  *   allocatedMB: number, allocatedVCores: number, runningContainers: number, appNodeLabelExpression: string,
  *   resourceRequests?: { allocationRequestId: number, numContainers: number, capability: Size }[],
- *   managedBy?: Record<string, string[]>,
+ *   managedBy?: Record<string, string[]>, submitsApplications?: boolean,
  * }} App
  *
  * @typedef {{

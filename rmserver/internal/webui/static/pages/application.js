@@ -7,11 +7,12 @@ import { h } from "../lib/dom.js";
 import { duration, dateTime, size, humanize } from "../lib/format.js";
 import { href } from "../lib/route.js";
 import { session } from "../lib/session.js";
+import { childrenCard, getChildren, parentOf } from "../parts/children.js";
 import { deadlinesCard } from "../parts/deadlines.js";
 import { diagnosisCard } from "../parts/diagnosis.js";
 import { logViewer } from "../parts/logs.js";
 import { timelineCard } from "../parts/timeline.js";
-import { badge, button, card, stateBadge } from "../parts/widgets.js";
+import { appLink, badge, button, card, stateBadge } from "../parts/widgets.js";
 import { missingPage } from "./missing.js";
 
 /** @typedef {import("../lib/wire.js").App} App */
@@ -48,10 +49,10 @@ export function applicationPage(id) {
   async function load() {
     /** @type {{ app: App }} */
     const { app } = await get(path);
-    const [{ state }, { diagnosis }, { waitTime }, attempts, commandText] = await Promise.all([
+    const [{ state }, { diagnosis }, { waitTime }, attempts, commandText, children] = await Promise.all([
       get(`${path}/state`), get(`${path}/diagnosis`), get(`${path}/wait-time`),
       get(`${path}/appattempts`).then((reply) => Promise.all(reply.appAttempts.appAttempt.map(withContainers))),
-      (command ??= readCommand(app)),
+      (command ??= readCommand(app)), getChildren(app),
     ]);
     logs.follow(attempts.flatMap((a) => a.containers));
     const changeable = !app.finishedTime && state !== "KILLING";
@@ -68,7 +69,7 @@ export function applicationPage(id) {
               button("Kill", () => kill(app), "danger")])),
         h("div.columns.aside", null,
           h("div.stack", null, diagnosis.reason ? diagnosisCard(app, diagnosis) : outcome(app), timelineCard(app, attempts),
-            logs.card(app)),
+            childrenCard(app, children), logs.card(app)),
           h("div.stack", null, deadlinesCard(app, changeable), details(app, waitTime, commandText))),
       ],
     });
@@ -93,7 +94,9 @@ function outcome(app) {
 /** @param {App} app @param {{ amWaitMs: number, containerWaitMs: number }} wait @param {string} command */
 function details(app, wait, command) {
   const tags = app.applicationTags.split(",").filter(Boolean);
+  const parent = parentOf(app);
   const facts = {
+    Parent: parent && appLink(parent),
     User: h("a", { href: href("/apps", { user: app.user }) }, app.user),
     Queue: h("a", { href: href("/apps", { queue: app.queue }) }, app.queue),
     Priority: String(app.priority),
