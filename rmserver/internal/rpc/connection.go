@@ -2,8 +2,10 @@ package rpc
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
+	"os"
 	"sync"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -36,8 +38,11 @@ func (s *server) serveConn(ctx context.Context, socket net.Conn) {
 		slots: make(chan struct{}, ConnectionCalls),
 	}
 	err := c.serve(ctx)
-	if ctx.Err() != nil {
+	switch {
+	case ctx.Err() != nil:
 		err = flowcontrol.ErrInterrupted
+	case errors.Is(err, os.ErrDeadlineExceeded):
+		err = errTooSlow
 	}
 	c.flow.BeginRequest(0) // what the client still sends is dropped, and takes no memory
 	c.ipc.Close(toException(err))

@@ -29,6 +29,7 @@ var (
 		"Hadoop's RPC is off on this server; it has no TLS, so beyond loopback an operator must allow it with rmserver serve --hadoop-rpc")
 	errUnencrypted = ipc.Exceptionf(ipc.AccessControlException,
 		"this server takes only encrypted RPC; set hadoop.rpc.protection to privacy, as rmserver hadoop-env does")
+	errTooSlow   = ipc.Exceptionf(ipc.TryAgain, "the client was silent for too long; repeat the call")
 	errSpoolFull = ipc.Exceptionf(ipc.TryAgain,
 		"the spool has no room for this call; repeat it, or have the operator free disk space or raise --spool-mb")
 )

@@ -34,7 +34,7 @@ type exchange struct {
 func (x *exchange) admit() error {
 	m, ok := x.table[methodName{x.in.Protocol, x.in.Method}]
 	if !ok {
-		return ipc.Exceptionf(ipc.NoSuchMethodException,
+		return ipc.Exceptionf(yarnException,
 			"rmserver does not serve %.100s of %.100s; see its guide to Hadoop's clients for what it serves", x.in.Method, protocolName(x.in.Protocol))
 	}
 	x.method = m
@@ -120,7 +120,7 @@ func (x *exchange) handle(ctx context.Context) (encoded []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			x.logFailure(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
-			err = ipc.Exceptionf(ipc.ServerException, "the server failed: %v", cause)
+			err = ipc.Exceptionf(yarnException, "the server failed: %v", cause)
 		}
 	}()
 	data := make([]byte, x.request.Size())

@@ -59,7 +59,7 @@ func (d *decrypter) nextPiece() error {
 	d.piece, d.offset = d.newBuffer(), 0
 	err = d.cipher.Unwrap(d.piece, f, size)
 	if errors.Is(err, digestmd5.ErrAltered) {
-		return Exceptionf(ServerException, "%v; check the network between the client and the server", err)
+		return Exceptionf(TryAgain, "%v; check the network between the client and the server", err)
 	}
 	return err
 }

@@ -11,8 +11,8 @@ const (
 	AccessControlException = "org.apache.hadoop.security.AccessControlException"
 	InvalidToken           = "org.apache.hadoop.security.token.SecretManager$InvalidToken" //nolint:gosec // a class
 
-	NoSuchMethodException = "org.apache.hadoop.ipc.RpcNoSuchMethodException"
-	ServerException       = "org.apache.hadoop.ipc.RpcServerException"
+	// BadFrame fails a call at once. A client of several servers would repeat it after any other IOException than the two above.
+	BadFrame = "java.lang.IllegalArgumentException"
 )
 
 // Exception is a refusal as a Java client gets it. The client makes an instance of the class, and acts on that.
@@ -28,5 +28,5 @@ func Exceptionf(class, format string, args ...any) *Exception {
 func (e *Exception) Error() string { return e.Class + ": " + e.Message }
 
 func malformed(what string, cause any) error {
-	return Exceptionf(ServerException, "%s is malformed (%v); use a client of Hadoop 3", what, cause)
+	return Exceptionf(BadFrame, "%s is malformed (%v); use a client of Hadoop 3", what, cause)
 }

@@ -31,7 +31,7 @@ func openFrame(source io.Reader, maxBytes int64) (*frame, RequestHeader, error) 
 		return nil, header, err
 	}
 	if int64(length) > maxBytes {
-		return nil, header, Exceptionf(ServerException,
+		return nil, header, Exceptionf(BadFrame,
 			"a frame of %d bytes is larger than the limit of %d; send less at a time, and large files as local resources", length, maxBytes)
 	}
 	f := &frame{source: source, left: int64(length)}
