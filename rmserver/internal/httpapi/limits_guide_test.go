@@ -12,11 +12,13 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/server"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/service"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -146,6 +148,10 @@ func limitChecks() map[string]limitCheck {
 		},
 
 		// The tests of the budgets and of the history pass these limits, at sizes that suit a test.
+		"Staged files and directories of an application":                         constant(cluster.MaxStagedFiles),
+		"Time that staged files wait for their submission":                       constant(int(cluster.UnsubmittedStagingLifetime.Minutes())),
+		"Staging uploads at a time, of a user's clients and of each application": constant(service.ConcurrentUploads),
+
 		"Stored bytes of a user":                                  constant[int64](server.DefaultStoredMB << 20),
 		"Stored bytes of a user, in etcd without `--content-dir`": constant(server.DefaultStoredInEtcdMB << 20),
 		"Records of a user":                                       constant(server.DefaultRecordsMB << 20),
