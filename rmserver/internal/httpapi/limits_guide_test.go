@@ -36,6 +36,7 @@ func TestEveryLimitInTheGuideIsThatOfTheCode(t *testing.T) {
 	guide := string(must(os.ReadFile("../../../templates/guides/limits.md.tmpl"))(t))
 	checks := limitChecks()
 	maps.Copy(checks, flowLimitChecks())
+	maps.Copy(checks, rpcLimitChecks())
 	for _, row := range regexp.MustCompile(`(?m)^\| ([^|]+) \| (\d[^ |]*) ?(\w*) \| ([^|]+) \|`).FindAllStringSubmatch(guide, -1) {
 		name, figure := row[1], strings.ReplaceAll(row[2], ",", "")
 		check, known := checks[name]
