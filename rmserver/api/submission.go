@@ -86,8 +86,8 @@ type Launch struct {
 	Files Entries `json:"files,omitempty"`
 	// Secrets are further variables, which go to the node and to nobody else. rmserver only.
 	Secrets Entries `json:"secret-environment,omitempty"`
-	// Verbatim keeps rmserver from expanding <LOG_DIR>, <CPS> and {{NAME}} in the command and the
-	// environment, as Hadoop does. The Go client and package am set it.
+	// Verbatim keeps rmserver from expanding <LOG_DIR>, <CPS> and {{NAME}} in a submission's command and
+	// environment, as Hadoop does. The Go client sets it. An ApplicationMaster's launches are always verbatim.
 	Verbatim bool `json:"verbatim,omitempty"`
 	// Hadoop is for rmserver's own use.
 	Hadoop *HadoopLaunch `json:"-"`

@@ -24,6 +24,7 @@ func (c *Client) Schedule(ctx context.Context, name string) (api.Schedule, error
 // PutSchedule makes a schedule or replaces all its settings, secrets included. Its
 // runs and its status stay.
 func (c *Client) PutSchedule(ctx context.Context, s api.Schedule) (api.Schedule, error) {
+	s.Application.Launch.Verbatim = s.Application.Launch.HasMarkers()
 	return transport.Put(ctx, c.conn, transport.Route("schedules", s.Name), "schedule", s)
 }
 

@@ -94,6 +94,7 @@ type Agent struct {
 	dir        executor.Dir // within dataDir
 	containers *reconciler
 	cleaner    *retentionCleaner
+	appDirs    *appDirCleaner
 	health     *healthMonitor
 	isolation  *isolationState
 	port       *hadoopPort
@@ -137,7 +138,8 @@ func Open(cfg Config) (*Agent, error) {
 	fileSystems := a.dir.FileSystems(sandbox.Sandbox)
 	a.health = newHealthMonitor(fileSystems, a.log)
 	a.cleaner = newRetentionCleaner(a.dir, fileSystems, fetcher.cache.DropUnused, cfg, a.log)
-	a.containers = newReconciler(newLauncher(cfg, sandbox), fetcher, a.isolation, a.health, a.cleaner.retire)
+	a.containers = newReconciler(newLauncher(cfg, sandbox, a.port), fetcher, a.isolation, a.health, a.cleaner.retire)
+	a.appDirs = newAppDirCleaner(a.dir, a.containers.apps, a.log)
 	if err := a.registration.Validate(); err != nil {
 		return nil, errors.Join(err, dataDir.close())
 	}
@@ -193,6 +195,7 @@ func (a *Agent) Run(ctx context.Context) error {
 	a.tasks.Go(func() { a.containers.enforceDeadlines(ctx) })
 	a.tasks.Go(func() { a.health.run(ctx, a.cleaner.checkSpace) })
 	a.tasks.Go(func() { a.cleaner.run(ctx, a.containers.forget) })
+	a.tasks.Go(func() { a.appDirs.run(ctx) })
 	a.tasks.Go(func() { a.containers.fetcher.expireCache(ctx) })
 	a.port.resume(ctx)
 	err := a.runSessions(ctx)

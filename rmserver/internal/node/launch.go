@@ -18,26 +18,40 @@ type launcher struct {
 	endpoints string
 	caFile    string
 	program   ownProgram
+	port      *hadoopPort
+	homes     map[string]string // the variables that say where Java and Hadoop are
 }
 
-func newLauncher(cfg Config, box sandbox) launcher {
-	return launcher{policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile,
-		program: findOwnProgram(box.Sandbox), common: executor.Launch{
-			Environment: baseEnvironment(box.user, cfg.Environment), Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg),
-			MaxLogBytes: cfg.MaxLogBytes, Disk: cfg.MaxDisk, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
-		}}
+func newLauncher(cfg Config, box sandbox, port *hadoopPort) launcher {
+	env := baseEnvironment(box.user, cfg.Environment)
+	return launcher{
+		policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile, port: port,
+		program: findOwnProgram(box.Sandbox), homes: hadoopHomes(cfg.JavaHome, env),
+		common: executor.Launch{
+			Environment: env, Sandbox: box.Sandbox, MaxProcesses: box.processLimit(cfg), MaxLogBytes: cfg.MaxLogBytes,
+			Disk: cfg.MaxDisk, Budget: fetch.Budget{Bytes: cfg.MaxResourceBytes, Entries: MaxArchiveEntries},
+		},
+	}
 }
 
-func (l launcher) launch(w api.WantedContainer) *executor.Launch {
+// launch returns nil for a container that has none.
+func (l launcher) launch(w api.WantedContainer) (*executor.Launch, error) {
 	if w.Launch == nil {
-		return nil
+		return nil, nil
 	}
 	out := new(l.common)
 	out.Command, out.Files, out.Resources = w.Launch.Commands.Command, w.Launch.Files, w.Launch.LocalResources
 	out.MemoryBytes, out.VCores = w.Size.MemoryMB<<20, w.Size.VCores
 	out.Sandbox.Isolation = l.policies.of(w)
 	out.Environment = maps.Clone(l.common.Environment)
-	maps.Copy(out.Environment, w.Launch.Environment)
+	switch {
+	case w.Launch.Hadoop != nil:
+		return out, l.addHadoopContract(out, w)
+	case w.Expand:
+		l.addExpanded(out, w.Launch)
+	default:
+		maps.Copy(out.Environment, w.Launch.Environment)
+	}
 	if w.SubmitsWith != nil {
 		l.program.addTo(out)
 	}
@@ -45,5 +59,5 @@ func (l launcher) launch(w api.WantedContainer) *executor.Launch {
 		out.Environment[api.EnvEndpoints] = l.endpoints
 		addCAFile(out, l.caFile)
 	}
-	return out
+	return out, nil
 }

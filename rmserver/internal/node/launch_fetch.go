@@ -101,6 +101,9 @@ func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchMan
 			URL: r.URL, Type: r.Type, Visibility: r.Visibility, Size: r.Size, Timestamp: r.Timestamp, Pattern: r.Pattern,
 		}
 	}
+	if part.Secrets != nil {
+		launch.Secrets = part.Secrets
+	}
 	launch.Hadoop = manifest.Hadoop
 	if launch.Hadoop != nil && manifest.Secrets.Size > 0 {
 		launch.Hadoop.Credentials, launch.Hadoop.ShuffleToken = part.Credentials, part.ShuffleToken

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"time"
@@ -15,7 +16,12 @@ func (r *reconciler) newContainer(w api.WantedContainer) *containerState {
 	if end, refused := r.isolation.refusal(w); refused {
 		return r.recordStatus(end)
 	}
-	ctr := &containerState{launch: r.launcher.launch(w), fetching: w.FetchLaunch}
+	w.Expand = w.Expand && !r.conn.Outdated() // which has no <LOG_DIR>
+	launch, err := r.launcher.launch(w)
+	if err != nil {
+		return r.recordStatus(failedLaunch(w.ID, err))
+	}
+	ctr := &containerState{launch: launch, fetching: w.FetchLaunch}
 	if w.FetchLaunch {
 		ctr.cancelFetch = r.fetcher.start(w, func(fetched fetchedLaunch, err error) { r.fetched(ctr, w, fetched, err) })
 	}
@@ -25,9 +31,10 @@ func (r *reconciler) newContainer(w api.WantedContainer) *containerState {
 // fetched applies the result of a fetch.
 func (r *reconciler) fetched(ctr *containerState, w api.WantedContainer, fetched fetchedLaunch, err error) {
 	var launch *executor.Launch
+	var launchErr error
 	if err == nil {
 		w.Launch = &fetched.Launch
-		launch = r.launcher.launch(w)
+		launch, launchErr = r.launcher.launch(w)
 		maps.Copy(fetched.cachedFiles, launch.CachedFiles)
 		launch.CachedFiles, launch.SharedResources = fetched.cachedFiles, fetched.sharedResources
 	}
@@ -37,13 +44,24 @@ func (r *reconciler) fetched(ctr *containerState, w api.WantedContainer, fetched
 		return
 	}
 	ctr.fetching, ctr.launch = false, launch
-	if err != nil {
+	switch {
+	case err != nil:
 		r.recordStatus(executor.Status{
 			ID: w.ID, Ended: time.Now(), StoppedBy: fetchFailureCause(err),
 			Diagnostics: fmt.Sprintf("The node could not fetch the launch: %v.", err),
 		})
+	case launchErr != nil:
+		r.recordStatus(failedLaunch(w.ID, launchErr))
+	case launch.AppDir && r.conn.Outdated():
+		end := failedLaunch(w.ID, errors.New("it runs Hadoop's jobs once the containers from before its upgrade have ended"))
+		end.StoppedBy = api.StopNodeFault
+		r.recordStatus(end)
 	}
 	r.reconcile()
+}
+
+func failedLaunch(id string, err error) executor.Status {
+	return executor.Status{ID: id, Ended: time.Now(), Diagnostics: fmt.Sprintf("The node could not start the container: %v.", err)}
 }
 
 // settleFetch ends the container's fetch, and frees what that holds, once nothing needs it. The

@@ -124,6 +124,7 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 		heartbeat.Sequence++
 		heartbeat.Containers = a.containers.unacknowledged()
 		heartbeat.HealthReport = a.health.report() // after the containers, so it reflects a failed launch among them
+		heartbeat.IdleApps = a.appDirs.idle()
 		return heartbeat
 	})
 	a.containers.signalPendingReports()
@@ -145,6 +146,7 @@ func (a *Agent) sendHeartbeats(ctx context.Context, reply api.NodeReply) error {
 			return err
 		}
 		a.containers.acknowledge(heartbeat.Containers)
+		a.appDirs.remove(reply.EndedApps)
 		heartbeat.HealthChanged = false
 		if a.port.follow(ctx, reply.HadoopRPC) {
 			return errAddressChanged

@@ -52,8 +52,27 @@ func (s *Service) NodeHeartbeat(
 		return api.NodeReply{}, err
 	}
 	reply, err := s.manager.NodeHeartbeat(node, heartbeat)
-	reply.HadoopRPC = s.cfg.HadoopRPC
-	return reply, err
+	if err != nil {
+		return api.NodeReply{}, err
+	}
+	reply.HadoopRPC, reply.EndedApps = s.cfg.HadoopRPC, s.endedApps(heartbeat.IdleApps)
+	return reply, nil
+}
+
+// endedApps returns those of the applications that are not live.
+func (s *Service) endedApps(ids []string) (ended []string) {
+	if len(ids) == 0 {
+		return nil
+	}
+	s.manager.Read(func(c *cluster.Cluster, _ int64) {
+		for _, text := range ids {
+			id, _ := api.ParseAppID(text)
+			if _, _, live := c.Owner(id); !live {
+				ended = append(ended, text)
+			}
+		}
+	})
+	return ended
 }
 
 // WorkPoll is an agent's request for work.

@@ -49,6 +49,7 @@ func (s *Service) wantedContainer(order *cluster.Order, now int64) api.WantedCon
 		ID: order.ID.String(), Size: order.Size, User: order.User, Admin: order.Admin,
 		Master: order.Master, Stop: order.Stop, GraceMs: s.cfg.Grace.Milliseconds(),
 	}
+	ctr.Expand = order.Launch != nil && order.Launch.Expand
 	if order.Submits && order.Launch != nil {
 		ctr.SubmitsWith = new(s.auth.SubmitterHadoopToken(order.ID, order.User))
 	}
@@ -82,6 +83,9 @@ func (s *Service) inlineLaunch(order *cluster.Order, stored *record.Launch) *api
 	}
 	launch := launchFromRecord(stored)
 	launch.Environment = env
+	if stored.Expand { // so that the node can tell them from the variables that it expands
+		launch.Secrets = stored.Secrets
+	}
 	return &launch
 }
 

@@ -25,6 +25,7 @@ func (Backend) MaxAttempts(context.Context) (int, error) { return 0, nil }
 
 // Submit posts a submission.
 func (b Backend) Submit(ctx context.Context, s api.Submission) error {
+	s.Launch.Verbatim = s.Launch.HasMarkers()
 	_, _, err := b.conn.Send(ctx, transport.Request{Method: http.MethodPost, Path: "/apps", Body: s, Status: http.StatusAccepted})
 	return err
 }

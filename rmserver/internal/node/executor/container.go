@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"log"
+	"maps"
 	"path/filepath"
 	"sync"
 	"syscall"
@@ -23,6 +24,12 @@ var errStopped = errors.New("stopped")
 type newContainer struct {
 	*container
 	first Order
+}
+
+// place is what a container shares with the others of its application.
+type place struct {
+	box    *appSandbox // nil if it is not isolated
+	appDir sandboxDir  // empty if its launch asks for none
 }
 
 // runAll claims containers that were ordered together, and runs each. One sync, in
@@ -64,14 +71,18 @@ func (s *supervisor) run(ctr *container, first Order, err error, syncClaim func(
 	case first.Launch == nil:
 		r.Diagnostics = "The node has no record of the container. Its data directory may have been replaced."
 	case err == nil:
-		var box *appSandbox
-		if first.Launch.Sandbox.Isolation != nil {
-			box = s.sandboxes.acquire(first)
-			release = func() { s.sandboxes.release(box) }
+		var at place
+		at.appDir, err = s.prepareAppDir(first)
+		if err != nil {
+			break
 		}
-		err = s.disks.watch(ctr, first, box)
+		if first.Launch.Sandbox.Isolation != nil {
+			at.box = s.sandboxes.acquire(first, at.appDir)
+			release = func() { s.sandboxes.release(at.box) }
+		}
+		err = s.disks.watch(ctr, first, at)
 		if err == nil {
-			p, err = s.launch(ctr, &r, first.Launch, box, syncClaim)
+			p, err = s.launch(ctr, &r, first.Launch, at, syncClaim)
 		}
 	}
 	switch {
@@ -95,21 +106,22 @@ func (s *supervisor) run(ctr *container, first Order, err error, syncClaim func(
 	s.publish(ctr, r.Status)
 }
 
-// launch starts the shell, once the claim is durable. box is nil for a container that is not isolated.
-func (s *supervisor) launch(ctr *container, r *record, l *Launch, box *appSandbox, syncClaim func() error) (*process, error) {
+// launch starts the shell, once the claim is durable.
+func (s *supervisor) launch(ctr *container, r *record, l *Launch, at place, syncClaim func() error) (*process, error) {
 	r.Group = newGroup()
 	if l.Sandbox.Cgroup != "" {
 		r.Group.Cgroup = cgroup(filepath.Join(l.Sandbox.Cgroup, r.ID))
 	}
-	if box != nil {
-		r.WorkDir = box.dir.workDir(r.ID)
+	if at.box != nil {
+		r.WorkDir = at.box.dir.workDir(r.ID)
 	}
+	r.noteCleanUp(l)
 	// This record lets a later supervisor find the processes. It also allocates the disk
 	// block that the later records go into, so on a full disk the launch fails here.
 	if err := s.dir.write(*r); err != nil {
 		return nil, err
 	}
-	parent, work, err := s.prepare(r.ID, l, box)
+	parent, work, err := s.prepare(r.ID, l, at.box)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +151,7 @@ func (s *supervisor) launch(ctr *container, r *record, l *Launch, box *appSandbo
 		return nil, err
 	}
 	p.exited, err = parent.spawn(&p.group, shell, []string{shell, "-c", l.Command}, &syscall.ProcAttr{
-		Dir: work, Env: l.environ(work), Files: fds, Sys: &syscall.SysProcAttr{Credential: l.Sandbox.Account.credential()},
+		Dir: work, Env: l.environ(work, at.appDir), Files: fds, Sys: &syscall.SysProcAttr{Credential: l.Sandbox.Account.credential()},
 	})
 	if err != nil {
 		return nil, l.spawnError(shell, err)
@@ -163,18 +175,29 @@ func (s *supervisor) prepare(id string, l *Launch, box *appSandbox) (parent, str
 	return init, box.dir.workDir(id), box.dir.makeWorkDir(id, l)
 }
 
-func (l *Launch) environ(work string) []string {
-	env := []string{"HOME=" + cmp.Or(l.Environment["HOME"], work)}
-	for name, value := range l.Environment {
-		if name != "HOME" {
-			env = append(env, name+"="+value)
-		}
+func (l *Launch) environ(work string, appDir sandboxDir) (env []string) {
+	variables := map[string]string{}
+	maps.Copy(variables, l.Environment)
+	variables["HOME"] = cmp.Or(variables["HOME"], work)
+	for name, path := range l.Paths {
+		variables[name] = filepath.Join(work, path)
+	}
+	if l.LogDir {
+		variables[LogDirVariable] = filepath.Join(work, logDirName)
+	}
+	if appDir != "" {
+		variables[LocalDirVariable] = appDir.local()
+	}
+	for name, value := range variables {
+		env = append(env, name+"="+value)
 	}
 	return env
 }
 
 // finish cleans up after a container that has no process left, and records its end.
 func (s *supervisor) finish(r record) record {
+	s.dir.keepLogDir(r)
+	s.dir.removePrivateFiles(r)
 	r.Ended = time.Now()
 	if err := errors.Join(r.Group.Cgroup.remove(), s.dir.removeSharedResources(r)); err != nil {
 		log.Printf("cannot clean up after %s: %v", r.ID, err)

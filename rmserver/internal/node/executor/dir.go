@@ -19,11 +19,13 @@ import (
 //	supervisor.lock, .sock, .log
 //	live/ID/record      a line of JSON each for the launch, the start and the end
 //	live/ID/stdout.N    output from byte N on; stderr likewise
+//	live/ID/logs/       the files of its <LOG_DIR>, once it has ended
 //	live/ID/work/       the working directory
 //	live/ID/resources/  the shared resources that it has links to
 //	live/ID/away        a link to the external directory of a container that runs as another user
-//	sandboxes/NAME      a [sandboxDir], where isolated containers work until they end
 //	retired/ID/         the same, once the server has acknowledged the container's end
+//	sandboxes/NAME      a [sandboxDir], where isolated containers work until they end
+//	apps/ID             one that lasts as long as its application
 type Dir string
 
 const (
@@ -84,6 +86,10 @@ type record struct {
 	Group group  `json:"group,omitzero"`
 	// WorkDir is where an isolated container works until it ends.
 	WorkDir string `json:"workDir,omitempty"`
+	// PrivateFiles are to be deleted from there.
+	PrivateFiles []string `json:"privateFiles,omitempty"`
+	// MaxLogFileBytes bounds each file in its <LOG_DIR>, and is 0 if it has none.
+	MaxLogFileBytes int64 `json:"maxLogFileBytes,omitempty"`
 }
 
 // write appends r. It does not sync: a power failure can lose an exit code, but

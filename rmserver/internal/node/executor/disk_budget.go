@@ -19,6 +19,9 @@ func (m *diskMonitor) checkBudget(w *diskWatch) {
 	m.budgetWalk.Lock()
 	defer m.budgetWalk.Unlock()
 	began := time.Now()
+	if w.logDir {
+		m.dir.trimLogDir(m.dir.read(w.id))
+	}
 	held := m.measure(w)
 	if held.hidden { // an honest chmod can get in the way once
 		held = m.measure(w)

@@ -110,10 +110,17 @@ func (m *diskMonitor) checkAtEnd(w *diskWatch) {
 
 // freeFiles deletes the working directory of a container that has no process left, and empties the temporary files that
 // it was writing elsewhere. If the disk that holds its logs is still tight, it also deletes all but the end of those.
+// Of the files in its <LOG_DIR>, only the ends stay in any case.
 func (m *diskMonitor) freeFiles(w *diskWatch, elsewhere []disk.WrittenFile) {
+	logs := m.dir.openLogFiles(m.dir.read(w.id))
+	defer logs.close()
+	logs.trim(keptLogBytes)
 	err := m.dir.removeWorkDir(liveName, w.id)
 	if w.sandbox != "" {
 		err = errors.Join(err, disk.RemoveIn(w.sandbox.shared(), m.entriesOf(w)))
+	}
+	if held := w.measured.Load(); w.appDir != "" && held != nil && held.mustFreeAppDir(w.budget) {
+		err = errors.Join(err, disk.RemoveAll(w.appDir.local()))
 	}
 	for _, file := range elsewhere {
 		if isTemporary(file) {
@@ -123,6 +130,7 @@ func (m *diskMonitor) freeFiles(w *diskWatch, elsewhere []disk.WrittenFile) {
 	if m.check(string(m.dir)).Level <= disk.Tight {
 		err = errors.Join(err, m.dir.trimLogs(w.id, keptLogBytes))
 	}
+	err = errors.Join(err, m.dir.keepLogFiles(w.id, logs, keptLogBytes))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		log.Printf("cannot free the files of %s: %v", w.id, err)
 	}

@@ -35,6 +35,8 @@ type diskWatch struct {
 	ctr      *container
 	id, user string
 	sandbox  sandboxDir // empty if it is not isolated
+	appDir   sandboxDir // empty if it has none
+	logDir   bool
 	budget   disk.Usage
 	began    time.Time
 	writer   disk.Writer
@@ -54,16 +56,16 @@ type diskVerdict struct {
 }
 
 // watch starts to watch a container that is about to be launched. It fails if the node has too little space for that.
-func (m *diskMonitor) watch(ctr *container, o Order, box *appSandbox) error {
+func (m *diskMonitor) watch(ctr *container, o Order, at place) error {
 	w := &diskWatch{
 		ctr: ctr, id: o.ID, user: o.User, budget: cmp.Or(o.Launch.Disk, disk.Unlimited), began: time.Now(),
-		writer: disk.Writer{UID: os.Geteuid(), Began: disk.Now()},
+		appDir: at.appDir, logDir: o.Launch.LogDir, writer: disk.Writer{UID: os.Geteuid(), Began: disk.Now()},
 	}
 	if account := o.Launch.Sandbox.Account; account != nil {
 		w.writer.UID = int(account.UID)
 	}
-	if box != nil {
-		w.sandbox = box.dir
+	if at.box != nil {
+		w.sandbox = at.box.dir
 	}
 	for _, path := range m.dir.FileSystems(o.Launch.Sandbox) {
 		f, err := disk.Check(path)
@@ -128,6 +130,9 @@ func (m *diskMonitor) settle(ctr *container, status *Status) {
 		return
 	}
 	w.process.Store(nil)
+	if w.appDir != "" && w.measured.Load() == nil { // or short containers could fill it without limit
+		m.checkBudget(w)
+	}
 	m.checkAtEnd(w)
 	m.mu.Lock()
 	writesFailed := m.lastExhausted.After(w.began)

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -8,10 +9,12 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
 
-// diskUsage is what a container holds: its logs, its working directory, and the deleted files that it keeps open.
+// diskUsage is what a container holds: its logs, its working directory,
+// the deleted files that it keeps open, and its share of its application's directory.
 type diskUsage struct {
 	byDevice map[disk.Device]disk.Usage
-	hidden   bool // as in [disk.Tree]
+	ofAppDir disk.Usage // included in byDevice
+	hidden   bool       // as in [disk.Tree]
 }
 
 func (u *diskUsage) total() (total disk.Usage) {
@@ -30,8 +33,9 @@ func (m *diskMonitor) measure(w *diskWatch) *diskUsage {
 	} else if outer, ok := m.dir.externalDir(liveName, w.id); ok {
 		trees = append(trees, disk.Measure(outer, w.budget))
 	}
-	u := &diskUsage{byDevice: map[disk.Device]disk.Usage{}}
-	for _, tree := range trees {
+	share := m.shareOfAppDir(w)
+	u := &diskUsage{byDevice: map[disk.Device]disk.Usage{}, ofAppDir: share.Usage}
+	for _, tree := range append(trees, share) {
 		if tree.Files == 0 { // it does not exist, so it has no device
 			continue
 		}
@@ -44,6 +48,33 @@ func (m *diskMonitor) measure(w *diskWatch) *diskUsage {
 	}
 	w.measured.Store(u)
 	return u
+}
+
+// shareOfAppDir divides an application's LOCAL_DIRS evenly among its containers on the node, since no one knows which wrote what.
+func (m *diskMonitor) shareOfAppDir(w *diskWatch) disk.Tree {
+	if w.appDir == "" {
+		return disk.Tree{}
+	}
+	n := int64(1)
+	for _, other := range m.list() {
+		if other != w && other.appDir == w.appDir {
+			n++
+		}
+	}
+	times := func(limit int64) int64 { return min(limit, math.MaxInt64/n) * n }
+	tree := disk.Measure(w.appDir.local(), disk.Usage{Bytes: times(w.budget.Bytes), Files: times(w.budget.Files)})
+	tree.Usage = disk.Usage{Bytes: (tree.Bytes + n - 1) / n, Files: (tree.Files + n - 1) / n}
+	return tree
+}
+
+// mustFreeAppDir reports whether a container that was stopped has most of its excess in
+// its application's directory. If not, that stays for the application's other containers.
+func (u *diskUsage) mustFreeAppDir(budget disk.Usage) bool {
+	total := u.total()
+	if total.Files > budget.Files {
+		return 2*u.ofAppDir.Files > total.Files
+	}
+	return 2*u.ofAppDir.Bytes > total.Bytes
 }
 
 func (w *diskWatch) pids() []int {
@@ -61,7 +92,8 @@ func (m *diskMonitor) entriesOf(w *diskWatch) disk.Selection {
 	}
 	isFirst := !anySibling(func(other *diskWatch) bool { return other.id < w.id })
 	return func(name string) bool {
-		return name == w.id || isFirst && name != resourcesName && !anySibling(func(other *diskWatch) bool { return other.id == name })
+		measuredApart := name == resourcesName || name == localName && w.appDir != ""
+		return name == w.id || isFirst && !measuredApart && !anySibling(func(other *diskWatch) bool { return other.id == name })
 	}
 }
 
@@ -72,6 +104,9 @@ func (m *diskMonitor) writtenElsewhere(w *diskWatch, device disk.Device) []disk.
 		measured = append(measured, string(w.sandbox))
 	} else if outer, ok := m.dir.externalDir(liveName, w.id); ok {
 		measured = append(measured, outer)
+	}
+	if w.appDir != "" {
+		measured = append(measured, string(w.appDir))
 	}
 	files := w.writer.Files(w.pids(), device)
 	return slices.DeleteFunc(files, func(f disk.WrittenFile) bool { return liesIn(f.Path, measured...) })

@@ -33,7 +33,7 @@ import (
 )
 
 // revision is the version of the protocol. Raise it when a [Launch] gains something that a supervisor must not ignore.
-const revision = 2
+const revision = 3
 
 // Order is the desired state of a container. The first one for an id decides
 // whether a process starts: it does if Launch is set and Stop is not.
@@ -52,6 +52,12 @@ func (o Order) isolated() bool {
 	return o.Launch == nil || o.Stop != "" || o.Launch.Sandbox.Isolation != nil
 }
 
+// The variables that name a container's directories, as on Hadoop.
+const (
+	LogDirVariable   = "LOG_DIRS"
+	LocalDirVariable = "LOCAL_DIRS"
+)
+
 // Launch describes a process.
 type Launch struct {
 	Command string `json:"command"`
@@ -62,9 +68,19 @@ type Launch struct {
 	CachedFiles map[string]string `json:"cachedFiles,omitempty"`
 	// SharedResources are files and directories at such paths. The container can read them and cannot change them.
 	SharedResources map[string]string `json:"sharedResources,omitempty"`
-	// MaxLogBytes bounds each of stdout and stderr.
+	// PrivateFiles are further files, which only the container's user can read. They are deleted when it ends.
+	PrivateFiles map[string][]byte `json:"privateFiles,omitempty"`
+	// Paths are further variables. Each is a path in the working directory, which the process gets as an absolute one.
+	Paths map[string]string `json:"paths,omitempty"`
+	// LogDir gives it a directory for log files, in [LogDirVariable].
+	LogDir bool `json:"logDir,omitempty"`
+	// AppDir gives it the directory that its application's containers share on this node, in [LocalDirVariable].
+	// ShuffleToken is stored with that.
+	AppDir       bool   `json:"appDir,omitempty"`
+	ShuffleToken []byte `json:"shuffleToken,omitempty"`
+	// MaxLogBytes bounds each of stdout, stderr and the log files.
 	MaxLogBytes int64 `json:"maxLogBytes"`
-	// Disk bounds its working directory and its logs together, unless it is zero.
+	// Disk bounds its working directory, its logs and its share of the application's directory together, unless it is zero.
 	Disk disk.Usage `json:"disk,omitzero"`
 	// MemoryBytes bounds the memory of all its processes together, unless it is 0.
 	MemoryBytes int64 `json:"memoryBytes,omitempty"`

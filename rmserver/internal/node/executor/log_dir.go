@@ -1,19 +1,29 @@
 package executor
 
 import (
+	"cmp"
 	"errors"
+	"io"
 	"io/fs"
+	"log"
 	"os"
-	"path/filepath"
+	"slices"
+	"syscall"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 )
 
-// A container's <LOG_DIR> lies in its working directory while it runs. Then
-// it moves next to its stdout and stderr, and is kept for as long as they are.
+// A container's <LOG_DIR> lies in its working directory. When the container ends, the files
+// in it are copied next to its stdout and stderr, and are kept for as long as those.
 const (
 	logDirName     = ".yarn-logs"
 	keptLogDirName = "logs"
+
+	// maxLogFiles bounds the files that are trimmed and kept. Any more are like the rest of the working directory.
+	maxLogFiles = 256
+	// keptLogs bounds the kept files together, as a multiple of the limit of one.
+	keptLogs = 8
 )
 
 // OpenLogDir opens the <LOG_DIR> of a live or retired container. A container without one is [fs.ErrNotExist].
@@ -26,7 +36,7 @@ func (d Dir) OpenLogDir(id string) (*os.Root, error) {
 	}
 	logs, err := d.openKeptLogDir(id)
 	if errors.Is(err, fs.ErrNotExist) {
-		logs, err = openBeneath(d.workDirOf(d.read(id)), logDirName)
+		logs, err = d.openLiveLogDir(d.read(id))
 	}
 	if errors.Is(err, fs.ErrNotExist) { // the container may have ended meanwhile
 		logs, err = d.openKeptLogDir(id)
@@ -40,29 +50,114 @@ func (d Dir) openKeptLogDir(id string) (*os.Root, error) {
 		return nil, err
 	}
 	defer func() { _ = root.Close() }()
-	return openSubdir(root, keptLogDirName)
+	return root.OpenRoot(keptLogDirName)
 }
 
-// workDirOf returns where a container works until it ends.
-func (d Dir) workDirOf(r record) string {
-	if r.WorkDir != "" {
-		return r.WorkDir
+func (d Dir) openLiveLogDir(r record) (*os.Root, error) {
+	if r.MaxLogFileBytes == 0 || r.HasEnded() {
+		return nil, fs.ErrNotExist
 	}
-	if outer, ok := d.externalDir(liveName, r.ID); ok {
-		return filepath.Join(outer, workName)
-	}
-	return d.path(liveName, r.ID, workName)
+	return openBeneath(d.workDirOf(r), logDirName)
 }
 
-// openBeneath opens dir/name, both of which a container may have replaced with a link. No link leads out of the parent of dir.
-func openBeneath(dir, name string) (*os.Root, error) {
-	parent, err := os.OpenRoot(filepath.Dir(dir))
+// logFile is an open file of a <LOG_DIR>.
+type logFile struct {
+	*os.File
+	name string
+	size int64
+}
+
+// logFiles are ordered by size, the smallest first.
+type logFiles []logFile
+
+// openLogFiles opens the regular files in a live container's <LOG_DIR>. It leaves
+// out one with several links, which need not be the container's own.
+func (d Dir) openLogFiles(r record) (files logFiles) {
+	root, err := d.openLiveLogDir(r)
 	if err != nil {
-		return nil, err
+		return nil
 	}
-	defer func() { _ = parent.Close() }()
-	return openSubdir(parent, filepath.Join(filepath.Base(dir), name))
+	defer func() { _ = root.Close() }()
+	dir, err := root.Open(".")
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = dir.Close() }()
+	names, _ := dir.Readdirnames(maxLogFiles)
+	for _, name := range names {
+		f, err := root.OpenFile(name, os.O_RDWR|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			continue
+		}
+		info, err := f.Stat()
+		if err != nil || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink != 1 {
+			_ = f.Close()
+			continue
+		}
+		files = append(files, logFile{f, name, info.Size()})
+	}
+	slices.SortFunc(files, func(a, b logFile) int { return cmp.Compare(a.size, b.size) })
+	return files
 }
 
-// openSubdir is [os.Root.OpenRoot], except that it fails on a named pipe, where that would wait for a writer.
-func openSubdir(parent *os.Root, name string) (*os.Root, error) { return parent.OpenRoot(name + "/.") }
+func (files logFiles) close() {
+	for _, f := range files {
+		_ = f.Close()
+	}
+}
+
+// trim frees all but the last bytes of each file. The writer does not notice, and the offsets stay.
+// A file system that cannot make holes leaves the files to the container's disk budget.
+func (files logFiles) trim(keep int64) {
+	for _, f := range files {
+		if f.size > keep {
+			_ = punchHole(f.File, f.size-keep)
+		}
+	}
+}
+
+// trimLogDir holds each file in a running container's <LOG_DIR> to the limit of a log.
+func (d Dir) trimLogDir(r record) {
+	files := d.openLogFiles(r)
+	defer files.close()
+	files.trim(r.MaxLogFileBytes)
+}
+
+// keepLogDir keeps the files in the <LOG_DIR> of a container that has no process left.
+func (d Dir) keepLogDir(r record) {
+	files := d.openLogFiles(r)
+	defer files.close()
+	if err := d.keepLogFiles(r.ID, files, r.MaxLogFileBytes); err != nil {
+		log.Printf("cannot keep the log files of %s: %v", r.ID, err)
+	}
+}
+
+// keepLogFiles copies the last bytes of each file. If all together are too large, the largest are cut further.
+func (d Dir) keepLogFiles(id string, files logFiles, keep int64) (err error) {
+	kept := d.path(liveName, id, keptLogDirName)
+	if len(files) == 0 || isOwn(kept) { // a supervisor may have died just after it kept them
+		return nil
+	}
+	partial := kept + ".partial"
+	if err := errors.Join(disk.RemoveAll(partial), os.Mkdir(partial, 0o700)); err != nil {
+		return err
+	}
+	left := keptLogs * keep
+	for i, f := range files {
+		n := min(f.size, keep, left/int64(len(files)-i))
+		left -= n
+		err = cmp.Or(err, f.copyEnd(partial+"/"+f.name, n))
+	}
+	return cmp.Or(rename(partial, kept), err)
+}
+
+// copyEnd creates a file with the last n bytes of f, at the same offsets.
+func (f logFile) copyEnd(path string, n int64) error {
+	to, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	start := f.size - n
+	_, err = io.Copy(io.NewOffsetWriter(to, start), io.NewSectionReader(f, start, n))
+	return errors.Join(err, to.Close())
+}

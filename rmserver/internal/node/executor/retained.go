@@ -46,9 +46,12 @@ func (d Dir) Measure(id string, limit disk.Usage) RetainedDir {
 	r.Logs = disk.MeasureEntry(d.path(retiredName, id))
 	names, _ := namesIn(d.path(retiredName, id))
 	for _, name := range names {
-		if name == workName {
+		switch name {
+		case workName:
 			r.Work = disk.Measure(d.path(retiredName, id, name), limit)
-		} else {
+		case keptLogDirName:
+			r.Logs = r.Logs.Plus(disk.Measure(d.path(retiredName, id, name), disk.Unlimited).Usage)
+		default:
 			r.Logs = r.Logs.Plus(disk.MeasureEntry(d.path(retiredName, id, name)))
 		}
 	}

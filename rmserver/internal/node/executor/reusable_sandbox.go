@@ -31,6 +31,8 @@ type sandboxKind struct {
 type reusableSandbox struct {
 	kind sandboxKind
 	dir  sandboxDir
+	// inAppDir says that dir is one application's own. It is neither created nor removed here, and no other application follows.
+	inAppDir bool
 
 	init       sandboxParent // nil until it is first set up
 	conditions string        // under which init has entered, or empty if it has not
@@ -38,10 +40,12 @@ type reusableSandbox struct {
 
 // setUp sets the sandbox up for the policy, unless that has been done and nothing has changed since.
 func (s *reusableSandbox) setUp(d Dir, fork forkFunc, policy isolation.Policy) (err error) {
-	if s.init == nil {
+	if s.init == nil && !s.inAppDir {
 		if err := d.createSandboxDir(s.dir); err != nil {
 			return err
 		}
+	}
+	if s.init == nil {
 		s.init, err = startInit(fork)
 		if err != nil {
 			return err
@@ -85,6 +89,9 @@ func (s *reusableSandbox) renew(d Dir, fork forkFunc, policy isolation.Policy) e
 func (s *reusableSandbox) close(d Dir) error {
 	if s.init != nil {
 		s.init.close()
+	}
+	if s.inAppDir {
+		return nil
 	}
 	return d.removeSandboxDir(s.dir.name())
 }

@@ -52,7 +52,8 @@ func newSandboxPool(dir Dir, fork forkFunc) *sandboxPool {
 }
 
 // acquire returns the sandbox for a container's first order, which may not be open yet. The caller must release it.
-func (p *sandboxPool) acquire(o Order) *appSandbox {
+// appDir is the application's own directory, if it has one.
+func (p *sandboxPool) acquire(o Order, appDir sandboxDir) *appSandbox {
 	id, _ := api.ParseContainerID(o.ID) // checked when the order arrived
 	app, settings := id.Attempt.App, o.Launch.Sandbox
 	p.mu.Lock()
@@ -60,11 +61,12 @@ func (p *sandboxPool) acquire(o Order) *appSandbox {
 	box := p.byApp[app]
 	if box == nil || box.isOpen && box.init.hasEnded() {
 		kind := sandboxKind{user: cmp.Or(o.User, app.String()), workDir: settings.WorkDir, restricted: settings.Isolation.Restricted}
-		reused := p.takeIdle(func(s *idleSandbox) bool { return s.kind == kind && !s.init.hasEnded() })
-		box = &appSandbox{
-			reusableSandbox: cmp.Or(reused, &reusableSandbox{kind: kind, dir: p.dir.newSandboxDir(settings)}),
-			app:             app, policy: *settings.Isolation,
+		sandbox := &reusableSandbox{kind: kind, dir: appDir, inAppDir: true}
+		if appDir == "" {
+			reused := p.takeIdle(func(s *idleSandbox) bool { return s.kind == kind && !s.init.hasEnded() })
+			sandbox = cmp.Or(reused, &reusableSandbox{kind: kind, dir: p.dir.newSandboxDir(settings)})
 		}
+		box = &appSandbox{reusableSandbox: sandbox, app: app, policy: *settings.Isolation}
 		box.open = sync.OnceValues(func() (sandboxParent, error) { return p.open(box) })
 		p.byApp[app] = box
 	}
@@ -110,7 +112,7 @@ func (p *sandboxPool) release(box *appSandbox) {
 		if !p.forgetIfUnused(box, releases) {
 			return
 		}
-		if box.isOpen && box.renew(p.dir, p.fork, box.policy) == nil && p.offer(box.reusableSandbox) {
+		if box.isOpen && !box.inAppDir && box.renew(p.dir, p.fork, box.policy) == nil && p.offer(box.reusableSandbox) {
 			return
 		}
 		if err := box.close(p.dir); err != nil {

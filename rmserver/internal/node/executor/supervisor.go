@@ -22,6 +22,7 @@ type supervisor struct {
 	memory    *memoryMonitor
 	disks     *diskMonitor
 	finished  chan struct{} // closed when no agent is connected and no container runs
+	appDirs   sync.Mutex    // lets one launch at a time prepare its application's directory
 
 	mu          sync.Mutex // never held across I/O
 	containers  map[string]*container

@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"errors"
 	"os"
 	"sync"
 	"syscall"
@@ -23,3 +24,5 @@ var bootID = sync.OnceValue(func() string {
 func (cgroup) placeChild(*syscall.SysProcAttr) (done func(), err error) { return func() {}, nil }
 
 func outputPipe() (r, w *os.File, err error) { return os.Pipe() }
+
+func punchHole(*os.File, int64) error { return errors.ErrUnsupported }

@@ -50,3 +50,8 @@ func outputPipe() (r, w *os.File, err error) {
 	_, _ = unix.FcntlInt(uintptr(fds[0]), unix.F_SETFL, unix.O_NONBLOCK) // cannot fail on a new pipe
 	return os.NewFile(uintptr(fds[0]), "output"), os.NewFile(uintptr(fds[1]), "output"), nil
 }
+
+// punchHole frees the first bytes of a file, which then read as zeros.
+func punchHole(f *os.File, bytes int64) error {
+	return unix.Fallocate(int(f.Fd()), unix.FALLOC_FL_PUNCH_HOLE|unix.FALLOC_FL_KEEP_SIZE, 0, bytes)
+}

@@ -58,6 +58,9 @@ func (l *Launch) createWorkDir(work, resources string) error {
 	if err := l.shareResources(work, resources); err != nil {
 		return err
 	}
+	if err := l.createPrivateFiles(work); err != nil {
+		return err
+	}
 	account := l.Sandbox.Account
 	if err := writeFiles(work, l.Files); err != nil || account == nil {
 		return err
@@ -71,7 +74,9 @@ func (l *Launch) createWorkDir(work, resources string) error {
 	})
 }
 
-func (l *Launch) hasFiles() bool { return len(l.Files)+len(l.CachedFiles)+len(l.SharedResources) > 0 }
+func (l *Launch) hasFiles() bool {
+	return len(l.Files)+len(l.CachedFiles)+len(l.SharedResources)+len(l.PrivateFiles) > 0 || l.LogDir
+}
 
 func writeFiles(dir string, files map[string]string) error {
 	if len(files) == 0 {

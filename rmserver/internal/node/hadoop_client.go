@@ -1,0 +1,69 @@
+package node
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/hadoopconf"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
+)
+
+const (
+	tokenFileVariable = "HADOOP_TOKEN_FILE_LOCATION"
+	// These are in the working directory. Spark uploads all of its configuration directory, so the tokens lie outside it.
+	tokenFileName = "container_tokens"
+	confDirName   = ".yarn-conf"
+)
+
+// addHadoopClient lets Hadoop's client library reach the server from a container, as the holder
+// of the tokens in tokenFile. It also says where Java and Hadoop are, unless the launch does.
+func (l launcher) addHadoopClient(out *executor.Launch, tokenFile []byte) error {
+	server := hadoopconf.Server{Endpoints: strings.Split(l.endpoints, ","), Protection: l.port.current().rpc.Protection, CAFile: l.caFile}
+	files, err := server.Files()
+	if err != nil {
+		return err
+	}
+	variables, err := server.Variables(confDirName)
+	if err != nil {
+		return err
+	}
+	for name, data := range files {
+		addPrivateFile(out, path.Join(confDirName, name), data)
+	}
+	addPrivateFile(out, tokenFileName, tokenFile)
+
+	out.Paths = map[string]string{tokenFileVariable: tokenFileName}
+	for name, value := range variables {
+		if strings.HasPrefix(value, confDirName) {
+			out.Paths[name] = value
+		} else {
+			out.Environment[name] = value
+		}
+	}
+	l.addHomes(out)
+	return nil
+}
+
+// addHomes says where Java and Hadoop are on this node, unless the launch does.
+func (l launcher) addHomes(out *executor.Launch) {
+	for name, value := range l.homes {
+		if _, set := out.Environment[name]; !set {
+			out.Environment[name] = value
+		}
+	}
+}
+
+// hadoopHomes returns the variables that say where this machine has Java and Hadoop.
+// They come from passed, which every container gets, or else from the agent's environment.
+func hadoopHomes(javaHome string, passed map[string]string) map[string]string {
+	lookUp := func(name string) string { return cmp.Or(passed[name], os.Getenv(name)) }
+	homes := map[string]string{"JAVA_HOME": javaHome, "HADOOP_HOME": lookUp("HADOOP_HOME"), "HADOOP_CLASSPATH": lookUp("HADOOP_CLASSPATH")}
+	for _, name := range []string{"HADOOP_COMMON_HOME", "HADOOP_HDFS_HOME", "HADOOP_YARN_HOME", "HADOOP_MAPRED_HOME"} {
+		homes[name] = cmp.Or(lookUp(name), homes["HADOOP_HOME"])
+	}
+	maps.DeleteFunc(homes, func(_, value string) bool { return value == "" })
+	return homes
+}
