@@ -37,6 +37,8 @@ type fakeServer struct {
 	health       string // the latest report
 	recoveries   int    // the heartbeats that came early to say that the node is healthy
 	registration api.NodeRegistration
+	idleApps     []string // of the latest heartbeat
+	endedApps    []string
 	// refuse may answer a call (register, heartbeat or work) in the server's place.
 	refuse func(call string) *api.Error
 }
@@ -109,7 +111,8 @@ func (s *fakeServer) refused(w http.ResponseWriter, call string) bool {
 }
 
 func (s *fakeServer) reply(w http.ResponseWriter) {
-	_ = json.NewEncoder(w).Encode(api.NodeReply{Epoch: s.epoch, Session: s.session, NextHeartbeatMs: 100})
+	ended := slices.DeleteFunc(slices.Clone(s.idleApps), func(id string) bool { return !slices.Contains(s.endedApps, id) })
+	_ = json.NewEncoder(w).Encode(api.NodeReply{Epoch: s.epoch, Session: s.session, NextHeartbeatMs: 100, EndedApps: ended})
 }
 
 func (s *fakeServer) register(w http.ResponseWriter, r *http.Request) {
@@ -138,7 +141,7 @@ func (s *fakeServer) heartbeat(w http.ResponseWriter, r *http.Request) {
 		if beat.Session == s.session && beat.Sequence > s.sequence {
 			s.sequence = beat.Sequence
 			s.heartbeats++
-			s.health = beat.HealthReport
+			s.health, s.idleApps = beat.HealthReport, beat.IdleApps
 			if beat.HealthChanged && s.health == "" {
 				s.recoveries++
 			}

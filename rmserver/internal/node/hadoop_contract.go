@@ -40,11 +40,10 @@ func (l launcher) addHadoopContract(out *executor.Launch, w api.WantedContainer)
 		command: hadoopMarkers.Replace(w.Launch.Commands.Command),
 	}
 	for name, value := range w.Launch.Environment {
-		if shellName.MatchString(name) {
-			script.variables[name] = hadoopMarkers.Replace(value)
-		} else {
-			out.Environment[name] = value
+		if !shellName.MatchString(name) {
+			return fmt.Errorf("a shell cannot set the variable %q; name it with letters, digits and _", name)
 		}
+		script.variables[name] = hadoopMarkers.Replace(value)
 	}
 	for _, name := range []string{"PWD", tokenFileVariable, executor.LogDirVariable, executor.LocalDirVariable} {
 		delete(script.variables, name)
