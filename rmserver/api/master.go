@@ -52,6 +52,17 @@ type ContainerLaunch struct {
 }
 
 // Validate checks all that can be checked without a server.
+func (l ContainerLaunch) Validate() error { return l.validate("") }
+
+// validate puts prefix before the name of a field.
+func (l ContainerLaunch) validate(prefix string) error {
+	if _, err := ParseContainerID(l.ContainerID); err != nil {
+		return invalid(prefix+"containerId", "%v", err)
+	}
+	return l.Launch.validate(prefix + "launch")
+}
+
+// Validate checks all that can be checked without a server.
 func (a Allocate) Validate() error {
 	switch {
 	case a.Sequence < 1:
@@ -75,11 +86,7 @@ func (a Allocate) Validate() error {
 		}
 	}
 	for i, l := range a.Launches {
-		field := fmt.Sprintf("launches[%d]", i)
-		if _, err := ParseContainerID(l.ContainerID); err != nil {
-			return invalid(field+".containerId", "%v", err)
-		}
-		if err := l.Launch.validate(field + ".launch"); err != nil {
+		if err := l.validate(fmt.Sprintf("launches[%d].", i)); err != nil {
 			return err
 		}
 	}

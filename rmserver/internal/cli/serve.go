@@ -60,6 +60,8 @@ Containers go on when the server stops, and it finds them again when it starts.`
 		"how long a node may fail to respond, beyond its heartbeat interval, before it is lost")
 	durationVar(cmd, &cfg.MasterTimeout, "master-timeout", server.DefaultMasterTimeout,
 		"the same for an ApplicationMaster, whose attempt then fails")
+	durationVar(cmd, &cfg.HadoopTimeout, "hadoop-master-timeout", server.DefaultHadoopTimeout,
+		"the same for an ApplicationMaster that speaks Hadoop's RPC, and how long it may leave a container unused")
 	flags.Int64Var(&cfg.SpoolMB, "spool-mb", flowcontrol.DefaultSpoolBytes>>20,
 		"the disk space in which large requests and replies wait for slow clients")
 	flags.IntVar(&cfg.UserConnections, "max-user-connections", flowcontrol.DefaultUserConnections,

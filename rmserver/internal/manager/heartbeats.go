@@ -77,9 +77,14 @@ func (m *Manager) callAsMaster(id api.AttemptID, b heartbeatID, command masterCo
 	advice, rescale := m.pacer.masterAdvice(id, backlog, reply.Urgency)
 	advice = min(advice, maxAdvice) // the policy may have changed meanwhile
 	m.pacer.recordAdvice(from, b, advice, rescale)
-	// If the attempt ended in the same commit, the committer's forget came before recordAdvice.
-	if _, live := m.amEvents.events(id); !live {
-		m.pacer.forget(from)
-	}
+	m.forgetIfOver(id)
 	return masterReply(advice, reply.Events), nil
+}
+
+// forgetIfOver must follow whatever the pacer notes of an AM's call. If the attempt
+// ended in the same commit, the committer had the pacer forget it before that.
+func (m *Manager) forgetIfOver(id api.AttemptID) {
+	if _, live := m.amEvents.events(id); !live {
+		m.pacer.forget(masterCaller(id))
+	}
 }

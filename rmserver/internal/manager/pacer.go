@@ -95,14 +95,11 @@ func (p *pacer) check(from caller, b heartbeatID, hasUpdates bool) (repeatMs int
 	case b.sequence == last.answered.sequence:
 		return 0, nil
 	case hasUpdates:
-		// Updates wait no longer than the backlog would add to an interval, and only behind other
-		// heartbeats: a burst of submissions needs the resources that completed containers free.
-		backlog := p.backlog.current()
-		delay := p.advisor.Interval(from.kind(), backlog, last.rescale) - p.advisor.Policy.StandardMs
-		if backlog[heartbeat.Node]+backlog[heartbeat.Master] < backlogThreshold || delay <= 0 {
+		delay := p.backlogDelay(from.kind(), p.backlog.current(), last.rescale)
+		if delay <= 0 {
 			return 0, nil
 		}
-		wait = min(wait, time.Duration(delay)*time.Millisecond)
+		wait = min(wait, delay)
 	}
 	p.heldBack++
 	last.heldBack++
@@ -111,6 +108,15 @@ func (p *pacer) check(from caller, b heartbeatID, hasUpdates bool) (repeatMs int
 		Message: fmt.Sprintf("the heartbeat came before the advised interval of %s and was not applied; send it again in %s",
 			api.FormatDuration(last.advice), api.FormatDuration(wait+time.Millisecond)),
 	}
+}
+
+// backlogDelay returns what a backlog adds to an interval. It is 0 unless there are many heartbeats
+// in it: a burst of submissions needs the resources that completed containers free.
+func (p *pacer) backlogDelay(kind heartbeat.Kind, backlog heartbeat.Backlog, rescale float64) time.Duration {
+	if backlog[heartbeat.Node]+backlog[heartbeat.Master] < backlogThreshold {
+		return 0
+	}
+	return time.Duration(p.advisor.Interval(kind, backlog, rescale)-p.advisor.Policy.StandardMs) * time.Millisecond
 }
 
 // maxAdvice returns the longest interval that a caller behind this backlog can be advised.
@@ -137,15 +143,18 @@ func (p *pacer) masterAdvice(id api.AttemptID, backlog heartbeat.Backlog, urgenc
 func (p *pacer) recordAdvice(from caller, b heartbeatID, adviceMs int64, rescale float64) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	last := p.callers[from]
-	if last == nil {
-		last = &callerState{}
-		p.callers[from] = last
-	}
+	last := p.stateOf(from)
 	last.answered = b
 	last.at = time.Now()
 	last.advice = time.Duration(adviceMs) * time.Millisecond
 	last.rescale = rescale
+}
+
+func (p *pacer) stateOf(from caller) *callerState {
+	if p.callers[from] == nil {
+		p.callers[from] = &callerState{}
+	}
+	return p.callers[from]
 }
 
 // remaining returns what is left of a caller's last advice.

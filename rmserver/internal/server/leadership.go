@@ -44,6 +44,7 @@ func newLeadership(ctx context.Context, cfg Config, serviceCfg service.Config, s
 	m, err := newManager(st, st.StartInfo().Epoch, cluster.Options{
 		NodeTimeout:   cmp.Or(cfg.NodeTimeout, DefaultNodeTimeout),
 		MasterTimeout: cmp.Or(cfg.MasterTimeout, DefaultMasterTimeout),
+		HadoopTimeout: cmp.Or(cfg.HadoopTimeout, DefaultHadoopTimeout),
 		Budgets:       cfg.userBudgets(),
 		ServerUser:    serviceCfg.Auth.DefaultUser,
 		SimpleAuth:    serviceCfg.Auth.Mode() == api.AuthSimple,

@@ -42,6 +42,7 @@ const (
 	DefaultGrace         = 10 * time.Second
 	DefaultNodeTimeout   = time.Minute
 	DefaultMasterTimeout = time.Minute
+	DefaultHadoopTimeout = 10 * time.Minute
 )
 
 // Config is what `rmserver serve` is told. A zero count or duration takes its default.
@@ -71,7 +72,7 @@ type Config struct {
 
 	Budgets Budgets
 
-	Grace, NodeTimeout, MasterTimeout time.Duration
+	Grace, NodeTimeout, MasterTimeout, HadoopTimeout time.Duration
 
 	// SpoolMB bounds the disk for large requests and replies on their way, and
 	// UserConnections the connections of one user.

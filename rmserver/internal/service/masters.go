@@ -9,6 +9,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/manager"
 )
 
@@ -35,7 +36,11 @@ func (s *Service) Allocate(_ context.Context, caller *auth.Caller, heartbeat api
 			return api.MasterReply{}, err
 		}
 	}
-	reply, err := s.allocate(caller, heartbeat)
+	var reply api.MasterReply
+	err := s.withStoredLaunches(caller.Attempt.App, heartbeat.Launches, func(stored []record.Launch) (err error) {
+		reply, err = s.manager.Allocate(caller.Attempt, heartbeat, stored)
+		return err
+	})
 	if api.CodeOf(err) == api.CodeNoSpace { // the AM repeats the heartbeat, and must not be declared lost meanwhile
 		_, gone := manager.Do(s.manager, cluster.MasterAlive(caller.Attempt))
 		err = cmp.Or(gone, err)
@@ -43,17 +48,17 @@ func (s *Service) Allocate(_ context.Context, caller *auth.Caller, heartbeat api
 	return reply, err
 }
 
-// allocate stores the content of a valid heartbeat, and hands it to the core.
-func (s *Service) allocate(caller *auth.Caller, heartbeat api.Allocate) (api.MasterReply, error) {
-	launches := cluster.LaunchRecords(heartbeat)
+// withStoredLaunches stores the content of valid launches, and keeps it while command hands their records to the core.
+func (s *Service) withStoredLaunches(app api.AppID, orders []api.ContainerLaunch, command func([]record.Launch) error) error {
+	launches := cluster.LaunchRecords(api.Allocate{Launches: orders})
 	for i := range launches {
-		if err := s.resolveStagedOfWorker(caller.Attempt.App, &launches[i]); err != nil {
-			return api.MasterReply{}, err
+		if err := s.resolveStagedOfWorker(app, &launches[i]); err != nil {
+			return err
 		}
 	}
-	release, err := s.reserveLaunches(caller.Attempt.App, heartbeat.Launches, launches)
+	release, err := s.reserveLaunches(app, orders, launches)
 	if err != nil {
-		return api.MasterReply{}, err
+		return err
 	}
 	defer release()
 	upload := s.store.NewUpload()
@@ -61,11 +66,11 @@ func (s *Service) allocate(caller *auth.Caller, heartbeat api.Allocate) (api.Mas
 	for i, whole := range launches {
 		stored, err := s.storeLaunch(upload, whole)
 		if err != nil {
-			return api.MasterReply{}, err
+			return err
 		}
 		launches[i] = stored
 	}
-	return s.manager.Allocate(caller.Attempt, heartbeat, launches)
+	return command(launches)
 }
 
 // AwaitEvents is an ApplicationMaster's long poll. It returns when there are events
@@ -86,16 +91,24 @@ func (s *Service) UnregisterMaster(_ context.Context, caller *auth.Caller, outco
 	if err := outcome.Validate(); err != nil {
 		return err
 	}
-	// Long diagnostics are truncated, not refused: the outcome matters more than the end of its text.
+	return s.unregister(caller.Attempt, cluster.UnregisterMaster(caller.Attempt, withShortDiagnostics(outcome)))
+}
+
+// withShortDiagnostics truncates long diagnostics. They are not refused, since the outcome matters more than the end of its text.
+func withShortDiagnostics(outcome api.Unregister) api.Unregister {
 	const maxDiagnosticsBytes = 64 << 10
 	outcome.Diagnostics = outcome.Diagnostics[:min(len(outcome.Diagnostics), maxDiagnosticsBytes)]
-	_, err := manager.Do(s.manager, cluster.UnregisterMaster(caller.Attempt, outcome))
+	return outcome
+}
+
+func (s *Service) unregister(attempt api.AttemptID, command cluster.Command[cluster.None]) error {
+	_, err := manager.Do(s.manager, command)
 	if !errors.Is(err, cluster.ErrNotLive) {
 		return err
 	}
-	app, err := s.finishedApp(caller.Attempt.App)
+	app, err := s.finishedApp(attempt.App)
 	if err != nil {
 		return err
 	}
-	return cluster.CheckUnregistered(&app, caller.Attempt)
+	return cluster.CheckUnregistered(&app, attempt)
 }

@@ -125,17 +125,18 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 	allowed := map[string][]string{}
 	for callers, operations := range map[string]string{
 		admins:                   "Backup UpdateConf SetHeartbeatPolicy SetNodeState ResizeNode Tokens CreateToken RevokeToken",
-		admins + "ana submitter": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log Signal",
+		admins + "ana submitter": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log Signal FailAttempt",
 		admins + "ana ben":       "Schedule Schedules PutSchedule DeleteSchedule",
 		admins + "ana ben submitter": `NewApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
 			Attempt Attempts Container Containers Activities BulkActivities AppActivities Scheduler QueueWait
-			Conf ConfVersion ValidateConf Node Nodes
+			Conf ConfVersion ValidateConf Node Nodes Queue QueueRights
 			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend`,
 		admins + "ana ben submitter staging": `StagingHome StatStaged ListStaged OpenStaged CheckStageFile StageFile
 			MakeStagedDir DeleteStaged RenameStaged`,
 		admins + "ana ben submitter n1 n2": "Info Whoami",
 		"server n1":                        "RegisterNode NodeHeartbeat AwaitWork AwaitWholeWork LaunchManifest LaunchContent DeliverLogReply",
-		"master":                           "RegisterMaster Allocate AwaitEvents UnregisterMaster",
+		"master": `RegisterMaster Allocate AwaitEvents UnregisterMaster
+			RegisterHadoopMaster HadoopAllocate FinishHadoopMaster StartWorker StopWorker Worker`,
 	} {
 		for operation := range strings.FieldsSeq(operations) {
 			allowed[operation] = strings.Fields(callers)

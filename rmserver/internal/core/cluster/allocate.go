@@ -26,8 +26,10 @@ func Allocate(id api.AttemptID, req api.Allocate, launches []record.Launch, advi
 		}
 		switch attempt := a.attempt(); {
 		case !attempt.Registered:
-			return MasterReply{}, refusal.Errorf(api.CodeNotRegistered, refusal.None,
-				"the ApplicationMaster of %v has not registered; do that first", id)
+			return MasterReply{}, notRegistered(id)
+		case attempt.Hadoop:
+			return MasterReply{}, refusal.Errorf(api.CodeConflict, refusal.None,
+				"the ApplicationMaster of %v has registered by Hadoop's protocol; send its heartbeats that way too", id)
 		case req.Sequence < attempt.Sequence:
 			return MasterReply{}, StaleHeartbeat(req.Sequence, attempt.Sequence)
 		case req.Sequence > attempt.Sequence:
@@ -39,6 +41,10 @@ func Allocate(id api.AttemptID, req api.Allocate, launches []record.Launch, advi
 		}
 		return c.replyToAM(now, a, advisedMs), nil
 	}
+}
+
+func notRegistered(id api.AttemptID) error {
+	return refusal.Errorf(api.CodeNotRegistered, refusal.None, "the ApplicationMaster of %v has not registered; do that first", id)
 }
 
 // StaleHeartbeat is the refusal of a heartbeat that a later one has overtaken.
@@ -120,10 +126,14 @@ func sameKind(a, b record.Ask) bool {
 		slices.Equal(a.Locality.Nodes, b.Locality.Nodes) && slices.Equal(a.Locality.Racks, b.Locality.Racks)
 }
 
-// checkGranted checks that a container was given to the current attempt's AM, whose own container is the first.
+// wasGranted reports whether a container was given to the current attempt's AM, whose own container is the first.
+func (a *app) wasGranted(id api.ContainerID) bool {
+	return id.Attempt == a.attemptID() && id.Seq >= 2 && id.Seq <= a.attempt().Containers
+}
+
 func (a *app) checkGranted(containerID string, subject refusal.Subject) *refusal.Error {
 	id, _ := api.ParseContainerID(containerID)
-	if id.Attempt != a.attemptID() || id.Seq < 2 || id.Seq > a.attempt().Containers {
+	if !a.wasGranted(id) {
 		return refusal.Errorf(api.CodeInvalid, subject,
 			"%s was not granted to this attempt; name a container from an ALLOCATED event", containerID)
 	}
@@ -158,11 +168,8 @@ func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []
 	}
 	for i, launch := range req.Launches {
 		if ctr := a.awaitsLaunch(launch.ContainerID); ctr != nil {
-			ctr.Ordered = true
-			ctr.setLaunch(new(launches[i]))
-			c.saveContainer(ctr)
+			c.orderLaunch(ctr, launches[i])
 			c.saveApp(a)
-			c.notifyNode(ctr.node)
 		}
 	}
 	for _, text := range req.Releases {
@@ -172,6 +179,15 @@ func (c *Cluster) applyAllocate(now int64, a *app, req api.Allocate, launches []
 			c.saveApp(a)
 		}
 	}
+}
+
+// orderLaunch has a container's node start what its AM has ordered.
+func (c *Cluster) orderLaunch(ctr *container, launch record.Launch) {
+	ctr.Ordered = true
+	ctr.setLaunch(&launch)
+	c.launchChecks.Remove(ctr)
+	c.saveContainer(ctr)
+	c.notifyNode(ctr.node)
 }
 
 func (c *Cluster) applyAsks(now int64, a *app, asks []api.Ask) {
@@ -221,6 +237,8 @@ func (c *Cluster) grantToAM(now int64, ctr *container) {
 	attempt := ctr.app.attempt()
 	i, _ := findAsk(attempt.Asks, ctr.Ask)
 	attempt.Asks[i].Granted++
+	ctr.app.countGrant(&attempt.Asks[i], ctr.node)
 	c.syncAMAsk(now, ctr.app, &attempt.Asks[i])
 	c.announce(ctr, api.EventAllocated, &ctr.AllocatedEvent)
+	c.expectLaunch(now, ctr)
 }

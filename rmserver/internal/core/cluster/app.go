@@ -110,8 +110,9 @@ func (c *Cluster) closeAttempt(now, at int64, a *app, outcome *record.Outcome) {
 		at = now // it lasted as long as its AM wait
 	}
 	c.dropAsks(now, a)
-	a.chargeAM(asksCost(attempt.Asks...), -1)
+	a.chargeAM(demandCost(attempt.Asks, attempt.Blacklist), -1)
 	attempt.Outcome, attempt.Finished, attempt.Asks = outcome, max(at, attempt.Started), nil
+	attempt.Blacklist, attempt.Address.TrackingURL = nil, "" // the page ends with its AM
 	a.chargeEnded(endedAttemptCost(attempt), 1)
 	c.saveApp(a)
 	if a.Outcome != nil || a.spec.Master { // a plain command's other instances carry on in the next attempt

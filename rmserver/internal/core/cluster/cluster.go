@@ -35,7 +35,10 @@ type Options struct {
 	// NodeTimeout and MasterTimeout are how long a heartbeat may be overdue before
 	// the node is declared lost, or the AM's attempt fails.
 	NodeTimeout, MasterTimeout time.Duration
-	Budgets                    Budgets
+	// HadoopTimeout takes the place of MasterTimeout for Hadoop's AMs, which are JVMs and may register late.
+	// It is also how long one may leave a container unused.
+	HadoopTimeout time.Duration
+	Budgets       Budgets
 	// ServerUser is the name under which the server's own token is an administrator's. Under SimpleAuth everyone is one.
 	ServerUser string
 	SimpleAuth bool
@@ -55,7 +58,8 @@ type Cluster struct {
 	apps          map[api.AppID]*app
 	running       int64 // how many of apps are RUNNING
 	nodes         map[string]*node
-	unschedulable map[*node]struct{}    // the nodes that take no new containers
+	unschedulable map[*node]struct{} // the nodes that take no new containers
+	hosts         hosts
 	waits         map[string]*queueWait // by path
 	schedules     map[string]*schedule
 	runs          appGroups[string]    // by schedule
@@ -67,10 +71,11 @@ type Cluster struct {
 	tokens        Tokens
 	staging       stagingArea
 
-	nextRuns   deadlines.Heap[*schedule]
-	deadlines  deadlines.Heap[*app]
-	amChecks   deadlines.Heap[*app]  // of liveness
-	nodeChecks deadlines.Heap[*node] // of liveness
+	nextRuns     deadlines.Heap[*schedule]
+	deadlines    deadlines.Heap[*app]
+	amChecks     deadlines.Heap[*app]       // of liveness
+	nodeChecks   deadlines.Heap[*node]      // of liveness
+	launchChecks deadlines.Heap[*container] // that a Hadoop AM has yet to start
 
 	changes    changes
 	recovering bool
@@ -101,7 +106,7 @@ func Apply[Reply any](c *Cluster, now int64, command Command[Reply]) (Reply, err
 
 // Next returns when a [Tick] is next needed, or [deadlines.Never].
 func (c *Cluster) Next() int64 {
-	next := min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next(), c.staging.expiries.Next())
+	next := min(c.nextRuns.Next(), c.deadlines.Next(), c.amChecks.Next(), c.nodeChecks.Next(), c.launchChecks.Next(), c.staging.expiries.Next())
 	if c.schedulerPaused() {
 		return next
 	}
@@ -117,6 +122,9 @@ func (c *Cluster) expire(now int64) {
 	}
 	for a := range c.amChecks.Expired(now) {
 		c.checkAMLiveness(now, a)
+	}
+	for ctr := range c.launchChecks.Expired(now) {
+		c.stop(now, ctr, record.StopUnused) // fault point: expire-unused
 	}
 	c.expireStaging(now)
 }

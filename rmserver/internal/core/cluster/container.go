@@ -183,6 +183,8 @@ func (c *Cluster) release(now int64, ctr *container, e exit) {
 		ctr.ExitStatus = api.ExitOverMemory
 	case e.stoppedBy == api.StopDisk:
 		ctr.ExitStatus = api.ExitOverDisk
+	case ctr.stoppedForHadoopAM(e):
+		ctr.ExitStatus, ctr.Diagnostics = c.hadoopExit(ctr.Stop)
 	case e.code != nil:
 		ctr.ExitStatus = *e.code
 	}
@@ -198,6 +200,7 @@ func (c *Cluster) release(now int64, ctr *container, e exit) {
 	if ctr.Ordered {
 		c.notifyNode(n)
 	}
+	c.launchChecks.Remove(ctr)
 	c.sched.Release(ctr.sched)
 }
 

@@ -1,6 +1,9 @@
 package cluster
 
 import (
+	"maps"
+	"slices"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
@@ -64,8 +67,16 @@ func endedContainerCost(ctr *record.Container) cost {
 func asksCost(asks ...record.Ask) (c cost) {
 	for _, ask := range asks {
 		c.recordBytes += askBytes + listBytes(ask.Locality.Nodes, ask.Locality.Racks)
+		if ask.Hadoop != nil {
+			c.recordBytes += listBytes(slices.Collect(maps.Keys(ask.Hadoop.Places)))
+		}
 	}
 	return c
+}
+
+// demandCost is the cost of all that an attempt asks for.
+func demandCost(asks []record.Ask, blacklist []string) cost {
+	return cost{recordBytes: asksCost(asks...).recordBytes + listBytes(blacklist)}
 }
 
 func eventsCost(events ...Event) (c cost) {
@@ -118,7 +129,7 @@ func (ctr *container) setLaunch(launch *record.Launch) {
 func (a *app) chargeAttempts() {
 	for i := range a.Attempts {
 		attempt := &a.Attempts[i]
-		a.chargeAM(asksCost(attempt.Asks...), 1)
+		a.chargeAM(demandCost(attempt.Asks, attempt.Blacklist), 1)
 		if attempt.Outcome != nil {
 			a.chargeEnded(endedAttemptCost(attempt), 1)
 		}

@@ -26,7 +26,7 @@ func (m *livenessMonitor) check(now int64, limit time.Duration) (next int64, exp
 
 // expectAMHeartbeat restarts the timeout of an application's ApplicationMaster.
 func (c *Cluster) expectAMHeartbeat(now int64, a *app, advisedMs int64) {
-	c.amChecks.Set(a, a.liveness.heartbeat(now, advisedMs, c.opts.MasterTimeout))
+	c.amChecks.Set(a, a.liveness.heartbeat(now, advisedMs, c.amTimeout(a)))
 }
 
 // expectNodeHeartbeat restarts the timeout of a node.
@@ -35,15 +35,18 @@ func (c *Cluster) expectNodeHeartbeat(now int64, n *node, advisedMs int64) {
 }
 
 func (c *Cluster) checkAMLiveness(now int64, a *app) {
-	if next, expired := a.liveness.check(now, c.opts.MasterTimeout); !expired {
+	if next, expired := a.liveness.check(now, c.amTimeout(a)); !expired {
 		c.amChecks.Set(a, next)
 		return
 	}
 	text := "The ApplicationMaster did not respond for %s beyond its advised interval."
-	if !a.attempt().Registered {
+	switch registered := a.attempt().Registered; {
+	case !registered && a.spec.Launch.Hadoop:
+		text = "The ApplicationMaster did not register within %s; its logs may say why. Spark registers once the job has made its session."
+	case !registered:
 		text = "The ApplicationMaster did not register within %s; a plain command needs no master setting."
 	}
-	c.failAttempt(now, now, a, failure(api.EndFailed, text, api.FormatDuration(c.opts.MasterTimeout)))
+	c.failAttempt(now, now, a, failure(api.EndFailed, text, api.FormatDuration(c.amTimeout(a))))
 	c.advance(now, a)
 }
 

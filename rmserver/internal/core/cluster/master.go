@@ -64,6 +64,12 @@ func (c *Cluster) replyToAM(now int64, a *app, advisedMs int64) MasterReply {
 	return MasterReply{Events: a.events, Urgency: urgency}
 }
 
+// unregisteredEnds has the end reason for each status that an AM may unregister with. The last two are for Hadoop's AMs.
+var unregisteredEnds = map[api.FinalStatus]api.EndReason{
+	api.StatusSucceeded: api.EndSucceeded, api.StatusFailed: api.EndFailed,
+	api.StatusKilled: api.EndKilled, api.StatusUndefined: api.EndUnknown,
+}
+
 // UnregisterMaster decides the outcome. The AM is left time to exit by itself.
 // A repeat fails with [ErrNotLive] once the application has finished.
 func UnregisterMaster(id api.AttemptID, u api.Unregister) Command[None] {
@@ -75,11 +81,7 @@ func UnregisterMaster(id api.AttemptID, u api.Unregister) Command[None] {
 		if _, err := c.appOfAM(id); err != nil {
 			return None{}, CheckUnregistered(&a.App, id)
 		}
-		reason := api.EndFailed
-		if u.FinalStatus == api.StatusSucceeded {
-			reason = api.EndSucceeded
-		}
-		a.Outcome = newOutcome(api.AppFinished, u.FinalStatus, reason, u.Diagnostics)
+		a.Outcome = newOutcome(api.AppFinished, u.FinalStatus, unregisteredEnds[u.FinalStatus], u.Diagnostics)
 		c.closeAttempt(now, now, a, a.Outcome)
 		c.stopAll(now, a, a.amContainer())
 		c.expectAMHeartbeat(now, a, 0)

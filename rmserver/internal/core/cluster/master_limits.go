@@ -48,10 +48,19 @@ func (c *Cluster) checkAMBudget(a *app, req api.Allocate, launches []record.Laun
 		}
 		added = added.plus(launchCost(&launches[i]))
 	}
-	// A release leads to events. That counts only against an AM that lets them pile up, so any other can always shrink.
-	if len(EventsAfter(a.events, req.Seen))*eventBytes > AMAllowanceBytes {
-		added.recordBytes += int64(len(req.Releases)) * eventBytes
+	return a.checkAllowance(added.plus(a.releasesCost(len(req.Releases), req.Seen)))
+}
+
+// releasesCost is that of the events that releases lead to. They count only against
+// an AM that lets events pile up, so any other can always shrink.
+func (a *app) releasesCost(releases int, seen int64) cost {
+	if len(EventsAfter(a.events, seen))*eventBytes <= AMAllowanceBytes {
+		return cost{}
 	}
+	return cost{recordBytes: int64(releases) * eventBytes}
+}
+
+func (a *app) checkAllowance(added cost) error {
 	if a.amBytes+added.bytes() <= AMAllowanceBytes {
 		return nil
 	}
@@ -71,6 +80,10 @@ func (c *Cluster) checkAMVariety(a *app, asks []api.Ask) error {
 			added = append(added, scheduler.AskSpec{Size: stored.Size.Vector(), Label: stored.Label})
 		}
 	}
+	return c.checkVariety(a, added)
+}
+
+func (c *Cluster) checkVariety(a *app, added []scheduler.AskSpec) error {
 	if a.spec.Admin || len(a.pending)+len(added) <= allowedWaitingAsks {
 		return nil
 	}

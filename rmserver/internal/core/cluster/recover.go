@@ -132,7 +132,7 @@ func (c *Cluster) recoverContainer(r record.Container) error {
 	return nil
 }
 
-// resume asks again for what an application lacked, and restarts the timeout of its AM.
+// resume asks again for what an application lacked, and restarts the timeouts of its AM.
 func (c *Cluster) resume(now int64, a *app) {
 	attempt := a.attempt()
 	a.expiredInOutage = a.deadline != 0 && a.deadline <= now
@@ -143,6 +143,9 @@ func (c *Cluster) resume(now int64, a *app) {
 	}
 	if attempt.Outcome != nil {
 		return
+	}
+	for _, ctr := range a.containers {
+		c.expectLaunch(now, ctr)
 	}
 	c.syncImplicitAsk(now, a)
 	c.sched.SetAsks(a.sched, func() {

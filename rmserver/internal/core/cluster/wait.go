@@ -48,9 +48,13 @@ func (c *Cluster) syncImplicitAsk(now int64, a *app) {
 
 // syncAMAsk asks for the containers that an AM has asked for and not been granted.
 func (c *Cluster) syncAMAsk(now int64, a *app, ask *record.Ask) {
-	c.setAsk(now, a, waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}, scheduler.AskSpec{
+	spec := scheduler.AskSpec{
 		ID: ask.ID, Size: ask.Size.Vector(), Priority: ask.Priority, Label: ask.Label, Locality: api.Locality(ask.Locality),
-	})
+	}
+	if ask.Hadoop != nil {
+		spec.Locality = c.localityOf(ask.Hadoop.Places)
+	}
+	c.setAsk(now, a, waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}, spec)
 }
 
 func (c *Cluster) setAsk(now int64, a *app, p waittime.Pending, spec scheduler.AskSpec) {

@@ -1,5 +1,7 @@
 package record
 
+import "maps"
+
 // MasterAddress is where a Hadoop ApplicationMaster (AM) says that it can be reached.
 type MasterAddress struct {
 	Host string `json:"host,omitempty"`
@@ -24,4 +26,23 @@ func (a *Ask) RequestID() int64 {
 		return a.Hadoop.RequestID
 	}
 	return a.ID
+}
+
+// Clone returns a copy that may be changed.
+func (h *HadoopAsk) Clone() *HadoopAsk {
+	c := *h
+	c.Places = maps.Clone(h.Places)
+	return &c
+}
+
+// SetPlace says how many containers are wanted in a place. None, or fewer, removes it.
+func (h *HadoopAsk) SetPlace(name string, count int) {
+	if count <= 0 {
+		delete(h.Places, name)
+		return
+	}
+	if h.Places == nil {
+		h.Places = map[string]int{}
+	}
+	h.Places[name] = count
 }

@@ -18,6 +18,10 @@ type AskSpec struct {
 	Master   bool // for an ApplicationMaster, so it counts against the AM limit
 }
 
+func (a *AskSpec) samePlaces(b *AskSpec) bool {
+	return a.Label == b.Label && slices.Equal(a.Locality.Nodes, b.Locality.Nodes) && slices.Equal(a.Locality.Racks, b.Locality.Racks)
+}
+
 // Ask is an application's demand for more containers of one kind.
 type Ask struct {
 	spec         AskSpec
@@ -41,10 +45,14 @@ func compareAsks(a *Ask, b AskSpec) int {
 	return cmp.Or(cmp.Compare(a.spec.Priority, b.Priority), cmp.Compare(a.spec.ID, b.ID))
 }
 
-// SetAsk says how many more containers of a kind app needs. While an ask of that
-// id still needs any, the rest of its spec must stay the same.
+// SetAsk says how many more containers of a kind app needs. While an ask of that id still needs any,
+// only where it wants them may change. It then loses its reservations, and waits for its locations anew.
 func (s *Scheduler) SetAsk(now int64, app *App, spec AskSpec, count int) {
 	i, found := slices.BinarySearchFunc(app.asks, spec, compareAsks)
+	if found && !app.asks[i].spec.samePlaces(&spec) {
+		s.SetAsk(now, app, app.asks[i].spec, 0)
+		found = false
+	}
 	if found && app.asks[i].count == count || !found && count == 0 {
 		return
 	}

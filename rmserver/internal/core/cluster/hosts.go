@@ -1,0 +1,63 @@
+package cluster
+
+import (
+	"maps"
+	"net"
+	"slices"
+	"strings"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+)
+
+// Hadoop's ApplicationMasters know a node by the host in its address. Several nodes may have the same.
+
+// hosts indexes the nodes that are in service. The zero value is empty.
+type hosts struct {
+	nodes  map[string][]string // the names of each host's nodes, sorted
+	byNode map[string]string
+}
+
+// host returns "" for a node without an address.
+func (n *node) host() string {
+	host, _, _ := net.SplitHostPort(n.Address)
+	return host
+}
+
+// update must follow every change to a node's address or state.
+func (h *hosts) update(n *node) {
+	if host, listed := h.byNode[n.Name]; listed {
+		delete(h.byNode, n.Name)
+		h.nodes[host] = slices.DeleteFunc(h.nodes[host], func(name string) bool { return name == n.Name })
+		if len(h.nodes[host]) == 0 {
+			delete(h.nodes, host)
+		}
+	}
+	host := n.host()
+	if host == "" || n.state() != api.NodeRunning {
+		return
+	}
+	if h.nodes == nil {
+		h.nodes, h.byNode = map[string][]string{}, map[string]string{}
+	}
+	i, _ := slices.BinarySearch(h.nodes[host], n.Name)
+	h.nodes[host], h.byNode[n.Name] = slices.Insert(h.nodes[host], i, n.Name), host
+}
+
+// places returns the names that stand for a node in an ask: its own, its host's and its rack's.
+func (n *node) places() []string { return slices.Compact([]string{n.Name, n.host(), n.Rack}) }
+
+// localityOf returns the nodes and racks that places stand for. It leaves out a host without a node,
+// such as one that only stores the input, since there is no point in waiting for it.
+func (c *Cluster) localityOf(places map[string]int) (l api.Locality) {
+	for _, name := range slices.Sorted(maps.Keys(places)) {
+		switch {
+		case strings.HasPrefix(name, "/"):
+			l.Racks = append(l.Racks, name)
+		case c.hosts.nodes[name] != nil:
+			l.Nodes = append(l.Nodes, c.hosts.nodes[name]...)
+		case c.nodes[name] != nil:
+			l.Nodes = append(l.Nodes, name)
+		}
+	}
+	return l
+}
