@@ -102,8 +102,9 @@ type Node struct {
 	// administrators' applications. On Hadoop both are empty.
 	Isolation        Isolation `json:"isolation,omitempty"`
 	IsolationProblem string    `json:"isolationProblem,omitempty"`
-	// Address, AddressProblem and JavaHome are as in the node's [NodeRegistration]. rmserver only.
+	// These are as in the node's [NodeRegistration]. rmserver only.
 	Address        string `json:"address,omitempty"`
 	AddressProblem string `json:"addressProblem,omitempty"`
 	JavaHome       string `json:"javaHome,omitempty"`
+	JavaProblem    string `json:"javaProblem,omitempty"`
 }

@@ -11,8 +11,10 @@ const (
 	ReasonNoNodes          Reason = "NO_NODES"
 	ReasonNoMatchingLabel  Reason = "NO_MATCHING_LABEL"
 	ReasonTooLarge         Reason = "TOO_LARGE_FOR_ANY_NODE"
-	ReasonNoIsolation      Reason = "NO_ISOLATION" // the nodes that it would fit take only administrators' applications
-	ReasonAMDeadlock       Reason = "AM_DEADLOCK"  // ApplicationMasters that can never end are in its way, perhaps its own
+	ReasonNoIsolation      Reason = "NO_ISOLATION"    // the nodes that it would fit take only administrators' applications
+	ReasonNoNodeAddress    Reason = "NO_NODE_ADDRESS" // they do not listen for Hadoop's RPC
+	ReasonNoJava           Reason = "NO_JAVA"         // they have no Java
+	ReasonAMDeadlock       Reason = "AM_DEADLOCK"     // ApplicationMasters that can never end are in its way, perhaps its own
 	ReasonMaxParallelApps  Reason = "MAX_PARALLEL_APPS"
 	ReasonAMLimit          Reason = "AM_LIMIT"
 	ReasonQueueMaxCapacity Reason = "QUEUE_MAX_CAPACITY"

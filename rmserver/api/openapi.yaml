@@ -2036,6 +2036,7 @@ components:
         address: {type: string, description: As in the node's registration. rmserver only.}
         addressProblem: {type: string, description: As in the node's registration. rmserver only.}
         javaHome: {type: string, description: As in the node's registration. rmserver only.}
+        javaProblem: {type: string, description: As in the node's registration. rmserver only.}
         nodeHTTPAddress: {type: string}
         usedMemoryMB: {type: integer, format: int64}
         availMemoryMB: {type: integer, format: int64}
@@ -2349,7 +2350,7 @@ components:
       type: string
       enum: [NO_NODES, NO_MATCHING_LABEL, TOO_LARGE_FOR_ANY_NODE, MAX_PARALLEL_APPS, AM_LIMIT, QUEUE_MAX_CAPACITY, USER_LIMIT, CLUSTER_FULL, LOCALITY_DELAY,
         NOTHING_PENDING, CANNOT_ACCESS_NODE, NODE_TOO_FULL, NODE_TOO_SMALL, NODE_RESERVED, BEHIND_EARLIER_APPLICATION, ROOM_WITHHELD, NO_STORE_SPACE,
-        NO_ISOLATION, AM_DEADLOCK, NO_ROOM_FOR_WORKERS]
+        NO_ISOLATION, NO_NODE_ADDRESS, NO_JAVA, AM_DEADLOCK, NO_ROOM_FOR_WORKERS]
     Remedy:
       description: 'One way to end a wait: what to change, and to which value. A kind has only the fields that name it.'
       type: object
@@ -2370,6 +2371,7 @@ components:
             required: [key, value]
         resource: {$ref: '#/components/schemas/Size'}
         nodeLabel: {type: string, description: 'RESUBMIT and ADD_NODE, which also have a resource, as ASK does. Absent for no label.'}
+        java: {type: boolean, description: The node to add must have Java.}
         nodeId: {type: string, description: RESUME_NODE and REPAIR_NODE.}
         queue: {type: string, description: MOVE.}
         priority: {type: integer, format: int32, description: PRIORITY. It puts the application first among those that wait in its queue.}

@@ -43,6 +43,7 @@ type Remedy struct {
 	Settings     []Setting `json:"settings,omitempty"` // to be changed in one request
 	Size         *Size     `json:"resource,omitempty"`
 	NodeLabel    string    `json:"nodeLabel,omitempty"`
+	Java         bool      `json:"java,omitempty"` // the node to add must have it
 	Node         string    `json:"nodeId,omitempty"`
 	Queue        string    `json:"queue,omitempty"`
 	Priority     *int32    `json:"priority,omitempty"`
@@ -116,10 +117,14 @@ func (r Remedy) instruction() string {
 	case RemedyKill:
 		return "Kill " + strings.Join(r.Applications, " and ")
 	case RemedyAddNode:
-		if len(r.Settings) > 0 {
-			return fmt.Sprintf("Set %s, and add a node with %v%s", r.settingsPhrase(), r.Size, r.labelPhrase())
+		needs := fmt.Sprint(r.Size, r.labelPhrase())
+		if r.Java {
+			needs = "Java, " + needs
 		}
-		return fmt.Sprintf("Add a node with %v%s", r.Size, r.labelPhrase())
+		if len(r.Settings) > 0 {
+			return fmt.Sprintf("Set %s, and add a node with %s", r.settingsPhrase(), needs)
+		}
+		return "Add a node with " + needs
 	case RemedyFreeSpace:
 		return "Free space for the server's store"
 	default:

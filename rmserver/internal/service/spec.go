@@ -31,9 +31,16 @@ func specFromSubmission(sub *api.Submission, user string) *record.Spec {
 		Label:       sub.NodeLabel,
 		Locality:    record.Locality(sub.Locality),
 		GraceMs:     asMs(sub.GraceSeconds),
+		NeedsJava:   needsJava(&sub.Launch),
 	}
 	setSpecTimeouts(spec, sub.Timeouts.Timeout)
 	return spec
+}
+
+// needsJava reports whether a launch of Hadoop's runs the node's Java, as the masters of Spark, Flink and MapReduce do.
+func needsJava(launch *api.Launch) bool {
+	const variable = "JAVA_HOME"
+	return launch.Hadoop != nil && strings.Contains(launch.Commands.Command, variable) && launch.Environment[variable] == ""
 }
 
 // submissionFromSpec returns all of a spec but its id, its secrets and the content that it refers to.

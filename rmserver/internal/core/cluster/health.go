@@ -18,7 +18,8 @@ const (
 
 // More nodes can end a wait for these reasons.
 var capacityReasons = []api.Reason{
-	api.ReasonClusterFull, api.ReasonQueueMaxCapacity, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation, api.ReasonAMDeadlock,
+	api.ReasonClusterFull, api.ReasonQueueMaxCapacity, api.ReasonNoRoomForWorkers, api.ReasonAMDeadlock,
+	api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava,
 }
 
 func clip(text string, limit int) string { return text[:min(len(text), limit)] }

@@ -78,7 +78,8 @@ func (c *Cluster) syncNode(n *node) {
 	}
 	n.sched = c.sched.SetNode(n.Name, scheduler.NodeSpec{
 		Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable,
-		AdminOnly: n.adminOnly(), IsolationProblem: n.isolationProblem(), IsolationPending: n.IsolationPending,
+		Lacks: n.lacks(), IsolationProblem: n.isolationProblem(), IsolationPending: n.IsolationPending,
+		AddressProblem: n.addressProblem(), JavaProblem: clip(cmp.Or(n.JavaProblem, "its agent has found none"), maxProblem),
 	})
 }
 

@@ -51,6 +51,7 @@ func TestEveryRemedyDoesWhatItSays(t *testing.T) {
 	wanted := []string{
 		"NO_STORE_SPACE", "NO_NODES", "NO_MATCHING_LABEL", "TOO_LARGE_FOR_ANY_NODE", "NO_ISOLATION", "MAX_PARALLEL_APPS", "AM_DEADLOCK",
 		"AM_LIMIT", "QUEUE_MAX_CAPACITY", "USER_LIMIT", "NO_ROOM_FOR_WORKERS", "CLUSTER_FULL", "LOCALITY_DELAY",
+		"NO_NODE_ADDRESS", "NO_JAVA",
 		"SET accessible-node-labels", "SET max-parallel-apps", "SET maximum-capacity", "SET maximum-am-resource-percent",
 		"SET user-limit-factor", "SET minimum-user-limit-percent", "SET weight", "SET node-locality-delay", "SET enable",
 	}
@@ -122,7 +123,7 @@ func (w *crowd) follow(id api.AppID, r api.Remedy) (api.AppID, error) {
 	case api.RemedyResumeNode:
 		return id, errOf(apply(w.harness, cluster.SetNodeDraining(r.Node, false)))
 	case api.RemedyRepairNode:
-		w.repair(r.Node)
+		w.repair(r.Node, w.specs[id])
 		return id, errOf(apply(w.harness, cluster.SetNodeDraining(r.Node, false)))
 	case api.RemedyMove:
 		return id, errOf(apply(w.harness, cluster.MoveAs(owner, id, r.Queue)))
@@ -142,7 +143,12 @@ func (w *crowd) follow(id api.AppID, r api.Remedy) (api.AppID, error) {
 		if err := w.configure(r.ConfUpdate()); err != nil {
 			return id, err
 		}
-		w.register("added", api.NodeRegistration{Size: *r.Size, Label: r.NodeLabel, Isolation: api.IsolationOn})
+		if r.Java != w.specs[id].NeedsJava {
+			return id, fmt.Errorf("it says java = %v", r.Java)
+		}
+		w.register("added", api.NodeRegistration{
+			Size: *r.Size, Label: r.NodeLabel, Isolation: api.IsolationOn, Address: someAddress, JavaHome: someJava,
+		})
 	case api.RemedyFreeSpace:
 		return id, errOf(apply(w.harness, cluster.SetSpace(api.StoreSpace{State: api.SpaceOK})))
 	case api.RemedyWait:
@@ -160,9 +166,15 @@ func (w *crowd) kill(ids ...api.AppID) {
 	w.settle()
 }
 
-func (w *crowd) repair(node string) {
+func (w *crowd) repair(node string, spec *record.Spec) {
 	reg := w.agents[node]
 	reg.Isolation, reg.IsolationPending, reg.HealthReport = api.IsolationOn, false, ""
+	if spec.Launch.Hadoop {
+		reg.Address = someAddress
+	}
+	if spec.NeedsJava {
+		reg.JavaHome = someJava
+	}
 	w.register(node, reg)
 }
 
@@ -184,7 +196,7 @@ func (w *crowd) letAllElseEnd(id api.AppID) error {
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.agents)) {
 		if reg := w.agents[name]; reg.HealthReport != "" || reg.IsolationPending {
-			w.repair(name)
+			w.repair(name, w.specs[id])
 		}
 	}
 	w.advance(4000, w.settle)

@@ -144,12 +144,20 @@ func drawLimit(t *rapid.T, leaves []string) func(*crowd) {
 	return func(w *crowd) { _ = w.configure(update) } // it may contradict an earlier one
 }
 
+const someAddress, someJava = "10.0.0.7:8041", "/opt/java"
+
 func drawAgent(t *rapid.T, name, label string) func(*crowd) {
 	reg := api.NodeRegistration{
 		Size:  api.Size{MemoryMB: oneOf[int64](t, 3001, 6143, 7777, 24102), VCores: oneOf[int64](t, 3, 7, 13, 31)},
-		Label: label, Isolation: api.IsolationOn,
+		Label: label, Isolation: api.IsolationOn, Address: someAddress, JavaHome: someJava,
 	}
 	switch uniform(t, 16) {
+	case 11:
+		reg.JavaHome = ""
+	case 12:
+		reg.JavaHome = ""
+	case 10, 13:
+		reg.Address = ""
 	case 14:
 		reg.Isolation, reg.IsolationPending = api.IsolationNone, oneOf(t, false, true)
 	case 15:
@@ -179,6 +187,10 @@ func drawJob(t *rapid.T, leaves []string, focus focus) func(*crowd) {
 	}
 	if focus.masters && uniform(t, 4) > 0 {
 		spec.Master, spec.Instances = true, 1
+	}
+	if uniform(t, 4) == 3 {
+		spec.Launch.Hadoop, spec.NeedsJava = true, oneOf(t, true, true, false)
+		t.Logf("the next is Hadoop's, and needs Java: %v", spec.NeedsJava)
 	}
 	t.Logf("submit by %s to %s: %d of %v, master %v, priority %d, label %q, %v",
 		spec.User, spec.Queue, spec.Instances, spec.Size, spec.Master, *spec.Priority, spec.Label, spec.Locality)

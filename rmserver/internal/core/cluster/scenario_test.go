@@ -193,7 +193,9 @@ func (s *story) node() error {
 	return errOf(apply(s.harness, cluster.RegisterNode(name, api.NodeRegistration{
 		Isolation: api.Isolation(s.text("isolation", "ON")), IsolationProblem: s.text("problem", ""),
 		IsolationPending: s.args.HasArg("pending"),
-		Identity:         s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
+		Address:          s.text("address", ""), AddressProblem: s.text("problem", ""),
+		JavaHome: s.text("java", ""),
+		Identity: s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
 	}, forever)))
 }
 
@@ -228,6 +230,7 @@ func (s *story) spec() *record.Spec {
 		User: s.text("user", "alice"), Queue: s.text("queue", ""), Size: record.SizeFromWire(s.size(1)),
 		Instances: s.number("instances", 1), Master: s.args.HasArg("master"), MaxAttempts: s.number("attempts", 1),
 		Admin: s.args.HasArg("admin"), Label: s.text("label", ""), Locality: record.Locality{Nodes: s.list("nodes"), Racks: s.list("racks")},
+		Launch: record.Launch{Hadoop: s.args.HasArg("hadoop")}, NeedsJava: s.args.HasArg("java"),
 	}
 	for _, typ := range timeout.Types { // as lifetime=, queue-time= and so on
 		if limit := s.limit(strings.ReplaceAll(strings.ToLower(string(typ.Name)), "_", "-")); limit != nil {

@@ -77,7 +77,7 @@ func (c *Cluster) addApp(r record.App, spec *record.Spec) *app {
 	a := &app{App: r, spec: spec, account: c.accountOf(spec)}
 	a.account.charge(appCost(spec), 1)
 	a.sched = c.sched.AddApp(scheduler.AppSpec{
-		ID: r.ID, User: r.User, Admin: spec.Admin, Queue: r.Queue, Priority: r.Priority,
+		ID: r.ID, User: r.User, Admin: spec.Admin, Needs: needs(spec), Queue: r.Queue, Priority: r.Priority,
 		Submitted: r.Submitted, Started: r.HasHadContainer(),
 	})
 	c.apps[r.ID] = a

@@ -153,7 +153,7 @@ func (c *Cluster) Node(name string) (api.Node, bool) {
 		ID: name, HostName: name, Rack: n.Rack, State: n.state(), Version: n.Version, LastHealthUpdate: n.lastHeartbeat,
 		Containers: len(n.containers), Total: api.Resource(n.Size.Wire()), Used: api.Resource(n.sched.Used().Size()),
 		Isolation: api.Isolation(n.Isolation), IsolationProblem: n.isolationProblem(),
-		Address: n.Address, AddressProblem: n.AddressProblem, JavaHome: n.JavaHome,
+		Address: n.Address, AddressProblem: n.AddressProblem, JavaHome: n.JavaHome, JavaProblem: n.JavaProblem,
 	}
 	if out.State == api.NodeRunning {
 		out.Available = api.Resource(n.sched.Free().Size())

@@ -31,6 +31,8 @@ type Spec struct {
 	Parent string `json:"parent,omitempty"`
 	// SubmitsAs is set if its containers may submit applications.
 	SubmitsAs *Rights `json:"submitsAs,omitempty"`
+	// NeedsJava keeps it off the nodes that have no Java.
+	NeedsJava bool `json:"needsJava,omitempty"`
 	// Admin says that User submitted it as an administrator.
 	Admin bool `json:"admin,omitempty"`
 	// WithoutUserToken is set only by the migration from format 2, which lacks Admin. The spec came with the

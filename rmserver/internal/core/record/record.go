@@ -133,6 +133,7 @@ type Node struct {
 	Address        string `json:"address,omitempty"`
 	AddressProblem string `json:"addressProblem,omitempty"`
 	JavaHome       string `json:"javaHome,omitempty"`
+	JavaProblem    string `json:"javaProblem,omitempty"`
 }
 
 // Wait is the running total of the wait for containers of one size.

@@ -209,6 +209,10 @@ func (st step) explanation() string {
 		return fmt.Sprintf("fits no node: it asks for %s, and the largest has %s", asked, limit)
 	case api.ReasonNoIsolation:
 		return "is not an administrator's, and the node does not isolate users' containers"
+	case api.ReasonNoNodeAddress:
+		return "speaks Hadoop's RPC, and the node does not listen for it"
+	case api.ReasonNoJava:
+		return "needs Java, and the node has none"
 	case api.ReasonAMDeadlock:
 		return "does not fit beside ApplicationMasters that wait for containers which they can never get"
 	case api.ReasonNoRoomForWorkers:

@@ -14,6 +14,8 @@ type AppSpec struct {
 	Priority    int32
 	Submitted   int64
 	Admin       bool // an administrator submitted it
+	// Needs is what its nodes must have. Unless Admin is set, they must have Isolation too.
+	Needs Features
 	// Started says that it has had a container, so max-parallel-apps has admitted it.
 	Started bool
 }
@@ -26,6 +28,7 @@ type App struct {
 	id        api.AppID
 	user      string
 	admin     bool
+	needs     Features
 	priority  int32
 	submitted int64
 	queue     *queue
@@ -61,8 +64,11 @@ func (a *App) Usage() (allocated, reserved, pending resource.Vector) {
 // AddApp puts an application in a leaf. It checks nothing: see [Scheduler.CheckAccepts].
 func (s *Scheduler) AddApp(spec AppSpec) *App {
 	app := &App{
-		id: spec.ID, user: spec.User, admin: spec.Admin, priority: spec.Priority, submitted: spec.Submitted,
+		id: spec.ID, user: spec.User, admin: spec.Admin, needs: spec.Needs, priority: spec.Priority, submitted: spec.Submitted,
 		admitted: spec.Started, started: spec.Started,
+	}
+	if !spec.Admin {
+		app.needs |= Isolation
 	}
 	app.containers.cmp = byContainerID
 	s.apps.insert(app)

@@ -11,9 +11,10 @@ const maxCopiedAlike = 100
 
 // waiterKind is what applications that hold nothing have in common if the scheduler serves them strictly in turn.
 type waiterKind struct {
-	user                    string
-	size                    labelledSize
-	admin, master, admitted bool
+	user             string
+	size             labelledSize
+	needs            Features
+	master, admitted bool
 }
 
 // appsToCopy returns, by id, the given application, those that hold something, and the first of each kind that only wait.
@@ -27,7 +28,7 @@ func (s *Scheduler) appsToCopy(app *App) (apps []*App, lastOfKind []api.AppID) {
 				continue
 			}
 			spec := &waiter.asks[0].spec
-			kind := waiterKind{waiter.user, labelledSize{spec.Label, spec.Size}, waiter.admin, spec.Master, waiter.admitted}
+			kind := waiterKind{waiter.user, labelledSize{spec.Label, spec.Size}, waiter.needs, spec.Master, waiter.admitted}
 			counts[kind]++
 			switch n := counts[kind]; {
 			case n <= maxCopiedAlike:
@@ -85,7 +86,7 @@ func (s *Scheduler) copyWith(now int64, apps []*App) *Scheduler {
 func (s *Scheduler) copyApp(now int64, from *App) {
 	app := s.AddApp(AppSpec{
 		ID: from.id, User: from.user, Queue: from.queue.conf.Path, Priority: from.priority, Submitted: from.submitted,
-		Admin: from.admin, Started: from.admitted,
+		Admin: from.admin, Needs: from.needs, Started: from.admitted,
 	})
 	app.started, app.LastContainer = from.started, from.LastContainer
 	s.SetAsks(app, func() {

@@ -84,8 +84,8 @@ func (s *Scheduler) firstObstacle(ask *Ask) verdict {
 		return v
 	}
 	if ask.freeNode() == nil {
-		if ask.closedNode(false) != nil {
-			return verdict{reason: api.ReasonNoIsolation}
+		if n := ask.lackingNode(false); n != nil {
+			return lackingNodeVerdict(ask, cmp.Or(ask.pendingNode(), n))
 		}
 		return clusterFull(ask)
 	}
@@ -258,7 +258,7 @@ func (f Finding) isAbout(c *Container) bool {
 	switch f.Reason {
 	case api.ReasonLocalityDelay:
 		return f.s.localityOf(f.ask, c.Node) >= f.ask.level
-	case api.ReasonClusterFull, api.ReasonNoIsolation:
+	case api.ReasonClusterFull, api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava:
 		return !c.Node.spec.Unschedulable && c.Node.spec.accepts(f.ask.app)
 	case api.ReasonAMLimit:
 		return f.v.perUser || !c.deadlocked

@@ -81,8 +81,8 @@ func (f Finding) message() string {
 		return f.explainParallelLimit()
 	case api.ReasonAMLimit, api.ReasonUserLimit:
 		return f.explainUserOrAMLimit()
-	case api.ReasonNoIsolation:
-		return f.explainNoIsolation()
+	case api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava:
+		return f.explainFeatures()
 	case api.ReasonAMDeadlock:
 		return f.explainDeadlock()
 	case api.ReasonNoRoomForWorkers:

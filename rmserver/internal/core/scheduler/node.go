@@ -9,11 +9,11 @@ type NodeSpec struct {
 	// Unschedulable takes the node out of its partition. Its containers still count
 	// against their queues.
 	Unschedulable bool
-	// AdminOnly keeps the node for administrators' applications. IsolationProblem
-	// says why it cannot isolate those of other users, and IsolationPending that this ends by itself.
-	AdminOnly        bool
-	IsolationProblem string
-	IsolationPending bool
+	// Lacks keeps the applications that need one of these features off the node.
+	Lacks Features
+	// The problems say why it lacks a feature, and IsolationPending that this one ends by itself.
+	IsolationProblem, AddressProblem, JavaProblem string
+	IsolationPending                              bool
 }
 
 // Node is a machine that holds containers.

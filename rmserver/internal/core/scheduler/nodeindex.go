@@ -18,7 +18,7 @@ type nodeIndex struct {
 // bounds holds the largest amounts among some available nodes, and zero if there are none.
 type bounds struct {
 	free, total resource.Vector
-	forAllUsers bool // one of the nodes is not kept for administrators
+	features    Features // that at least one of the nodes has
 }
 
 func (b *bounds) empty() bool { return b.total[resource.Memory] == 0 }
@@ -26,9 +26,9 @@ func (b *bounds) empty() bool { return b.total[resource.Memory] == 0 }
 // merge sets b to cover its two children, and reports whether that changed it. It works
 // in place, since it runs for every level of the tree at each allocation and release.
 func (b *bounds) merge(left, right *bounds) (changed bool) {
-	forAllUsers := left.forAllUsers || right.forAllUsers
-	changed = forAllUsers != b.forAllUsers
-	b.forAllUsers = forAllUsers
+	features := left.features | right.features
+	changed = features != b.features
+	b.features = features
 	for t := range resource.NumTypes {
 		free, total := max(left.free[t], right.free[t]), max(left.total[t], right.total[t])
 		changed = changed || free != b.free[t] || total != b.total[t]
@@ -79,7 +79,7 @@ func (x *nodeIndex) update(slot int) {
 	x.tree[i] = bounds{}
 	if slot < len(x.nodes) && x.available(x.nodes[slot]) {
 		n := x.nodes[slot]
-		x.tree[i] = bounds{n.free, n.spec.Size, !n.spec.AdminOnly}
+		x.tree[i] = bounds{n.free, n.spec.Size, ^n.spec.Lacks}
 	}
 	for i > 1 && x.tree[i/2].merge(&x.tree[i], &x.tree[i^1]) {
 		i /= 2
@@ -89,7 +89,7 @@ func (x *nodeIndex) update(slot int) {
 // nodeQuery is what a node must have. The zero value matches every available node.
 type nodeQuery struct {
 	free, total resource.Vector
-	forAllUsers bool
+	features    Features
 	accept      func(*Node) bool // nil accepts all
 }
 
@@ -99,11 +99,11 @@ func (x *nodeIndex) find(q *nodeQuery) *Node { return x.search(1, q) }
 
 // freeNode returns an available node that would take the ask now, whatever its locations, or nil.
 func (a *Ask) freeNode() *Node {
-	return a.share.partition.index.find(&nodeQuery{free: a.need(), forAllUsers: !a.app.admin})
+	return a.share.partition.index.find(&nodeQuery{free: a.need(), features: a.app.needs})
 }
 
 func (x *nodeIndex) search(i int, q *nodeQuery) *Node {
-	if b := &x.tree[i]; b.empty() || !q.free.FitsIn(b.free) || !q.total.FitsIn(b.total) || q.forAllUsers && !b.forAllUsers {
+	if b := &x.tree[i]; b.empty() || !q.free.FitsIn(b.free) || !q.total.FitsIn(b.total) || q.features&^b.features != 0 {
 		return nil
 	}
 	if i >= len(x.tree)/2 {

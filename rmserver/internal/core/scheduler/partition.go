@@ -24,12 +24,12 @@ type partition struct {
 
 // nodeKind counts a partition's nodes that are alike.
 type nodeKind struct {
-	size      resource.Vector
-	adminOnly bool
-	count     int
+	size  resource.Vector
+	lacks Features
+	count int
 }
 
-func (k nodeKind) accepts(app *App) bool { return app.admin || !k.adminOnly }
+func (k nodeKind) accepts(app *App) bool { return app.needs&k.lacks == 0 }
 
 func newPartition(label string) *partition {
 	return &partition{label: label, racks: map[string][]*Node{}, reservedBy: map[string]int{}}
@@ -64,10 +64,10 @@ func (p *partition) countNode(n *Node, sign int) {
 	p.total.Accumulate(n.spec.Size, sign)
 	p.free.Accumulate(n.free, sign)
 	p.stale = true
-	i := slices.IndexFunc(p.nodeKinds, func(k nodeKind) bool { return k.size == n.spec.Size && k.adminOnly == n.spec.AdminOnly })
+	i := slices.IndexFunc(p.nodeKinds, func(k nodeKind) bool { return k.size == n.spec.Size && k.lacks == n.spec.Lacks })
 	if i < 0 {
 		i = len(p.nodeKinds)
-		p.nodeKinds = append(p.nodeKinds, nodeKind{size: n.spec.Size, adminOnly: n.spec.AdminOnly})
+		p.nodeKinds = append(p.nodeKinds, nodeKind{size: n.spec.Size, lacks: n.spec.Lacks})
 	}
 	p.nodeKinds[i].count += sign
 	if p.nodeKinds[i].count == 0 {
@@ -92,6 +92,11 @@ func (p *partition) countNodesFor(app *App) (count int) {
 		}
 	}
 	return count
+}
+
+// allLack reports whether no node has a feature.
+func (p *partition) allLack(feature Features) bool {
+	return !slices.ContainsFunc(p.nodeKinds, func(k nodeKind) bool { return k.lacks&feature == 0 })
 }
 
 // closestNodeSize returns the size of the node that comes closest to holding an ask: of

@@ -35,7 +35,7 @@ func (w *world) checkPlacement(c *Container) {
 	if !w.s.need(onNode).FitsIn(c.Node.spec.Size) || c.Node.spec.Unschedulable || c.Node.spec.Label != c.Label {
 		w.t.Fatalf("%v went to node %s (%+v), which now holds %v", c.ID, c.Node.name, c.Node.spec, onNode)
 	}
-	if !c.app.queue.conf.CanUse(c.Label) || !c.app.admitted || c.Node.spec.AdminOnly && !c.app.admin {
+	if !c.app.queue.conf.CanUse(c.Label) || !c.app.admitted || !suits(c.Node, c.app) {
 		w.t.Fatalf("%v went to an application that may not have it", c.ID)
 	}
 	p := w.s.partition(c.Label)
@@ -90,7 +90,7 @@ func (w *world) checkNodes(p *partition) {
 			free = free.Add(n.spec.Size.Remaining(used))
 			if n.reservation != nil {
 				held = held.Add(n.free)
-				if n.spec.AdminOnly && !n.reservation.app.admin {
+				if !suits(n, n.reservation.app) {
 					w.t.Fatalf("node %s is reserved for %v, which may not use it", n.name, n.reservation.app.id)
 				}
 			}
@@ -193,10 +193,15 @@ func TestResourcesAreNeverLeftIdle(t *testing.T) {
 	})
 }
 
+// suits restates the rule about features.
+func suits(n *Node, app *App) bool {
+	return n.spec.Lacks&app.needs == 0 && (app.admin || n.spec.Lacks&Isolation == 0)
+}
+
 func (w *world) nodeFor(ask *Ask) *Node {
 	need := w.s.need(ask.spec.Size.Max(w.s.minAllocation))
 	for _, n := range w.s.nodes {
-		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) && (ask.app.admin || !n.spec.AdminOnly) &&
+		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) && suits(n, ask.app) &&
 			(n.reservation == nil || n.reservation == ask) && (w.now >= ask.offSwitchAt || w.s.localityOf(ask, n) == nodeLocal) {
 			return n
 		}
@@ -303,7 +308,7 @@ func TestTheDiagnosisIsTrue(t *testing.T) {
 	t.Log("reasons checked:", seen)
 	for _, reason := range []api.Reason{
 		api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonMaxParallelApps, api.ReasonQueueMaxCapacity, api.ReasonClusterFull,
-		api.ReasonAMDeadlock, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation,
+		api.ReasonAMDeadlock, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava,
 	} {
 		if seen[reason] == 0 {
 			t.Errorf("no history led to %s, so the generator no longer covers it", reason)

@@ -93,20 +93,17 @@ func (a *Advisor) ifItEndsTheWait(r api.Remedy, o outcome) []api.Remedy {
 // lacksNode reports whether the obstacle is the nodes, and not a limit.
 func (f Finding) lacksNode() bool { return f.setting() == "" || f.Reason == api.ReasonLocalityDelay }
 
-// restoreNodes advises returning a node to service, or making it isolate.
+// restoreNodes advises returning a node to service, or giving it the features that it lacks.
 func (a *Advisor) restoreNodes() (remedies []api.Remedy) {
 	candidates := slices.Clip(a.choices.Nodes[:min(len(a.choices.Nodes), maxCandidates)])
-	if n := a.ask.closedNode(true); n != nil && a.Reason == api.ReasonNoIsolation && a.ask.pendingNode() == nil {
-		candidates = append(candidates, api.Remedy{
-			Kind: api.RemedyRepairNode, Node: n.name,
-			Text: fmt.Sprintf("Upgrade the agent of node %s or give it what it lacks. "+
-				"If its users may read and stop each other's containers, start it with --no-isolation instead.", n.name),
-		})
+	if n := a.v.lacking; n != nil && a.ask.need().FitsIn(n.spec.Size) && n != a.ask.pendingNode() {
+		candidates = append(candidates, api.Remedy{Kind: api.RemedyRepairNode, Node: n.name, Text: featureAdvice(n, a.ask.app)})
 	}
 	for _, r := range candidates {
 		o := a.try(func(t *trial) bool {
 			spec := t.s.nodes[r.Node].spec
-			spec.Unschedulable, spec.AdminOnly = false, false
+			spec.Unschedulable = false
+			spec.Lacks &^= a.ask.app.needs
 			t.s.SetNode(r.Node, spec)
 			return true
 		})
@@ -281,8 +278,12 @@ func (a *Advisor) addNode() (best []api.Remedy) {
 			return access == nil || t.configure(access)
 		})
 		r := api.Remedy{Kind: api.RemedyAddNode, Size: new(spec.Size.Size()), NodeLabel: spec.Label, Settings: access}
+		r.Java = a.ask.app.needs&Java != 0
 		if len(a.s.nodes) == 0 && spec.Label == "" {
 			r.Text = fmt.Sprintf("Start a node of %v with rmserver node, or run the server without --no-node.", spec.Size)
+			if r.Java {
+				r.Text += " The node must have Java."
+			}
 		}
 		found := a.ifItHelps(r, o)
 		if o.started {

@@ -173,7 +173,7 @@ func (s *Scheduler) LargestNode(admin bool) resource.Vector {
 	var largest resource.Vector
 	for _, p := range s.partitions {
 		for _, nodes := range p.nodeKinds {
-			if admin || !nodes.adminOnly {
+			if admin || nodes.lacks&Isolation == 0 {
 				largest = largest.Max(nodes.size)
 			}
 		}

@@ -35,12 +35,13 @@ func (c *requestClass) first() *request { return c.requests.items[0] }
 
 // classKey must hold all that [walk.try] reads from a request.
 type classKey struct {
-	user                string
-	size                resource.Vector
-	admin, am, reserved bool
-	unreservable        *Node
-	locations           string
-	level               localityLevel
+	user         string
+	size         resource.Vector
+	needs        Features
+	am, reserved bool
+	unreservable *Node
+	locations    string
+	level        localityLevel
 }
 
 func (r *request) setQueued(queued bool) {
@@ -66,7 +67,7 @@ func (r *request) setQueued(queued bool) {
 func (sh *share) addRequest(r *request) {
 	ask := r.ask
 	key := classKey{
-		user: ask.app.user, size: ask.spec.Size, admin: ask.app.admin, am: ask.spec.Master, reserved: r.isReserved(),
+		user: ask.app.user, size: ask.spec.Size, needs: ask.app.needs, am: ask.spec.Master, reserved: r.isReserved(),
 		unreservable: ask.unreservable, locations: ask.decidingLocations(), level: ask.level,
 	}
 	c := sh.classByKey[key]

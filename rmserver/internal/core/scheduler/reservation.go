@@ -20,7 +20,7 @@ func (s *Scheduler) nodeToReserve(ask *Ask) *Node {
 	if ask.level != offSwitch || p.reservedBy[ask.app.user] >= max(p.countNodesFor(ask.app)/2, 1) {
 		return nil
 	}
-	query := nodeQuery{total: need, forAllUsers: !ask.app.admin}
+	query := nodeQuery{total: need, features: ask.app.needs}
 	query.accept = func(n *Node) bool { return need.FitsIn(allAMs.leftOn(n)) }
 	if n := p.index.find(&query); n != nil {
 		return n

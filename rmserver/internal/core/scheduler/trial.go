@@ -183,7 +183,7 @@ func (t *trial) resubmit(size resource.Vector, label string) {
 	spec.Size, spec.Label = size, label
 	t.app = t.s.AddApp(AppSpec{
 		ID: api.AppID{Cluster: math.MaxInt64}, Submitted: t.now,
-		User: original.user, Queue: original.queue.conf.Path, Priority: original.priority, Admin: original.admin,
+		User: original.user, Queue: original.queue.conf.Path, Priority: original.priority, Admin: original.admin, Needs: original.needs,
 	})
 	t.app.LastContainer.Attempt.App = t.app.id
 	t.s.SetAsk(t.now, t.app, spec, count)

@@ -16,6 +16,7 @@ type verdict struct {
 
 	parallelLimit   *parallelLimit
 	displaced       *Container // the AM whose worker a new AM would leave no node for
+	lacking         *Node      // that would take the ask if it had the features
 	setting         limitingSetting
 	perUser         bool // an AM limit that is the user's, not the queue's
 	dependsOnOthers bool // the limit moves with what other queues hold

@@ -235,7 +235,7 @@ func (w *walk) chooseNode(ask *Ask, need resource.Vector) (*Node, verdict) {
 func (w *walk) nodeVerdict(ask *Ask, need resource.Vector, n *Node) verdict {
 	switch size := ask.spec.Size; {
 	case !ask.mayUse(n):
-		return verdict{reason: api.ReasonNoIsolation}
+		return lackingNodeVerdict(ask, n)
 	case !need.FitsIn(n.spec.Size):
 		return verdict{reason: api.ReasonNodeTooSmall, short: shortfall(size, resource.Vector{}, n.spec.Size)}
 	case !need.FitsIn(n.free):

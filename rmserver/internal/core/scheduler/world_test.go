@@ -210,8 +210,8 @@ func drawNode(t *rapid.T) op {
 	i := rapid.IntRange(0, 3).Draw(t, "")
 	name, spec := "n"+strconv.Itoa(i), NodeSpec{
 		Rack: "r" + strconv.Itoa(i/2), Label: pick(t, "", "", "", "gpu"), Unschedulable: pick(t, false, false, false, false, true),
-		AdminOnly: pick(t, false, false, false, true),
-		Size:      resource.Vector{resource.Memory: pick[int64](t, 4096, 2048, 8192), resource.VCores: pick[int64](t, 8, 2, 4)},
+		Lacks: pick(t, 0, 0, 0, 0, Isolation, Java, Address, Isolation|Java),
+		Size:  resource.Vector{resource.Memory: pick[int64](t, 4096, 2048, 8192), resource.VCores: pick[int64](t, 8, 2, 4)},
 	}
 	return op{fmt.Sprintf("node %s %+v", name, spec), func(w *world) { w.s.SetNode(name, spec) }}
 }
@@ -226,7 +226,7 @@ func drawOp(t *rapid.T, w *world) op {
 		spec := AppSpec{
 			ID: api.AppID{Cluster: 1, Seq: w.submitted + 1}, Submitted: w.now,
 			User: pick(t, "alice", "bob", "carol"), Queue: pick(t, leaves...), Priority: pick[int32](t, 0, 0, 5),
-			Admin: pick(t, false, false, true),
+			Admin: pick(t, false, false, true), Needs: pick(t, 0, 0, Address, Address|Java),
 		}
 		ask, count := drawAsk(t, 0), pick(t, 1, 2, 6)
 		if pick(t, false, true) {
