@@ -84,7 +84,7 @@ var borders = []border{
 	{internal + "blob", "blob lies beneath the store", []string{coreDir + "/record", internal + "fileutil"}},
 
 	{nodeDir, "the agent reaches the server only over the wire",
-		[]string{protocolDir, internal + "fileutil", internal + "flowcontrol", hadoopTokenDir, hadoopConfDir}},
+		[]string{protocolDir, internal + "fileutil", internal + "flowcontrol", hadoopTokenDir, hadoopConfDir, internal + "rpc/ipc"}},
 	{amDir, "the SDK reaches the server only over the wire", []string{protocolDir}},
 	{transportDir, "the transport knows no back end", nil},
 	{protocolDir, "the agent and the SDK link no back end", []string{transportDir}},

@@ -23,10 +23,12 @@ func nodeCommand(version string) *cobra.Command {
 		Short: "Join this machine to a cluster and run its containers",
 		Long: `Join this machine to a cluster and run its containers.
 
-The agent calls the server and listens on no port. It needs a token from
-"rmserver token create --node NAME", in --token-file, YARN_TOKEN_FILE or
-YARN_TOKEN. Containers go on when the agent stops, and it finds them again when
-it starts.`,
+The agent needs a token from "rmserver token create --node NAME", in --token-file,
+YARN_TOKEN_FILE or YARN_TOKEN. Containers go on when the agent stops, and it finds
+them again when it starts.
+
+While the server offers Hadoop's RPC, the agent listens on one port, for Spark,
+Flink and MapReduce. Otherwise it only calls the server.`,
 		Example: "  rmserver node --server http://127.0.0.1:8088 --token-file ~/.rmserver/token --data-dir ~/.rmnode --name second",
 		Args:    cobra.NoArgs,
 	}

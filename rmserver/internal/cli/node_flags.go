@@ -25,6 +25,9 @@ func (f *nodeFlags) register(cmd *cobra.Command, prefix string) {
 	flags.Int64Var(&f.cfg.Size.VCores, prefix+"vcores", 0, "the vcores to offer (default: the machine's)")
 	flags.StringVar(&f.cfg.Rack, prefix+"rack", api.DefaultRack, "the node's rack")
 	flags.StringVar(&f.cfg.Label, prefix+"label", "", "the node's label; only containers that ask for it run there")
+	flags.StringVar(&f.cfg.Host, prefix+"host", "",
+		"the name or IPv4 address at which Hadoop's jobs reach the node (default: the one from which it reaches the server)")
+	flags.Uint16Var(&f.cfg.Port, prefix+"port", 0, "the `port` on which Hadoop's jobs reach the node (default: a free one, which it then keeps)")
 	durationVar(cmd, &f.cfg.Retention, prefix+"retention", node.DefaultRetention,
 		"how long to keep an ended container's directory and logs")
 	flags.Int64Var(&f.retentionMB, prefix+"retention-mb", node.DefaultRetentionBytes>>20, "how much of those to keep in all")
@@ -59,6 +62,9 @@ func (f *nodeFlags) config(cmd *cobra.Command) (*node.Config, error) {
 	}
 	if err := api.ValidateNodeName(f.cfg.Name); err != nil && f.cfg.Name != "" {
 		return nil, usagef("--%sname: %w", f.prefix, err)
+	}
+	if err := api.ValidateNodeHost(f.cfg.Host); err != nil && f.cfg.Host != "" {
+		return nil, usagef("--%shost: %w", f.prefix, err)
 	}
 	if err := api.ValidateRack(f.cfg.Rack); err != nil {
 		return nil, usagef("--%srack: %w", f.prefix, err)

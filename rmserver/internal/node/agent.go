@@ -124,12 +124,14 @@ func Open(cfg Config) (*Agent, error) {
 		return nil, errors.Join(err, dataDir.close())
 	}
 	sandbox.setUpIsolation(cfg) // which can hide the data directory only once that exists
+	java := sandbox.findJava(cfg)
+	cfg.JavaHome = java.home
 	a := &Agent{
 		isolation: newIsolationState(sandbox),
 		conn:      cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
 		registration: api.NodeRegistration{
 			Identity: dataDir.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
-			JavaHome: cfg.JavaHome,
+			JavaHome: java.home,
 		},
 		dataDir: dataDir, dir: containersIn(cfg.DataDir),
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),
@@ -150,6 +152,7 @@ func Open(cfg Config) (*Agent, error) {
 	a.log.Info("containers are confined",
 		"user", sandbox.user, "memory_by", sandbox.memoryEnforcer(), "cgroup", cmp.Or(sandbox.Cgroup, NoCgroup),
 		"cpu_weighted", sandbox.controllers.CPU, "processes_bounded", sandbox.controllers.Processes)
+	a.log.Info("looked for Java", "java_home", java.home, "problem", java.problem)
 	return a, nil
 }
 
@@ -169,7 +172,6 @@ func (c Config) withDefaults() (Config, error) {
 	c.CacheBytes = cmp.Or(c.CacheBytes, DefaultCacheBytes)
 	c.MaxProcesses = cmp.Or(c.MaxProcesses, DefaultMaxProcesses)
 	c.Log = cmp.Or(c.Log, slog.Default())
-	c.JavaHome = cmp.Or(c.JavaHome, findJava())
 	if c.Size.MemoryMB == 0 || c.Size.VCores == 0 {
 		machine, err := machineSize()
 		if err != nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/relay"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/shuffle"
 )
 
 // errAddressChanged ends a session, so that the node registers its address.
@@ -65,7 +66,10 @@ func (p *hadoopPort) follow(ctx context.Context, rpc api.HadoopRPC) (changed boo
 		if err == nil {
 			port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
 			after.address = joinHostPort(host, port)
-			p.server = relay.Serve(listener, relay.Config{Servers: p.cfg.Conn.Addresses})
+			p.server = relay.Serve(listener, relay.Config{
+				Server: func() string { return p.cfg.Conn.Addresses()[0] },
+				HTTP:   shuffle.Handler(containersIn(p.cfg.DataDir), p.log),
+			})
 			p.log.Info("listening for Hadoop's masters and workers", "address", after.address)
 		} else if before.problem != "" && rpc == before.rpc {
 			return false
