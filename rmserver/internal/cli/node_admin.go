@@ -50,6 +50,9 @@ func listNodes(ctx context.Context, s *session, _ []string) error {
 			if n.IsolationProblem != "" {
 				s.out.printf("%s takes only administrators' applications: %s.\n", n.ID, n.IsolationProblem)
 			}
+			if n.AddressProblem != "" {
+				s.out.printf("%s takes no Spark, Flink or MapReduce job: %s.\n", n.ID, n.AddressProblem)
+			}
 		}
 	})
 	return nil

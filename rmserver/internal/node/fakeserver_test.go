@@ -37,6 +37,7 @@ type fakeServer struct {
 	health       string // the latest report
 	recoveries   int    // the heartbeats that came early to say that the node is healthy
 	registration api.NodeRegistration
+	rpc          api.HadoopRPC
 	idleApps     []string // of the latest heartbeat
 	endedApps    []string
 	// refuse may answer a call (register, heartbeat or work) in the server's place.
@@ -112,7 +113,7 @@ func (s *fakeServer) refused(w http.ResponseWriter, call string) bool {
 
 func (s *fakeServer) reply(w http.ResponseWriter) {
 	ended := slices.DeleteFunc(slices.Clone(s.idleApps), func(id string) bool { return !slices.Contains(s.endedApps, id) })
-	_ = json.NewEncoder(w).Encode(api.NodeReply{Epoch: s.epoch, Session: s.session, NextHeartbeatMs: 100, EndedApps: ended})
+	_ = json.NewEncoder(w).Encode(api.NodeReply{Epoch: s.epoch, Session: s.session, NextHeartbeatMs: 100, HadoopRPC: s.rpc, EndedApps: ended})
 }
 
 func (s *fakeServer) register(w http.ResponseWriter, r *http.Request) {

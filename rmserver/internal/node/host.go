@@ -14,22 +14,25 @@ import (
 
 const loopbackHost = "127.0.0.1"
 
-// chooseHost returns the host that the node listens on and is known by. Spark and Flink
-// bind their workers to it as well. chosen is the operator's choice, or empty.
-func chooseHost(ctx context.Context, chosen string, servers []string, rpc api.HadoopRPC) (string, error) {
-	sources := sourceAddresses(ctx, servers)
+// chooseHost returns the host that the node listens on and is known by. Spark and Flink bind their workers to it as well.
+// chosen is the operator's choice, or empty. sources are from [sourceAddresses].
+func chooseHost(ctx context.Context, chosen string, sources []net.IP, rpc api.HadoopRPC) (string, error) {
 	serverIsLocal := slices.ContainsFunc(sources, net.IP.IsLoopback)
 	switch {
-	case rpc.Loopback && !serverIsLocal:
-		return "", errors.New("the server offers Hadoop's RPC only on its loopback, which this agent does not use; " +
-			"start the server with --hadoop-rpc, and a --listen address that the node reaches without a proxy")
-	case rpc.Loopback:
-		return checkLoopback(ctx, cmp.Or(chosen, loopbackHost))
+	case len(sources) == 0:
+		return "", errors.New("it has found no route to the server")
+	case rpc.Protection != api.RPCPrivacy && !serverIsLocal:
+		return "", errors.New("the server offers Hadoop's RPC only to its own machine; start the server with --hadoop-rpc")
+	case rpc.Protection != api.RPCPrivacy:
+		return requireLoopback(ctx, cmp.Or(chosen, loopbackHost))
 	case chosen != "":
 		return chosen, nil
 	}
 	if host, found := firstReachable(sources); found {
 		return host, nil
+	}
+	if serverIsLocal && rpc.Loopback {
+		return loopbackHost, nil
 	}
 	if host, found := firstReachable(machineAddresses(ctx)); found {
 		return host, nil
@@ -37,15 +40,15 @@ func chooseHost(ctx context.Context, chosen string, servers []string, rpc api.Ha
 	if serverIsLocal { // and the machine has no network
 		return loopbackHost, nil
 	}
-	return "", errors.New("it has no IPv4 address; give it a --host (--node-host for serve)")
+	return "", errors.New("it has no IPv4 address, which Hadoop needs; give the machine one")
 }
 
-// checkLoopback keeps the relay from opening a server on loopback to other machines.
-func checkLoopback(ctx context.Context, host string) (string, error) {
+// requireLoopback keeps the relay from opening RPC without encryption to other machines.
+func requireLoopback(ctx context.Context, host string) (string, error) {
 	addresses, err := net.DefaultResolver.LookupIP(ctx, "ip4", host)
 	if err != nil || slices.ContainsFunc(addresses, func(ip net.IP) bool { return !ip.IsLoopback() }) {
-		return "", fmt.Errorf("the server listens on loopback, and the node's host %s is not on loopback; "+
-			"start the node without --host (--node-host for serve)", host)
+		return "", fmt.Errorf("the server offers Hadoop's RPC only on loopback, which %s is not on; "+
+			"start the node without --host (--node-host for serve), or the server with --hadoop-rpc", host)
 	}
 	return host, nil
 }

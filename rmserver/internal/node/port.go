@@ -62,18 +62,14 @@ func (p *hadoopPort) follow(ctx context.Context, rpc api.HadoopRPC) (changed boo
 	after := portState{rpc: rpc}
 	var port uint16
 	if rpc.On() {
-		host, listener, err := p.listen(ctx, rpc)
-		if err == nil {
-			port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
-			after.address = joinHostPort(host, port)
-			p.server = relay.Serve(listener, relay.Config{
-				Server: func() string { return p.cfg.Conn.Addresses()[0] },
-				HTTP:   shuffle.Handler(containersIn(p.cfg.DataDir), p.log),
-			})
+		var err error
+		after.address, port, err = p.open(ctx, rpc)
+		switch {
+		case err == nil:
 			p.log.Info("listening for Hadoop's masters and workers", "address", after.address)
-		} else if before.problem != "" && rpc == before.rpc {
+		case rpc == before.rpc:
 			return false
-		} else {
+		default:
 			after.problem = err.Error()
 			p.log.Warn("the node runs none of Hadoop's jobs", "problem", after.problem)
 		}
@@ -85,22 +81,33 @@ func (p *hadoopPort) follow(ctx context.Context, rpc api.HadoopRPC) (changed boo
 	return true
 }
 
-func (p *hadoopPort) listen(ctx context.Context, rpc api.HadoopRPC) (host string, listener net.Listener, err error) {
-	host, err = chooseHost(ctx, p.cfg.Host, p.cfg.Conn.Addresses(), rpc)
+func (p *hadoopPort) open(ctx context.Context, rpc api.HadoopRPC) (address string, port uint16, err error) {
+	host, err := chooseHost(ctx, p.cfg.Host, sourceAddresses(ctx, p.cfg.Conn.Addresses()), rpc)
 	if err != nil {
-		return "", nil, err
+		return "", 0, err
 	}
+	listener, err := p.listen(ctx, host)
+	if err != nil {
+		return "", 0, fmt.Errorf("it cannot %w; give it another --host or --port (--node-host or --node-port for serve)", err)
+	}
+	p.server = relay.Serve(listener, relay.Config{
+		Server: func() string { return p.cfg.Conn.Addresses()[0] },
+		HTTP:   shuffle.Handler(containersIn(p.cfg.DataDir), p.log),
+	})
+	port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
+	return joinHostPort(host, port), port, nil
+}
+
+// listen takes the operator's port, or else the last one, or else any.
+func (p *hadoopPort) listen(ctx context.Context, host string) (net.Listener, error) {
 	var sockets net.ListenConfig
 	_, lastPort := p.dataDir.lastPort()
-	listener, err = sockets.Listen(ctx, "tcp4", joinHostPort(host, cmp.Or(p.cfg.Port, lastPort)))
+	listener, err := sockets.Listen(ctx, "tcp4", joinHostPort(host, cmp.Or(p.cfg.Port, lastPort)))
 	if errors.Is(err, syscall.EADDRINUSE) && p.cfg.Port == 0 {
 		p.log.Warn("the node's port has been taken, so jobs that are running cannot reach the node", "port", lastPort)
-		listener, err = sockets.Listen(ctx, "tcp4", joinHostPort(host, 0))
+		return sockets.Listen(ctx, "tcp4", joinHostPort(host, 0))
 	}
-	if err != nil {
-		return "", nil, fmt.Errorf("it cannot %w; give it another --host or --port (--node-host or --node-port for serve)", err)
-	}
-	return host, listener, nil
+	return listener, err
 }
 
 // close ends every connection too.
