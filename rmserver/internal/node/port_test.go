@@ -11,6 +11,8 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
+// These tests are not parallel: a process that another one forks would hold a closed port for a moment.
+
 var plainRPC = api.HadoopRPC{Protection: api.RPCAuthentication, Loopback: true}
 
 func (h *harness) offer(rpc api.HadoopRPC) { h.change(func() { h.rpc = rpc }) }
@@ -49,14 +51,16 @@ func listens(t *testing.T, address string) bool {
 }
 
 // reservePort gives the node a port that no other test can be given by the kernel.
-func (h *harness) reservePort() (address string) {
-	address = freeport.Address(h.tb)
+func (h *harness) reservePort() string {
+	address, err := freeport.Address()
+	if err != nil {
+		h.tb.Fatal(err)
+	}
 	h.cfg.Port = netip.MustParseAddrPort(address).Port()
 	return address
 }
 
 func TestTheNodeListensOnlyWhileRPCIsOn(t *testing.T) {
-	t.Parallel()
 	h := newHarness(t)
 	address := h.reservePort()
 	h.start()
@@ -79,7 +83,6 @@ func TestTheNodeListensOnlyWhileRPCIsOn(t *testing.T) {
 }
 
 func TestThePortSurvivesARestartUnlessItIsTaken(t *testing.T) {
-	t.Parallel()
 	h := newHarness(t)
 	h.offer(plainRPC)
 	address := h.reservePort()
@@ -104,7 +107,6 @@ func TestThePortSurvivesARestartUnlessItIsTaken(t *testing.T) {
 }
 
 func TestTheNodeWaitsForThePortThatItWasGiven(t *testing.T) {
-	t.Parallel()
 	h := newHarness(t)
 	h.offer(plainRPC)
 	address := h.reservePort()
