@@ -210,7 +210,7 @@ type WantedContainer struct {
 type LogRequest struct {
 	ID          string `json:"id"`
 	ContainerID string `json:"containerId"`
-	Name        string `json:"name"` // Stdout or Stderr
+	Name        string `json:"name"` // of a [LogFile], or empty to list them
 	Offset      int64  `json:"offset"`
 	Limit       int64  `json:"limit"`
 }
@@ -218,6 +218,8 @@ type LogRequest struct {
 // LogReply answers a [LogRequest].
 type LogReply struct {
 	LogChunk
+	// Files are the container's logs, if the request names none of them.
+	Files []LogFile `json:"files,omitempty"`
 	// Missing says why the node has no such log.
 	Missing string `json:"missing,omitempty"`
 }

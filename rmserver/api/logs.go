@@ -14,6 +14,11 @@ type LogFile struct {
 	Size int64  `json:"size"`
 }
 
+// LogFileList is the reply that lists a container's logs. rmserver only.
+type LogFileList struct {
+	Files []LogFile `json:"files"`
+}
+
 // LogNames returns the names of files.
 func LogNames(files []LogFile) []string {
 	names := make([]string, len(files))

@@ -30,8 +30,8 @@ func (c *Client) Container(ctx context.Context, id string) (api.Container, error
 	return server.Container(ctx, id)
 }
 
-// LogFiles returns a container's log files, by name. On rmserver they are [api.Stderr] and [api.Stdout].
-// A container that has not started may have none.
+// LogFiles returns a container's log files, by name: those in its <LOG_DIR>, or on rmserver, if it has none there,
+// [api.Stderr] and [api.Stdout]. A container that has not started may have none.
 func (c *Client) LogFiles(ctx context.Context, containerID string) ([]api.LogFile, error) {
 	server, err := c.server(ctx)
 	if err != nil {

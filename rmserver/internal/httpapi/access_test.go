@@ -80,6 +80,7 @@ func accessRules() map[string]accessRule {
 		"POST /apps/new-application": {allowed: users},
 
 		"GET" + app + "/submission":               {allowed: owners},
+		"GET /containers/{container}/logs":        {allowed: owners, body: (*accessFixture).runToTheEnd},
 		"GET /containers/{container}/logs/{name}": {allowed: owners, body: (*accessFixture).runToTheEnd},
 		"PUT" + app + "/state":                    {allowed: owners, audit: "application.kill", body: fixedBody(`{"state":"KILLED"}`)},
 		"PUT" + app + "/queue": {

@@ -49,6 +49,15 @@ func (s *server) getContainer(r *http.Request, caller *auth.Caller) (any, error)
 	return containerReply{hadoopjson.NewContainer(ctr, originOf(r))}, nil
 }
 
+func (s *server) listLogs(r *http.Request, caller *auth.Caller) (any, error) {
+	id, err := containerID(r)
+	if err != nil {
+		return nil, err
+	}
+	files, err := s.service.LogFiles(r.Context(), caller, id)
+	return api.LogFileList{Files: files}, err
+}
+
 func (s *server) getLog(r *http.Request, caller *auth.Caller) (any, error) {
 	q := parseQuery(r)
 	part := service.LogRange{Name: r.PathValue("name"), Offset: q.number("offset", -math.MaxInt64), Limit: q.number("limit", 1)}

@@ -190,7 +190,7 @@ func TestBadRequestIsRefusedByField(t *testing.T) {
 		{"GET " + app + "/appattempts/" + attemptOf(id, 2) + "/containers", 404, missing, "appattemptid"},
 		{"GET " + attemptPath(id) + "/containers/" + containerOf(id, 2), 404, missing, "containerid"},
 		{"GET /containers/nope/logs/stdout", 400, invalid, "containerid"},
-		{"GET " + logPath(id, 1, "syslog"), 400, invalid, "name"},
+		{"GET " + logPath(id, 1, "..%2Frecord"), 400, invalid, "name"},
 		{"GET " + logPath(id, 1, "stdout?limit=0"), 400, invalid, "limit"},
 
 		{"GET /scheduler/activities?queue-name=missing", 400, noQueue, "queue-name"},

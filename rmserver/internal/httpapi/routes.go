@@ -49,6 +49,7 @@ func (s *server) routes() []route {
 		{"GET" + attempt, service.Users, quick, s.getAttempt},
 		{"GET" + attempt + "/containers", service.Users, costly, s.listContainers},
 		{"GET" + attempt + "/containers/{container}", service.Users, quick, s.getContainer},
+		{"GET /containers/{container}/logs", service.Owners, waits, s.listLogs},
 		{"GET /containers/{container}/logs/{name}", service.Owners, waits, s.getLog},
 		{"POST /containers/{container}/signal/{command}", service.Owners, waits, s.signalContainer},
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client/protocol"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 )
 
 // maxLogReaders bounds the memory that answers to log requests take.
@@ -23,8 +24,11 @@ func (a *Agent) sendLog(ctx context.Context, r api.LogRequest) {
 	case <-ctx.Done():
 		return
 	}
-	chunk, err := a.dir.ReadLog(r.ContainerID, r.Name, r.Offset, r.Limit)
+	chunk, err := a.dir.ReadLogFile(r.ContainerID, r.Name, r.Offset, r.Limit)
 	reply := api.LogReply{LogChunk: chunk}
+	if errors.Is(err, executor.ErrNoSuchLogFile) {
+		reply.Files, err = a.dir.LogFiles(r.ContainerID)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		reply.Missing = fmt.Sprintf("node %s has no logs of %s: it has not started there, or they have passed the node's retention",
 			a.name, r.ContainerID)

@@ -165,7 +165,7 @@ func TestLogKeepsItsNewestOutputWhileRunning(t *testing.T) {
 	if got := h.log(j, api.Stderr, 0, 100); got.Size != 0 || got.Missing != "" {
 		t.Errorf("an empty log reads as %+v", got)
 	}
-	wantContains(t, h.log(j, "record", 0, 100).Missing, "is not a log")
+	wantContains(t, api.LogNames(h.log(j, "record", 0, 100).Files), "[stderr stdout]")
 	wantContains(t, h.log(&job{WantedContainer: api.WantedContainer{ID: ".."}}, api.Stdout, 0, 100).Missing, "not a container id")
 }
 

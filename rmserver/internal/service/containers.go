@@ -47,47 +47,6 @@ func (s *Service) Container(_ context.Context, caller *auth.Caller, id api.Conta
 	return containerReport(ctr, time.Now().UnixMilli()), nil
 }
 
-// maxLogBytes bounds one read of a log.
-const maxLogBytes = 4 << 20
-
-// LogRange names a part of one of a container's logs.
-type LogRange struct {
-	Name   string // api.Stdout or api.Stderr
-	Offset int64  // counts from the end if it is negative
-	Limit  int64  // in bytes; 0 for as much as one read gives
-}
-
-// Log fetches a part of a container's log from its node. The log of a process that
-// has not started is empty.
-func (s *Service) Log(ctx context.Context, caller *auth.Caller, id api.ContainerID, part LogRange) (api.LogChunk, error) {
-	if err := s.Authorize(caller, Owners, Target{App: id.Attempt.App}); err != nil {
-		return api.LogChunk{}, err
-	}
-	if part.Name != api.Stdout && part.Name != api.Stderr {
-		return api.LogChunk{}, invalid("name", "%q is not a log; ask for %s or %s", part.Name, api.Stdout, api.Stderr)
-	}
-	ctr, err := s.findContainer(id)
-	if err != nil || !ctr.Ordered {
-		return api.LogChunk{}, err
-	}
-	release, err := s.awaitNodeCall(ctx, caller, ctr.Node)
-	if err != nil {
-		return api.LogChunk{}, err
-	}
-	defer release()
-	// The node goes on reading if the caller hangs up, so the call must go on counting.
-	reply, err := s.manager.FetchLog(context.WithoutCancel(ctx), ctr.Node, api.LogRequest{
-		ContainerID: id.String(), Name: part.Name, Offset: part.Offset, Limit: min(positiveOr(part.Limit, maxLogBytes), maxLogBytes),
-	})
-	if err != nil {
-		return api.LogChunk{}, err
-	}
-	if reply.Missing != "" && ctr.Started != 0 {
-		return api.LogChunk{}, api.Errorf(api.CodeNotFound, "containerid", "node %s has no log of %v: %s", ctr.Node, id, reply.Missing)
-	}
-	return reply.LogChunk, nil
-}
-
 // signalsByCommand has Hadoop's commands for a container, and the signal that each sends.
 var signalsByCommand = map[string]string{
 	"OUTPUT_THREAD_DUMP": "SIGQUIT",

@@ -1,7 +1,7 @@
 // @ts-check
-// Follows the end of one log.
+// Lists a container's logs, and follows the end of one.
 
-import { codeOf, messageOf, request } from "./api.js";
+import { codeOf, get, messageOf, request } from "./api.js";
 
 const tailBytes = 256 * 1024;
 const chunkBytes = 16 * 1024; // old output is dropped in chunks of about this size
@@ -11,6 +11,43 @@ export async function readLog(path, offset, limit) {
   const response = await request("GET", path, { query: { offset, limit } });
   const [start, size] = ["X-Log-Offset", "X-Log-Size"].map((name) => Number(response.headers.get(name)));
   return { start, size, data: await response.arrayBuffer() };
+}
+
+/** Puts first the logs that say most. @param {string} name */
+function rank(name) {
+  return [/^stdout$/, /^stderr$/, /log$/, /^/].findIndex((pattern) => pattern.test(name));
+}
+
+export class LogNames {
+  names = ["stdout", "stderr"];
+  #busy = false;
+  #done = false;
+
+  /** @param {string} path */
+  constructor(path) {
+    this.path = path;
+  }
+
+  /** Resolves to false if an earlier call still waits for the node. @param {boolean} ended as for Tail.read */
+  async read(ended) {
+    if (this.#busy || this.#done) return this.#done;
+    this.#busy = true;
+    try {
+      /** @type {{ files: { name: string }[] }} */
+      const { files } = await get(this.path);
+      this.names = files.map(({ name }) => name).sort((a, b) => rank(a) - rank(b));
+      this.#done = ended;
+    } catch (error) {
+      this.#done = isFinal(error); // reading a log fails too, and shows why
+    }
+    this.#busy = false;
+    return true;
+  }
+}
+
+/** @param {unknown} error */
+function isFinal(error) {
+  return ["FORBIDDEN", "NOT_FOUND"].includes(codeOf(error));
 }
 
 export class Tail {
@@ -41,7 +78,7 @@ export class Tail {
       this.#done = ended;
     } catch (error) {
       this.problem = messageOf(error);
-      this.#done = ["FORBIDDEN", "NOT_FOUND"].includes(codeOf(error));
+      this.#done = isFinal(error);
     }
     this.#busy = false;
   }

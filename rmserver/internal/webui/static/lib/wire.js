@@ -14,6 +14,7 @@
  *   allocatedMB: number, allocatedVCores: number, runningContainers: number, appNodeLabelExpression: string,
  *   resourceRequests?: { allocationRequestId: number, numContainers: number, capability: Size }[],
  *   managedBy?: Record<string, string[]>, submitsApplications?: boolean,
+ *   trackingUI: string, trackingUrl: string,
  * }} App
  *
  * @typedef {{

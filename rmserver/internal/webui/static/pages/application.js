@@ -64,6 +64,8 @@ export function applicationPage(id) {
             h("h1", null, h("bdi", null, app.name || id), state === "KILLING" ? badge("idle", "Stopping") : stateBadge(app)),
             h("div.id", null, id)),
           h("div.buttons", null,
+            app.trackingUI === "ApplicationMaster" &&
+              h("a.button", { href: app.trackingUrl, target: "_blank", rel: "noopener noreferrer" }, "Job's own page"),
             h("a.button", { href: href("/activities", { app: id }) }, "Activities"),
             changeable && [button("Move", () => move(app)), button("Priority", () => changePriority(app)),
               button("Kill", () => kill(app), "danger")])),
