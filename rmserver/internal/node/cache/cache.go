@@ -187,7 +187,12 @@ func (c *Cache) shrink() {
 
 // remove deletes an entry that is not in use. The caller holds c.mu.
 func (c *Cache) remove(e *entry) {
-	_ = disk.RemoveAll(filepath.Join(c.dir, e.name)) // what stays is counted again by the next agent
+	// A tree loses its name first, so that a supervisor that is still reading it does not take a part for the whole.
+	path := filepath.Join(c.dir, e.name)
+	if removed := path + ".removed"; os.Rename(path, removed) == nil {
+		path = removed
+	}
+	_ = disk.RemoveAll(path) // what stays is removed or counted again by the next agent
 	delete(c.entries, e.name)
 	c.unusedBytes -= e.cost
 }

@@ -61,6 +61,9 @@ func (l *Launch) filesUsage() (total disk.Usage) {
 	for name, path := range l.CachedFiles {
 		add(name, disk.MeasureEntry(path).Bytes)
 	}
+	for name, path := range l.SharedResources {
+		add(name, disk.Measure(path, disk.Unlimited).Bytes)
+	}
 	return total
 }
 

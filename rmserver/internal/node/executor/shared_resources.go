@@ -64,7 +64,7 @@ func (l *Launch) shareResources(work, dir string) error {
 
 // shareTree repeats the file or directory cached at target.
 func (l *Launch) shareTree(cached, target string) error {
-	return filepath.WalkDir(cached, func(from string, entry fs.DirEntry, err error) error {
+	err := filepath.WalkDir(cached, func(from string, entry fs.DirEntry, err error) error {
 		to := target + from[len(cached):]
 		switch {
 		case err != nil:
@@ -80,6 +80,11 @@ func (l *Launch) shareTree(cached, target string) error {
 		}
 		return os.Symlink(destination, to) //nolint:gosec // no container can write to either tree yet
 	})
+	if err != nil {
+		return err
+	}
+	_, err = os.Lstat(cached) // if the cache has dropped it meanwhile, the walk may have missed files
+	return err
 }
 
 func (l *Launch) shareFile(from, to string) error {

@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"syscall"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
@@ -84,6 +85,7 @@ func (r unpackRequest) run(ctx context.Context, file, dir string) (string, error
 	cmd := exec.CommandContext(ctx, self)
 	cmd.Args, cmd.Dir, cmd.Env = []string{unpackerName}, dir, []string{}
 	cmd.Stdout, cmd.Stderr, cmd.ExtraFiles = &output, &failure, []*os.File{archive}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true} // a Ctrl-C for the agent must not fail the launch
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return "", err
