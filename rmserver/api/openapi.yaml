@@ -637,6 +637,16 @@ paths:
                 properties: {container: {$ref: '#/components/schemas/Container'}}
                 required: [container]
         default: {$ref: '#/components/responses/Refusal'}
+  /ws/v1/cluster/containers/{container}/logs:
+    parameters:
+      - {$ref: '#/components/parameters/container'}
+    get:
+      operationId: listLogs
+      tags: [Applications]
+      summary: A container's log files
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {$ref: '#/components/schemas/LogFileList'}}}}
+        default: {$ref: '#/components/responses/Refusal'}
   /ws/v1/cluster/containers/{container}/logs/{name}:
     parameters:
       - {$ref: '#/components/parameters/container'}
@@ -1396,7 +1406,7 @@ components:
       name: name
       in: path
       required: true
-      description: stdout or stderr.
+      description: One of the container's log files, such as stdout.
       schema: {type: string}
     command:
       name: command
@@ -1965,6 +1975,19 @@ components:
       properties:
         nodes: {type: array, items: {type: string}}
         racks: {type: array, items: {type: string}}
+    LogFile:
+      description: A file in a container's log directory, or its own stdout or stderr.
+      type: object
+      properties:
+        name: {type: string}
+        size: {type: integer, format: int64}
+      required: [name, size]
+    LogFileList:
+      description: A container's logs, by name. rmserver only.
+      type: object
+      properties:
+        files: {type: array, items: {$ref: '#/components/schemas/LogFile'}}
+      required: [files]
     LogReply:
       description: Answers a LogRequest.
       type: object
@@ -1972,6 +1995,10 @@ components:
         data: {type: string, format: byte}
         offset: {type: integer, format: int64, description: Of Data in the log.}
         size: {type: integer, format: int64, description: Of the whole log so far.}
+        files:
+          type: array
+          items: {$ref: '#/components/schemas/LogFile'}
+          description: The container's logs, if the request names none of them.
         missing: {type: string, description: Says why the node has no such log.}
     LogRequest:
       description: Asks an agent for at most Limit bytes of a log. A negative Offset counts from the end.
@@ -1979,7 +2006,7 @@ components:
       properties:
         id: {type: string}
         containerId: {type: string}
-        name: {type: string, description: Stdout or Stderr.}
+        name: {type: string, description: 'Of a LogFile, or empty to list them.'}
         offset: {type: integer, format: int64}
         limit: {type: integer, format: int64}
       required: [id, containerId, name, offset, limit]

@@ -20,7 +20,7 @@ func runMaster(t *testing.T, s *rmtest.Server, framework, command string) string
 		t.Fatal(err)
 	}
 	body, _ := json.Marshal(api.Submission{
-		ID: issued.ID, Type: framework, Size: api.Size{MemoryMB: 64, VCores: 1}, CustomMaster: true,
+		ID: issued.ID, Type: framework, Size: api.Size{MemoryMB: 64, VCores: 1}, Master: true,
 		Launch: api.Launch{Commands: api.Commands{Command: command}},
 	})
 	reply, err := http.Post(s.URL+api.BasePath+"/apps?user.name=ana", "application/json", bytes.NewReader(body))

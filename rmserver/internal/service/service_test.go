@@ -125,7 +125,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 	allowed := map[string][]string{}
 	for callers, operations := range map[string]string{
 		admins:                   "Backup UpdateConf SetHeartbeatPolicy SetNodeState ResizeNode Tokens CreateToken RevokeToken",
-		admins + "ana submitter": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log Signal FailAttempt",
+		admins + "ana submitter": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log LogFiles Signal FailAttempt",
 		admins + "ana ben":       "Schedule Schedules PutSchedule DeleteSchedule",
 		admins + "ana ben submitter": `NewApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
 			Attempt Attempts Container Containers Activities BulkActivities AppActivities Scheduler QueueWait

@@ -15,9 +15,6 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// maxLogFiles bounds the entries of a <LOG_DIR> that are listed.
-const maxLogFiles = 1000
-
 // ErrNoSuchLogFile means that a container has logs, but none of the name that was asked for.
 var ErrNoSuchLogFile = errors.New("no such log file")
 
