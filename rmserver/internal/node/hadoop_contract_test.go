@@ -200,8 +200,10 @@ func TestLogFilesKeepTheirNewestBytes(t *testing.T) {
 	}
 	h.touch("go")
 	h.awaitEnd(running, 0, "")
+	const block = 4096 // a file is cut where one begins
+	const cut = (written + 3 - limit) / block * block
 	wantFiles(t, filesIn(dir.OpenLogDir(running.ID)), map[string]string{
-		"syslog": strings.Repeat("\x00", written+3-limit) + strings.Repeat("x", limit-3) + "end",
+		"syslog": strings.Repeat("\x00", cut) + strings.Repeat("x", written-cut) + "end",
 	})
 
 	h.awaitEnd(many, 0, "")
@@ -209,7 +211,7 @@ func TestLogFilesKeepTheirNewestBytes(t *testing.T) {
 	for _, text := range files {
 		kept += len(strings.TrimLeft(text, "\x00"))
 	}
-	if len(files) != 17 || files["small"] != "small" || kept != 8*limit {
+	if len(files) != 17 || files["small"] != "small" || kept < 8*limit || kept > 8*limit+16*block {
 		t.Errorf("%d files are kept with %d bytes, and the small one has %q", len(files), kept, files["small"])
 	}
 }

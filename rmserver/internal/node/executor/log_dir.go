@@ -20,7 +20,7 @@ const (
 	logDirName     = ".yarn-logs"
 	keptLogDirName = "logs"
 
-	// maxLogFiles bounds the files that are trimmed and kept. Any more are like the rest of the working directory.
+	// maxLogFiles bounds the files that are listed, trimmed and kept. Any more are like the rest of the working directory.
 	maxLogFiles = 256
 	// keptLogs bounds the kept files together, as a multiple of the limit of one.
 	keptLogs = 8
@@ -63,21 +63,37 @@ func (d Dir) openLiveLogDir(r record) (*os.Root, error) {
 // logFile is an open file of a <LOG_DIR>.
 type logFile struct {
 	*os.File
-	name string
-	size int64
+	name             string
+	size, blockBytes int64
 }
 
 // logFiles are ordered by size, the smallest first.
 type logFiles []logFile
 
-// openLogFiles opens the regular files in a live container's <LOG_DIR>. It leaves
-// out one with several links, which need not be the container's own.
-func (d Dir) openLogFiles(r record) (files logFiles) {
-	root, err := d.openLiveLogDir(r)
+// openLogFile opens only a plain file of the directory's owner, with one link.
+// A container may be able to move or link a file there that it cannot read.
+func openLogFile(dir *os.Root, name string, flag int) (logFile, error) {
+	dirInfo, err := dir.Stat(".")
 	if err != nil {
-		return nil
+		return logFile{}, err
 	}
-	defer func() { _ = root.Close() }()
+	f, err := dir.OpenFile(name, flag|syscall.O_NONBLOCK, 0) // a named pipe would wait for a writer
+	if err != nil {
+		return logFile{}, err
+	}
+	info, err := f.Stat()
+	if err != nil {
+		return logFile{}, errors.Join(err, f.Close())
+	}
+	stat := info.Sys().(*syscall.Stat_t)
+	if !info.Mode().IsRegular() || stat.Nlink != 1 || stat.Uid != dirInfo.Sys().(*syscall.Stat_t).Uid {
+		return logFile{}, errors.Join(ErrNoSuchLogFile, f.Close())
+	}
+	return logFile{File: f, name: name, size: info.Size(), blockBytes: max(int64(stat.Blksize), 1)}, nil //nolint:unconvert // 32 bits on macOS
+}
+
+// openLogFilesIn opens those of a directory's entries that [openLogFile] accepts.
+func openLogFilesIn(root *os.Root, flag int) (files logFiles) {
 	dir, err := root.Open(".")
 	if err != nil {
 		return nil
@@ -85,20 +101,27 @@ func (d Dir) openLogFiles(r record) (files logFiles) {
 	defer func() { _ = dir.Close() }()
 	names, _ := dir.Readdirnames(maxLogFiles)
 	for _, name := range names {
-		f, err := root.OpenFile(name, os.O_RDWR|syscall.O_NONBLOCK, 0)
-		if err != nil {
-			continue
+		if f, err := openLogFile(root, name, flag); err == nil {
+			files = append(files, f)
 		}
-		info, err := f.Stat()
-		if err != nil || !info.Mode().IsRegular() || info.Sys().(*syscall.Stat_t).Nlink != 1 {
-			_ = f.Close()
-			continue
-		}
-		files = append(files, logFile{f, name, info.Size()})
 	}
 	slices.SortFunc(files, func(a, b logFile) int { return cmp.Compare(a.size, b.size) })
 	return files
 }
+
+// openLogFiles opens the files in a live container's <LOG_DIR>, to trim or keep them.
+func (d Dir) openLogFiles(r record) logFiles {
+	root, err := d.openLiveLogDir(r)
+	if err != nil {
+		return nil
+	}
+	defer func() { _ = root.Close() }()
+	return openLogFilesIn(root, os.O_RDWR)
+}
+
+// startOfLast returns where the block begins that holds the first of the last n bytes.
+// A hole ends there, because one that ended within a block would leave zeros for a reader.
+func (f logFile) startOfLast(n int64) int64 { return max(f.size-n, 0) / f.blockBytes * f.blockBytes }
 
 func (files logFiles) close() {
 	for _, f := range files {
@@ -110,8 +133,8 @@ func (files logFiles) close() {
 // A file system that cannot make holes leaves the files to the container's disk budget.
 func (files logFiles) trim(keep int64) {
 	for _, f := range files {
-		if f.size > keep {
-			_ = punchHole(f.File, f.size-keep)
+		if start := f.startOfLast(keep); start > 0 {
+			_ = punchHole(f.File, start)
 		}
 	}
 }
@@ -157,7 +180,7 @@ func (f logFile) copyEnd(path string, n int64) error {
 	if err != nil {
 		return err
 	}
-	start := f.size - n
-	_, err = io.Copy(io.NewOffsetWriter(to, start), io.NewSectionReader(f, start, n))
+	start := f.startOfLast(n)
+	_, err = io.Copy(io.NewOffsetWriter(to, start), io.NewSectionReader(f, start, f.size-start))
 	return errors.Join(err, to.Close())
 }

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"slices"
-	"syscall"
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
@@ -44,11 +42,14 @@ func (d Dir) LogFiles(id string) ([]api.LogFile, error) {
 
 // ReadLogFile is [Dir.ReadLog] for any of the [Dir.LogFiles]. An empty stream can be read until its container has ended.
 func (d Dir) ReadLogFile(id, name string, offset, limit int64) (api.LogChunk, error) {
+	if !isLogName(name) {
+		return api.LogChunk{}, ErrNoSuchLogFile
+	}
 	if logs, err := d.OpenLogDir(id); err == nil {
 		defer func() { _ = logs.Close() }()
-		if file, size, err := openLogFile(logs, name); err == nil {
-			defer func() { _ = file.Close() }()
-			return readLogFile(file, size, offset, limit)
+		if f, err := openLogFile(logs, name, os.O_RDONLY); err == nil {
+			defer func() { _ = f.Close() }()
+			return f.read(offset, limit)
 		}
 	}
 	files, err := d.LogFiles(id)
@@ -65,61 +66,35 @@ func (d Dir) ReadLogFile(id, name string, offset, limit int64) (api.LogChunk, er
 }
 
 // listLogDir returns nothing for a container that has no <LOG_DIR>, or has removed it.
-func (d Dir) listLogDir(id string) (files []api.LogFile) {
+func (d Dir) listLogDir(id string) (listed []api.LogFile) {
 	logs, err := d.OpenLogDir(id)
 	if err != nil {
 		return nil
 	}
 	defer func() { _ = logs.Close() }()
-	dir, err := logs.Open(".")
-	if err != nil {
-		return nil
-	}
-	defer func() { _ = dir.Close() }()
-	names, _ := dir.Readdirnames(maxLogFiles)
-	for _, name := range names {
-		if file, size, err := openLogFile(logs, name); err == nil {
-			files = append(files, api.LogFile{Name: name, Size: size})
-			_ = file.Close()
+	files := openLogFilesIn(logs, os.O_RDONLY)
+	defer files.close()
+	for _, f := range files {
+		if isLogName(f.name) {
+			listed = append(listed, api.LogFile{Name: f.name, Size: f.size})
 		}
 	}
-	return files
+	return listed
 }
 
-// openLogFile opens only a plain file of the directory's owner. A container
-// may be able to move or link a file there that only the agent can read.
-func openLogFile(logs *os.Root, name string) (file *os.File, size int64, err error) {
-	if api.ValidateLogName(name) != nil || !utf8.ValidString(name) {
-		return nil, 0, ErrNoSuchLogFile
-	}
-	dir, err := logs.Stat(".")
-	if err != nil {
-		return nil, 0, err
-	}
-	file, err = logs.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0) // a FIFO would wait for a writer
-	if err != nil {
-		return nil, 0, err
-	}
-	info, err := file.Stat()
-	if err != nil || !info.Mode().IsRegular() || ownerOf(info) != ownerOf(dir) {
-		return nil, 0, errors.Join(ErrNoSuchLogFile, file.Close())
-	}
-	return file, info.Size(), nil
-}
+func isLogName(name string) bool { return api.ValidateLogName(name) == nil && utf8.ValidString(name) }
 
-func ownerOf(info fs.FileInfo) uint32 { return info.Sys().(*syscall.Stat_t).Uid }
-
-// readLogFile starts after the hole that a log past its limit has in place of its oldest bytes.
-func readLogFile(file *os.File, size, offset, limit int64) (api.LogChunk, error) {
+// read starts after the hole that a log past its limit has in place of its oldest bytes.
+func (f logFile) read(offset, limit int64) (api.LogChunk, error) {
 	if offset < 0 {
-		offset += size
+		offset += f.size
 	}
-	oldest, _ := file.Seek(0, unix.SEEK_DATA) // 0 for a file without data
-	offset = min(max(offset, oldest), size)
-	data := make([]byte, min(max(limit, 0), size-offset))
-	n, err := file.ReadAt(data, offset)
+	oldest, _ := f.Seek(0, unix.SEEK_DATA) // 0 for a file without data
+	offset = min(max(offset, oldest), f.size)
+	data := make([]byte, min(max(limit, 0), f.size-offset))
+	n, err := f.ReadAt(data, offset)
 	if err != nil && !errors.Is(err, io.EOF) { // the container may have shortened it
 		return api.LogChunk{}, err
 	}
-	return api.LogChunk{Data: data[:n], Offset: offset, Size: size}, nil
+	return api.LogChunk{Data: data[:n], Offset: offset, Size: f.size}, nil
 }
