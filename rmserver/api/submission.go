@@ -143,15 +143,8 @@ func (s *Submission) validateWithoutID() error {
 	if err := ValidateLabel(s.NodeLabel); err != nil {
 		return invalid("app-node-label-expression", "%v", err)
 	}
-	for i, t := range s.Timeouts.Timeout {
-		field := fmt.Sprintf("timeouts.timeout[%d]", i)
-		if _, _, err := t.Limit(field); err != nil {
-			return err
-		}
-		sameType := func(o TimeoutSetting) bool { return strings.EqualFold(string(o.Type), string(t.Type)) }
-		if slices.ContainsFunc(s.Timeouts.Timeout[:i], sameType) {
-			return invalid(field+".type", "%s is given twice; keep one", t.Type)
-		}
+	if err := s.Timeouts.validate(); err != nil {
+		return err
 	}
 	if err := s.Size.validate("resource"); err != nil {
 		return err
@@ -160,6 +153,20 @@ func (s *Submission) validateWithoutID() error {
 		return err
 	}
 	return s.Launch.validate("am-container-spec")
+}
+
+func (s TimeoutSettings) validate() error {
+	for i, t := range s.Timeout {
+		field := fmt.Sprintf("timeouts.timeout[%d]", i)
+		if _, _, err := t.Limit(field); err != nil {
+			return err
+		}
+		sameType := func(o TimeoutSetting) bool { return strings.EqualFold(string(o.Type), string(t.Type)) }
+		if slices.ContainsFunc(s.Timeout[:i], sameType) {
+			return invalid(field+".type", "%s is given twice; keep one", t.Type)
+		}
+	}
+	return nil
 }
 
 func (l Locality) validate(field string) error {

@@ -78,10 +78,17 @@ func (a *Authenticator) tokenHolder(secret string) (*Caller, error) {
 	if caller := a.submitterTokenHolder(secret); caller != nil {
 		return caller, nil
 	}
-	if mode := a.cfg.Mode(); mode == api.AuthSimple || sameSecret(secret, a.cfg.ServerToken) {
-		return &Caller{Caller: api.Caller{Auth: mode, Admin: true}, kind: Impersonator}, nil
+	if a.cfg.Mode() == api.AuthSimple || sameSecret(secret, a.cfg.ServerToken) {
+		return a.impersonator(), nil
 	}
-	hash := api.HashToken(secret)
+	return a.holderOfHash(api.HashToken(secret))
+}
+
+func (a *Authenticator) impersonator() *Caller {
+	return &Caller{Caller: api.Caller{Auth: a.cfg.Mode(), Admin: true}, kind: Impersonator}
+}
+
+func (a *Authenticator) holderOfHash(hash string) (*Caller, error) {
 	token, err := a.validToken(hash)
 	if err != nil {
 		return nil, err

@@ -46,8 +46,9 @@ type Caller struct {
 	// Address is where the request came from.
 	Address string
 
-	kind      Kind
-	tokenHash string // of a User or a Node
+	kind       Kind
+	tokenHash  string // of a User or a Node
+	credential string // the id of the Hadoop credential that stood for the token
 }
 
 // Kind returns how the caller was authenticated. A nil caller is [Anonymous].

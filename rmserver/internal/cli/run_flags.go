@@ -6,7 +6,6 @@ import (
 	"os"
 	"path"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -15,19 +14,17 @@ import (
 
 // jobFlags describe a job, in the words of yarn_application.
 type jobFlags struct {
-	job                          api.Submission
-	priority                     int32
-	tags, environment, files     []string
-	lifetime, queueTime, runTime time.Duration
+	job                      api.Submission
+	priority                 int32
+	tags, environment, files []string
+	timeouts                 timeoutFlags
 }
 
 func (f *jobFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringVar(&f.job.Queue, "queue", "", "the `queue` to run in (default: where the mappings say, or default)")
 	flags.StringVar(&f.job.Name, "name", "", "the application's `name` (default: the command's)")
-	durationVar(cmd, &f.lifetime, "lifetime", 0, "end the job this long after its submission, such as 2m (default: the queue's)")
-	durationVar(cmd, &f.queueTime, "queue-timeout", 0, "end the job if it waits this long for its first container")
-	durationVar(cmd, &f.runTime, "run-timeout", 0, "end the job this long after its first process starts")
+	f.timeouts.register(cmd)
 	flags.Int64Var(&f.job.Size.MemoryMB, "memory-mb", 256, "the memory of each instance")
 	flags.Int64Var(&f.job.Size.VCores, "vcores", 1, "the vcores of each instance")
 	flags.IntVar(&f.job.Instances, "instances", 1, "how many copies to run; each finds its number in YARN_SHELL_ID")
@@ -61,15 +58,7 @@ func (f *jobFlags) submission(cmd *cobra.Command, args []string) (api.Submission
 	if cmd.Flags().Changed("priority") {
 		job.Priority = &f.priority
 	}
-	for _, timeout := range []struct {
-		typ   api.TimeoutType
-		total time.Duration
-	}{{api.Lifetime, f.lifetime}, {api.QueueTime, f.queueTime}, {api.RunTime, f.runTime}} {
-		if timeout.total > 0 {
-			setting := api.TimeoutSetting{Type: timeout.typ, TotalSeconds: new(timeout.total.Seconds())}
-			job.Timeouts.Timeout = append(job.Timeouts.Timeout, setting)
-		}
-	}
+	job.Timeouts = f.timeouts.settings()
 	for _, entry := range f.environment {
 		name, value, ok := strings.Cut(entry, "=")
 		if !ok {

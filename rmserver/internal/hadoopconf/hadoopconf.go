@@ -71,7 +71,7 @@ func Write(dir string, s Server) (map[string]string, error) {
 
 // Files returns the files of HADOOP_CONF_DIR by name. Spark uploads them all, so add no secret to them.
 func (s Server) Files() (map[string][]byte, error) {
-	files := map[string][]byte{}
+	files := map[string][]byte{"log4j.properties": []byte(logSettings)}
 	for name, settings := range sites() {
 		data, err := siteXML(settings)
 		if err != nil {
@@ -102,21 +102,30 @@ func (s Server) Variables(dir string) (map[string]string, error) {
 		varTrustStore:     "",
 	}
 	for i, endpoint := range s.Endpoints {
-		u, err := url.Parse(endpoint)
+		host, port, hasTLS, err := splitEndpoint(endpoint)
 		if err != nil {
 			return nil, err
 		}
-		defaultPort := "80"
-		if u.Scheme == "https" {
-			defaultPort = "443"
+		env[addressVariable(ids[i])] = net.JoinHostPort(host, port)
+		if hasTLS {
 			env[varScheme] = "swebhdfs"
 		}
-		env[addressVariable(ids[i])] = net.JoinHostPort(u.Hostname(), cmp.Or(u.Port(), defaultPort))
 	}
 	if s.CAFile != "" {
 		env[varTrustStore] = filepath.Join(dir, trustStoreName)
 	}
 	return env, nil
+}
+
+func splitEndpoint(endpoint string) (host, port string, hasTLS bool, err error) {
+	u, err := url.Parse(strings.TrimSpace(endpoint))
+	switch {
+	case err != nil:
+		return "", "", false, err
+	case u.Scheme == "https":
+		return u.Hostname(), cmp.Or(u.Port(), "443"), true, nil
+	}
+	return u.Hostname(), cmp.Or(u.Port(), "80"), false, nil
 }
 
 func serverIDs(n int) []string {

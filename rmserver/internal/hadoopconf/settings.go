@@ -6,6 +6,15 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/hadooptoken"
 )
 
+// logSettings sends a client's log to standard error. Without a file of them, MapReduce shows no progress.
+const logSettings = `hadoop.root.logger=INFO,console
+log4j.rootLogger=${hadoop.root.logger}
+log4j.appender.console=org.apache.log4j.ConsoleAppender
+log4j.appender.console.target=System.err
+log4j.appender.console.layout=org.apache.log4j.PatternLayout
+log4j.appender.console.layout.ConversionPattern=%d{ISO8601} %p %c{1}: %m%n
+`
+
 // sites returns the settings of each file.
 func sites() map[string]map[string]string {
 	return map[string]map[string]string{
@@ -83,6 +92,9 @@ func mapredSite() map[string]string {
 		"mapreduce.jobhistory.address": reference(NoHistoryServer + "-0.0.0.0:10020"),
 		// Nothing reads a job's history, so it stays in the ApplicationMaster's working directory.
 		"mapreduce.jobhistory.intermediate-done-dir": "file://${user.dir}/tmp/history",
+
+		// Reducers wait for an agent that restarts, and do not have its maps run again.
+		"mapreduce.reduce.shuffle.fetch.retry.enabled": "true",
 
 		"yarn.app.mapreduce.am.scheduler.heartbeat.interval-ms": "250",
 		"mapreduce.client.completion.pollinterval":              "250",

@@ -149,6 +149,7 @@ type AdmissionSnapshot struct {
 	NeedsGroups      bool // the queue mappings or ACLs ask for the user's groups
 	Conf             *queueconf.Config
 	Tokens           cluster.Tokens
+	Credentials      cluster.Credentials
 }
 
 // AdmissionSnapshot returns that state as of the last commit. Unlike [Manager.Read] it waits for no
@@ -259,6 +260,7 @@ func (m *Manager) newBatch(events []*event) batch {
 		NeedsGroups:      conf.NeedsGroups(),
 		Conf:             conf,
 		Tokens:           m.cluster.Tokens(),
+		Credentials:      m.cluster.Credentials(),
 	}
 	return batch{events: events, output: m.cluster.Flush(), admission: admission}
 }

@@ -114,6 +114,20 @@ func tokenTarget(id string) auditTarget[*record.Token] {
 	}
 }
 
+// credentialTarget leaves the expiry out, so that a renewal writes no line.
+func credentialTarget(id string) auditTarget[*record.Credential] {
+	return auditTarget[*record.Credential]{
+		name:     id,
+		snapshot: func(c *cluster.Cluster) *record.Credential { return c.Credentials()[id] },
+		fields: func(credential *record.Credential) auditFields {
+			if credential == nil {
+				return nil
+			}
+			return auditFields{"user": credential.User}
+		},
+	}
+}
+
 // confFields has only the keys that changed, since an audit line shows no others.
 func confFields(conf *queueconf.Config, version int64, changed []string) auditFields {
 	fields := auditFields{"version": version}

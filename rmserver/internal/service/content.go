@@ -10,7 +10,13 @@ import (
 // The operation keeps its [store.Upload] open until the command has been committed or refused.
 
 // storeLaunch puts the large parts of a launch into the upload, and returns the launch that refers to them.
+// Every launch comes in through here, so it also removes the tokens that must reach no container.
 func (s *Service) storeLaunch(upload *store.Upload, whole record.Launch) (record.Launch, error) {
+	credentials, err := withoutOurTokens(whole.Credentials)
+	if err != nil {
+		return record.Launch{}, err
+	}
+	whole.Credentials = credentials
 	return blob.SplitLaunch(whole, upload.PutIfRoom)
 }
 

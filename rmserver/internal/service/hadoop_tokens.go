@@ -14,7 +14,15 @@ func (s *Service) HadoopPassword(identifier []byte) []byte { return s.auth.Hadoo
 // AuthenticateHadoop identifies the holder of a Hadoop token: a user, an ApplicationMaster,
 // or a container that reaches its application's staged files.
 func (s *Service) AuthenticateHadoop(identifier, password []byte, address string) (*auth.Caller, error) {
-	return s.auth.AuthenticateHadoop(identifier, password, address)
+	id, isCredential := s.auth.CredentialOfToken(identifier, password)
+	if !isCredential {
+		return s.auth.AuthenticateHadoop(identifier, password, address)
+	}
+	credential, err := s.validCredential(id)
+	if err != nil {
+		return nil, err
+	}
+	return s.auth.AuthenticateCredential(id, credential.Source, credential.User, address)
 }
 
 // NodeToken returns the token with which an ApplicationMaster calls the node at an address.
@@ -43,10 +51,10 @@ func (s *Service) hadoopTokens(order *cluster.Order) []api.HadoopToken {
 
 // withoutOurTokens returns a launch's token file without the tokens of any rmserver. Frameworks copy
 // all that they hold into a launch: the user's into the ApplicationMaster's, and that one's into its workers'.
-func withoutOurTokens(field string, tokenFile []byte) ([]byte, error) {
+func withoutOurTokens(tokenFile []byte) ([]byte, error) {
 	file, err := hadooptoken.ParseFile(tokenFile)
 	if err != nil {
-		return nil, invalid(field, "%v; send what Credentials.writeTokenStorageToStream writes", err)
+		return nil, invalid("tokens", "%v; send what Credentials.writeTokenStorageToStream writes", err)
 	}
 	file.RemoveOurs()
 	if len(file.Tokens)+len(file.Secrets) == 0 {

@@ -51,6 +51,9 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	}
 	spec := specFromSubmission(sub, caller.User)
 	s.setRights(spec, caller, sub)
+	if err := s.applyCredential(spec, caller); err != nil {
+		return api.AppID{}, err
+	}
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "this server has not issued %v", spec.ID)
 	}

@@ -43,6 +43,9 @@ func (t table) writeCluster(b *record.Batch) error {
 	for _, id := range b.DeletedTokens {
 		do(t.delete(prefixToken + id))
 	}
+	for _, id := range b.DeletedCredentials {
+		do(t.delete(prefixCredential + id))
+	}
 	for _, id := range b.DeletedIDs {
 		do(t.delete(prefixUsedIDs + appKey(id)))
 	}
@@ -67,6 +70,9 @@ func (t table) writeCluster(b *record.Batch) error {
 	}
 	for _, r := range b.Tokens {
 		do(t.put(prefixToken+r.ID, r))
+	}
+	for _, r := range b.Credentials {
+		do(t.put(prefixCredential+r.ID, r))
 	}
 	for _, r := range b.UsedIDs {
 		do(t.put(prefixUsedIDs+appKey(r.First), r))

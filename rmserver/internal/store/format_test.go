@@ -108,6 +108,10 @@ func everyField() (live *record.Batch, finished record.App) {
 		ID: "0123456789ab", Hash: "0123456789abcdef", User: "alice", Groups: []string{"etl"}, Admin: true, Node: "n1", Note: "note",
 		Created: 1, CreatedBy: "root", Expiry: 2, Revoked: 3,
 	}}
+	live.Credentials = []record.Credential{{
+		ID: "00112233", User: "alice", Source: "token 0123456789abcdef", Expiry: 1,
+		Timeouts: map[api.TimeoutType]record.Limit{api.Lifetime: {At: 2, TotalMs: 3}}, GraceMs: new(int64(4)),
+	}}
 	for i, cause := range []record.StopCause{record.StopReleased, record.StopPreempted} {
 		live.Containers = append(live.Containers, record.Container{ID: containerID(2, 3, 5+i), Stop: cause})
 	}

@@ -22,6 +22,7 @@ const (
 	prefixQueueWait  = "queuewait/"  // path
 	prefixSchedule   = "schedule/"   // name
 	prefixToken      = "token/"      // id
+	prefixCredential = "credential/" // id
 	prefixUsedIDs    = "ids/"        // first application
 	prefixLive       = "live/"       // application
 	prefixDone       = "done/"       // application

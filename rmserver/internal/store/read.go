@@ -42,6 +42,11 @@ func (s *Store) Load() (*record.Batch, error) {
 				b.Tokens = append(b.Tokens, r)
 				return nil
 			}),
+			scan(t, prefixCredential, func(id string, r record.Credential) error {
+				r.ID = id
+				b.Credentials = append(b.Credentials, r)
+				return nil
+			}),
 			scan(t, prefixUsedIDs, func(key string, r record.IDRange) (err error) {
 				r.First, err = parseAppKey(key)
 				b.UsedIDs = append(b.UsedIDs, r)

@@ -32,6 +32,7 @@ type Conn struct {
 	user       string
 	userAgent  string
 	csrfHeader string
+	caFile     string
 
 	// network carries a request to any host. It adds no credential but a Kerberos
 	// ticket, and that only for the hosts that are configured to get one.
@@ -76,10 +77,13 @@ func New(cfg Config) (*Conn, error) {
 	}
 	return &Conn{
 		endpoints: endpoints, limits: retryLimitsOf(cfg), credential: credential,
-		user: cfg.User, userAgent: cfg.UserAgent, csrfHeader: csrfHeader,
+		user: cfg.User, userAgent: cfg.UserAgent, csrfHeader: csrfHeader, caFile: cfg.CAFile,
 		network: network, anonymous: anonymous,
 	}, nil
 }
+
+// CAFile returns the file of the authorities that are trusted, or "" for the system's.
+func (c *Conn) CAFile() string { return c.caFile }
 
 // String lists the endpoints, for messages.
 func (c *Conn) String() string { return c.endpoints.String() }

@@ -99,6 +99,15 @@ func (c *Conn) Addresses() []string {
 	return addresses
 }
 
+// Endpoints returns the URL of each endpoint, in the order of [Conn.Addresses].
+func (c *Conn) Endpoints() []string {
+	var urls []string
+	for _, end := range c.endpoints.inOrder() {
+		urls = append(urls, end.String())
+	}
+	return urls
+}
+
 // prefer has later requests try end first.
 func (e *endpoints) prefer(end *endpoint) { e.first.Store(int32(slices.Index(e.all, end))) }
 

@@ -69,6 +69,7 @@ type Cluster struct {
 	usedIDs       usedIDs
 	totals        record.Totals
 	tokens        Tokens
+	credentials   Credentials
 	staging       stagingArea
 
 	nextRuns     deadlines.Heap[*schedule]

@@ -38,6 +38,7 @@ func New(now int64, stored *record.Batch, opts Options) (*Cluster, error) {
 		c.totals = *stored.Totals
 	}
 	c.recoverTokens(stored.Tokens)
+	c.recoverCredentials(stored.Credentials)
 	c.recoverStaging(stored.Staged)
 	for _, r := range stored.UsedIDs {
 		c.usedIDs.ranges = append(c.usedIDs.ranges, idRange{r.First, api.AppID{Cluster: r.LastCluster, Seq: r.LastSeq}, now})

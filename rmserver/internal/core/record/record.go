@@ -24,27 +24,29 @@ type Batch struct {
 	// ConfChanges follow Conf in order. Only data that release 0.1.0 wrote has any.
 	ConfChanges []ConfChange
 
-	Policy     *Policy
-	Totals     *Totals
-	Specs      []*Spec
-	Apps       []App
-	Containers []Container
-	Nodes      []Node
-	QueueWaits []QueueWait
-	UsedIDs    []IDRange
-	Schedules  []Schedule
-	Tokens     []Token
-	Staged     []StagedFile
+	Policy      *Policy
+	Totals      *Totals
+	Specs       []*Spec
+	Apps        []App
+	Containers  []Container
+	Nodes       []Node
+	QueueWaits  []QueueWait
+	UsedIDs     []IDRange
+	Schedules   []Schedule
+	Tokens      []Token
+	Credentials []Credential
+	Staged      []StagedFile
 	// Scrubbed replace the specs of finished applications that had secrets or staged resources.
 	Scrubbed []*Spec
 
 	// These are deleted before the above are written.
-	DeletedNodes     []string
-	DeletedQueues    []string
-	DeletedSchedules []string
-	DeletedTokens    []string
-	DeletedStaged    []StagedPath
-	DeletedIDs       []api.AppID // the First of each range
+	DeletedNodes       []string
+	DeletedQueues      []string
+	DeletedSchedules   []string
+	DeletedTokens      []string
+	DeletedCredentials []string
+	DeletedStaged      []StagedPath
+	DeletedIDs         []api.AppID // the First of each range
 
 	// DeletedContainers are deleted after Containers are written.
 	DeletedContainers []api.ContainerID
@@ -56,7 +58,7 @@ func (b *Batch) Empty() bool {
 		len(b.ConfChanges)+len(b.Specs)+len(b.Apps)+len(b.Containers)+len(b.Nodes)+len(b.QueueWaits)+
 			len(b.UsedIDs)+len(b.Schedules)+len(b.Tokens)+len(b.Scrubbed)+
 			len(b.DeletedNodes)+len(b.DeletedQueues)+len(b.DeletedSchedules)+len(b.DeletedTokens)+len(b.DeletedIDs)+
-			len(b.DeletedContainers)+len(b.Staged)+len(b.DeletedStaged) == 0
+			len(b.DeletedContainers)+len(b.Staged)+len(b.DeletedStaged)+len(b.Credentials)+len(b.DeletedCredentials) == 0
 }
 
 // Conf is the scheduler's configuration.
