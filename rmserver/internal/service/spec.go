@@ -33,6 +33,7 @@ func specFromSubmission(sub *api.Submission, user string) *record.Spec {
 		GraceMs:     asMs(sub.GraceSeconds),
 		NeedsJava:   needsJava(&sub.Launch),
 	}
+	spec.Launch.Expand = !sub.Launch.Verbatim && sub.Launch.Hadoop == nil && sub.Launch.HasMarkers()
 	setSpecTimeouts(spec, sub.Timeouts.Timeout)
 	return spec
 }
@@ -78,6 +79,7 @@ func normalizeTags(tags []string) []string {
 // launchFromRecord leaves the secrets out.
 func launchFromRecord(stored *record.Launch) api.Launch {
 	launch := api.Launch{Commands: api.Commands{Command: stored.Command}, Environment: stored.Environment, Files: stored.Files}
+	launch.Verbatim = !stored.Expand && launch.HasMarkers()
 	if len(stored.Resources) > 0 {
 		launch.LocalResources = make(api.LocalResources, len(stored.Resources))
 	}
