@@ -60,7 +60,8 @@ func masterAttributes() map[string]schema.Attribute {
 					"file systems, such as `hdfs:///`.",
 				Required: true,
 			},
-			"type": choice("`FILE` (the default), `ARCHIVE`, which is unpacked into a directory, or on Hadoop `PATTERN`.",
+			"type": choice("`FILE` (the default), `ARCHIVE`, which is unpacked into a directory, "+
+				"or `PATTERN`, a jar that is kept beside some of its entries.",
 				string(api.ResourceFile), string(api.ResourceArchive), string(api.ResourcePattern)),
 			"visibility": choice("Who may share a node's copy: `APPLICATION` (the default), `PRIVATE` for the user's applications, "+
 				"or `PUBLIC`.",
