@@ -24,12 +24,17 @@ type NodeRegistration struct {
 	IsolationProblem string `json:"isolationProblem,omitempty"`
 	// IsolationPending says that the problem ends by itself, with the node's earlier containers.
 	IsolationPending bool `json:"isolationPending,omitempty"`
+	// HadoopRPC is what the agent takes the server to offer. If it is wrong, the node is not registered: the
+	// reply has no session, and says what is right. An agent of release 0.1.0 leaves it out, and never listens.
+	HadoopRPC *HadoopRPC `json:"hadoopRpc,omitempty"`
 	// Address is the HOST:PORT at which Hadoop's masters and workers reach the node. An agent
 	// has one only while the server offers RPC. If it cannot listen, AddressProblem says why.
 	Address        string `json:"address,omitempty"`
 	AddressProblem string `json:"addressProblem,omitempty"`
 	// JavaHome is the Java of Hadoop's jobs, and is empty if the node has none.
-	JavaHome string `json:"javaHome,omitempty"`
+	// JavaProblem says why it has none or, beside a JavaHome, why only administrators' jobs can run that.
+	JavaHome    string `json:"javaHome,omitempty"`
+	JavaProblem string `json:"javaProblem,omitempty"`
 	// HealthReport is as in a [NodeHeartbeat].
 	HealthReport string `json:"healthReport,omitempty"`
 }
@@ -54,7 +59,8 @@ func (r NodeRegistration) Validate() error {
 		return invalid("identity", "give the agent's lasting identity, of 1 to %d bytes", maxNameBytes)
 	}
 	for _, text := range []struct{ field, value string }{
-		{"version", r.Version}, {"isolationProblem", r.IsolationProblem}, {"addressProblem", r.AddressProblem}, {"javaHome", r.JavaHome},
+		{"version", r.Version}, {"isolationProblem", r.IsolationProblem}, {"addressProblem", r.AddressProblem},
+		{"javaHome", r.JavaHome}, {"javaProblem", r.JavaProblem},
 	} {
 		if len(text.value) > maxNameBytes {
 			return invalid(text.field, "has %d bytes; shorten it to %d", len(text.value), maxNameBytes)

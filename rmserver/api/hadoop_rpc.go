@@ -9,7 +9,7 @@ import (
 
 // HadoopRPC says how a server offers Hadoop's RPC. The zero value means that it does not.
 type HadoopRPC struct {
-	Protection RPCProtection `json:"protection"`
+	Protection RPCProtection `json:"protection,omitempty"`
 	// Loopback says that only the server's own machine can reach it.
 	Loopback bool `json:"loopback,omitempty"`
 }

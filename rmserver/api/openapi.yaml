@@ -2118,9 +2118,11 @@ components:
         isolation: {$ref: '#/components/schemas/Isolation'}
         isolationProblem: {type: string, description: 'What the machine lacks, if it has no isolation.'}
         isolationPending: {type: boolean, description: The problem ends with the node's earlier containers.}
+        hadoopRpc: {$ref: '#/components/schemas/HadoopRPC'}
         address: {type: string, description: 'The HOST:PORT at which Hadoop''s masters and workers reach the node, while the server offers RPC.'}
         addressProblem: {type: string, description: Why the node has no address although the server offers RPC.}
         javaHome: {type: string, description: 'The Java of Hadoop''s jobs, if the node has one.'}
+        javaProblem: {type: string, description: 'Why the node has no Java or, beside a javaHome, why only administrators'' jobs can run that.'}
         healthReport: {type: string, description: As in a heartbeat.}
     Isolation:
       description: Whether a node keeps the containers of different users apart. Without it, a node runs only the applications of administrators.
@@ -2143,12 +2145,13 @@ components:
         endedApps: {type: array, items: {type: string}, description: Those of a heartbeat's idleApps whose directory can go.}
       required: [epoch, session, nextHeartbeatInterval]
     HadoopRPC:
-      description: How the server offers Hadoop's RPC. It is left out if the server does not.
+      description: >-
+        How the server offers Hadoop's RPC. It is empty if the server does not. A registration that assumes
+        something else registers nothing, and its reply has the session 0.
       type: object
       properties:
         protection: {type: string, enum: [authentication, privacy], description: The value for hadoop.rpc.protection.}
         loopback: {type: boolean, description: Only the server's own machine can reach it.}
-      required: [protection]
     NodeState:
       description: Where a node is in its life.
       type: string

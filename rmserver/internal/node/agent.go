@@ -73,8 +73,6 @@ type Config struct {
 	// the address from which it reaches the server, and the port that it had before or else a free one.
 	Host string
 	Port uint16
-	// HadoopRPC is what the server offers, if that is known. It spares the node a second registration.
-	HadoopRPC *api.HadoopRPC
 	// JavaHome is the Java of Hadoop's jobs. The default is the one that is found on this machine, if any.
 	JavaHome string
 
@@ -131,7 +129,7 @@ func Open(cfg Config) (*Agent, error) {
 		conn:      cfg.Conn, log: cfg.Log.With("node", dataDir.state.Name), name: dataDir.state.Name,
 		registration: api.NodeRegistration{
 			Identity: dataDir.state.Identity, Size: cfg.Size, Rack: cfg.Rack, Label: cfg.Label, Version: cfg.Version,
-			JavaHome: java.home,
+			JavaHome: java.home, JavaProblem: java.problem,
 		},
 		dataDir: dataDir, dir: containersIn(cfg.DataDir),
 		registered: make(chan struct{}), logReaders: make(chan struct{}, maxLogReaders),

@@ -48,7 +48,7 @@ func (p *hadoopPort) current() portState { return *p.state.Load() }
 // resume listens as the last agent did, so that running jobs need not wait for the server to be heard.
 func (p *hadoopPort) resume(ctx context.Context) {
 	last, _ := p.dataDir.lastPort()
-	p.follow(ctx, *cmp.Or(p.cfg.HadoopRPC, &last))
+	p.follow(ctx, last)
 }
 
 // follow opens or closes the port to match what the server offers, and reports whether its state has changed.

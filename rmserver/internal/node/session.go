@@ -62,7 +62,7 @@ func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, 
 	registration.Isolation, registration.IsolationProblem = a.isolation.announce()
 	registration.IsolationPending = registration.IsolationProblem == unisolatedProblem
 	port := a.port.current()
-	registration.Address, registration.AddressProblem = port.address, port.problem
+	registration.HadoopRPC, registration.Address, registration.AddressProblem = &port.rpc, port.address, port.problem
 	reply, err := persist(ctx, a, "register", protocol.RegisterNode(a.name, registration), a.checkReplyEpoch, final)
 	if err != nil {
 		return reply, err

@@ -126,7 +126,7 @@ func Run(ctx context.Context, cfg Config) error {
 	if err := failover.prepare(ctx, serviceCfg, l.advertise(cfg.Advertise)); err != nil {
 		return withRemedy(err)
 	}
-	agent, err := openNode(cfg, l, serviceCfg)
+	agent, err := openNode(cfg, l, serviceCfg.Auth.ServerToken)
 	if err != nil {
 		return err
 	}
@@ -233,7 +233,7 @@ func waitFor(ctx context.Context, event <-chan struct{}) bool {
 	}
 }
 
-func openNode(cfg Config, l *listener, serviceCfg service.Config) (*node.Agent, error) {
+func openNode(cfg Config, l *listener, token string) (*node.Agent, error) {
 	stored := []string{filepath.Join(cfg.DataDir, TokenFile), filepath.Join(cfg.DataDir, store.DBFile)}
 	private := slices.Concat(stored, []string{cfg.TLS.Key, cmp.Or(cfg.Etcd.KeyFile, cfg.Etcd.CertFile), cfg.Etcd.PasswordFile})
 	hidden := []string{cfg.DataDir, cfg.ContentDir, cfg.AuditLog}
@@ -242,9 +242,7 @@ func openNode(cfg Config, l *listener, serviceCfg service.Config) (*node.Agent, 
 		return nil, nil
 	}
 	endpoints := append([]string{l.endpoint}, cfg.Peers...)
-	conn, err := protocol.Connect(protocol.Config{
-		Endpoints: endpoints, Token: serviceCfg.Auth.ServerToken, Transport: l.embeddedNodeTransport(),
-	})
+	conn, err := protocol.Connect(protocol.Config{Endpoints: endpoints, Token: token, Transport: l.embeddedNodeTransport()})
 	if err != nil {
 		return nil, err
 	}
@@ -255,7 +253,6 @@ func openNode(cfg Config, l *listener, serviceCfg service.Config) (*node.Agent, 
 	nodeCfg.Version = cfg.Version
 	nodeCfg.Log = cfg.Log
 	nodeCfg.CAFile = cfg.TLS.CA
-	nodeCfg.HadoopRPC = &serviceCfg.HadoopRPC
 	nodeCfg.Private, nodeCfg.Hidden = private, hidden
 	return node.Open(nodeCfg)
 }

@@ -23,6 +23,10 @@ func (s *Service) RegisterNode(
 	if err := reg.Validate(); err != nil {
 		return api.NodeReply{}, err
 	}
+	if reg.HadoopRPC != nil && *reg.HadoopRPC != s.cfg.HadoopRPC {
+		// The agent opens or closes its port first, so that the node is never listed with the wrong address.
+		return api.NodeReply{Epoch: s.manager.Epoch(), HadoopRPC: s.cfg.HadoopRPC}, nil
+	}
 	target := nodeTarget(node)
 	readFields := func() (fields auditFields) {
 		s.manager.Read(func(c *cluster.Cluster, _ int64) { fields = target.fields(target.snapshot(c)) })
