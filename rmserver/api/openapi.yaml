@@ -212,6 +212,36 @@ paths:
             application/json:
               schema: {type: object, properties: {token: {$ref: '#/components/schemas/Token'}}, required: [token]}
         default: {$ref: '#/components/responses/Refusal'}
+  /ws/v1/cluster/hadoop-credentials/{credential}:
+    parameters:
+      - name: credential
+        in: path
+        required: true
+        description: A name of the caller's choice, of 1 to 64 letters, digits, hyphens and underscores.
+        schema: {type: string}
+    put:
+      operationId: putHadoopCredential
+      tags: [Access]
+      summary: Make or renew a credential for Hadoop's clients
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: {type: object, properties: {credential: {$ref: '#/components/schemas/HadoopCredentialRequest'}}}
+      responses:
+        '200':
+          description: OK
+          content:
+            application/json:
+              schema: {type: object, properties: {credential: {$ref: '#/components/schemas/HadoopCredential'}}, required: [credential]}
+        default: {$ref: '#/components/responses/Refusal'}
+    delete:
+      operationId: cancelHadoopCredential
+      tags: [Access]
+      summary: Cancel a credential for Hadoop's clients
+      responses:
+        '200': {description: OK, content: {application/json: {schema: {type: object, properties: {}}}}}
+        default: {$ref: '#/components/responses/Refusal'}
   /ws/v1/cluster/apps:
     get:
       operationId: listApps
@@ -1910,6 +1940,25 @@ components:
       description: An application's outcome. Only SUCCEEDED is success.
       type: string
       enum: [UNDEFINED, SUCCEEDED, FAILED, KILLED]
+    HadoopCredential:
+      description: Gives a Hadoop client the rights of the caller who asked for it, over RPC and WebHDFS but not over REST. It ends when it
+        expires or is cancelled, and with that caller's token. rmserver only.
+      type: object
+      properties:
+        identifier: {type: string, format: byte, description: That of a Hadoop token. A renewal does not change it.}
+        password: {type: string, format: byte, description: That of a Hadoop token. A renewal does not change it.}
+        user: {type: string}
+        expiryTime: {type: integer, format: int64}
+        protection: {type: string, enum: [authentication, privacy], description: What the client must set as hadoop.rpc.protection.}
+      required: [identifier, password, user, expiryTime, protection]
+    HadoopCredentialRequest:
+      description: Asks for a HadoopCredential, or renews one. Every application that is submitted with it gets its timeouts and its grace
+        period. rmserver only.
+      type: object
+      properties:
+        validSeconds: {type: integer, format: int64, description: 'How long it lasts unless it is renewed: 1200 by default, and at most 86400.'}
+        timeouts: {$ref: '#/components/schemas/TimeoutSettings'}
+        graceSeconds: {type: number}
     HeartbeatPolicy:
       description: "Sets the interval that nodes and masters are advised to keep (YARN-3630): standard + waiting events \xD7 ratio \xD7 rescale, up to a\
         \ cap. rmserver only."

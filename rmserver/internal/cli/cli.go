@@ -25,7 +25,7 @@ func Run(ctx context.Context, version string, args []string, stdout, stderr io.W
 		SilenceUsage:  true,
 	}
 	addGroup(root, "Run and steer jobs",
-		runCommand(), applicationCommand(), whyCommand(), logsCommand(), activitiesCommand(),
+		runCommand(), hadoopEnvCommand(), applicationCommand(), whyCommand(), logsCommand(), activitiesCommand(),
 	)
 	addGroup(root, "Operate a cluster",
 		serveCommand(version),

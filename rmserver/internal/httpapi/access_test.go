@@ -109,6 +109,11 @@ func accessRules() map[string]accessRule {
 		},
 		"PUT" + node + "/state": {allowed: admins, audit: "node.state", body: fixedBody(`{"state":"DECOMMISSIONING"}`)},
 
+		"PUT /hadoop-credentials/{credential}": {allowed: users, audit: "credential.put", body: fixedBody(`{"credential":{}}`)},
+		"DELETE /hadoop-credentials/{credential}": {
+			allowed: users, audit: "credential.cancel", body: (*accessFixture).giveEachUserACredential,
+		},
+
 		"GET /tokens":            {allowed: admins},
 		"DELETE /tokens/{token}": {allowed: admins, audit: "token.revoke"},
 		"POST /tokens": {
@@ -325,6 +330,13 @@ func (s *accessFixture) runOnARealNode() any {
 	return nil
 }
 
+func (s *accessFixture) giveEachUserACredential() any {
+	for _, who := range users {
+		s.callers[who].put("/hadoop-credentials/"+s.app, `{"credential":{}}`).is(200)
+	}
+	return nil
+}
+
 func (s *accessFixture) asMaster(action string, body any) any {
 	s.callers[ownMaster].do("POST", attemptPath(s.app)+"/"+action, body).is(200)
 	return nil
@@ -341,7 +353,7 @@ func (s *accessFixture) call(pattern string, r accessRule, who callerKind, body 
 	method, path, _ := strings.Cut(strings.NewReplacer(
 		"{app}", s.app, "{attempt}", attemptOf(s.app, 1), "{container}", s.container, "{name}", api.Stdout, "{type}", "LIFETIME",
 		"{node}", "n1", "{request}", "1", "{schedule}", "report", "{token}", s.token, "{command}", "OUTPUT_THREAD_DUMP",
-		"{digest}", digestOf(largeFile),
+		"{digest}", digestOf(largeFile), "{credential}", s.app,
 	).Replace(pattern), " ")
 	path += "?" + r.query
 	if who == impostor {

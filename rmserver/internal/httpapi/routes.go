@@ -78,6 +78,8 @@ func (s *server) routes() []route {
 		{"GET /tokens", service.Admins, costly, s.listTokens},
 		{"POST /tokens", service.Admins, quick, s.createToken},
 		{"DELETE /tokens/{token}", service.Admins, quick, s.revokeToken},
+		{"PUT /hadoop-credentials/{credential}", service.Users, quick, s.putHadoopCredential},
+		{"DELETE /hadoop-credentials/{credential}", service.Users, quick, s.cancelHadoopCredential},
 
 		{"GET /heartbeat", service.Users, quick, s.getHeartbeatStatus},
 		{"GET /heartbeat/policy", service.Users, quick, s.getHeartbeatPolicy},

@@ -55,7 +55,10 @@ func newFixture(t *testing.T) *fixture {
 		"forged": {Caller: api.Caller{User: "ana", Admin: true}},
 	}}
 	authCfg := auth.Config{ServerToken: "server", DefaultUser: "yarn", SystemGroups: func(string) []string { return nil }}
-	f.Service = service.New(service.Config{Auth: authCfg, Log: log, RunsPerSecond: 1, Audit: slog.NewTextHandler(&f.audit, nil)}, m, st)
+	f.Service = service.New(service.Config{
+		Auth: authCfg, Log: log, RunsPerSecond: 1, Audit: slog.NewTextHandler(&f.audit, nil),
+		HadoopRPC: api.HadoopRPC{Protection: api.RPCAuthentication},
+	}, m, st)
 	logIn := func(secret string) {
 		f.callers[secret], err = f.Authenticate(auth.Credentials{Token: secret, Address: "test"})
 		check(t, err)
@@ -74,7 +77,7 @@ func newFixture(t *testing.T) *fixture {
 	check(t, err)
 
 	_, err = f.RegisterNode(ctx, f.callers["n1"], "n1", api.NodeRegistration{
-		Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 4}, Isolation: api.IsolationOn,
+		Identity: "n1", Size: api.Size{MemoryMB: 4096, VCores: 4}, Isolation: api.IsolationOn, Address: "n1:8041", JavaHome: "/java",
 	})
 	check(t, err)
 	fresh, err := f.NewApplication(ctx, f.callers["ana"])
@@ -130,7 +133,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 		admins + "ana ben submitter": `NewApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
 			Attempt Attempts Container Containers Activities BulkActivities AppActivities Scheduler QueueWait
 			Conf ConfVersion ValidateConf Node Nodes Queue QueueRights
-			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend`,
+			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend PutHadoopCredential CancelHadoopCredential`,
 		admins + "ana ben submitter staging": `StagingHome StatStaged ListStaged OpenStaged CheckStageFile StageFile
 			MakeStagedDir DeleteStaged RenameStaged`,
 		admins + "ana ben submitter n1 n2": "Info Whoami",
