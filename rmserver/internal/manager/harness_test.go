@@ -90,7 +90,8 @@ type harness struct {
 
 func newHarness(t *testing.T, store *fakeStore, run func(*Manager, context.Context) error) *harness {
 	store.stored.Policy = new(record.Policy(testPolicy))
-	m, err := New(store, now(), cluster.Options{NodeTimeout: timeout, MasterTimeout: timeout}, slog.New(slog.DiscardHandler))
+	opts := cluster.Options{NodeTimeout: timeout, MasterTimeout: timeout, HadoopTimeout: timeout}
+	m, err := New(store, now(), opts, slog.New(slog.DiscardHandler))
 	if err != nil {
 		t.Fatal(err)
 	}

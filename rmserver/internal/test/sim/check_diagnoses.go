@@ -94,7 +94,7 @@ func (s waitingApp) confirms(d api.Diagnosis) bool {
 	case api.ReasonClusterFull:
 		return !slices.ContainsFunc(usable, hasRoom)
 	case api.ReasonLocalityDelay:
-		return fitsANode && len(a.spec.Locality.Nodes) > 0
+		return fitsANode && (len(a.spec.Locality.Nodes) > 0 || a.spec.Launch.Hadoop && s.waits.others > 0)
 	default:
 		return false
 	}

@@ -62,6 +62,7 @@ func (w *world) drawSpec() *record.Spec {
 	spec.Master = w.chance(0.35)
 	if spec.Master {
 		spec.Launch.Command = pick(w, amSucceeds, amSucceeds, amSucceeds, amCrashes, amHangs, amIsGreedy)
+		spec.Launch.Hadoop = w.chance(0.5)
 		spec.Size.MemoryMB = pick[int64](w, 512, 512, 1024, 2048, 2048)
 	} else {
 		spec.Launch.Command, spec.Instances = pick(w, succeeds, succeeds, isFlaky, hangs), pick(w, 1, 1, 4)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
 // The commands of AMs.
@@ -30,11 +31,11 @@ type appMaster struct {
 // workerMB is the size of each ask.
 var workerMB = [...]int64{512, 1024, nodeMB}
 
-func startAM(n *node, own *container, command string) {
+func startAM(n *node, own *container, launch *record.Launch) {
 	w, m := n.w, &appMaster{n: n, own: own}
 	for id, mb := range workerMB {
 		ask := api.Ask{ID: int64(id), Size: api.Size{MemoryMB: mb, VCores: 1}}
-		switch greedy := command == amIsGreedy; {
+		switch greedy := launch.Command == amIsGreedy; {
 		case greedy && mb == nodeMB:
 			ask.Total = pick(w, 1, 2)
 		case !greedy && mb < nodeMB:
@@ -43,13 +44,17 @@ func startAM(n *node, own *container, command string) {
 		m.left += ask.Total
 		m.req.Asks = append(m.req.Asks, ask)
 	}
-	switch command {
+	switch launch.Command {
 	case amCrashes:
 		w.after(w.between(0, 6*second), func() { n.end(own, new(1)) })
 	case amHangs:
 		w.after(w.between(0, 6*second), func() { m.hung = true })
 	}
-	m.register()
+	if launch.Hadoop {
+		newHadoopMaster(m).register()
+	} else {
+		m.register()
+	}
 }
 
 func (m *appMaster) attempt() api.AttemptID { return m.own.id.Attempt }

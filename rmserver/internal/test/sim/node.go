@@ -1,6 +1,7 @@
 package sim
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -70,6 +71,7 @@ func (w *world) addNodes() {
 	for i, name := range []string{"n1", "n2", "n3", "gpu1"}[:pick(w, 1, 2, 3, 4)] {
 		n := &node{w: w, name: name, registration: api.NodeRegistration{
 			Identity: name, Size: api.Size{MemoryMB: nodeMB, VCores: 8}, Rack: pick(w, "/r1", "/r2"),
+			Address: fmt.Sprintf("%s:%d", hostOf(i), 8041+i),
 		}}
 		if i == 3 {
 			n.registration.Label = label
@@ -205,7 +207,7 @@ func (n *node) launch(ctr *container, order cluster.Order) {
 		w.after(pick[int64](w, 0, 300, 2*second, 6*second), func() { n.exit(ctr, command == isFlaky && w.chance(0.5)) })
 	case hangs:
 	default:
-		startAM(n, ctr, command)
+		startAM(n, ctr, order.Launch)
 	}
 	w.after(0, n.report)
 }

@@ -41,6 +41,9 @@ func TestPlantedFaultsAreCaught(t *testing.T) {
 		{"AMs fill the cluster", "leave-room-for-workers", Admission},
 		{"a deadlock is taken for a full cluster", "diagnose-deadlock", Diagnoses},
 		{"a failed AM gets no second attempt", "begin-next-attempt", Progress},
+		{"a restart gives Hadoop's AM its containers again", "store-sent-event", Protocol},
+		{"an ask that crosses a grant gets too many", "count-unseen-grants", Protocol},
+		{"a container that is never started stays", "expire-unused", Progress},
 	}
 	points := findFaultPoints(t)
 	if len(points) != len(faults) {

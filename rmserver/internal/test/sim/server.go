@@ -11,7 +11,7 @@ import (
 // adviceMs is the interval that every node and AM is advised.
 const adviceMs = 4 * second
 
-var options = cluster.Options{NodeTimeout: 10 * time.Second, MasterTimeout: 10 * time.Second}
+var options = cluster.Options{NodeTimeout: 10 * time.Second, MasterTimeout: 10 * time.Second, HadoopTimeout: 15 * time.Second}
 
 // server is one run of the process. It stands in for package manager, and keeps the
 // same rules: commands gather while a commit is in flight, and nothing is revealed

@@ -29,6 +29,7 @@ var mustHappen = []string{
 	"diagnosis AM_LIMIT", "diagnosis QUEUE_MAX_CAPACITY", "diagnosis USER_LIMIT", "diagnosis CLUSTER_FULL",
 	"diagnosis LOCALITY_DELAY", "diagnosis AM_DEADLOCK", "diagnosis NO_ROOM_FOR_WORKERS", "diagnosis NO_ISOLATION",
 	"worker that cannot fit beside its AM", "administrator's container without isolation",
+	"end of a Hadoop AM", "unused container",
 }
 
 func TestEverySeedKeepsEveryCheck(t *testing.T) {
