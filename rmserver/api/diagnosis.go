@@ -14,6 +14,7 @@ const (
 	ReasonNoIsolation      Reason = "NO_ISOLATION"    // the nodes that it would fit take only administrators' applications
 	ReasonNoNodeAddress    Reason = "NO_NODE_ADDRESS" // they do not listen for Hadoop's RPC
 	ReasonNoJava           Reason = "NO_JAVA"         // they have no Java
+	ReasonNodesExcluded    Reason = "NODES_EXCLUDED"  // its ApplicationMaster has blacklisted them, or insists on others
 	ReasonAMDeadlock       Reason = "AM_DEADLOCK"     // ApplicationMasters that can never end are in its way, perhaps its own
 	ReasonMaxParallelApps  Reason = "MAX_PARALLEL_APPS"
 	ReasonAMLimit          Reason = "AM_LIMIT"

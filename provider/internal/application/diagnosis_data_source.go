@@ -64,7 +64,7 @@ func diagnosisSchema() schema.Schema {
 			"queue":          tfutil.ComputedString("The path of the application's queue."),
 			"message":        tfutil.ComputedString("One sentence with the cause and its numbers."),
 			"reason": tfutil.ComputedString("The first that applies of `NO_STORE_SPACE`, `NO_NODES`, `NO_MATCHING_LABEL`, " +
-				"`TOO_LARGE_FOR_ANY_NODE`, `NO_ISOLATION`, `NO_NODE_ADDRESS`, `NO_JAVA`, " +
+				"`TOO_LARGE_FOR_ANY_NODE`, `NO_ISOLATION`, `NO_NODE_ADDRESS`, `NO_JAVA`, `NODES_EXCLUDED`, " +
 				"`MAX_PARALLEL_APPS`, `AM_DEADLOCK`, `AM_LIMIT`, `QUEUE_MAX_CAPACITY`, `USER_LIMIT`, " +
 				"`NO_ROOM_FOR_WORKERS`, `CLUSTER_FULL` and `LOCALITY_DELAY`. " +
 				"Later releases may add reasons. Null when nothing waits."),

@@ -174,7 +174,7 @@ func TestRepeatGetsTheEarlierReplyAndAStaleHeartbeatIsRefused(t *testing.T) {
 		earlier := n.beat().result(t)
 
 		h.buildBacklog(100)
-		if repeat := n.send(n.last); !repeat.returned() || repeat.result(t) != earlier {
+		if repeat := n.send(n.last); !repeat.returned() || !reflect.DeepEqual(repeat.result(t), earlier) {
 			t.Errorf("the repeat got %+v, want %+v", repeat.value, earlier)
 		}
 		if c := n.send(stale); !c.returned() || api.CodeOf(c.err) != api.CodeStaleHeartbeat {

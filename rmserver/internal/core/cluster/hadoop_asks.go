@@ -150,6 +150,7 @@ func (c *Cluster) applyDemand(now int64, a *app, d demand) {
 	a.chargeAM(demandCost(attempt.Asks, attempt.Blacklist), -1)
 	attempt.Asks, attempt.Blacklist = d.asks, d.blacklist
 	a.chargeAM(demandCost(attempt.Asks, attempt.Blacklist), 1)
+	c.sched.SetBlacklist(a.sched, attempt.Blacklist)
 	c.sched.SetAsks(a.sched, func() {
 		for _, i := range d.changed {
 			c.syncAMAsk(now, a, &attempt.Asks[i])

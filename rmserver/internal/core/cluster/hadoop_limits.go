@@ -71,18 +71,19 @@ func (c *Cluster) checkDemand(a *app, d *demand, releases int, seen int64) error
 	q := c.conf.Queue(a.Queue)
 	var added []scheduler.AskSpec
 	for _, i := range d.changed {
-		ask, before := &d.asks[i], record.Ask{}
+		ask, before := &d.asks[i], record.Ask{Hadoop: &record.HadoopAsk{}}
 		if at, found := findAsk(attempt.Asks, ask.ID); found {
 			before = attempt.Asks[at]
 		}
-		if ask.Total <= ask.Granted || ask.Total <= before.Total && ask.Label == before.Label {
+		moved := ask.Label != before.Label || ask.Hadoop.Strict && !before.Hadoop.Strict
+		if ask.Total <= ask.Granted || ask.Total <= before.Total && !moved {
 			continue
 		}
 		if err := cmp.Or(c.checkSize(q, ask.Asked.Vector(), refusal.AskSize), checkLabel(q, ask.Label, refusal.AskNodeLabel)); err != nil {
 			return err
 		}
-		if _, waits := a.pending[ask.ID]; !waits || ask.Label != before.Label {
-			added = append(added, scheduler.AskSpec{Size: ask.Size.Vector(), Label: ask.Label})
+		if _, waits := a.pending[ask.ID]; !waits || moved {
+			added = append(added, scheduler.AskSpec{Size: ask.Size.Vector(), Label: ask.Label, Strict: ask.Hadoop.Strict})
 		}
 	}
 	growth := demandCost(d.asks, d.blacklist).recordBytes - demandCost(attempt.Asks, attempt.Blacklist).recordBytes

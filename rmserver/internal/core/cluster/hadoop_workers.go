@@ -52,7 +52,7 @@ func StopWorker(id api.ContainerID) Command[None] {
 func (a *app) checkWorkers(ids ...api.ContainerID) error {
 	for _, id := range ids {
 		if !a.wasGranted(id) {
-			return refusal.Errorf(api.CodeInvalid, refusal.Release,
+			return refusal.Errorf(api.CodeInvalid, refusal.None,
 				"%v was not granted to %v; name a container from a reply to allocate", id, a.attemptID())
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 const epoch = 1_767_225_600_000
 
-var options = cluster.Options{NodeTimeout: time.Minute, MasterTimeout: time.Minute}
+var options = cluster.Options{NodeTimeout: time.Minute, MasterTimeout: time.Minute, HadoopTimeout: 10 * time.Minute}
 
 // forever is an advised interval that keeps a node or AM from timing out.
 const forever = int64(1000 * time.Hour / time.Millisecond)

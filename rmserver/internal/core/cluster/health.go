@@ -19,7 +19,7 @@ const (
 // More nodes can end a wait for these reasons.
 var capacityReasons = []api.Reason{
 	api.ReasonClusterFull, api.ReasonQueueMaxCapacity, api.ReasonNoRoomForWorkers, api.ReasonAMDeadlock,
-	api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava,
+	api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava, api.ReasonNodesExcluded,
 }
 
 func clip(text string, limit int) string { return text[:min(len(text), limit)] }

@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
 )
 
 // Hadoop's ApplicationMasters know a node by the host in its address. Several nodes may have the same.
@@ -46,18 +48,21 @@ func (h *hosts) update(n *node) {
 // places returns the names that stand for a node in an ask: its own, its host's and its rack's.
 func (n *node) places() []string { return slices.Compact([]string{n.Name, n.host(), n.Rack}) }
 
-// localityOf returns the nodes and racks that places stand for. It leaves out a host without a node,
-// such as one that only stores the input, since there is no point in waiting for it.
-func (c *Cluster) localityOf(places map[string]int) (l api.Locality) {
-	for _, name := range slices.Sorted(maps.Keys(places)) {
+// setPlaces says where an ask wants its containers. It does not prefer a host without a node,
+// such as one that only stores the input, since there is no point in waiting for that.
+func (c *Cluster) setPlaces(spec *scheduler.AskSpec, ask *record.HadoopAsk) {
+	places, preferred := slices.Sorted(maps.Keys(ask.Places)), &spec.Locality
+	if ask.Strict {
+		spec.Strict, spec.Only = true, places
+	}
+	for _, name := range places {
 		switch {
 		case strings.HasPrefix(name, "/"):
-			l.Racks = append(l.Racks, name)
+			preferred.Racks = append(preferred.Racks, name)
 		case c.hosts.nodes[name] != nil:
-			l.Nodes = append(l.Nodes, c.hosts.nodes[name]...)
+			preferred.Nodes = append(preferred.Nodes, c.hosts.nodes[name]...)
 		case c.nodes[name] != nil:
-			l.Nodes = append(l.Nodes, name)
+			preferred.Nodes = append(preferred.Nodes, name)
 		}
 	}
-	return l
 }

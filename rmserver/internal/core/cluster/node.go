@@ -76,8 +76,9 @@ func (c *Cluster) syncNode(n *node) {
 	} else {
 		delete(c.unschedulable, n)
 	}
+	c.hosts.update(n)
 	n.sched = c.sched.SetNode(n.Name, scheduler.NodeSpec{
-		Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable,
+		Host: n.host(), Rack: n.Rack, Label: n.Label, Size: n.Size.Vector(), Unschedulable: unschedulable,
 		Lacks: n.lacks(), IsolationProblem: n.isolationProblem(), IsolationPending: n.IsolationPending,
 		AddressProblem: n.addressProblem(), JavaProblem: clip(cmp.Or(n.JavaProblem, "its agent has found none"), maxProblem),
 	})

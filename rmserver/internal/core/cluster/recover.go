@@ -149,6 +149,7 @@ func (c *Cluster) resume(now int64, a *app) {
 		c.expectLaunch(now, ctr)
 	}
 	c.syncImplicitAsk(now, a)
+	c.sched.SetBlacklist(a.sched, attempt.Blacklist)
 	c.sched.SetAsks(a.sched, func() {
 		for i := range attempt.Asks {
 			c.syncAMAsk(now, a, &attempt.Asks[i])

@@ -57,7 +57,7 @@ type story struct {
 }
 
 func (s *story) commands() map[string]func() error {
-	return map[string]func() error{
+	commands := map[string]func() error{
 		"configure": s.configure, "node": s.node, "submit": s.submit, "exit": s.exit, "allocate": s.allocate,
 		"why": s.why, "activities": s.activities, "queues": s.queues, "users": s.users, "wait": s.wait,
 		"schedule": s.schedule, "status": s.status, "times": s.times,
@@ -100,6 +100,8 @@ func (s *story) commands() map[string]func() error {
 			return errOf(apply(s.harness, cluster.UnregisterMaster(s.attempt(), req)))
 		},
 	}
+	maps.Copy(commands, s.hadoopCommands())
+	return commands
 }
 
 func errOf[T any](_ T, err error) error { return err }

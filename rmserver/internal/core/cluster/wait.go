@@ -52,7 +52,7 @@ func (c *Cluster) syncAMAsk(now int64, a *app, ask *record.Ask) {
 		ID: ask.ID, Size: ask.Size.Vector(), Priority: ask.Priority, Label: ask.Label, Locality: api.Locality(ask.Locality),
 	}
 	if ask.Hadoop != nil {
-		spec.Locality = c.localityOf(ask.Hadoop.Places)
+		c.setPlaces(&spec, ask.Hadoop)
 	}
 	c.setAsk(now, a, waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}, spec)
 }
@@ -64,6 +64,7 @@ func (c *Cluster) setAsk(now int64, a *app, p waittime.Pending, spec scheduler.A
 
 func (c *Cluster) dropAsks(now int64, a *app) {
 	c.sched.DropAsks(a.sched)
+	c.sched.SetBlacklist(a.sched, nil)
 	for _, id := range slices.Sorted(maps.Keys(a.pending)) {
 		c.setPending(now, a, id, waittime.Pending{Size: a.pending[id].Size})
 	}

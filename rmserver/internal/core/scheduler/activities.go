@@ -213,6 +213,8 @@ func (st step) explanation() string {
 		return "speaks Hadoop's RPC, and the node does not listen for it"
 	case api.ReasonNoJava:
 		return "needs Java, and the node has none"
+	case api.ReasonNodesExcluded:
+		return "has an ApplicationMaster that has blacklisted the node, or insists on others"
 	case api.ReasonAMDeadlock:
 		return "does not fit beside ApplicationMasters that wait for containers which they can never get"
 	case api.ReasonNoRoomForWorkers:

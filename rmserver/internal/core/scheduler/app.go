@@ -29,6 +29,7 @@ type App struct {
 	user      string
 	admin     bool
 	needs     Features
+	blacklist Places
 	priority  int32
 	submitted int64
 	queue     *queue

@@ -15,11 +15,15 @@ type AskSpec struct {
 	Priority int32 // lower goes first
 	Label    string
 	Locality api.Locality
-	Master   bool // for an ApplicationMaster, so it counts against the AM limit
+	// Strict excludes every node that Only does not cover.
+	Strict bool
+	Only   Places
+	Master bool // for an ApplicationMaster, so it counts against the AM limit
 }
 
 func (a *AskSpec) samePlaces(b *AskSpec) bool {
-	return a.Label == b.Label && slices.Equal(a.Locality.Nodes, b.Locality.Nodes) && slices.Equal(a.Locality.Racks, b.Locality.Racks)
+	return a.Label == b.Label && a.Strict == b.Strict && slices.Equal(a.Only, b.Only) &&
+		slices.Equal(a.Locality.Nodes, b.Locality.Nodes) && slices.Equal(a.Locality.Racks, b.Locality.Racks)
 }
 
 // Ask is an application's demand for more containers of one kind.

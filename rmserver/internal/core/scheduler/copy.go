@@ -88,7 +88,7 @@ func (s *Scheduler) copyApp(now int64, from *App) {
 		ID: from.id, User: from.user, Queue: from.queue.conf.Path, Priority: from.priority, Submitted: from.submitted,
 		Admin: from.admin, Needs: from.needs, Started: from.admitted,
 	})
-	app.started, app.LastContainer = from.started, from.LastContainer
+	app.started, app.LastContainer, app.blacklist = from.started, from.LastContainer, from.blacklist
 	s.SetAsks(app, func() {
 		for _, original := range from.containers.items {
 			c := *original

@@ -87,6 +87,9 @@ func (s *Scheduler) firstObstacle(ask *Ask) verdict {
 		if n := ask.lackingNode(false); n != nil {
 			return lackingNodeVerdict(ask, cmp.Or(ask.pendingNode(), n))
 		}
+		if ask.excludesFreeNode() {
+			return nodesExcluded
+		}
 		return clusterFull(ask)
 	}
 	if s.nearestNode(ask) == nil {
@@ -158,7 +161,7 @@ func (a *Ask) hasLabelOf(n *Node) bool { return n.spec.Label == a.spec.Label }
 
 // couldUse reports whether the ask would fit on a node, if that were in service and empty.
 func (a *Ask) couldUse(n *Node) bool {
-	return a.hasLabelOf(n) && n.spec.accepts(a.app) && a.need().FitsIn(n.spec.Size)
+	return a.hasLabelOf(n) && n.spec.accepts(a.app) && a.allows(n) && a.need().FitsIn(n.spec.Size)
 }
 
 // NodesOutOfService yields, by name, the unschedulable nodes on which the waiting container would fit.
@@ -258,8 +261,8 @@ func (f Finding) isAbout(c *Container) bool {
 	switch f.Reason {
 	case api.ReasonLocalityDelay:
 		return f.s.localityOf(f.ask, c.Node) >= f.ask.level
-	case api.ReasonClusterFull, api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava:
-		return !c.Node.spec.Unschedulable && c.Node.spec.accepts(f.ask.app)
+	case api.ReasonClusterFull, api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava, api.ReasonNodesExcluded:
+		return !c.Node.spec.Unschedulable && c.Node.spec.accepts(f.ask.app) && f.ask.allows(c.Node)
 	case api.ReasonAMLimit:
 		return f.v.perUser || !c.deadlocked
 	default:

@@ -83,6 +83,8 @@ func (f Finding) message() string {
 		return f.explainUserOrAMLimit()
 	case api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava:
 		return f.explainFeatures()
+	case api.ReasonNodesExcluded:
+		return f.explainExclusion()
 	case api.ReasonAMDeadlock:
 		return f.explainDeadlock()
 	case api.ReasonNoRoomForWorkers:

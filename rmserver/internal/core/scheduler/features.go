@@ -35,7 +35,9 @@ func (spec *NodeSpec) missingFor(app *App) Features { return app.needs & spec.La
 func (spec *NodeSpec) accepts(app *App) bool { return spec.missingFor(app) == 0 }
 
 // mayUse reports whether a node is schedulable, and takes the ask's containers if they fit.
-func (a *Ask) mayUse(n *Node) bool { return n.partition == a.share.partition && n.spec.accepts(a.app) }
+func (a *Ask) mayUse(n *Node) bool {
+	return n.partition == a.share.partition && n.spec.accepts(a.app) && a.allows(n)
+}
 
 // lackingNode returns a node that refuses the ask only for want of features: one that could
 // take it now, or else, if it is enough that it could once it is empty, such a one.
@@ -44,7 +46,7 @@ func (a *Ask) lackingNode(onceEmpty bool) *Node {
 	if p.countNodesFor(a.app) == len(p.index.nodes) {
 		return nil
 	}
-	lacking := func(n *Node) bool { return !n.spec.accepts(a.app) && a.need().FitsIn(n.spec.Size) }
+	lacking := func(n *Node) bool { return !n.spec.accepts(a.app) && a.allows(n) && a.need().FitsIn(n.spec.Size) }
 	if n := p.index.find(&nodeQuery{free: a.need(), accept: lacking}); n != nil || !onceEmpty {
 		return n
 	}
@@ -57,7 +59,7 @@ func (a *Ask) lackingNode(onceEmpty bool) *Node {
 // pendingNode returns a node that will take the ask once its containers have ended, because it then isolates.
 func (a *Ask) pendingNode() *Node {
 	for _, n := range a.share.partition.index.nodes {
-		if n.spec.IsolationPending && n.spec.missingFor(a.app) == Isolation && a.need().FitsIn(n.spec.Size) {
+		if n.spec.IsolationPending && n.spec.missingFor(a.app) == Isolation && a.allows(n) && a.need().FitsIn(n.spec.Size) {
 			return n
 		}
 	}
@@ -76,6 +78,9 @@ func noNodeVerdict(ask *Ask) verdict {
 	switch {
 	case slices.ContainsFunc(p.nodeKinds, func(k nodeKind) bool { return ask.need().FitsIn(k.size) }):
 		n = cmp.Or(ask.pendingNode(), ask.lackingNode(true))
+		if n == nil {
+			return verdict{reason: api.ReasonNodesExcluded, permanent: true}
+		}
 	case len(p.nodeKinds) > 0 && p.countNodesFor(ask.app) == 0:
 		n = p.index.nodes[0]
 	default:

@@ -4,8 +4,8 @@ import "github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/resou
 
 // NodeSpec describes a node.
 type NodeSpec struct {
-	Rack, Label string
-	Size        resource.Vector
+	Host, Rack, Label string
+	Size              resource.Vector
 	// Unschedulable takes the node out of its partition. Its containers still count
 	// against their queues.
 	Unschedulable bool

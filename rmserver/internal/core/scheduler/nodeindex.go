@@ -99,7 +99,7 @@ func (x *nodeIndex) find(q *nodeQuery) *Node { return x.search(1, q) }
 
 // freeNode returns an available node that would take the ask now, whatever its locations, or nil.
 func (a *Ask) freeNode() *Node {
-	return a.share.partition.index.find(&nodeQuery{free: a.need(), features: a.app.needs})
+	return a.share.partition.index.find(&nodeQuery{free: a.need(), features: a.app.needs, accept: a.allows})
 }
 
 func (x *nodeIndex) search(i int, q *nodeQuery) *Node {

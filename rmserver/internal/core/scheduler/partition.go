@@ -81,6 +81,9 @@ func (p *partition) unreservedFree() resource.Vector { return p.free.Sub(p.reser
 // couldHold reports whether some node would take an ask, once that node is empty.
 func (p *partition) couldHold(ask *Ask) bool {
 	need := ask.need()
+	if ask.excludesAny() {
+		return slices.ContainsFunc(p.index.nodes, func(n *Node) bool { return ask.mayUse(n) && need.FitsIn(n.spec.Size) })
+	}
 	return slices.ContainsFunc(p.nodeKinds, func(k nodeKind) bool { return k.accepts(ask.app) && need.FitsIn(k.size) })
 }
 

@@ -90,7 +90,7 @@ func (w *world) checkNodes(p *partition) {
 			free = free.Add(n.spec.Size.Remaining(used))
 			if n.reservation != nil {
 				held = held.Add(n.free)
-				if !suits(n, n.reservation.app) {
+				if !suits(n, n.reservation.app) || !n.reservation.allows(n) {
 					w.t.Fatalf("node %s is reserved for %v, which may not use it", n.name, n.reservation.app.id)
 				}
 			}
@@ -193,15 +193,16 @@ func TestResourcesAreNeverLeftIdle(t *testing.T) {
 	})
 }
 
-// suits restates the rule about features.
+// suits restates the rules about features and blacklists.
 func suits(n *Node, app *App) bool {
-	return n.spec.Lacks&app.needs == 0 && (app.admin || n.spec.Lacks&Isolation == 0)
+	blacklisted := slices.ContainsFunc(app.blacklist, func(name string) bool { return name == n.name || name == n.spec.Host || name == n.spec.Rack })
+	return !blacklisted && n.spec.Lacks&app.needs == 0 && (app.admin || n.spec.Lacks&Isolation == 0)
 }
 
 func (w *world) nodeFor(ask *Ask) *Node {
 	need := w.s.need(ask.spec.Size.Max(w.s.minAllocation))
 	for _, n := range w.s.nodes {
-		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) && suits(n, ask.app) &&
+		if !n.spec.Unschedulable && n.spec.Label == ask.spec.Label && need.FitsIn(n.free) && suits(n, ask.app) && ask.allows(n) &&
 			(n.reservation == nil || n.reservation == ask) && (w.now >= ask.offSwitchAt || w.s.localityOf(ask, n) == nodeLocal) {
 			return n
 		}
@@ -309,6 +310,7 @@ func TestTheDiagnosisIsTrue(t *testing.T) {
 	for _, reason := range []api.Reason{
 		api.ReasonNoMatchingLabel, api.ReasonTooLarge, api.ReasonMaxParallelApps, api.ReasonQueueMaxCapacity, api.ReasonClusterFull,
 		api.ReasonAMDeadlock, api.ReasonNoRoomForWorkers, api.ReasonNoIsolation, api.ReasonNoNodeAddress, api.ReasonNoJava,
+		api.ReasonNodesExcluded,
 	} {
 		if seen[reason] == 0 {
 			t.Errorf("no history led to %s, so the generator no longer covers it", reason)
@@ -349,7 +351,11 @@ func checkLifting(w *world, id api.AppID, d api.Diagnosis) {
 			w.set(d.Setting, value)
 		} else {
 			size := resource.Vector{resource.Memory: 1 << 24, resource.VCores: 1 << 14}
-			w.s.SetNode("huge", NodeSpec{Label: ask.spec.Label, Size: size})
+			huge := NodeSpec{Label: ask.spec.Label, Size: size}
+			if ask.spec.Strict {
+				huge.Host = ask.spec.Only[0]
+			}
+			w.s.SetNode("huge", huge)
 		}
 	}})
 	if ask.count < wanted {

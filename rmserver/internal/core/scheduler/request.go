@@ -40,6 +40,7 @@ type classKey struct {
 	needs        Features
 	am, reserved bool
 	unreservable *Node
+	exclusion    exclusionKey
 	locations    string
 	level        localityLevel
 }
@@ -68,7 +69,7 @@ func (sh *share) addRequest(r *request) {
 	ask := r.ask
 	key := classKey{
 		user: ask.app.user, size: ask.spec.Size, needs: ask.app.needs, am: ask.spec.Master, reserved: r.isReserved(),
-		unreservable: ask.unreservable, locations: ask.decidingLocations(), level: ask.level,
+		unreservable: ask.unreservable, locations: ask.decidingLocations(), level: ask.level, exclusion: ask.exclusionKey(),
 	}
 	c := sh.classByKey[key]
 	if c == nil {

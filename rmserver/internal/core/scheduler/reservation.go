@@ -21,7 +21,7 @@ func (s *Scheduler) nodeToReserve(ask *Ask) *Node {
 		return nil
 	}
 	query := nodeQuery{total: need, features: ask.app.needs}
-	query.accept = func(n *Node) bool { return need.FitsIn(allAMs.leftOn(n)) }
+	query.accept = func(n *Node) bool { return ask.allows(n) && need.FitsIn(allAMs.leftOn(n)) }
 	if n := p.index.find(&query); n != nil {
 		return n
 	}

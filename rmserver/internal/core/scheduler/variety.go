@@ -16,6 +16,8 @@ const (
 	MaxWaitingLabels = 100
 	// MaxHoldingOut bounds a user's asks that hold out for the locations that they name. Further ones take any node.
 	MaxHoldingOut = 1000
+	// MaxStrictAsks bounds a user's strict asks.
+	MaxStrictAsks = 1000
 	// locationsPerAsk makes an ask that names many locations count as several against [MaxHoldingOut].
 	locationsPerAsk = 10
 )
@@ -25,6 +27,7 @@ type variety struct {
 	bySize     map[labelledSize]int
 	byLabel    map[string]int
 	holdingOut int
+	strict     int
 }
 
 type labelledSize struct {
@@ -44,6 +47,9 @@ func (s *Scheduler) countAsk(ask *Ask, sign int) {
 	}
 	addCount(v.bySize, labelledSize{ask.spec.Label, ask.spec.Size}, sign)
 	addCount(v.byLabel, ask.spec.Label, sign)
+	if ask.spec.Strict {
+		v.strict += sign
+	}
 	if len(v.bySize) == 0 {
 		delete(s.variety, ask.app.user)
 	}
@@ -57,7 +63,7 @@ func addCount[K comparable](counts map[K]int, key K, n int) {
 	}
 }
 
-// CheckVariety refuses asks that would make a user wait for too many different sizes or labels.
+// CheckVariety refuses asks that would make a user wait for too many different sizes, labels or places.
 func (s *Scheduler) CheckVariety(user string, asks ...AskSpec) error {
 	var held variety
 	if v := s.variety[user]; v != nil {
@@ -65,6 +71,14 @@ func (s *Scheduler) CheckVariety(user string, asks ...AskSpec) error {
 	}
 	newSizes, newLabels := map[labelledSize]bool{}, map[string]bool{}
 	for _, ask := range asks {
+		if ask.Strict {
+			held.strict++
+			if held.strict > MaxStrictAsks {
+				return refusal.Errorf(api.CodeOverBudget, refusal.None,
+					"user %s would wait under more than %d asks that do not relax their locality; name several hosts in one ask",
+					user, MaxStrictAsks)
+			}
+		}
 		if key := (labelledSize{ask.Label, ask.Size}); held.bySize[key] == 0 {
 			newSizes[key] = true
 			if len(held.bySize)+len(newSizes) > MaxWaitingSizes {

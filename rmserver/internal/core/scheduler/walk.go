@@ -229,11 +229,16 @@ func (w *walk) chooseNode(ask *Ask, need resource.Vector) (*Node, verdict) {
 	if ask.level != offSwitch && ask.freeNode() != nil {
 		return nil, verdict{reason: api.ReasonLocalityDelay}
 	}
+	if ask.excludesFreeNode() {
+		return nil, nodesExcluded
+	}
 	return nil, verdict{reason: api.ReasonClusterFull}
 }
 
 func (w *walk) nodeVerdict(ask *Ask, need resource.Vector, n *Node) verdict {
 	switch size := ask.spec.Size; {
+	case !ask.allows(n):
+		return nodesExcluded
 	case !ask.mayUse(n):
 		return lackingNodeVerdict(ask, n)
 	case !need.FitsIn(n.spec.Size):

@@ -203,13 +203,17 @@ func drawAsk(t *rapid.T, id int64) AskSpec {
 	}
 	spec.Locality = pick(t, api.Locality{}, api.Locality{}, api.Locality{},
 		api.Locality{Nodes: []string{"n1"}}, api.Locality{Racks: []string{"r0"}})
+	if uniform(t, 10) == 1 {
+		spec.Strict, spec.Only = true, pick(t, Places{"h0"}, Places{"n1", "r1"})
+	}
 	return spec
 }
 
 func drawNode(t *rapid.T) op {
 	i := rapid.IntRange(0, 3).Draw(t, "")
 	name, spec := "n"+strconv.Itoa(i), NodeSpec{
-		Rack: "r" + strconv.Itoa(i/2), Label: pick(t, "", "", "", "gpu"), Unschedulable: pick(t, false, false, false, false, true),
+		Host: "h" + strconv.Itoa(i%2), Rack: "r" + strconv.Itoa(i/2),
+		Label: pick(t, "", "", "", "gpu"), Unschedulable: pick(t, false, false, false, false, true),
 		Lacks: pick(t, 0, 0, 0, 0, Isolation, Java, Address, Isolation|Java),
 		Size:  resource.Vector{resource.Memory: pick[int64](t, 4096, 2048, 8192), resource.VCores: pick[int64](t, 8, 2, 4)},
 	}
@@ -218,7 +222,7 @@ func drawNode(t *rapid.T) op {
 
 // drawOp draws what could happen next in w.
 func drawOp(t *rapid.T, w *world) op {
-	kind := uniform(t, 23)
+	kind := uniform(t, 24)
 	switch {
 	case kind == 19 || len(w.s.nodes) < 2 && kind < 14:
 		return drawNode(t)
@@ -263,6 +267,9 @@ func drawOp(t *rapid.T, w *world) op {
 	case 15:
 		to := pick(t, leaves...)
 		return op{fmt.Sprint("move ", id, " to ", to), func(w *world) { w.s.Move(w.app(id), to) }}
+	case 23:
+		blacklist := pick(t, Places{"h1"}, Places{"n0", "r1"}, nil)
+		return op{fmt.Sprint("blacklist ", id, " ", blacklist), func(w *world) { w.s.SetBlacklist(w.app(id), blacklist) }}
 	case 16:
 		p := pick[int32](t, -1, 3, 9)
 		return op{fmt.Sprint("priority ", id, " ", p), func(w *world) { w.s.SetPriority(w.app(id), p) }}
@@ -270,7 +277,9 @@ func drawOp(t *rapid.T, w *world) op {
 	ask, count := drawAsk(t, int64(len(w.decisions)*100+len(app.asks)+1)), pick(t, 1, 3, 0)
 	if len(app.asks) > 0 && pick(t, false, true) ||
 		slices.ContainsFunc(app.asks, func(a *Ask) bool { return a.spec.ID == ask.ID }) {
+		places := ask.Locality
 		ask = app.asks[0].spec
+		ask.Locality = pick(t, ask.Locality, places)
 	}
 	// An application asks for nothing else until it has its one AM.
 	if i := slices.IndexFunc(app.asks, func(a *Ask) bool { return a.spec.Master }); i >= 0 {
