@@ -18,10 +18,14 @@ const (
 	confDirName   = ".yarn-conf"
 )
 
+func (l launcher) hadoopServer() hadoopconf.Server {
+	return hadoopconf.Server{Endpoints: strings.Split(l.endpoints, ","), Protection: l.port.current().rpc.Protection, CAFile: l.caFile}
+}
+
 // addHadoopClient lets Hadoop's client library reach the server from a container, as the holder
 // of the tokens in tokenFile. It also says where Java and Hadoop are, unless the launch does.
 func (l launcher) addHadoopClient(out *executor.Launch, tokenFile []byte) error {
-	server := hadoopconf.Server{Endpoints: strings.Split(l.endpoints, ","), Protection: l.port.current().rpc.Protection, CAFile: l.caFile}
+	server := l.hadoopServer()
 	files, err := server.Files()
 	if err != nil {
 		return err

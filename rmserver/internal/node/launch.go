@@ -54,6 +54,9 @@ func (l launcher) launch(w api.WantedContainer) (*executor.Launch, error) {
 	}
 	if w.SubmitsWith != nil {
 		l.program.addTo(out)
+		if err := l.addSubmitterConf(out, w); err != nil { // its steps may need only rmserver run
+			l.port.log.Warn("a container that may submit gets no Hadoop configuration", "container", w.ID, "error", err)
+		}
 	}
 	if w.Master || w.SubmitsWith != nil {
 		out.Environment[api.EnvEndpoints] = l.endpoints

@@ -1,13 +1,36 @@
 package node
 
 import (
+	"context"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/hadoopconf"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
 )
+
+// addSubmitterConf lets a launcher such as spark-submit reach the server from a container that may submit.
+// It does nothing while RPC is off, or if the job has a configuration of its own.
+func (l launcher) addSubmitterConf(out *executor.Launch, w api.WantedContainer) error {
+	server := l.hadoopServer()
+	if !l.port.current().rpc.On() || out.Environment["HADOOP_CONF_DIR"] != "" {
+		return nil
+	}
+	const lookupTimeout = 10 * time.Second
+	ctx, cancel := context.WithTimeout(context.Background(), lookupTimeout)
+	defer cancel()
+	tokenFile, err := server.ClientTokenFile(ctx, w.SubmitsWith.Identifier, w.SubmitsWith.Password)
+	if err != nil {
+		return err
+	}
+	maps.Copy(out.Environment, hadoopconf.ClientVariables(w.User, tokenFileName))
+	return l.addHadoopClient(out, tokenFile)
+}
 
 // programCopy is where a container finds rmserver if it cannot read the agent's own file.
 const programCopy = ".yarn-bin/rmserver"

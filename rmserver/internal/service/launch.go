@@ -17,8 +17,13 @@ import (
 )
 
 // maxPollLaunchBytes bounds the launches in one reply to a poll. Small ones travel there, which saves
-// the agent a request for each. It fetches the others, Hadoop's, and every one that refers to content.
+// the agent a request for each. It fetches the others.
 const maxPollLaunchBytes = 256 << 10
+
+// isAlwaysFetched reports whether a launch refers to content, or takes the agent a while to prepare for Hadoop's clients.
+func isAlwaysFetched(order *cluster.Order) bool {
+	return len(order.Launch.Contents()) > 0 || order.Launch.Hadoop || order.Submits
+}
 
 // containersByReference completes a node's orders for an agent that fetches launches. The agent
 // has those of the work that it has confirmed, so they are not sent again while their containers wait to start.
@@ -33,7 +38,7 @@ func (s *Service) containersByReference(orders, confirmed []cluster.Order) []api
 		wanted[i] = s.wantedContainer(&order, now)
 		switch {
 		case order.Launch == nil:
-		case known[order.ID] || order.Launch.Hadoop || len(order.Launch.Contents()) > 0 || order.Launch.InlineBytes() > left:
+		case known[order.ID] || isAlwaysFetched(&order) || order.Launch.InlineBytes() > left:
 			wanted[i].FetchLaunch = true
 		default:
 			left -= order.Launch.InlineBytes()

@@ -89,12 +89,15 @@ func newFixture(t *testing.T) *fixture {
 	sub.Launch.Commands.Command = "true"
 	f.app, err = f.Submit(ctx, f.callers["ana"], &sub, service.HadoopOptions{})
 	check(t, err)
-	work, err := f.AwaitWork(ctx, f.callers["n1"], "n1", service.WorkPoll{Identity: "n1"})
+	_, err = f.AwaitWork(ctx, f.callers["n1"], "n1", service.WorkPoll{Identity: "n1"})
 	check(t, err)
-	attemptToken := work.Containers[0].Launch.Environment[api.EnvAttemptToken]
+	master := api.ContainerID{Attempt: api.AttemptID{App: f.app, Seq: 1}, Seq: 1}
+	manifest, err := f.LaunchManifest(ctx, f.callers["n1"], "n1", master)
+	check(t, err)
+	attemptToken := manifest.Launch.Environment[api.EnvAttemptToken]
 	f.callers["master"], err = f.AuthenticateMaster(api.AttemptID{App: f.app, Seq: 1}, auth.Credentials{Token: attemptToken})
 	check(t, err)
-	f.callers["submitter"], err = f.Authenticate(auth.Credentials{Token: work.Containers[0].Launch.Environment[api.EnvToken]})
+	f.callers["submitter"], err = f.Authenticate(auth.Credentials{Token: manifest.Launch.Environment[api.EnvToken]})
 	check(t, err)
 	f.audit.Reset()
 	return f
