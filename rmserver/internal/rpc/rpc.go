@@ -98,3 +98,12 @@ func newMethod[Request, Response any](
 }
 
 func (s *server) methods() []method { return slices.Concat(s.clientMethods(), s.masterMethods()) }
+
+// Protocols returns the protocol of each method that is served, by the method's name.
+func Protocols() map[string]string {
+	protocols := map[string]string{}
+	for _, m := range new(server).methods() {
+		protocols[m.name] = m.protocol
+	}
+	return protocols
+}

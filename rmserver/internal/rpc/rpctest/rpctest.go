@@ -15,6 +15,8 @@ import (
 	"sync"
 	"testing"
 
+	"google.golang.org/protobuf/encoding/protowire"
+
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc/ipc"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc/ipc/digestmd5"
@@ -101,6 +103,9 @@ func (c *Client) Close() {
 	<-c.ended
 }
 
+// Raw is an encoded message of any type, which a call takes as a request and, by a pointer, as a response.
+type Raw []byte
+
 // Call decodes the reply into response, unless that is nil. A refusal is an [*ipc.Exception].
 func (c *Client) Call(protocol, method string, request, response any) error {
 	answered := make(chan reply, 1)
@@ -110,7 +115,7 @@ func (c *Client) Call(protocol, method string, request, response any) error {
 	c.pending[id] = answered
 	c.mu.Unlock()
 	// If sending fails, so does receiving, and that may find the reason.
-	_ = c.Send(ipc.Frame(ipc.RequestHeader{CallID: id}, ipc.MethodHeader{Method: method, Protocol: protocol, Version: 1}, request))
+	_ = c.Send(callFrame(id, ipc.MethodHeader{Method: method, Protocol: protocol, Version: 1}, request))
 
 	var r reply
 	select {
@@ -124,8 +129,22 @@ func (c *Client) Call(protocol, method string, request, response any) error {
 	if r.header.Status != ipc.StatusSuccess || response == nil {
 		return exceptionOf(r.header)
 	}
+	if raw, ok := response.(*Raw); ok {
+		*raw, _ = protowire.ConsumeBytes(r.response)
+		return nil
+	}
 	_, err := wire.ConsumeDelimited(r.response, response)
 	return err
+}
+
+func callFrame(id int32, method ipc.MethodHeader, request any) []byte {
+	encoded, ok := request.(Raw)
+	if !ok {
+		encoded = wire.Marshal(request)
+	}
+	frame := protowire.AppendBytes(ipc.Frame(ipc.RequestHeader{CallID: id}, method), encoded)
+	binary.BigEndian.PutUint32(frame, uint32(len(frame)-4))
+	return frame
 }
 
 // Send writes any bytes, encrypted if the connection is.
