@@ -2673,6 +2673,7 @@ components:
       properties:
         launch: {$ref: '#/components/schemas/Launch'}
         storedFiles: {type: object, additionalProperties: {$ref: '#/components/schemas/Content'}, description: Further files by path.}
+        staged: {type: object, additionalProperties: {$ref: '#/components/schemas/StagedResource'}, description: Further local resources by path.}
         storedRest: {$ref: '#/components/schemas/Content'}
         storedSecrets: {$ref: '#/components/schemas/Content'}
         hadoop: {$ref: '#/components/schemas/HadoopLaunch'}
@@ -2692,6 +2693,15 @@ components:
         password: {type: string, format: byte}
         kind: {type: string}
         service: {type: string}
+    StagedResource:
+      description: A local resource that its user has put into the server's staging area.
+      type: object
+      properties:
+        fileName: {type: string, description: The last part of its path there. It tells an archive's format.}
+        content: {$ref: '#/components/schemas/Content'}
+        type: {$ref: '#/components/schemas/ResourceType'}
+        pattern: {type: string}
+      required: [fileName, content, type]
     WantedContainer:
       description: One container of a node's Work.
       type: object

@@ -3,8 +3,10 @@ package service
 import (
 	"context"
 	"crypto/rand"
+	"errors"
 	"io"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
@@ -85,7 +87,9 @@ func (b *uploadBudget) Write(p []byte) (int, error) {
 	b.release()
 	b.release = func() {}
 	release, err := b.service.reserve(b.user, []record.Content{{Digest: b.id, Size: b.size}}, "")
-	if err != nil {
+	if refusal, ok := errors.AsType[*api.Error](err); ok {
+		return 0, api.Errorf(refusal.Code, "", "even a part of the file is too much: %s", refusal.Message)
+	} else if err != nil {
 		return 0, err
 	}
 	b.reserved, b.release = b.size, release
