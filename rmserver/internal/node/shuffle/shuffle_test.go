@@ -164,7 +164,7 @@ func TestMalformedRequestsAreRefused(t *testing.T) {
 		n.expectRefusal(n.request(jobKey, "job="+job+"&"+query), http.StatusBadRequest, want)
 	}
 	r := n.request(jobKey, "job="+job+"&reduce=0&map="+map0)
-	r.Header["version"] = []string{"2.0.0"} //nolint:staticcheck // as Java spells it
+	r.Header["version"] = []string{"2.0.0"}
 	n.expectRefusal(r, http.StatusBadRequest, "only version 1.0.0")
 }
 
