@@ -99,7 +99,7 @@ func RegisterNode(name string, reg api.NodeRegistration, advisedMs int64) Comman
 			Name: name, Identity: reg.Identity, Session: n.Session + 1, Draining: n.Draining,
 			Size: record.SizeFromWire(reg.Size), Rack: cmp.Or(reg.Rack, api.DefaultRack), Label: reg.Label, Version: reg.Version,
 			Isolation: string(reg.Isolation), IsolationProblem: reg.IsolationProblem, IsolationPending: reg.IsolationPending,
-			Address: reg.Address, AddressProblem: reg.AddressProblem, JavaHome: reg.JavaHome,
+			Address: reg.Address, AddressProblem: reg.AddressProblem, JavaHome: reg.JavaHome, JavaProblem: reg.JavaProblem,
 		}
 		n.sequence, n.away, n.healthReport = 0, false, clip(reg.HealthReport, maxHealthReport)
 		n.lastHeartbeat = now

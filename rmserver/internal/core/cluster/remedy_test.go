@@ -173,7 +173,7 @@ func (w *crowd) repair(node string, spec *record.Spec) {
 		reg.Address = someAddress
 	}
 	if spec.NeedsJava {
-		reg.JavaHome = someJava
+		reg.JavaHome, reg.JavaProblem = someJava, ""
 	}
 	w.register(node, reg)
 }

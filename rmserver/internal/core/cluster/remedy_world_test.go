@@ -153,7 +153,7 @@ func drawAgent(t *rapid.T, name, label string) func(*crowd) {
 	}
 	switch uniform(t, 16) {
 	case 11:
-		reg.JavaHome = ""
+		reg.JavaProblem = "it is hidden"
 	case 12:
 		reg.JavaHome = ""
 	case 10, 13:

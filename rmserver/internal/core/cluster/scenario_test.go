@@ -196,7 +196,7 @@ func (s *story) node() error {
 		Isolation: api.Isolation(s.text("isolation", "ON")), IsolationProblem: s.text("problem", ""),
 		IsolationPending: s.args.HasArg("pending"),
 		Address:          s.text("address", ""), AddressProblem: s.text("problem", ""),
-		JavaHome: s.text("java", ""),
+		JavaHome: s.text("java", ""), JavaProblem: s.text("java-problem", ""),
 		Identity: s.text("identity", name), Size: s.size(100), Rack: s.text("rack", ""), Label: s.text("label", ""),
 	}, forever)))
 }
