@@ -35,7 +35,6 @@ var yarnCommands = []struct {
 	{line: "application -list -appStates RUNNING,FINISHED -appTags yarn-shell"},
 	{line: "application -status APP"},
 	{line: "applicationattempt -status ATTEMPT1"},
-	{line: "container -list APP"},
 	{line: "container -status MASTER1"},
 
 	{line: "node -list"},
@@ -64,7 +63,7 @@ var yarnCommands = []struct {
 	{line: "application -list -appStates FAILED -appTags yarn-shell", await: "monthly"},
 
 	{line: "submit"},
-	{line: "container -list APP", await: "RUNNING"},
+	{line: "container -list ATTEMPT1", await: "RUNNING"},
 	{line: "application -kill APP"},
 	{line: "application -kill APP"},
 	{line: "application -status APP"},
@@ -186,7 +185,7 @@ func (s *yarnShell) await(line, text string) (output string) {
 	return output
 }
 
-var hostPort = regexp.MustCompile(`[\w.-]+:\d{4,5}\b`)
+var hostPort = regexp.MustCompile(`(localhost|127\.0\.0\.1):\d+`)
 
 // yarnMasks hide, in order, what varies between two runs, and what rmserver is meant to print differently.
 var yarnMasks = []struct {
@@ -194,8 +193,16 @@ var yarnMasks = []struct {
 	with    string
 }{
 	{regexp.MustCompile(`[ \t]+`), " "},
+	{regexp.MustCompile(`\x1b\[\d*[a-zA-Z]`), ""},
 	{regexp.MustCompile(`https?://\S+`), "URL"},
 	{hostPort, "ADDRESS"},
 	{regexp.MustCompile(`\b\d{13}\b|\d{4}-\d\d-\d\dT[\d:.]+\+\d{4}|\w{3} \w{3} \d\d [\d:]{8} \+0530 \d{4}`), "TIME"},
+	{regexp.MustCompile(`(Last-Health-Update :|YARN top -) .*(IST|active users)`), "$1 TIME"},
 	{regexp.MustCompile(`\d+( MB-seconds| vcore-seconds)`), "N$1"},
+	{regexp.MustCompile(`(RemainingTime : \d)\d{3}seconds`), "${1}NNNseconds"},
+	{regexp.MustCompile(`(0G 0G) \d+ \d+ (0.00) [\d:]+`), "$1 N N $2 TIME"},
+	// The shared Hadoop has run other tests' applications.
+	{regexp.MustCompile(`(Queue\(s\) Applications:).*`), "$1"},
+	// rmserver has its own words for what has happened, and does not measure what a node uses.
+	{regexp.MustCompile(`(Diagnostics :|Resource Utilization by \w+ :).*`), "$1"},
 }

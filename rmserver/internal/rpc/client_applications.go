@@ -89,6 +89,10 @@ func (s *server) applicationReports(ctx context.Context, c *call, filter service
 
 func applicationReport(c *call, app *service.App) hadooppb.ApplicationReport {
 	page := cmp.Or(app.TrackingURL, c.applicationPage(app.AppID))
+	registeredPage := cmp.Or(app.TrackingURL, hadooppb.NotAvailable)
+	if app.State.Ended() {
+		registeredPage = page
+	}
 	return hadooppb.ApplicationReport{
 		ApplicationID:               hadooppb.NewApplicationID(app.AppID),
 		CurrentApplicationAttemptID: hadooppb.NewApplicationAttemptID(app.Attempt),
@@ -111,7 +115,7 @@ func applicationReport(c *call, app *service.App) hadooppb.ApplicationReport {
 		Host:                cmp.Or(app.AMHost, hadooppb.NotAvailable),
 		RPCPort:             int32(cmp.Or(app.AMPort, -1)),
 		TrackingURL:         page,
-		OriginalTrackingURL: page,
+		OriginalTrackingURL: registeredPage,
 
 		SubmitTime:  app.StartedTime,
 		StartTime:   app.StartedTime,

@@ -45,7 +45,6 @@ func aboutAttempt(err error) error {
 }
 
 func attemptReport(c *call, app api.AppID, attempt *api.Attempt) hadooppb.ApplicationAttemptReport {
-	page := cmp.Or(attempt.TrackingURL, c.applicationPage(app))
 	report := hadooppb.ApplicationAttemptReport{
 		ApplicationAttemptID:        hadooppb.NewApplicationAttemptID(api.AttemptID{App: app, Seq: attempt.Number}),
 		YarnApplicationAttemptState: hadooppb.NewYarnApplicationAttemptState(attempt.State),
@@ -54,8 +53,8 @@ func attemptReport(c *call, app api.AppID, attempt *api.Attempt) hadooppb.Applic
 		FinishTime:                  attempt.FinishedTime,
 		Host:                        cmp.Or(attempt.Host, hadooppb.NotAvailable),
 		RPCPort:                     int32(cmp.Or(attempt.RPCPort, -1)),
-		TrackingURL:                 page,
-		OriginalTrackingURL:         page,
+		TrackingURL:                 cmp.Or(attempt.TrackingURL, c.applicationPage(app)),
+		OriginalTrackingURL:         cmp.Or(attempt.TrackingURL, hadooppb.NotAvailable),
 	}
 	if master, err := api.ParseContainerID(attempt.ContainerID); err == nil { // it is empty until the allocation
 		report.AMContainerID = new(hadooppb.NewContainerID(master))
