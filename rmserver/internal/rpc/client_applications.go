@@ -132,6 +132,7 @@ func usageReport(app *service.App) hadooppb.ApplicationResourceUsageReport {
 	needed := api.Size{MemoryMB: app.Allocated.MemoryMB + app.Reserved.MemoryMB, VCores: app.Allocated.VCores + app.Reserved.VCores}
 	return hadooppb.ApplicationResourceUsageReport{
 		NumUsedContainers:      int32(app.RunningContainers),
+		NumReservedContainers:  int32(app.ReservedContainers),
 		UsedResources:          hadooppb.NewResource(app.Allocated),
 		ReservedResources:      hadooppb.NewResource(app.Reserved),
 		NeededResources:        hadooppb.NewResource(needed),

@@ -86,7 +86,7 @@ func TestQueueReportsItsChildrenApplicationsAndRights(t *testing.T) {
 	}
 	for recursive, want := range map[bool]int{false: 0, true: 1} {
 		root := info(hadooppb.GetQueueInfoRequest{QueueName: "root", IncludeChildQueues: true, Recursive: recursive})
-		if etl := root.ChildQueues[1]; etl.Capacity != 0.63 || len(etl.ChildQueues) != want {
+		if etl := root.ChildQueues[1]; etl.QueuePath != "root.etl" || len(etl.ChildQueues) != want {
 			t.Errorf("recursive %v: got %+v", recursive, etl)
 		}
 	}

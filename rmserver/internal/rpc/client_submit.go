@@ -31,9 +31,9 @@ func (s *server) submitApplication(ctx context.Context, c *call, req *hadooppb.S
 		return nil, err
 	}
 	_, err = s.service.Submit(ctx, c.caller, sub, service.HadoopOptions{
-		Reservation:             submitted.ReservationID != nil,
-		AMNodeLabel:             submitted.AMNodeLabel(),
-		FailureValidityInterval: submitted.AttemptFailuresValidityInterval > 0,
+		Reservation:       submitted.ReservationID != nil,
+		MasterLabel:       submitted.AMNodeLabel(),
+		FailureValidityMs: max(submitted.AttemptFailuresValidityInterval, 0),
 	})
 	return &hadooppb.Empty{}, err
 }

@@ -27,6 +27,7 @@ type App struct {
 
 	// Allocated, Reserved, Pending and Requests are zero once the application has finished.
 	Allocated, Reserved, Pending api.Size
+	ReservedContainers           int
 	Requests                     []ResourceRequest
 	// QueuePercent is what it holds of its queue's guarantee, and ClusterPercent of the cluster.
 	QueuePercent, ClusterPercent float64
@@ -70,7 +71,7 @@ func appReport(app *appSnapshot) App {
 	report := App{
 		App: api.App{
 			ID: app.ID.String(), User: app.User, Name: app.Name, Type: app.Type, Tags: strings.Join(app.Tags, ","),
-			Queue: app.Queue, Priority: app.Priority, NodeLabel: app.Label, AMNodeLabel: app.Label,
+			Queue: app.Queue, Priority: app.Priority, NodeLabel: app.Label, AMNodeLabel: app.FirstLabel(),
 			State: cluster.State(&app.App), FinalStatus: finalStatus(&app.App), Progress: 100 * app.Progress,
 			WaitReason: app.Waiting.Reason, LogAggregation: "DISABLED", ManagedBy: app.Managed, SubmitsApplications: app.Submits,
 
@@ -119,7 +120,7 @@ func resourceRequests(app *appSnapshot) []ResourceRequest {
 	var requests []ResourceRequest
 	asks := app.Attempts[len(app.Attempts)-1].Asks
 	if pending := app.Pending.Size().MemoryMB / app.Size.MemoryMB; len(asks) == 0 && pending > 0 {
-		requests = append(requests, ResourceRequest{ID: AMRequestID, Size: app.Size.Wire(), Label: app.Label, Containers: pending})
+		requests = append(requests, ResourceRequest{ID: AMRequestID, Size: app.Size.Wire(), Label: app.FirstLabel(), Containers: pending})
 	}
 	for _, ask := range asks {
 		if pending := int64(ask.Total - ask.Granted); pending > 0 {

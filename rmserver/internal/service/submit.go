@@ -50,6 +50,7 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 		return api.AppID{}, err
 	}
 	spec := specFromSubmission(sub, caller.User)
+	spec.MasterLabel, spec.FailureValidityMs = hadoop.MasterLabel, hadoop.FailureValidityMs
 	s.setRights(spec, caller, sub)
 	if err := s.applyCredential(spec, caller); err != nil {
 		return api.AppID{}, err

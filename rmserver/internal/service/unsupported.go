@@ -8,9 +8,17 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
-// HadoopOptions says which parts of a submission were set that only Hadoop implements.
-// [Service.Submit] refuses them, because it would otherwise have to ignore them.
+// HadoopOptions has the parts of Hadoop's submission that an [api.Submission] lacks.
 type HadoopOptions struct {
+	// These two are honoured. REST does not set them, since it could not read them back.
+
+	// MasterLabel is a node label for the ApplicationMaster alone.
+	MasterLabel string
+	// FailureValidityMs is how long a failed attempt counts, and 0 for ever.
+	FailureValidityMs int64
+
+	// The rest say what was set. [Service.Submit] refuses it, because it would otherwise have to ignore it.
+
 	ServiceData, Credentials, ApplicationACLs bool
 	UnmanagedAM, KeepContainers               bool
 	Reservation, FailureValidityInterval      bool
@@ -19,6 +27,9 @@ type HadoopOptions struct {
 }
 
 func (o HadoopOptions) checkSupported(sub *api.Submission) error {
+	if err := api.ValidateLabel(o.MasterLabel); err != nil {
+		return invalid("am-container-node-label-expression", "%v", err)
+	}
 	for _, option := range []struct {
 		set           bool
 		field, remedy string

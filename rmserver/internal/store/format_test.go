@@ -41,7 +41,7 @@ func everyField() (live *record.Batch, finished record.App) {
 	waits := []record.Wait{{Size: size(64), AMMs: 1, ContainerMs: 2, AMs: 3, Containers: 4, Since: 5}}
 	app := record.App{
 		ID: appID(2), User: "alice", Name: "report", Type: "SHELL", Tags: []string{"a", "b"},
-		Queue: "root.etl", Priority: 1, Label: "gpu", Size: size(128), Submits: true,
+		Queue: "root.etl", Priority: 1, Label: "gpu", Size: size(128), Submits: true, MasterLabel: "steady",
 		Submitted: 2, Expiry: 3, Launched: 4, WaitingSince: 6, Running: true, Progress: 0.5,
 		LifetimeFrom: "root", Timeouts: record.Timeouts{QueueLimitMs: 10, RunLimitMs: 11}, GraceMs: new(int64(12)),
 		Managed: map[string][]string{"application": {"lifetime"}},
@@ -73,6 +73,7 @@ func everyField() (live *record.Batch, finished record.App) {
 			Instances: 2, Master: true, MaxAttempts: 3, Label: "gpu", Locality: locality, Lifetime: &record.Limit{At: 4, TotalMs: 5},
 			Timeouts: record.Timeouts{QueueLimitMs: 6, RunLimitMs: 7}, GraceMs: new(int64(8)), Schedule: "nightly", Admin: true,
 			WithoutUserToken: true, NeedsJava: true,
+			MasterLabel: "steady", FailureValidityMs: 9,
 			Parent: "container_1767225600000_0001_01_000001", SubmitsAs: &record.Rights{Groups: []string{"etl"}, AnyQueue: true},
 		}},
 		Apps: []record.App{app},

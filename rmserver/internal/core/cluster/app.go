@@ -58,15 +58,21 @@ func (a *app) container(id api.ContainerID) *container {
 	return nil
 }
 
-// hasAttemptLeft reports whether another attempt may follow the current one.
-func (a *app) hasAttemptLeft() bool {
-	used := 0
+// hasAttemptLeft reports whether another attempt may follow the current one, which fails at the given time.
+// An old failure may stop counting against the application's own limit. It stays in the record, so it
+// always counts against the limit for all applications.
+func (a *app) hasAttemptLeft(at int64) bool {
+	all, recent := 0, 0
 	for _, attempt := range a.Attempts {
-		if !attempt.Preempted {
-			used++
+		if attempt.Preempted {
+			continue
+		}
+		all++
+		if validity := a.spec.FailureValidityMs; validity == 0 || attempt.Outcome == nil || at-attempt.Finished < validity {
+			recent++
 		}
 	}
-	return used < a.spec.MaxAttempts
+	return recent < a.spec.MaxAttempts && all < api.MaxAttempts
 }
 
 // noteExit must be given each container that has ended.

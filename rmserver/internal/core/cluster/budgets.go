@@ -183,7 +183,7 @@ func (c *Cluster) checkAccepts(now int64, r *record.App, spec *record.Spec) erro
 		return nil
 	}
 	account, added := c.accountOf(spec), appCost(spec)
-	first := scheduler.AskSpec{Size: r.Size.Vector(), Label: r.Label}
+	first := scheduler.AskSpec{Size: r.Size.Vector(), Label: r.FirstLabel()}
 	return cmp.Or(account.check(added, cost{}), c.sched.CheckVariety(spec.User, first), account.checkRate(now, added))
 }
 

@@ -42,7 +42,7 @@ func listBytes(lists ...[]string) (n int64) {
 }
 
 func specBytes(spec *record.Spec) int64 {
-	texts := len(spec.Name) + len(spec.Type) + len(spec.Queue) + len(spec.Label)
+	texts := len(spec.Name) + len(spec.Type) + len(spec.Queue) + len(spec.Label) + len(spec.MasterLabel)
 	return int64(texts) + listBytes(spec.Tags, spec.Locality.Nodes, spec.Locality.Racks) + spec.Launch.InlineBytes()
 }
 

@@ -39,7 +39,7 @@ func (ctr *container) getsAnotherAttempt(e exit) bool {
 	if !ctr.lostWithNode(e) { // fault point: retry-only-lost
 		return false
 	}
-	return ctr.ID.Attempt.Seq < len(ctr.app.Attempts) || ctr.app.hasAttemptLeft()
+	return ctr.ID.Attempt.Seq < len(ctr.app.Attempts) || ctr.app.hasAttemptLeft(ctr.Finished)
 }
 
 func (c *Cluster) instanceEnded(now int64, ctr *container, e exit) {

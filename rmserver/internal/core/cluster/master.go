@@ -103,7 +103,7 @@ func (c *Cluster) amEnded(now int64, ctr *container, e exit) {
 	case attempt.Outcome == nil:
 		attempt.Preempted = ctr.costsNoAttempt(e)
 		c.failAttempt(now, ctr.Finished, a, amFailure(ctr, e))
-	case a.endedByTimeout() && ctr.Finished < a.deadline && ctr.endedByItself(e) && !a.hasAttemptLeft():
+	case a.endedByTimeout() && ctr.Finished < a.deadline && ctr.endedByItself(e) && !a.hasAttemptLeft(ctr.Finished):
 		a.replaceTimeout(ctr.Finished, amFailure(ctr, e))
 	}
 	if a.Outcome != nil {
@@ -125,7 +125,7 @@ func amFailure(ctr *container, e exit) *record.Outcome {
 
 // failAttempt stops all that the attempt runs. The caller must then call [Cluster.advance].
 func (c *Cluster) failAttempt(now, at int64, a *app, outcome *record.Outcome) {
-	if a.Outcome == nil && !a.hasAttemptLeft() {
+	if a.Outcome == nil && !a.hasAttemptLeft(at) {
 		a.Outcome = outcome
 	}
 	c.closeAttempt(now, at, a, outcome)

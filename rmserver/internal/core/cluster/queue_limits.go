@@ -56,7 +56,7 @@ func (c *Cluster) checkMove(now int64, a *app, q *queueconf.Queue) error {
 		return refusal.Errorf(api.CodeUnknownQueue, refusal.Queue,
 			"queue %s has children and holds no applications; choose one such as %s", q.Path, q.Children[0].Path)
 	}
-	labels := []string{a.Label}
+	labels := []string{a.Label, a.FirstLabel()}
 	for _, ask := range a.attempt().Asks {
 		labels = append(labels, ask.Label)
 	}

@@ -50,7 +50,7 @@ func (c *Cluster) admit(now int64, spec *record.Spec, groups []string) (record.A
 	}
 	r := record.App{
 		User: spec.User, Name: spec.Name, Type: spec.Type, Tags: tagsOf(spec), Submits: spec.SubmitsAs != nil,
-		Queue: q.Path, Priority: q.DefaultPriority, Label: cmp.Or(spec.Label, q.DefaultLabel),
+		Queue: q.Path, Priority: q.DefaultPriority, Label: cmp.Or(spec.Label, q.DefaultLabel), MasterLabel: spec.MasterLabel,
 		Size: record.SizeOf(c.sched.RoundUp(spec.Size.Vector())), Submitted: now,
 		Timeouts: spec.Timeouts, GraceMs: spec.GraceMs,
 	}
@@ -61,7 +61,7 @@ func (c *Cluster) admit(now int64, spec *record.Spec, groups []string) (record.A
 	if err := c.checkSize(q, spec.Size.Vector(), refusal.Size); err != nil {
 		return r, err
 	}
-	if err := checkLabel(q, r.Label, refusal.NodeLabel); err != nil {
+	if err := cmp.Or(checkLabel(q, r.Label, refusal.NodeLabel), checkLabel(q, r.FirstLabel(), refusal.NodeLabel)); err != nil {
 		return r, err
 	}
 	lifetime, requested := spec.Timeout(api.Lifetime)

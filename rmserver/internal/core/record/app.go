@@ -1,6 +1,7 @@
 package record
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -31,6 +32,10 @@ type Spec struct {
 	Parent string `json:"parent,omitempty"`
 	// SubmitsAs is set if its containers may submit applications.
 	SubmitsAs *Rights `json:"submitsAs,omitempty"`
+	// MasterLabel, if set, replaces Label for the ApplicationMaster's own container.
+	MasterLabel string `json:"masterLabel,omitempty"`
+	// FailureValidityMs is how long a failed attempt counts against MaxAttempts, and 0 for ever.
+	FailureValidityMs int64 `json:"failureValidityMs,omitempty"`
 	// NeedsJava keeps it off the nodes that have no Java.
 	NeedsJava bool `json:"needsJava,omitempty"`
 	// Admin says that User submitted it as an administrator.
@@ -78,6 +83,8 @@ type App struct {
 	Label    string    `json:"label,omitempty"`
 	Size     Size      `json:"size"`              // rounded up
 	Submits  bool      `json:"submits,omitempty"` // it may have children
+	// MasterLabel is that of its [Spec]. Use [App.FirstLabel].
+	MasterLabel string `json:"masterLabel,omitempty"`
 
 	Submitted int64 `json:"submitted"`
 	Expiry    int64 `json:"expiry,omitempty"` // of its lifetime; 0 for none
@@ -110,6 +117,10 @@ type App struct {
 	PreemptedWorkers int  `json:"preemptedWorkers,omitempty"`
 	PreemptedMasters int  `json:"preemptedMasters,omitempty"`
 }
+
+// FirstLabel returns the node label of the containers that the application gets without asking:
+// its ApplicationMaster, or its instances.
+func (a *App) FirstLabel() string { return cmp.Or(a.MasterLabel, a.Label) }
 
 // Clone returns a copy that later changes to a do not affect. It shares what the
 // pointers and the map refer to, since those values are replaced and never changed.
