@@ -116,5 +116,8 @@ func (s *server) rename(r *request) (reply, error) {
 // make for every file. Neither is kept: only its user can read a file, and the store keeps it safe.
 func (s *server) acceptSetting(r *request) (reply, error) {
 	_, err := s.service.StatStaged(r.Context(), r.caller, r.path)
+	if api.CodeOf(err) == api.CodeNotFound {
+		err = nil // MapReduce sets both while it still uploads the file
+	}
 	return r.replyWith(object{"boolean": true}), err
 }

@@ -60,10 +60,10 @@ func TestOperationsOfTheFrameworks(t *testing.T) {
 	equal(t, "MapReduce's directory", ana.stat(parent), fileStatus{Type: "DIRECTORY", Owner: "ana", Permission: "700"})
 	ana.call("GET GETFILESTATUS", dir, nil).throws("FileNotFoundException", dir)
 	equal(t, "mkdirs", answer("PUT MKDIRS", dir+"/files"), yes)
+	answer("PUT SETPERMISSION&permission=644", dir+"/job.tmp") // before the upload has ended
 	data := randomBytes(70_001)
 	ana.write(dir+"/job.tmp", data).is(http.StatusCreated)
 	ana.call("PUT CREATE", dir+"/job.tmp", nil).throws("FileAlreadyExistsException", "staged already")
-	answer("PUT SETPERMISSION&permission=644", dir+"/job.tmp")
 	equal(t, "the replication", answer("PUT SETREPLICATION&replication=10", dir+"/job.tmp"), yes)
 	equal(t, "the rename", answer("PUT RENAME&destination="+dir+"/job.split", dir+"/job.tmp"), yes)
 	equal(t, "its repeat", answer("PUT RENAME&destination="+dir+"/job.split", dir+"/job.tmp"), no)

@@ -37,7 +37,7 @@ public class Stage {
   }
 
   static long write(FileSystem fs, Path file, int size) throws IOException {
-    try (FSDataOutputStream out = fs.create(file)) {
+    try (FSDataOutputStream out = FileSystem.create(fs, file, new FsPermission("644"))) {
       for (int i = 0; i < size; i++) {
         out.write(i % 251);
       }
