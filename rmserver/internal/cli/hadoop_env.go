@@ -93,16 +93,17 @@ func printHadoopEnv(cmd *cobra.Command, env *client.HadoopEnv) error {
 func runInHadoopEnv(cmd *cobra.Command, env *client.HadoopEnv, args []string) error {
 	const notExecutable, notFound, signalled = 126, 127, 128
 
-	// A signal ends the context too, but it is the command's to decide what to do about it.
-	child := exec.CommandContext(context.WithoutCancel(cmd.Context()), args[0], args[1:]...) //nolint:gosec // the user's own command
+	child := exec.CommandContext(cmd.Context(), args[0], args[1:]...) //nolint:gosec // the user's own command
+	// A signal ends the context. That keeps the command from starting, but once it runs it decides for itself.
+	child.Cancel = nil
 	child.Env = env.Environ(os.Environ())
 	child.Stdin, child.Stdout, child.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
 	err := runWithSignals(child)
 
 	exit, ran := errors.AsType[*exec.ExitError](err)
 	switch {
-	case err == nil:
-		return nil
+	case err == nil, errors.Is(err, context.Canceled):
+		return err
 	case errors.Is(err, exec.ErrNotFound), errors.Is(err, fs.ErrNotExist):
 		return exitError{fmt.Errorf("cannot find %s; put it on PATH, or give its path", args[0]), notFound}
 	case !ran:

@@ -46,8 +46,13 @@ func coreSite() map[string]string {
 
 		"dfs.client.failover.proxy.provider." + service: "org.apache.hadoop.hdfs.server.namenode.ha.ConfiguredFailoverProxyProvider",
 		// The client does not pause after a refused connection, so only a large number outlasts a restart.
-		"dfs.http.client.retry.max.attempts":        "1000000",
-		"dfs.http.client.failover.sleep.max.millis": "2000",
+		"dfs.http.client.retry.max.attempts": "1000000",
+		// After other errors it doubles a pause, and gives up when that overflows to a negative number.
+		// A power of two does so at the fewest counts of retries.
+		"dfs.http.client.failover.sleep.base.millis": "256",
+		"dfs.http.client.failover.sleep.max.millis":  "1000",
+		// The client turns an IP address into a name before it checks the certificate, and 127.0.0.1 into localhost.
+		"hadoop.ssl.hostname.verifier": "DEFAULT_AND_LOCALHOST",
 	}
 	for _, id := range serverIDs(MaxEndpoints) {
 		for _, key := range []string{"dfs.namenode.http-address.", "dfs.namenode.https-address."} {
