@@ -14,6 +14,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/scheduler"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/hadooptoken"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/httpapi"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
@@ -157,6 +158,8 @@ func limitChecks() map[string]limitCheck {
 		"Stored bytes of a user, in etcd without `--content-dir`": constant(server.DefaultStoredInEtcdMB << 20),
 		"Records of a user":                                       constant(server.DefaultRecordsMB << 20),
 		"Schedules of a user":                                     constant(server.DefaultSchedules),
+		"Credentials of a user for Hadoop's clients":              constant(cluster.MaxCredentials),
+		"Tokens and secrets in a launch's token file":             constant(hadooptoken.MaxEntries),
 		"Runs of a user in a second":                              constant(server.DefaultRunsPerSecond),
 		"Container sizes that a user waits for":                   constant(scheduler.MaxWaitingSizes),
 		"Labels that a user waits for":                            constant(scheduler.MaxWaitingLabels),
