@@ -84,7 +84,7 @@ func (c *Cluster) unseenGrants(a *app, seen int64) map[askPlace]int {
 		if e.Kind != api.EventAllocated {
 			continue
 		}
-		counts[askPlace{ask: e.AskID}]++ // fault point: count-unseen-grants // fault point: count-unseen-grants
+		counts[askPlace{ask: e.AskID}]++ // fault point: count-unseen-grants
 		if n := c.nodes[e.NodeID]; n != nil {
 			for _, place := range n.places() {
 				counts[askPlace{e.AskID, place}]++

@@ -127,7 +127,7 @@ func HadoopAllocate(id api.AttemptID, beat HadoopHeartbeat, advisedMs int64) Com
 		c.placeContainers(now) // so that the reply carries what can be allocated at once
 		if !repeat && attempt.SentEvent != attempt.LastEvent {
 			attempt.SentEvent = attempt.LastEvent
-			c.saveApp(a) // fault point: store-sent-event // fault point: store-sent-event
+			c.saveApp(a) // fault point: store-sent-event
 		}
 		return c.replyToHadoopAM(now, a, advisedMs), nil
 	}

@@ -70,7 +70,7 @@ func (c *Cluster) stopWorkers(now int64, a *app, ids []api.ContainerID, cause re
 // expectLaunch starts the time in which a Hadoop AM must start a container. Other AMs may keep theirs unused.
 func (c *Cluster) expectLaunch(now int64, ctr *container) {
 	if ctr.app.attempt().Hadoop && !ctr.Ordered {
-		c.launchChecks.Set(ctr, now+c.opts.HadoopTimeout.Milliseconds()) // fault point: expire-unused
+		c.launchChecks.Set(ctr, now+c.opts.HadoopTimeout.Milliseconds())
 	}
 }
 
