@@ -95,15 +95,14 @@ func hadoopHeartbeat(req *hadooppb.AllocateRequest) (service.HadoopHeartbeat, er
 }
 
 func askRow(r *hadooppb.ResourceRequest) (service.AskRow, error) {
-	row := service.AskRow{Priority: r.Priority.Priority, RequestID: r.RequestID(), Count: int(r.NumContainers), Strict: !r.Relaxed()}
+	row := service.AskRow{
+		Priority: r.Priority.Priority, RequestID: r.RequestID(), Count: int(r.NumContainers), Strict: !r.Relaxed(), Label: r.NodeLabelExpression,
+	}
 	if kind := r.ExecutionTypeRequest; kind != nil && kind.ExecutionType == hadooppb.Opportunistic && kind.EnforceExecutionType {
 		return row, api.Errorf(api.CodeUnsupported, "", "rmserver has no opportunistic containers; ask for guaranteed ones")
 	}
 	if r.ResourceName != hadooppb.AnyLocation {
 		row.Place = r.ResourceName
-	}
-	if r.NodeLabelExpression != nil {
-		row.Label = *r.NodeLabelExpression
 	}
 	var err error
 	row.Size, err = r.Capability.API()

@@ -21,7 +21,7 @@ type AskRow struct {
 	Count int
 	// Strict rules out the place, except for the narrower ones that have rows of their own.
 	Strict bool
-	Label  string // of the row for any place; empty takes the application's
+	Label  *string // of the row for any place; nil takes the application's
 }
 
 type askKey struct {
@@ -132,7 +132,7 @@ func (d *demand) applyRows(a *app, rows []AskRow, sched *scheduler.Scheduler, un
 		wanted := max(row.Count-unseen[askPlace{ask.ID, row.Place}], 0)
 		switch {
 		case row.Place == "":
-			ask.Total, ask.Label, ask.Hadoop.Strict = ask.Granted+wanted, cmp.Or(row.Label, a.Label), row.Strict
+			ask.Total, ask.Label, ask.Hadoop.Strict = ask.Granted+wanted, *cmp.Or(row.Label, &a.Label), row.Strict
 		case row.Strict:
 			ask.Hadoop.SetPlace(row.Place, 0)
 		default:

@@ -58,8 +58,10 @@ func (r *AskRow) check() error {
 		return fmt.Errorf("%d is not a number of containers; give 0 to %d", r.Count, maxRowCount)
 	case min(r.Size.MemoryMB, r.Size.VCores) < 0 || max(r.Size.MemoryMB, r.Size.VCores) > math.MaxInt32:
 		return fmt.Errorf("%v is not a size; give amounts from 0 to %d", r.Size, math.MaxInt32)
+	case r.Label != nil:
+		return api.ValidateLabel(*r.Label)
 	}
-	return api.ValidateLabel(r.Label)
+	return nil
 }
 
 // checkDemand checks what an attempt would ask for. It refuses nothing that only takes away.

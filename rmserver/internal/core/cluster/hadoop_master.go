@@ -163,7 +163,7 @@ func isRepeat(received, last int32) (bool, error) {
 func (c *Cluster) replyToHadoopAM(now int64, a *app, advisedMs int64) HadoopReply {
 	attempt := a.attempt()
 	reply := HadoopReply{
-		ResponseID: int32(attempt.Sequence), Headroom: c.sched.Headroom(a.sched).Size(), Hosts: len(c.hosts.nodes),
+		ResponseID: int32(attempt.Sequence), Headroom: c.sched.Headroom(a.sched, a.Label).Size(), Hosts: len(c.hosts.nodes),
 		Priority: a.Priority, Urgency: c.replyToAM(now, a, advisedMs).Urgency,
 	}
 	for _, e := range a.events[:len(a.events)-len(EventsAfter(a.events, attempt.SentEvent))] {

@@ -46,11 +46,15 @@ func (s *story) hadoopHeartbeat() error {
 		ResponseID: int32(s.number("id", 0)), Releases: s.workers("release"),
 		Blacklist: s.list("blacklist"), Unblacklist: s.list("unblacklist"),
 	}
+	var label *string
+	if s.args.HasArg("label") {
+		label = new(s.text("label", ""))
+	}
 	for line := range strings.Lines(s.args.Input) {
 		words := strings.Fields(line)
 		count, _ := strconv.Atoi(words[1])
 		beat.Rows = append(beat.Rows, cluster.AskRow{
-			Priority: int32(s.number("priority", 0)), RequestID: int64(s.number("request", -1)), Size: s.size(1), Label: s.text("label", ""),
+			Priority: int32(s.number("priority", 0)), RequestID: int64(s.number("request", -1)), Size: s.size(1), Label: label,
 			Place: strings.TrimPrefix(words[0], "*"), Count: count, Strict: len(words) > 2,
 		})
 	}
