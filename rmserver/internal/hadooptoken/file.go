@@ -79,8 +79,11 @@ func (f *File) parseWritable(body []byte) error {
 // Each is an entry of an alias (1), and a token (2) or a secret (3).
 func (f *File) parseProtobuf(body []byte) error {
 	message, n := protowire.ConsumeBytes(body)
-	if n != len(body) {
-		return cmp.Or(protowire.ParseError(n), errTrailing)
+	if n < 0 {
+		return protowire.ParseError(n)
+	}
+	if err := (&reader{rest: body[n:]}).end(); err != nil {
+		return err
 	}
 	return eachField(message, func(number protowire.Number, value []byte) error {
 		if number > 2 {

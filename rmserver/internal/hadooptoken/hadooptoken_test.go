@@ -131,3 +131,12 @@ func FuzzURL(f *testing.F) {
 		}
 	})
 }
+
+func TestZerosAfterAFileAreIgnored(t *testing.T) {
+	for _, sample := range []string{sampleVersion0, sampleVersion1} {
+		file, err := hadooptoken.ParseFile([]byte(sample + "\x00\x00\x00"))
+		if err != nil || len(file.Tokens) == 0 {
+			t.Errorf("%q gives %v, %v", sample, file, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package hadooptoken
 import (
 	"errors"
 	"math/bits"
+	"slices"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
@@ -82,9 +83,9 @@ func (r *reader) token() api.HadoopToken {
 	return api.HadoopToken{Identifier: r.bytes(), Password: r.bytes(), Kind: string(r.bytes()), Service: string(r.bytes())}
 }
 
-// end returns the first error, or one if anything is left to read.
+// end returns the first error, or one if anything but zeros is left to read. Spark sends the unused part of its buffer too.
 func (r *reader) end() error {
-	if r.err == nil && len(r.rest) > 0 {
+	if r.err == nil && slices.ContainsFunc(r.rest, func(b byte) bool { return b != 0 }) {
 		return errTrailing
 	}
 	return r.err
