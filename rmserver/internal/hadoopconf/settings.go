@@ -95,8 +95,8 @@ func mapredSite() map[string]string {
 
 		// With a dash alone, the default applies only if the variable is not set.
 		"mapreduce.jobhistory.address": reference(NoHistoryServer + "-0.0.0.0:10020"),
-		// Nothing reads a job's history, so it stays in the ApplicationMaster's working directory.
-		"mapreduce.jobhistory.intermediate-done-dir": "file://${user.dir}/tmp/history",
+		// Nothing reads a job's history, so it stays in the job's staging directory, and goes with it.
+		"mapreduce.jobhistory.intermediate-done-dir": "${mapreduce.job.dir}/history",
 
 		// Reducers wait for an agent that restarts, and do not have its maps run again.
 		"mapreduce.reduce.shuffle.fetch.retry.enabled": "true",
