@@ -283,6 +283,11 @@ func KillAll(dataDir string) error {
 	if err := dir.KillAll(); err != nil {
 		return err
 	}
+	for _, app := range dir.AppDirs() { // which may lie outside dataDir
+		if err := dir.RemoveAppDir(app); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			return err
+		}
+	}
 	lock, err := fileutil.OpenLocked(filepath.Join(dataDir, lockName))
 	if errors.Is(err, fileutil.ErrLocked) {
 		return nil

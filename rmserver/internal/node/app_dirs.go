@@ -75,14 +75,16 @@ func (c *appDirCleaner) run(ctx context.Context) {
 	}
 }
 
-// apps returns the applications that have a container on the node.
+// apps returns the applications that have a container on the node that has not ended.
 func (r *reconciler) apps() map[api.AppID]bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	apps := map[api.AppID]bool{}
-	for text := range r.containers {
-		id, _ := api.ParseContainerID(text)
-		apps[id.Attempt.App] = true
+	for text, ctr := range r.containers {
+		if !ctr.status.HasEnded() {
+			id, _ := api.ParseContainerID(text)
+			apps[id.Attempt.App] = true
+		}
 	}
 	return apps
 }
