@@ -3,11 +3,13 @@
 package node
 
 import (
+	"os"
 	"strings"
 	"syscall"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
 func TestContainersOfAnotherAccountShareStagedFilesThatTheyCannotChange(t *testing.T) {
@@ -20,9 +22,28 @@ func TestContainersOfAnotherAccountShareStagedFilesThatTheyCannotChange(t *testi
 			h.wantResourcesUnchanged()
 			resources := staged{"libs": h.stage("libs.zip", api.ResourceArchive, zipOf(2020, "a/b.jar="))}
 			h.wantOutput(h.launchStaged("ana", "stat -c '%h %U' libs/a/b.jar", resources), "2 root\n")
-			h.awaitNoSandbox()
+			h.wantNoResourcesIn(h.cfg.WorkDir)
 		})
 	}
+}
+
+// Without root the files are the container's own, so only a read-only mount protects them.
+func TestIsolatedContainersOfTheAgentsAccountShareStagedFilesThatTheyCannotChange(t *testing.T) {
+	if os.Geteuid() == 0 {
+		account := rig.NewAccount(t, rig.OrdinaryUID)
+		again := rig.StartAs(t, account, "the same test", account.Install(os.Args[0]), "-test.v", "-test.run=^"+t.Name()+"$")
+		if again.Wait() != 0 || !strings.Contains(again.Stdout(), "--- PASS") {
+			t.Error(again.Output())
+		}
+		return
+	}
+	h := newFetchHarness(t)
+	h.cfg.Waived = false
+	h.start()
+	h.wantResourcesUnchanged()
+	resources := staged{"libs": h.stage("libs.zip", api.ResourceArchive, zipOf(2020, "a/b.jar="))}
+	const command = `stat -c %h libs/a/b.jar; mv ../resources ../moved || echo stays; ls "$DATA/cache" || echo hidden`
+	h.wantOutput(h.launchStaged("ana", "DATA="+h.cfg.DataDir+"; "+command, resources), "2\nstays\nhidden\n")
 }
 
 func TestStagedFilesAreCopiedToAWorkDirOnAnotherFileSystem(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"bytes"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -34,8 +35,8 @@ func (h *fetchHarness) stage(fileName string, kind api.ResourceType, text string
 }
 
 func (h *fetchHarness) launchStaged(user, command string, resources staged) *job {
-	launch := api.Launch{Commands: api.Commands{Command: command}, Environment: api.Entries{"S": h.scratch}}
-	return h.launchManifest(user, api.LaunchManifest{Launch: launch, Staged: resources})
+	launch := api.Launch{Commands: api.Commands{Command: doubleQuoted.Replace(command)}, Environment: api.Entries{"S": h.scratch}}
+	return h.launchManifest(user, api.LaunchManifest{Launch: launch, Staged: resources, Hadoop: &api.HadoopLaunch{}})
 }
 
 func TestStagedResourcesReachTheWorkingDirectory(t *testing.T) {
@@ -45,16 +46,25 @@ func TestStagedResourcesReachTheWorkingDirectory(t *testing.T) {
 	python := zipOf(2020, "module.py=")
 	jar := h.stage("wordcount.jar", api.ResourcePattern, zipOf(2020, "lib/dep.jar=dep", "Main.class=", "other/lib/no.jar="))
 	jar.Pattern = "(?:classes/|lib/).*"
-	j := h.launchStaged("ana", `bin/run; cat libs/a/b.jar; wc -c <pyspark.zip >size; find -L job.jar -type f | sort`, staged{
+	j := h.launchStaged("ana", `bin/run; cat libs/a/b.jar; test -f pyspark.zip && find -L job.jar -type f | sort`, staged{
 		"bin/run":     h.stage("run.sh", api.ResourceFile, "echo ran"),
 		"pyspark.zip": h.stage("pyspark.zip", api.ResourceFile, python),
 		"libs":        h.stage("libs17.zip", api.ResourceArchive, zipOf(2020, "a/b.jar=unpacked\n")),
 		"job.jar":     jar,
 	})
 	h.wantOutput(j, "ran\nunpacked\njob.jar/lib/dep.jar\njob.jar/wordcount.jar\n")
-	if left, _ := filepath.Glob(h.path("*", j.ID, "resources")); len(left) > 0 {
-		t.Errorf("an ended container still has %v", left)
-	}
+	h.wantNoResourcesIn(h.path())
+}
+
+// wantNoResourcesIn checks that ended containers have left none of their jars under dir.
+func (h *fetchHarness) wantNoResourcesIn(dir string) {
+	h.tb.Helper()
+	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == ".jar" {
+			h.tb.Errorf("an ended container has left %s", path)
+		}
+		return nil
+	})
 }
 
 // The year of a file shows which of the zips it came from.
