@@ -77,6 +77,9 @@ func (s *Service) askForLog(ctx context.Context, caller *auth.Caller, ctr *recor
 	if !ctr.Ordered {
 		return api.LogReply{}, nil
 	}
+	if err := ctx.Err(); err != nil {
+		return api.LogReply{}, err
+	}
 	release, err := s.awaitNodeCall(ctx, caller, ctr.Node)
 	if err != nil {
 		return api.LogReply{}, err
