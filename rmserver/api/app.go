@@ -106,6 +106,8 @@ type App struct {
 	// none did. A signal counts as 128 plus its number. It is nil until the
 	// application ends, and stays nil if no process gave one.
 	ExitCode *int `json:"exitCode,omitempty"`
+	// ExitCodeOfMaster says that ExitCode is that of an ApplicationMaster, and not of a plain command.
+	ExitCodeOfMaster bool `json:"exitCodeOfMaster,omitempty"`
 	// GraceSeconds is nil if the server's grace period applies.
 	GraceSeconds *float64 `json:"graceSeconds,omitempty"`
 	// WaitReason is set while a container is asked for and not placed.

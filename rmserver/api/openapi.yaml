@@ -1600,6 +1600,7 @@ components:
             application ends, and stays nil if no process gave one.
         graceSeconds: {type: number, description: Nil if the server's grace period applies.}
         waitReason: {$ref: '#/components/schemas/Reason'}
+        exitCodeOfMaster: {type: boolean, description: "The exit code is that of an ApplicationMaster, and not of a plain command."}
         submitsApplications: {type: boolean, description: "It may have children, which have the tag child-of:ID."}
         managedBy:
           type: object

@@ -103,7 +103,7 @@ func appReport(app *appSnapshot) App {
 		return report
 	}
 	report.EndReason = api.EndReason(app.Outcome.Reason)
-	report.ExitCode = app.ExitCode
+	report.ExitCode, report.ExitCodeOfMaster = app.ExitCode, app.ExitCode != nil && app.Instances.Placed == 0
 	report.Progress = 100
 	report.AllocatedMB, report.AllocatedVCores, report.RunningContainers = -1, -1, -1
 	return report

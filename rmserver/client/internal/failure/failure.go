@@ -73,7 +73,7 @@ func cluesOf(app api.App) []clue {
 // Explain does the work of Client.Failure. readLog returns the end of one of the master's logs.
 func Explain(app api.App, readLog func(name string) (string, error)) (api.Failure, error) {
 	clues := cluesOf(app)
-	isPlainCommand := app.ExitCode != nil
+	isPlainCommand := app.ExitCode != nil && !app.ExitCodeOfMaster
 	if len(clues) == 0 || app.FinalStatus != api.StatusFailed || isPlainCommand {
 		return api.Failure{Diagnostics: app.Diagnostics}, nil
 	}
