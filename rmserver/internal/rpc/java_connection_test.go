@@ -68,8 +68,8 @@ func TestHadoopsClientEncryptsFailsOverAndFailsAtOnce(t *testing.T) {
 		c.Submit("true", func(sub *api.Submission) { sub.Name = strings.Repeat("n", 1009) })
 	}
 	active, standby := c.AwaitActive()
-	one := strings.TrimPrefix(active.URL, "http://")
-	both := strings.TrimPrefix(standby.URL, "http://") + "," + one
+	one, other := strings.TrimPrefix(active.URL, "http://"), strings.TrimPrefix(standby.URL, "http://")
+	both := other + "," + one
 
 	credential := rpctest.Credential(t, active.URL, active.UserToken("ana"))
 	credential.Kind, credential.Service = hadooptoken.KindClient, both
@@ -91,6 +91,10 @@ func TestHadoopsClientEncryptsFailsOverAndFailsAtOnce(t *testing.T) {
 			}
 		}
 	}
-	active.Kill() // and the other stays a standby until the lease has run out
-	j.expect("71 applications", both, "privacy", token, "0")
+
+	// A node's client knows one address. It must wait there for the election, to learn that a user may not make its call.
+	credential.Kind, credential.Service = hadooptoken.KindNode, other
+	active.Kill()
+	j.expect("the wrong kind for getContainerStatuses", other, "privacy", hadooptoken.FormatURL(credential), "node")
+	j.expect("71 applications", one+","+other, "privacy", token, "0")
 }
