@@ -16,7 +16,7 @@ const (
 )
 
 // Exception is a refusal as a Java client gets it. The client makes an instance of the class, and acts on that.
-type Exception struct {
+type Exception struct { //nolint:errname // Hadoop's word
 	Class, Message string
 }
 
