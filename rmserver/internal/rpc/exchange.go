@@ -83,14 +83,15 @@ func (x *exchange) buildResponse(ctx context.Context) (response io.Reader, size 
 		return nil, 0, nil, err
 	}
 	defer endTurn()
-	if need := x.memoryNeeded(); need > 0 {
+	need := x.memoryNeeded()
+	if need > 0 {
 		releaseMemory, err := flow.AwaitMemory(ctx, account, need)
 		if err != nil {
 			return nil, 0, nil, err
 		}
 		defer releaseMemory()
 	}
-	encoded, err := x.handle(ctx)
+	encoded, err := x.handle(ctx, &call{caller: x.caller, origin: x.cfg.Origin, large: need > 0})
 	if err != nil {
 		return nil, 0, nil, err
 	}
@@ -116,7 +117,7 @@ func (x *exchange) memoryNeeded() int64 {
 }
 
 // handle decodes the request and encodes the response. As in net/http, a panic fails only its own call.
-func (x *exchange) handle(ctx context.Context) (encoded []byte, err error) {
+func (x *exchange) handle(ctx context.Context, c *call) (encoded []byte, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			x.logFailure(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
@@ -132,7 +133,7 @@ func (x *exchange) handle(ctx context.Context) (encoded []byte, err error) {
 	if err := wire.Unmarshal(data, request); err != nil {
 		return nil, api.Errorf(api.CodeInvalid, "", "the request of %s is malformed (%v); use a client of Hadoop 3", x.method.name, err)
 	}
-	response, err := x.method.handle(ctx, &call{caller: x.caller, origin: x.cfg.Origin}, request)
+	response, err := x.method.handle(ctx, c, request)
 	if err != nil {
 		return nil, err
 	}

@@ -39,7 +39,12 @@ func (s *server) allocate(ctx context.Context, c *call, req *hadooppb.AllocateRe
 	if err != nil {
 		return nil, asAllocateError(err)
 	}
-	reply, err := s.service.HadoopAllocate(ctx, c.caller, beat)
+	hold, endHold := context.WithCancel(ctx)
+	defer endHold()
+	if c.large {
+		endHold() // the heartbeat is applied all the same
+	}
+	reply, err := s.service.HadoopAllocate(hold, c.caller, beat)
 	if err != nil {
 		return nil, asAllocateError(err)
 	}

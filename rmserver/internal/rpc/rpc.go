@@ -70,6 +70,8 @@ type call struct {
 	caller *auth.Caller
 	// origin is [Config.Origin].
 	origin string
+	// large means that the request holds memory which other users' requests may be waiting for.
+	large bool
 }
 
 // method is a row of the table of methods.
