@@ -28,6 +28,7 @@ var yarnCommands = []struct {
 	// await is a text that the output gets in time.
 	await string
 	exit  string // 0 by default
+	since string // the first release that has the command
 }{
 	{line: "applicationattempt -list APP", await: "LAUNCHED"},
 	{line: "container -list ATTEMPT1", await: "RUNNING"},
@@ -44,8 +45,8 @@ var yarnCommands = []struct {
 	{line: "queue -status default"},
 	{line: "queue -status root.other"},
 	{line: "queue -status root"},
-	{line: "queue -list all"},
-	{line: "queue -list root"},
+	{line: "queue -list all", since: "3.4"},
+	{line: "queue -list root", since: "3.4"},
 	{line: "top -rows 20 -cols 200"},
 	{line: "top -rows 20 -cols 200 -queues other -users ana,ben -types shell"},
 
@@ -92,6 +93,9 @@ func TestHadoopsCLIPrintsTheSameOnRmserver(t *testing.T) {
 				shell.ids["NODE"] = hostPort.FindString(shell.run("node -list"))
 			}
 			for _, command := range yarnCommands {
+				if version < command.since {
+					continue
+				}
 				want, got := theirs.await(command.line, command.await), ours.await(command.line, command.await)
 				if got != want || !strings.HasSuffix(got, "exit "+cmp.Or(command.exit, "0")) {
 					t.Errorf("yarn %s printed on rmserver\n%s\nand on Hadoop\n%s", command.line, got, want)
@@ -107,7 +111,8 @@ type yarnShell struct {
 	commands io.Writer
 	output   *bufio.Scanner
 	// ids has the node, and the application that was last submitted, with two attempts and their masters.
-	ids map[string]string
+	ids    map[string]string
+	latest string // the output that was last awaited
 }
 
 // startYarnShell runs the jars of h with the configuration that env names.
@@ -132,7 +137,7 @@ func startYarnShell(t *testing.T, h *hadoop.Cluster, env map[string]string) *yar
 		_ = cmd.Wait() // the test's context has killed it
 		check(t, log.Close())
 		if t.Failed() {
-			t.Logf("the log of the CLI with %s:\n%s", env["HADOOP_CONF_DIR"], result(os.ReadFile(log.Name()))(t))
+			t.Logf("the CLI with %s last printed\n%s\nand logged\n%s", env["HADOOP_CONF_DIR"], shell.latest, result(os.ReadFile(log.Name()))(t))
 		}
 	})
 	return shell
@@ -174,10 +179,13 @@ func (s *yarnShell) await(line, text string) (output string) {
 	s.t.Helper()
 	rig.Eventually(s.t, fmt.Sprintf("yarn %s prints %q", line, text), func() bool {
 		output = s.run(line)
+		s.latest = output
 		return strings.Contains(output, text)
 	})
 	for name, id := range s.ids {
-		output = strings.ReplaceAll(output, id, name)
+		if name != "NODE" { // it is masked as an address, since rmserver's nodes have one port for everything
+			output = strings.ReplaceAll(output, id, name)
+		}
 	}
 	for _, mask := range yarnMasks {
 		output = mask.pattern.ReplaceAllString(output, mask.with)
@@ -192,8 +200,8 @@ var yarnMasks = []struct {
 	pattern *regexp.Regexp
 	with    string
 }{
-	{regexp.MustCompile(`[ \t]+`), " "},
 	{regexp.MustCompile(`\x1b\[\d*[a-zA-Z]`), ""},
+	{regexp.MustCompile(`[ \t]+`), " "},
 	{regexp.MustCompile(`https?://\S+`), "URL"},
 	{hostPort, "ADDRESS"},
 	{regexp.MustCompile(`\b\d{13}\b|\d{4}-\d\d-\d\dT[\d:.]+\+\d{4}|\w{3} \w{3} \d\d [\d:]{8} \+0530 \d{4}`), "TIME"},
@@ -201,6 +209,8 @@ var yarnMasks = []struct {
 	{regexp.MustCompile(`\d+( MB-seconds| vcore-seconds)`), "N$1"},
 	{regexp.MustCompile(`(RemainingTime : \d)\d{3}seconds`), "${1}NNNseconds"},
 	{regexp.MustCompile(`(0G 0G) \d+ \d+ (0.00) [\d:]+`), "$1 N N $2 TIME"},
+	// Hadoop 3.3 gives an application's queue by its name, and not by its path.
+	{regexp.MustCompile(`(ana|shell|Queue :) root\.`), "$1 "},
 	// The shared Hadoop has run other tests' applications.
 	{regexp.MustCompile(`(Queue\(s\) Applications:).*`), "$1"},
 	// rmserver has its own words for what has happened, and does not measure what a node uses.

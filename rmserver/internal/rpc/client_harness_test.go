@@ -61,6 +61,9 @@ func (c yarnClient) wantException(method string, request any, class, text string
 
 type submissionContext = hadooppb.ApplicationSubmissionContext
 
+// ownJava lets a job be placed on a node that has no Java.
+var ownJava = []hadooppb.StringStringMap{{Key: "JAVA_HOME", Value: "/unused"}}
+
 // newSubmission returns the least that can be submitted, after edit.
 func (c yarnClient) newSubmission(edit func(*submissionContext)) *hadooppb.SubmitApplicationRequest {
 	c.t.Helper()

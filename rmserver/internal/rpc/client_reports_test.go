@@ -110,9 +110,7 @@ func TestContainersAreListedOnTheirNodeUntilTheyEnd(t *testing.T) {
 	t.Parallel()
 	s := rmtest.Start(t, rmtest.Options{})
 	ana := newYarnClient(t, s, "ana")
-	id := ana.submit(func(c *submissionContext) {
-		c.AMContainerSpec.Environment = []hadooppb.StringStringMap{{Key: "JAVA_HOME", Value: "/unused"}}
-	})
+	id := ana.submit(func(c *submissionContext) { c.AMContainerSpec.Environment = ownJava })
 	containers := func(attempt int32) []hadooppb.ContainerReport {
 		var response hadooppb.GetContainersResponse
 		ana.call("getContainers", attemptRequest(id, attempt), &response)
@@ -136,6 +134,11 @@ func TestContainersAreListedOnTheirNodeUntilTheyEnd(t *testing.T) {
 
 	ana.call("failApplicationAttempt", attemptRequest(id, 1), nil)
 	second := awaitMaster(2)
+	var attempt hadooppb.GetApplicationAttemptReportResponse
+	ana.call("getApplicationAttemptReport", attemptRequest(id, 2), &attempt)
+	if got := attempt.ApplicationAttemptReport; got.YarnApplicationAttemptState != hadooppb.NewYarnApplicationAttemptState("LAUNCHED") {
+		t.Errorf("got %+v, want a second attempt that is LAUNCHED", got)
+	}
 	if left := containers(1); len(left) > 0 {
 		t.Errorf("the failed attempt has the containers %+v", left)
 	}

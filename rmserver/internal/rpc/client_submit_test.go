@@ -138,18 +138,32 @@ func TestMasterCanHaveANodeLabelOfItsOwn(t *testing.T) {
 		"root.accessible-node-labels.spot.capacity": "100", "root.default.accessible-node-labels.spot.capacity": "100",
 	})
 	ana := newYarnClient(t, s, "ana")
-	for _, c := range []struct{ app, master, wantApp, wantMaster string }{
-		{"", "", "<Not set>", "<DEFAULT_PARTITION>"},
-		{"spot", "", "spot", "spot"},
-		{"", "steady", "<Not set>", "steady"},
-		{"spot", "steady", "spot", "steady"},
+	for _, label := range []string{"", "spot", "steady"} {
+		s.AddNode(rmtest.Node{Name: "node-" + label, Label: label})
+	}
+	for _, c := range []struct{ app, master, wantApp, wantMaster, wantNode string }{
+		{"", "", "<Not set>", "<DEFAULT_PARTITION>", "node-"},
+		{"spot", "", "spot", "spot", "node-spot"},
+		{"", "steady", "<Not set>", "steady", "node-steady"},
+		{"spot", "steady", "spot", "steady", "node-steady"},
 	} {
-		report := ana.report(ana.submit(func(submission *submissionContext) {
+		id := ana.submit(func(submission *submissionContext) {
+			submission.AMContainerSpec.Environment = ownJava
 			submission.NodeLabelExpression = c.app
 			submission.AMContainerResourceRequest = []hadooppb.ResourceRequest{{ResourceName: "*", NodeLabelExpression: &c.master}}
-		}))
-		if report.AppNodeLabelExpression != c.wantApp || report.AMNodeLabelExpression != c.wantMaster {
-			t.Errorf("%+v: got the labels %q and %q", c, report.AppNodeLabelExpression, report.AMNodeLabelExpression)
+		})
+		var node string
+		rmtest.Eventually(t, "the master is placed", func() bool {
+			attempts, err := s.Client.Attempts(t.Context(), id.API().String())
+			if err != nil {
+				t.Fatal(err)
+			}
+			node = attempts[0].NodeID
+			return node != ""
+		})
+		report := ana.report(id)
+		if report.AppNodeLabelExpression != c.wantApp || report.AMNodeLabelExpression != c.wantMaster || node != c.wantNode {
+			t.Errorf("%+v: got the labels %q and %q, and the node %s", c, report.AppNodeLabelExpression, report.AMNodeLabelExpression, node)
 		}
 	}
 }

@@ -84,7 +84,7 @@ func appReport(app *appSnapshot) App {
 			PreemptedMemorySeconds: app.PreemptedUse.MemoryMB / 1000, PreemptedVCoreSeconds: app.PreemptedUse.VCores / 1000,
 		},
 		AppID: app.ID, Attempt: api.AttemptID{App: app.ID, Seq: len(app.Attempts)},
-		Allocated: allocated, Reserved: app.Reserved.Size(), Pending: app.Pending.Size(),
+		Allocated: allocated, Reserved: app.Reserved.Size(), Pending: app.Pending.Size(), ReservedContainers: app.Reservations,
 		QueuePercent: 100 * app.OfQueue, ClusterPercent: 100 * app.OfCluster,
 		Preempted: app.Preempted.Wire(), PreemptedWorkers: app.PreemptedWorkers, PreemptedMasters: app.PreemptedMasters,
 	}
@@ -159,7 +159,7 @@ func firstContainer(attempt api.AttemptID) api.ContainerID {
 }
 
 // attemptReport describes the attempt with the given number, from 1.
-func attemptReport(app *record.App, number int) api.Attempt {
+func (s *Service) attemptReport(app *record.App, number int) (api.Attempt, error) {
 	attempt, id := &app.Attempts[number-1], api.AttemptID{App: app.ID, Seq: number}
 	report := api.Attempt{
 		Number: number, ID: id.String(), StartTime: attempt.Started, FinishedTime: attempt.Finished, NodeID: attempt.Node,
@@ -176,12 +176,17 @@ func attemptReport(app *record.App, number int) api.Attempt {
 		report.State = "SCHEDULED"
 	case app.Running:
 		report.State = "RUNNING"
-	case app.Launched >= attempt.Started:
-		report.State = "LAUNCHED"
 	default:
+		first, err := s.store.Container(firstContainer(id))
+		if err != nil {
+			return api.Attempt{}, err
+		}
 		report.State = "ALLOCATED"
+		if first != nil && first.Started != 0 {
+			report.State = "LAUNCHED"
+		}
 	}
-	return report
+	return report, nil
 }
 
 func containerReport(ctr *record.Container, now int64) Container {

@@ -20,7 +20,10 @@ func (s *Service) Attempts(_ context.Context, caller *auth.Caller, id api.AppID)
 	}
 	attempts := make([]api.Attempt, len(app.Attempts))
 	for i := range attempts {
-		attempts[i] = attemptReport(&app.App, i+1)
+		attempts[i], err = s.attemptReport(&app.App, i+1)
+		if err != nil {
+			return nil, err
+		}
 	}
 	return attempts, nil
 }
@@ -58,5 +61,5 @@ func (s *Service) findAttempt(id api.AttemptID) (api.Attempt, error) {
 		return api.Attempt{}, api.Errorf(api.CodeNotFound, "appattemptid", "%v has no attempt %d; its last is %d",
 			id.App, id.Seq, len(app.Attempts))
 	}
-	return attemptReport(&app.App, id.Seq), nil
+	return s.attemptReport(&app.App, id.Seq)
 }

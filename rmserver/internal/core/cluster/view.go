@@ -18,7 +18,7 @@ type AppView struct {
 	record.App
 
 	Allocated, Reserved, Pending resource.Vector
-	Containers                   int
+	Containers, Reservations     int
 	OfQueue, OfCluster           float64 // what it holds, as fractions of its queue's guarantee and of the cluster
 	// Waiting has no reason unless it waits, and never has blockers.
 	Waiting api.Diagnosis
@@ -41,7 +41,7 @@ func (c *Cluster) App(now int64, id api.AppID) (AppView, bool) {
 	if a == nil {
 		return AppView{}, false
 	}
-	v := AppView{App: a.Clone(), Containers: len(a.containers)}
+	v := AppView{App: a.Clone(), Containers: len(a.containers), Reservations: a.sched.Reservations()}
 	v.Allocated, v.Reserved, v.Pending = a.sched.Usage()
 	v.OfQueue, v.OfCluster = c.sched.UsedFractions(a.sched)
 	for _, ctr := range a.containers {

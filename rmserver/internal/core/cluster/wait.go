@@ -42,7 +42,7 @@ func (c *Cluster) syncImplicitAsk(now int64, a *app) {
 		p.Containers = int64(a.unplaced())
 	}
 	c.setAsk(now, a, p, scheduler.AskSpec{
-		ID: implicitAsk, Size: a.Size.Vector(), Label: a.Label, Locality: api.Locality(a.spec.Locality), Master: a.spec.Master,
+		ID: implicitAsk, Size: a.Size.Vector(), Label: a.FirstLabel(), Locality: api.Locality(a.spec.Locality), Master: a.spec.Master,
 	})
 }
 

@@ -62,6 +62,14 @@ func (a *App) Usage() (allocated, reserved, pending resource.Vector) {
 	return a.allocated, reserved, pending
 }
 
+// Reservations returns the number of nodes that are reserved for the application.
+func (a *App) Reservations() (n int) {
+	for _, ask := range a.asks {
+		n += len(ask.reservations)
+	}
+	return n
+}
+
 // AddApp puts an application in a leaf. It checks nothing: see [Scheduler.CheckAccepts].
 func (s *Scheduler) AddApp(spec AppSpec) *App {
 	app := &App{
