@@ -22,14 +22,16 @@ import (
 //go:embed testdata/YarnShell.java
 var yarnShellSource string
 
-// yarnCommands are run in order. A word in capitals is one of [yarnShell.ids].
-var yarnCommands = []struct {
+type yarnCommand struct {
 	line string
-	// await is a text that the output gets in time.
-	await string
-	exit  string // 0 by default
-	since string // the first release that has the command
-}{
+	// await is a text that the output gets in time. Until then, retry is run after each try.
+	await, retry string
+	exit         string // 0 by default
+	since        string // the first release that has the command
+}
+
+// yarnCommands are run in order. A word in capitals is one of [yarnShell.ids].
+var yarnCommands = []yarnCommand{
 	{line: "applicationattempt -list APP", await: "LAUNCHED"},
 	{line: "container -list ATTEMPT1", await: "RUNNING"},
 	{line: "application -list -appTypes shell -appTags yarn-shell"},
@@ -61,14 +63,15 @@ var yarnCommands = []struct {
 	{line: "applicationattempt -list APP", await: "LAUNCHED"},
 	{line: "container -list ATTEMPT2", await: "RUNNING"},
 	{line: "container -signal MASTER2 FORCEFUL_SHUTDOWN"},
-	{line: "application -list -appStates FAILED -appTags yarn-shell", await: "monthly"},
+	// Hadoop drops a signal for a process that has yet to start.
+	{line: "application -list -appStates FAILED -appTags yarn-shell", await: "monthly", retry: "container -signal MASTER2 FORCEFUL_SHUTDOWN"},
 
 	{line: "submit"},
 	{line: "container -list ATTEMPT1", await: "RUNNING"},
 	{line: "application -kill APP"},
 	{line: "application -kill APP"},
 	{line: "application -status APP"},
-	{line: "container -list ATTEMPT1"},
+	{line: "container -list ATTEMPT1", await: "containers :0"},
 
 	{line: "application -status application_1_0001", exit: "-1"},
 	{line: "application -kill application_1_0001", exit: "-1"},
@@ -96,7 +99,7 @@ func TestHadoopsCLIPrintsTheSameOnRmserver(t *testing.T) {
 				if version < command.since {
 					continue
 				}
-				want, got := theirs.await(command.line, command.await), ours.await(command.line, command.await)
+				want, got := theirs.await(command), ours.await(command)
 				if got != want || !strings.HasSuffix(got, "exit "+cmp.Or(command.exit, "0")) {
 					t.Errorf("yarn %s printed on rmserver\n%s\nand on Hadoop\n%s", command.line, got, want)
 				}
@@ -175,12 +178,16 @@ func (s *yarnShell) setApplication(id api.AppID) {
 }
 
 // await repeats a command until its output has the text, and returns that without what varies.
-func (s *yarnShell) await(line, text string) (output string) {
+func (s *yarnShell) await(command yarnCommand) (output string) {
 	s.t.Helper()
-	rig.Eventually(s.t, fmt.Sprintf("yarn %s prints %q", line, text), func() bool {
-		output = s.run(line)
+	rig.Eventually(s.t, fmt.Sprintf("yarn %s prints %q", command.line, command.await), func() bool {
+		output = s.run(command.line)
 		s.latest = output
-		return strings.Contains(output, text)
+		done := strings.Contains(output, command.await)
+		if !done && command.retry != "" {
+			s.run(command.retry)
+		}
+		return done
 	})
 	for name, id := range s.ids {
 		if name != "NODE" { // it is masked as an address, since rmserver's nodes have one port for everything
@@ -213,6 +220,8 @@ var yarnMasks = []struct {
 	{regexp.MustCompile(`(ana|shell|Queue :) root\.`), "$1 "},
 	// The shared Hadoop has run other tests' applications.
 	{regexp.MustCompile(`(Queue\(s\) Applications:).*`), "$1"},
+	// On rmserver, whatever has ended has made all its progress.
+	{regexp.MustCompile(`FAILED \d+%`), "FAILED N%"},
 	// rmserver has its own words for what has happened, and does not measure what a node uses.
 	{regexp.MustCompile(`(Diagnostics :|Resource Utilization by \w+ :).*`), "$1"},
 }

@@ -30,16 +30,29 @@ func (s *server) getContainers(ctx context.Context, c *call, req *hadooppb.Attem
 func (s *server) getContainerReport(
 	ctx context.Context, c *call, req *hadooppb.GetContainerReportRequest,
 ) (*hadooppb.GetContainerReportResponse, error) {
-	ctr, err := s.service.Container(ctx, c.caller, req.ContainerID.API())
+	id := req.ContainerID.API()
+	ctr, err := s.service.Container(ctx, c.caller, id)
 	if err != nil {
-		return nil, withClass(err, api.CodeNotFound, containerNotFound)
+		return nil, s.aboutContainer(ctx, c, id, err)
 	}
 	return &hadooppb.GetContainerReportResponse{ContainerReport: s.containerReport(c, &ctr)}, nil
 }
 
 func (s *server) signalToContainer(ctx context.Context, c *call, req *hadooppb.SignalContainerRequest) (*hadooppb.Empty, error) {
-	err := s.service.Signal(ctx, c.caller, req.ContainerID.API(), req.Command.API())
-	return &hadooppb.Empty{}, withClass(err, api.CodeNotFound, containerNotFound)
+	id := req.ContainerID.API()
+	err := s.service.Signal(ctx, c.caller, id, req.Command.API())
+	return &hadooppb.Empty{}, s.aboutContainer(ctx, c, id, err)
+}
+
+// aboutContainer is [aboutAttempt] for a request that names a container.
+func (s *server) aboutContainer(ctx context.Context, c *call, id api.ContainerID, err error) error {
+	if api.CodeOf(err) != api.CodeNotFound {
+		return err
+	}
+	if _, err := s.service.Attempt(ctx, c.caller, id.Attempt); err != nil {
+		return aboutAttempt(err)
+	}
+	return withClass(err, api.CodeNotFound, containerNotFound)
 }
 
 // containerReport gives the server where Hadoop gives the node's web address, since logs come through the server.

@@ -166,8 +166,10 @@ func TestRefusalsHaveTheClassesThatClientsCatch(t *testing.T) {
 		ana.wantException(method, attemptRequest(unknown, 1), "ApplicationNotFoundException", "is unknown")
 		ana.wantException(method, attemptRequest(id, 2), "ApplicationAttemptNotFoundException", "has no attempt 2")
 	}
-	container := hadooppb.ContainerID{AppAttemptID: attemptRequest(id, 1).ApplicationAttemptID, ID: 1}
-	ana.wantException("getContainerReport", &hadooppb.GetContainerReportRequest{ContainerID: container}, "ContainerNotFoundException", "")
+	for attempt, class := range map[int32]string{1: "ContainerNotFoundException", 2: "ApplicationAttemptNotFoundException"} {
+		container := hadooppb.ContainerID{AppAttemptID: attemptRequest(id, attempt).ApplicationAttemptID, ID: 1}
+		ana.wantException("getContainerReport", &hadooppb.GetContainerReportRequest{ContainerID: container}, class, "")
+	}
 
 	newYarnClient(t, s, "ben").wantException("failApplicationAttempt", attemptRequest(id, 1), "AccessControlException", "belongs to user ana")
 	ana.kill(id)
