@@ -2,7 +2,6 @@ package cluster
 
 import (
 	"maps"
-	"net"
 	"slices"
 	"strings"
 
@@ -21,8 +20,8 @@ type hosts struct {
 
 // host returns "" for a node without an address.
 func (n *node) host() string {
-	host, _, _ := net.SplitHostPort(n.Address)
-	return host
+	host := n.Address[:max(strings.LastIndexByte(n.Address, ':'), 0)]
+	return strings.Trim(host, "[]")
 }
 
 // update must follow every change to a node's address or state.
