@@ -93,7 +93,7 @@ func printHadoopEnv(cmd *cobra.Command, env *client.HadoopEnv) error {
 func runInHadoopEnv(cmd *cobra.Command, env *client.HadoopEnv, args []string) error {
 	const notExecutable, notFound, signalled = 126, 127, 128
 
-	child := exec.CommandContext(cmd.Context(), args[0], args[1:]...) //nolint:gosec // the user's own command
+	child := exec.CommandContext(cmd.Context(), args[0], args[1:]...)
 	// A signal ends the context. That keeps the command from starting, but once it runs it decides for itself.
 	child.Cancel = nil
 	child.Env = env.Environ(os.Environ())
