@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	tokenFileVariable = "HADOOP_TOKEN_FILE_LOCATION"
+	tokenFileVariable = "HADOOP_TOKEN_FILE_LOCATION" //nolint:gosec // the name of a variable
 	// These are in the working directory. Spark uploads all of its configuration directory, so the tokens lie outside it.
 	tokenFileName = "container_tokens"
 	confDirName   = ".yarn-conf"

@@ -3,6 +3,7 @@ package node
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -33,9 +34,7 @@ func (a *hadoopApp) launch(command string, env api.Entries) *job {
 	a.containers++
 	id := api.ContainerID{Attempt: api.AttemptID{App: a.id, Seq: 1}, Seq: a.containers}.String()
 	launch := api.Launch{Commands: api.Commands{Command: command}, Environment: api.Entries{"S": a.h.scratch}}
-	for name, value := range env {
-		launch.Environment[name] = value
-	}
+	maps.Copy(launch.Environment, env)
 	a.h.change(func() {
 		a.h.manifests[id] = api.LaunchManifest{Launch: launch, Hadoop: &api.HadoopLaunch{ShuffleToken: []byte("key of " + a.id.String())}}
 	})
@@ -80,7 +79,7 @@ func TestHadoopLaunchIsExpandedAsByANodeManager(t *testing.T) {
 	t.Setenv("HADOOP_MAPRED_HOME", "/opt/mapreduce")
 	t.Setenv("HADOOP_CLASSPATH", "/opt/more/*")
 	h := newFetchHarness(t)
-	h.cfg.JavaHome = "/opt/java8"
+	h.cfg.JavaHome = installJava(t)
 	h.start()
 	app := h.newHadoopApp(1)
 	newJava := filepath.Join(h.scratch, "java17")
@@ -95,7 +94,7 @@ func TestHadoopLaunchIsExpandedAsByANodeManager(t *testing.T) {
 		env     api.Entries
 		want    string
 	}{
-		{`echo '{{JAVA_HOME}}/bin<CPS>$HADOOP_YARN_HOME' '\$USER' \"a  b\"`, nil, "/opt/java8/bin:/opt/hadoop $USER a  b"},
+		{`echo '{{JAVA_HOME}}/bin<CPS>$HADOOP_YARN_HOME' '\$USER' \"a  b\"`, nil, h.cfg.JavaHome + "/bin:/opt/hadoop $USER a  b"},
 		{"printenv HADOOP_MAPRED_HOME; printenv HADOOP_CLASSPATH", nil, "/opt/mapreduce\n/opt/more/*"},
 		{"printenv A", api.Entries{"A": "{{Z}}<CPS>${M}", "M": "$Z.m", "Z": "z"}, "z:z.m"},
 		{"printenv PATH | cut -d: -f1; ls -d tmp", api.Entries{"PATH": "/first:$PATH"}, "/first\ntmp"},

@@ -97,9 +97,7 @@ func (f *launchFetch) addStoredParts(ctx context.Context, manifest api.LaunchMan
 		}
 	}
 	for name, r := range part.Resources {
-		launch.LocalResources[name] = api.LocalResource{
-			URL: r.URL, Type: r.Type, Visibility: r.Visibility, Size: r.Size, Timestamp: r.Timestamp, Pattern: r.Pattern,
-		}
+		launch.LocalResources[name] = api.LocalResource(r)
 	}
 	if part.Secrets != nil {
 		launch.Secrets = part.Secrets
