@@ -16,7 +16,9 @@ import (
 // The operations in this file are for an ApplicationMaster (AM) that speaks Hadoop's
 // protocols. They act on the attempt whose token the caller holds.
 
-// What a Hadoop AM sends and receives.
+// What a Hadoop AM sends and receives is in the words of the core, which describes each type.
+//
+//nolint:revive // one comment serves for all
 type (
 	MasterAddress      = record.MasterAddress
 	HadoopRegistration = cluster.HadoopRegistration
