@@ -66,6 +66,10 @@ func (f *Frameworks) installFlink(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	pyflink, err := f.place(ctx, filepath.Join(dir, "pyflink"))
+	if err != nil {
+		return err
+	}
 	if err := writeHome(f.FlinkHome, map[string]string{
 		"bin/flink":                 fmt.Sprintf(flinkScript, shellWords(f.FlinkHome), shellWords(quickStartFlags...)+" "+shellWords(flinkOpens...)),
 		"conf/config.yaml":          fmt.Sprintf(flinkConfig, strings.Join(flinkOpens, " ")),
@@ -74,5 +78,5 @@ func (f *Frameworks) installFlink(ctx context.Context) error {
 	}); err != nil {
 		return err
 	}
-	return linkInto(f.FlinkHome, filepath.Join(dir, "pyflink"), "lib")
+	return linkInto(f.FlinkHome, pyflink, "lib")
 }

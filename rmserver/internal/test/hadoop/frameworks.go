@@ -3,6 +3,7 @@ package hadoop
 import (
 	"context"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"strings"
 )
@@ -22,6 +23,8 @@ type Frameworks struct {
 
 	// Env has the homes, and the HADOOP_CLASSPATH that Flink needs, as NAME=value.
 	Env []string
+
+	copies string // where a public installation has its files; empty if they stay in the cache
 }
 
 // InstallFrameworks writes the homes into dir. They refer to the user's cache, which
@@ -31,7 +34,22 @@ func InstallFrameworks(ctx context.Context, dir string) (*Frameworks, error) {
 	if err != nil {
 		return nil, err
 	}
+	return installFrameworks(ctx, dir, "")
+}
+
+// InstallPublicFrameworks is [InstallFrameworks] for containers that run as another user, who
+// cannot read the cache. All that they need is in dir, which must be absolute, or is the system's.
+func InstallPublicFrameworks(ctx context.Context, dir string) (*Frameworks, error) {
+	f, err := installFrameworks(ctx, dir, filepath.Join(dir, "packages"))
+	if err != nil {
+		return nil, err
+	}
+	return f, exec.CommandContext(ctx, "chmod", "-R", "a+rX", dir).Run()
+}
+
+func installFrameworks(ctx context.Context, dir, copies string) (*Frameworks, error) {
 	f := &Frameworks{
+		copies:     copies,
 		SparkHome:  filepath.Join(dir, "spark"),
 		Spark3Home: filepath.Join(dir, "spark3"),
 		FlinkHome:  filepath.Join(dir, "flink"),
@@ -44,6 +62,23 @@ func InstallFrameworks(ctx context.Context, dir string) (*Frameworks, error) {
 		}
 	}
 	return f, nil
+}
+
+// place returns the directory by which the homes refer to one of the cache.
+func (f *Frameworks) place(ctx context.Context, cached string) (string, error) {
+	if f.copies == "" {
+		return cached, nil
+	}
+	parent := filepath.Join(f.copies, filepath.Base(filepath.Dir(cached)))
+	if err := os.MkdirAll(parent, 0o750); err != nil {
+		return "", err
+	}
+	// Hard links save the time of a copy, but only within one file system.
+	err := exec.CommandContext(ctx, "cp", "-Rl", cached, parent).Run()
+	if err != nil {
+		err = exec.CommandContext(ctx, "cp", "-R", cached, parent).Run()
+	}
+	return filepath.Join(parent, filepath.Base(cached)), err
 }
 
 // writeHome writes files by their paths in home. Those in bin are programs.

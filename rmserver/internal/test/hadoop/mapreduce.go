@@ -52,6 +52,13 @@ func (f *Frameworks) installMapReduce(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	for _, set := range []*jarSet{&r.jarSet, &own, &examples} {
+		lib, err := f.place(ctx, set.lib())
+		if err != nil {
+			return err
+		}
+		set.dir = filepath.Dir(lib)
+	}
 	// The same path as in Hadoop's own distribution.
 	const share = "share/hadoop/mapreduce"
 	const examplesJar = "hadoop-mapreduce-examples-" + DefaultVersion + ".jar"

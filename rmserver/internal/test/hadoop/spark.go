@@ -32,8 +32,12 @@ SPARK_SUBMIT_OPTS="%[1]s ${SPARK_SUBMIT_OPTS-}"
 `
 
 func (f *Frameworks) installSpark(ctx context.Context) error {
+	program := "python3"
+	if f.copies != "" {
+		program = "/usr/bin/python3"
+	}
 	// What PATH has may be a version manager's script, which would run again for each worker.
-	python, err := exec.CommandContext(ctx, "python3", "-c", "import sys; print(sys.executable, end='')").Output()
+	python, err := exec.CommandContext(ctx, program, "-c", "import sys; print(sys.executable, end='')").Output()
 	if err != nil {
 		return fmt.Errorf("finding Python 3, which Spark needs: %w", err)
 	}
@@ -42,7 +46,10 @@ func (f *Frameworks) installSpark(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		pyspark := filepath.Join(dir, "pyspark")
+		pyspark, err := f.place(ctx, filepath.Join(dir, "pyspark"))
+		if err != nil {
+			return err
+		}
 		if err := writeHome(home, map[string]string{
 			"conf/spark-defaults.conf": fmt.Sprintf(sparkDefaults, pyspark, python),
 			"conf/spark-env.sh":        fmt.Sprintf(sparkEnv, strings.Join(quickStartFlags, " ")),

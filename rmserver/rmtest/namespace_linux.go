@@ -1,6 +1,4 @@
-//go:build all
-
-package frameworktest
+package rmtest
 
 import (
 	"fmt"

@@ -1,6 +1,6 @@
-//go:build all && !linux
+//go:build !linux
 
-package frameworktest
+package rmtest
 
 import (
 	"errors"
