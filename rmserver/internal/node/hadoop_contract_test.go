@@ -186,6 +186,7 @@ func TestReplacedLogDirIsNotRead(t *testing.T) {
 }
 
 func TestLogFilesKeepTheirNewestBytes(t *testing.T) {
+	t.Parallel()
 	const limit, written = 10_007, 300_001
 	h := newFetchHarness(t)
 	h.cfg.MaxLogBytes = limit
@@ -215,7 +216,10 @@ func TestLogFilesKeepTheirNewestBytes(t *testing.T) {
 	}
 }
 
-func TestAppDirCountsAgainstTheDiskBudget(t *testing.T) { testAppDirBudget(t, newFetchHarness(t)) }
+func TestAppDirCountsAgainstTheDiskBudget(t *testing.T) {
+	t.Parallel()
+	testAppDirBudget(t, newFetchHarness(t))
+}
 
 func testAppDirBudget(t *testing.T, h *fetchHarness) {
 	h.cfg.MaxDisk = disk.Usage{Bytes: 3 << 20}
