@@ -67,9 +67,12 @@ func (c *Cluster) stopWorkers(now int64, a *app, ids []api.ContainerID, cause re
 	}
 }
 
+// awaitsHadoopAM reports whether the container was granted to a Hadoop AM that has not started it.
+func (ctr *container) awaitsHadoopAM() bool { return ctr.app.attempt().Hadoop && !ctr.Ordered }
+
 // expectLaunch starts the time in which a Hadoop AM must start a container. Other AMs may keep theirs unused.
 func (c *Cluster) expectLaunch(now int64, ctr *container) {
-	if ctr.app.attempt().Hadoop && !ctr.Ordered {
+	if ctr.awaitsHadoopAM() {
 		c.launchChecks.Set(ctr, now+c.opts.HadoopTimeout.Milliseconds())
 	}
 }

@@ -164,6 +164,9 @@ func (c *Cluster) applyReport(now int64, ctr *container, r api.ContainerReport) 
 // NodeAway stops placement on a node until it registers again, and ends the containers
 // that are not among the orders which it may have collected. The caller must make sure
 // that no other order reaches the node in this session.
+//
+// A container that a Hadoop AM has yet to start is kept. That AM calls the node until it is back, and
+// would take a refusal for a failure of its task.
 func NodeAway(name string, session int64, collected []Order) Command[None] {
 	return func(c *Cluster, now int64) (None, error) {
 		n := c.nodes[name]
@@ -174,7 +177,8 @@ func NodeAway(name string, session int64, collected []Order) Command[None] {
 		c.syncNode(n)
 		undelivered := exit{at: now, undelivered: true, diagnostics: fmt.Sprintf("Node %s did not collect the launch.", name)}
 		for _, ctr := range slices.Clone(n.containers) {
-			if ctr.Finished == 0 && !ctr.mayHaveRun() && !slices.ContainsFunc(collected, func(o Order) bool { return o.ID == ctr.ID }) {
+			wasCollected := slices.ContainsFunc(collected, func(o Order) bool { return o.ID == ctr.ID })
+			if ctr.Finished == 0 && !ctr.mayHaveRun() && !wasCollected && !ctr.awaitsHadoopAM() {
 				c.containerEnded(now, ctr, undelivered)
 			}
 		}
