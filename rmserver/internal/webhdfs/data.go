@@ -71,7 +71,7 @@ func (u *uploadReader) Read(p []byte) (int, error) {
 	}
 	n, err := u.Body.Read(p)
 	switch {
-	case err == nil, err == io.EOF: //nolint:errorlint // a reader returns io.EOF itself
+	case err == nil, err == io.EOF:
 		return n, err
 	case u.Context().Err() != nil:
 		return n, flowcontrol.ErrInterrupted

@@ -89,7 +89,7 @@ func (u *user) send(method, address string, body io.Reader) response {
 	u.t.Helper()
 	request := must(http.NewRequestWithContext(u.t.Context(), method, address, body))(u.t)
 	request.Close = true
-	reply := must(http.DefaultTransport.RoundTrip(request))(u.t)
+	reply := must(http.DefaultTransport.RoundTrip(request))(u.t) //nolint:bodyclose // it does not see through must
 	defer reply.Body.Close()
 	return response{u.t, reply.StatusCode, reply.Header, must(io.ReadAll(reply.Body))(u.t)}
 }
@@ -119,7 +119,9 @@ func (u *user) stat(path string) fileStatus {
 
 func (u *user) list(path string) string {
 	u.t.Helper()
-	type listing struct{ FileStatuses struct{ FileStatus []fileStatus } }
+	type listing struct {
+		FileStatuses struct{ FileStatus []fileStatus }
+	}
 	var names []string
 	for _, file := range decode[listing](u.call("GET LISTSTATUS", path, nil).is(http.StatusOK)).FileStatuses.FileStatus {
 		names = append(names, file.PathSuffix)
