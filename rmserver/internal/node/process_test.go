@@ -45,9 +45,9 @@ func TestContainerInheritsNothingPrivate(t *testing.T) {
 	h.spawn(private, private, private, private, private)
 	j := h.launch(`for fd in 3 4 5 6 7 8 9; do (true >&$fd) 2>/dev/null && echo "has $fd"; done
 		env | cut -d= -f1 | grep -vxE 'PWD|OLDPWD|SHLVL|_|RMSERVER_MARK' | sort | xargs
-		[ "$LANG" != C ] && [ "$HOME" -ef . ] && [ "$USER" = "$(id -un)" ]`)
+		[ "$LANG" != C ] && [ "$HOME" -ef . ] && [ "$LOCAL_DIRS" -ef . ] && [ "$USER" = "$(id -un)" ]`)
 	h.awaitEnd(j, 0, "")
-	if got := h.stdout(j); got != "HOME LANG LOGNAME PATH S USER\n" {
+	if got := h.stdout(j); got != "HOME LANG LOCAL_DIRS LOGNAME PATH S USER\n" {
 		t.Errorf("stdout is %q", got)
 	}
 }

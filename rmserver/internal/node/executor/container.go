@@ -179,6 +179,8 @@ func (l *Launch) environ(work string, appDir sandboxDir) (env []string) {
 	variables := map[string]string{}
 	maps.Copy(variables, l.Environment)
 	variables["HOME"] = cmp.Or(variables["HOME"], work)
+	// Spark takes CONTAINER_ID for a sign of YARN, and then does not start without this.
+	variables[LocalDirVariable] = cmp.Or(variables[LocalDirVariable], work)
 	for name, path := range l.Paths {
 		variables[name] = filepath.Join(work, path)
 	}

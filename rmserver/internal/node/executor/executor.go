@@ -61,7 +61,7 @@ const (
 // Launch describes a process.
 type Launch struct {
 	Command string `json:"command"`
-	// Environment is all that the process gets. HOME defaults to the working directory.
+	// Environment is all that the process gets. HOME and [LocalDirVariable] default to the working directory.
 	Environment map[string]string `json:"environment,omitempty"`
 	Files       map[string]string `json:"files,omitempty"`
 	// CachedFiles are further files. Each is a copy of the file at an absolute path, which only the supervisor need be able to read.
