@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -43,7 +44,7 @@ func peakHeap(b *testing.B, pid int, work func()) int {
 }
 
 func heapTargetFigure(name string, bytes int) {
-	target(name, mib(bytes), "under "+mib(heapTarget), bytes < heapTarget)
+	measure.Target(name, mib(bytes), "under "+mib(heapTarget), bytes < heapTarget)
 }
 
 // BenchmarkLargeFiles measures the server's heap while an ordinary user's applications have files of 15 MiB.
@@ -56,9 +57,9 @@ func BenchmarkLargeFiles(b *testing.B) {
 				ana.Submit("true", withLargeFile(n))
 			}
 		})
-		heading(b, "40 waiting applications, each with its own file of 15 MiB")
+		measure.Heading(b, "40 waiting applications, each with its own file of 15 MiB")
 		heapTargetFigure("The server's heap at its peak", peak)
-		figure("One submission", ms(time.Since(started)/40))
+		measure.Figure("One submission", ms(time.Since(started)/40))
 		c.Restart()
 		heapTargetFigure("After a restart", anonymousMemory(b, c.PID()))
 	})
@@ -72,7 +73,7 @@ func BenchmarkLargeFiles(b *testing.B) {
 		if app.EndReason != api.EndSucceeded {
 			b.Fatalf("the application ended as %s: %s", app.EndReason, app.Diagnostics)
 		}
-		heading(b, "60 instances of an application with a file of 15 MiB, on the embedded node")
+		measure.Heading(b, "60 instances of an application with a file of 15 MiB, on the embedded node")
 		heapTargetFigure("The server's heap at its peak", peak)
 	})
 }

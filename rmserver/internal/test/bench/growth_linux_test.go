@@ -11,6 +11,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -35,13 +36,13 @@ func BenchmarkGrowth(b *testing.B) {
 			if costs[0].medians == nil || costs[1].medians == nil {
 				return // one has failed, or was not chosen
 			}
-			heading(b, "From %v to %v", dimension.of(1), dimension.of(10))
+			measure.Heading(b, "From %v to %v", dimension.of(1), dimension.of(10))
 			row := func(name string, small, large float64, unit string, hasTarget bool) {
 				value := fmt.Sprintf("%.2f to %.2f %s: %.1f", small, large, unit, large/small)
 				if hasTarget {
-					target(name, value, fmt.Sprint("at most ", maxGrowth), large <= maxGrowth*small)
+					measure.Target(name, value, fmt.Sprint("at most ", maxGrowth), large <= maxGrowth*small)
 				} else {
-					figure(name, value)
+					measure.Figure(name, value)
 				}
 			}
 			for i, op := range growthOperations {
@@ -139,7 +140,7 @@ func measureSize(b *testing.B, size clusterSize) (costs costsOfSize) {
 	early := api.AppID{Cluster: epoch, Seq: size.finished / 100}
 	check(b, rm.call(http.MethodGet, "/apps/"+early.String(), nil, nil))
 	for _, all := range times {
-		costs.medians = append(costs.medians, percentile(all, 50))
+		costs.medians = append(costs.medians, measure.Percentile(all, 50))
 	}
 	costs.memory = anonymousMemory(b, s.PID())
 
@@ -151,6 +152,6 @@ func measureSize(b *testing.B, size clusterSize) (costs costsOfSize) {
 		s.Restart()
 		restarts = append(restarts, time.Since(began))
 	}
-	costs.restart = percentile(restarts, 50)
+	costs.restart = measure.Percentile(restarts, 50)
 	return costs
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
@@ -104,15 +105,15 @@ func measureWithOneNode(b *testing.B, s *subject) {
 	time.Sleep(idleFor)
 	var memory uint64
 	for _, pid := range server.pids {
-		memory += proportionalMemory(b, pid)
+		memory += measure.ProportionalMemory(b, pid)
 	}
 	s.record(idleMemory, float64(memory)/(1<<20))
 
 	server.token = server.userToken("ana")
 	jobsASecond(b, server, window) // to warm up
 	s.record(jobsEnded, jobsASecond(b, server, window))
-	s.record(submitToStart, inMs(percentile(timesToStart(b, server), 50)))
-	s.record(deadlineToGone, inMs(percentile(timesToEnd(b, server), 50)))
+	s.record(submitToStart, inMs(measure.Percentile(timesToStart(b, server), 50)))
+	s.record(deadlineToGone, inMs(measure.Percentile(timesToEnd(b, server), 50)))
 }
 
 // testServer is a running rmserver or Hadoop.

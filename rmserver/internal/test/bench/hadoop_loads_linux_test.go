@@ -12,9 +12,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/procfs"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 )
 
@@ -77,7 +77,7 @@ func submissionsASecond(b *testing.B, s testServer) float64 {
 		check(b, err)
 		return metrics.AppsPending == rounds*each
 	})
-	return percentile(rates[2:], 50)
+	return measure.Percentile(rates[2:], 50)
 }
 
 // placementsASecond is likewise the median after two rounds.
@@ -90,7 +90,7 @@ func placementsASecond(b *testing.B, s testServer) float64 {
 	for range 5 {
 		rates = append(rates, placementAMs*placementAsk/p.round().Seconds())
 	}
-	return percentile(rates[2:], 50)
+	return measure.Percentile(rates[2:], 50)
 }
 
 // watchedProcess is observed through a FIFO that it holds open. Opening the FIFO returns
@@ -168,24 +168,4 @@ func timesToEnd(b *testing.B, s testServer) (times []time.Duration) {
 		times = append(times, w.await(w.gone).Sub(deadline(i)))
 	}
 	return times
-}
-
-// proportionalMemory is the resident memory of a process and its descendants. A page that
-// several processes map, as the server and its supervisor do their binary, is divided among them.
-func proportionalMemory(b *testing.B, pid int) (bytes uint64) {
-	all, err := procfs.AllProcs()
-	check(b, err)
-	for _, p := range all {
-		stat, err := p.Stat()
-		switch {
-		case err != nil: // it has ended
-		case stat.PID == pid:
-			pages, err := p.ProcSMapsRollup()
-			check(b, err)
-			bytes += pages.Pss
-		case stat.PPID == pid:
-			bytes += proportionalMemory(b, stat.PID)
-		}
-	}
-	return bytes
 }

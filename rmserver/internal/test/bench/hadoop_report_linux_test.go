@@ -8,6 +8,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 )
 
 // metric is one row of the comparison with Hadoop.
@@ -61,7 +63,7 @@ func (s *subject) spread(m metric) string {
 }
 
 func printAgainstHadoop(b *testing.B, current, stock, tuned *subject) {
-	heading(b, "rmserver against Hadoop 3.5.0, with its defaults and with heartbeats and timeout scans of 100 ms")
+	measure.Heading(b, "rmserver against Hadoop 3.5.0, with its defaults and with heartbeats and timeout scans of 100 ms")
 	fmt.Printf("  %-38s %9s %9s %7s %9s %7s\n", "", "rmserver", "Hadoop", "ratio", "tuned", "ratio")
 	for _, m := range comparedMetrics {
 		ours := current.median(m)
@@ -70,17 +72,17 @@ func printAgainstHadoop(b *testing.B, current, stock, tuned *subject) {
 			row += fmt.Sprintf(" %9.1f %7.1f", theirs, m.timesBetter(ours, theirs))
 		}
 		if ratio := m.timesBetter(ours, stock.median(m)); !math.IsNaN(ratio) {
-			row += fmt.Sprintf("   target %v: %s", m.target, verdict(ratio >= m.target))
+			row += fmt.Sprintf("   target %v: %s", m.target, measure.Verdict(ratio >= m.target))
 		}
 		fmt.Println(strings.ReplaceAll(row, "NaN", "  -"))
 	}
 	if idle := current.median(idleMemory); !math.IsNaN(idle) {
-		target("Idle memory of rmserver", fmt.Sprintf("%.1f MiB", idle), "under 40", idle < 40)
+		measure.Target("Idle memory of rmserver", fmt.Sprintf("%.1f MiB", idle), "under 40", idle < 40)
 	}
 }
 
 func printAgainstBaseline(b *testing.B, current, baseline *subject) {
-	heading(b, "rmserver against %s: the medians and ranges of %d rounds", *baselineBinary, *baselineRounds)
+	measure.Heading(b, "rmserver against %s: the medians and ranges of %d rounds", *baselineBinary, *baselineRounds)
 	fmt.Printf("  %-38s %9s %-22s %9s %-22s %5s\n", "", "rmserver", "", "baseline", "", "ratio")
 	for _, m := range comparedMetrics {
 		ours, theirs := current.median(m), baseline.median(m)

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
@@ -50,18 +51,18 @@ func BenchmarkAgainstHyperQueue(b *testing.B) {
 		}
 	}
 
-	heading(b, "%d trivial processes, %d at once: those ended a second, as the median of %d rounds", trivialInstances, trivialAtOnce, rounds)
+	measure.Heading(b, "%d trivial processes, %d at once: those ended a second, as the median of %d rounds", trivialInstances, trivialAtOnce, rounds)
 	for _, runner := range runners {
 		if len(rates[runner.name]) == 0 {
 			continue
 		}
-		rate := percentile(rates[runner.name], 50)
+		rate := measure.Percentile(rates[runner.name], 50)
 		if !runner.hasTarget || len(rates["HyperQueue"]) == 0 {
-			figure(runner.name, fmt.Sprintf("%.0f", rate))
+			measure.Figure(runner.name, fmt.Sprintf("%.0f", rate))
 			continue
 		}
-		ratio := rate / percentile(rates["HyperQueue"], 50)
-		target(runner.name, fmt.Sprintf("%.0f, %.2f times HyperQueue", rate, ratio), fmt.Sprint(wanted), ratio >= wanted)
+		ratio := rate / measure.Percentile(rates["HyperQueue"], 50)
+		measure.Target(runner.name, fmt.Sprintf("%.0f, %.2f times HyperQueue", rate, ratio), fmt.Sprint(wanted), ratio >= wanted)
 	}
 }
 

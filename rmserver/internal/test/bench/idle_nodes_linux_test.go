@@ -11,6 +11,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
@@ -49,14 +50,14 @@ func BenchmarkIdleNodes(b *testing.B) {
 	check(b, err)
 	group.stop()
 
-	heading(b, "%d idle nodes under the default policy, for %s", nodes, window)
+	measure.Heading(b, "%d idle nodes under the default policy, for %s", nodes, window)
 	cores := float64(after-before) / float64(elapsed)
-	figure("processor", fmt.Sprintf("%.2f cores", cores))
-	figure("memory, the peak since the start", mib(peak))
-	figure("nodes lost", fmt.Sprint(metrics.LostNodes))
+	measure.Figure("processor", fmt.Sprintf("%.2f cores", cores))
+	measure.Figure("memory, the peak since the start", mib(peak))
+	measure.Figure("nodes lost", fmt.Sprint(metrics.LostNodes))
 	// A rate well below the full one means that the server slowed its nodes down, and understates their cost.
 	rate, full := float64(answered)/elapsed.Seconds(), nodes*1000/float64(policy.StandardMs)
-	figure("heartbeats a second", fmt.Sprintf("%.0f of %.0f at the standard interval", rate, full))
+	measure.Figure("heartbeats a second", fmt.Sprintf("%.0f of %.0f at the standard interval", rate, full))
 }
 
 // withoutRatios turns off the adaptive part of a policy. It is also used while nodes join,

@@ -11,6 +11,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
@@ -44,28 +45,28 @@ func BenchmarkOverload(b *testing.B) {
 	adaptive.StandardMs = overloadInterval.Milliseconds()
 	off, on := overload(b, binary, withoutRatios(adaptive)), overload(b, binary, adaptive)
 
-	heading(b, "%d nodes and %d AMs at a standard interval of %s, for %s on one core: ratio 0 / the policy",
+	measure.Heading(b, "%d nodes and %d AMs at a standard interval of %s, for %s on one core: ratio 0 / the policy",
 		overloadNodes, overloadAMs, overloadInterval, overloadFor)
 	both := func(show func(r *overloadResult) any) string { return fmt.Sprint(show(off), " / ", show(on)) }
-	figure("heartbeats answered a second", both(func(r *overloadResult) any { return int(r.rate) }))
-	figure("processor, in cores", both(func(r *overloadResult) any { return fmt.Sprintf("%.2f", r.cores) }))
-	figure("backlog as the server reports it, p50", both(func(r *overloadResult) any { return r.reported.percentile(50) }))
-	figure("unanswered heartbeats, p50", both(func(r *overloadResult) any { return r.unanswered.percentile(50) }))
+	measure.Figure("heartbeats answered a second", both(func(r *overloadResult) any { return int(r.rate) }))
+	measure.Figure("processor, in cores", both(func(r *overloadResult) any { return fmt.Sprintf("%.2f", r.cores) }))
+	measure.Figure("backlog as the server reports it, p50", both(func(r *overloadResult) any { return r.reported.percentile(50) }))
+	measure.Figure("unanswered heartbeats, p50", both(func(r *overloadResult) any { return r.unanswered.percentile(50) }))
 	// Callers wait for their answers, so their number bounds any backlog. The policy must do much better.
 	const bound = (overloadNodes + overloadAMs) / 5
-	target("unanswered heartbeats, p99", both(func(r *overloadResult) any { return r.unanswered.percentile(99) }),
+	measure.Target("unanswered heartbeats, p99", both(func(r *overloadResult) any { return r.unanswered.percentile(99) }),
 		fmt.Sprint("under ", bound), on.unanswered.percentile(99) < bound)
 	for _, p := range []float64{50, 99} {
-		figure(fmt.Sprintf("submit latency, p%v", p),
+		measure.Figure(fmt.Sprintf("submit latency, p%v", p),
 			both(func(r *overloadResult) any { return fmt.Sprintf("%.1f ms", r.submitMs.percentile(p)) }))
 	}
 	gain := off.submitMs.percentile(99) / on.submitMs.percentile(99)
-	target("submit latency, p99, lower by", fmt.Sprintf("%.1f times", gain), "at least 5", gain >= 5)
-	target("nodes lost", both(func(r *overloadResult) any { return r.lost }), "none", on.lost == 0)
-	figure("mean advice to a node", both(func(r *overloadResult) any { return ms(r.nodeAdvice) }))
-	figure("mean advice to a satisfied AM", both(func(r *overloadResult) any { return ms(r.satisfiedAdvice) }))
-	figure("mean advice to a starved AM", both(func(r *overloadResult) any { return ms(r.starvedAdvice) }))
-	target("heartbeats of a starved AM per satisfied one",
+	measure.Target("submit latency, p99, lower by", fmt.Sprintf("%.1f times", gain), "at least 5", gain >= 5)
+	measure.Target("nodes lost", both(func(r *overloadResult) any { return r.lost }), "none", on.lost == 0)
+	measure.Figure("mean advice to a node", both(func(r *overloadResult) any { return ms(r.nodeAdvice) }))
+	measure.Figure("mean advice to a satisfied AM", both(func(r *overloadResult) any { return ms(r.satisfiedAdvice) }))
+	measure.Figure("mean advice to a starved AM", both(func(r *overloadResult) any { return ms(r.starvedAdvice) }))
+	measure.Target("heartbeats of a starved AM per satisfied one",
 		both(func(r *overloadResult) any { return fmt.Sprintf("%.2f", r.starvedRatio) }), "above 1.1", on.starvedRatio > 1.1)
 
 	if *plotPath != "" {
@@ -108,7 +109,9 @@ func (s *series) between(from, to time.Duration) (values []float64) {
 	return values
 }
 
-func (s *series) percentile(p float64) float64 { return percentile(s.between(0, overloadFor), p) }
+func (s *series) percentile(p float64) float64 {
+	return measure.Percentile(s.between(0, overloadFor), p)
+}
 
 func overload(b *testing.B, binary string, policy api.HeartbeatPolicy) *overloadResult {
 	s := rmtest.Start(b, rmtest.Options{Binary: binary, NoNode: true, NodeTimeout: overloadTimeout, MasterTimeout: overloadTimeout})

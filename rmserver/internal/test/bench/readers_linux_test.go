@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/load"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -62,10 +63,10 @@ func BenchmarkReaders(b *testing.B) {
 		wall[with] += p.round()
 	}
 
-	heading(b, "%d placements, alone and beside %d readers of lists and activities, with %d applications waiting",
+	measure.Heading(b, "%d placements, alone and beside %d readers of lists and activities, with %d applications waiting",
 		rounds*placementAMs*placementAsk, readers, waiting)
-	figure("alone", fmt.Sprintf("%s, and %s of processor time", ms(wall[0]), ms(used[0])))
-	figure(fmt.Sprintf("beside %d reads", reads.Load()), fmt.Sprintf("%s, and %s of processor time", ms(wall[1]), ms(used[1])))
+	measure.Figure("alone", fmt.Sprintf("%s, and %s of processor time", ms(wall[0]), ms(used[0])))
+	measure.Figure(fmt.Sprintf("beside %d reads", reads.Load()), fmt.Sprintf("%s, and %s of processor time", ms(wall[1]), ms(used[1])))
 	allowed := (used[1] - used[0]) / time.Duration(runtime.NumCPU())
-	target("the delay", ms(wall[1]-wall[0]), "at most their time on each core, "+ms(allowed), wall[1]-wall[0] <= allowed)
+	measure.Target("the delay", ms(wall[1]-wall[0]), "at most their time on each core, "+ms(allowed), wall[1]-wall[0] <= allowed)
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -42,11 +43,11 @@ func BenchmarkSlowClients(b *testing.B) {
 			waits = append(waits, time.Since(began))
 		}
 		check(b, <-done)
-		target(name, mib(peak), "under "+mib(wanted), peak < wanted)
-		figure("  another user's list, p50 and p99", ms(percentile(waits, 50))+", "+ms(percentile(waits, 99)))
+		measure.Target(name, mib(peak), "under "+mib(wanted), peak < wanted)
+		measure.Figure("  another user's list, p50 and p99", ms(measure.Percentile(waits, 50))+", "+ms(measure.Percentile(waits, 99)))
 	}
 
-	heading(b, "The server's peak anonymous memory under one user's large requests")
+	measure.Heading(b, "The server's peak anonymous memory under one user's large requests")
 	ids := make([]string, senders)
 	during(fmt.Sprintf("%d submissions of 15 MiB at once", senders), func() error {
 		sub := api.Submission{Size: api.Size{MemoryMB: 64, VCores: 1}, Launch: api.Launch{

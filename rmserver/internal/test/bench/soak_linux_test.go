@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/measure"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
@@ -57,10 +58,10 @@ func BenchmarkSoak(b *testing.B) {
 	}
 	callers.stop()
 
-	heading(b, "%d jobs in %v: the medians of the second and of the last third", jobs.Load(), *soak)
+	measure.Heading(b, "%d jobs in %v: the medians of the second and of the last third", jobs.Load(), *soak)
 	for i, g := range gauges {
-		second, last := percentile(values[i][samples/3:2*samples/3], 50), percentile(values[i][2*samples/3:], 50)
-		target(g.name, fmt.Sprintf("%.1f and %.1f", second, last), "at most a tenth more", last <= mostGrowth*second)
+		second, last := measure.Percentile(values[i][samples/3:2*samples/3], 50), measure.Percentile(values[i][2*samples/3:], 50)
+		measure.Target(g.name, fmt.Sprintf("%.1f and %.1f", second, last), "at most a tenth more", last <= mostGrowth*second)
 	}
 }
 

@@ -73,11 +73,11 @@ func TestFlinkApplicationEndsWithItsJob(t *testing.T) {
 
 func TestFlinkSessionRunsAJobAndEndsWhenKilled(t *testing.T) {
 	c := startCluster(t, minicluster.Options{})
-	// This is what Flink's bin/yarn-session.sh runs.
+	// This is what Flink's bin/yarn-session.sh runs. It leaves the session's id in the temporary directory.
 	const session = `lib=$(cd "$FLINK_HOME/lib" && pwd -P)
-		FLINK_CONF_DIR=$FLINK_HOME/conf FLINK_LIB_DIR=$lib exec java ` + quickJVM + ` -cp "$lib/*:$HADOOP_CLASSPATH:$HADOOP_CONF_DIR" \
-			org.apache.flink.yarn.cli.FlinkYarnSessionCli "$@"`
-	client := c.hadoopEnv("sh", "-c", session, "sh", "--detached", "--name", "session", quickFlink, "-Dyarn.properties-file.location="+t.TempDir())
+		FLINK_CONF_DIR=$FLINK_HOME/conf FLINK_LIB_DIR=$lib exec java ` + quickJVM + ` -Djava.io.tmpdir="$0" \
+			-cp "$lib/*:$HADOOP_CLASSPATH:$HADOOP_CONF_DIR" org.apache.flink.yarn.cli.FlinkYarnSessionCli "$@"`
+	client := c.hadoopEnv("sh", "-c", session, t.TempDir(), "--detached", "--name", "session", quickFlink)
 	id := c.awaitApp(client, "session")
 	succeeds(t, client)
 
@@ -89,7 +89,7 @@ func TestFlinkSessionRunsAJobAndEndsWhenKilled(t *testing.T) {
 		t.Errorf("%s is not Flink's page: %s", app.TrackingURL, page)
 	}
 
-	succeeds(t, c.rmserver("kill", id))
+	succeeds(t, c.rmserver("application", "kill", id))
 	if app := c.AwaitEnd(id); app.State != api.AppKilled {
 		t.Errorf("the session is %s", app.State)
 	}

@@ -7,6 +7,7 @@ package frameworks
 
 import (
 	"context"
+	"flag"
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/hadoop"
@@ -22,7 +23,10 @@ func TestMain(m *testing.M) {
 		if err != nil {
 			return nil, nil, err
 		}
-		return installed, installed.Env, nil
+		if flag.Lookup("test.bench").Value.String() != "" {
+			err = hadoop.Fetch(context.Background(), benchHadoop)
+		}
+		return installed, installed.Env, err
 	})
 	m.Run()
 }

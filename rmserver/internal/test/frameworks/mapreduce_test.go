@@ -96,7 +96,7 @@ func TestMapReduceShufflesBetweenTwoNodes(t *testing.T) {
 
 	// Compression makes a map's stored and raw lengths differ.
 	job := c.startWordCount(files, "-Dmapreduce.job.reduces=2", "-Dmapreduce.map.output.compress=true",
-		"-Dmapreduce.job.reduce.slowstart.completedmaps=1")
+		"-Dmapreduce.job.reduce.slowstart.completedmaps=1", "-Dmapreduce.map.speculative=false", "-Dmapreduce.reduce.speculative=false")
 	job.expectEnd(0, api.StatusSucceeded)
 	job.expectPrinted("Shuffled Maps =6", "Failed Shuffles=0", "Launched map tasks=3", "Launched reduce tasks=2")
 

@@ -73,7 +73,7 @@ func (c *Cluster) configure(context.Context) error {
 		nm + "resource.cpu-vcores":        strconv.Itoa(cmp.Or(o.NodeVCores, 32)),
 		nm + "vmem-check-enabled":         "false",
 		nm + "disk-health-checker.enable": "false",
-		nm + "admin-env":                  c.reaper.marker + ",JAVA_TOOL_OPTIONS=" + strings.Join(quickStartFlags, " "),
+		nm + "admin-env":                  c.reaper.marker + ",JAVA_TOOL_OPTIONS=" + ContainerJavaOptions(),
 	}
 	if !o.FileStore {
 		c.conf.yarn["yarn.scheduler.configuration.store.class"] = "memory"

@@ -15,6 +15,9 @@ import (
 // quickStartFlags suit a JVM that lives for a minute and shares its cores.
 var quickStartFlags = []string{"-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"}
 
+// ContainerJavaOptions returns the JAVA_TOOL_OPTIONS that a [Cluster] gives its containers, so that their JVMs start sooner.
+func ContainerJavaOptions() string { return strings.Join(quickStartFlags, " ") }
+
 const openJavaLang = "--add-opens=java.base/java.lang=ALL-UNNAMED"
 
 // release is the jars of one version, in the user's cache, and the Java that runs them.
