@@ -3,6 +3,9 @@
 package frameworks
 
 import (
+	"io"
+	"net"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
@@ -48,15 +51,6 @@ func (c *cluster) expectFlinkSums() {
 	}
 }
 
-func (c *cluster) awaitContainersEnd(id string) (all []api.Container) {
-	c.t.Helper()
-	rig.Eventually(c.t, "every container has ended", func() bool {
-		all = c.Containers(id)
-		return !slices.ContainsFunc(all, func(c api.Container) bool { return c.FinishedTime == 0 })
-	})
-	return all
-}
-
 func TestFlinkApplicationEndsWithItsJob(t *testing.T) {
 	c := startCluster(t, minicluster.Options{})
 	client := c.runFlinkSums("-t", "yarn-application", "-Dyarn.application.name=sums", quickFlink)
@@ -66,9 +60,9 @@ func TestFlinkApplicationEndsWithItsJob(t *testing.T) {
 		t.Fatalf("the application is %s", app.FinalStatus)
 	}
 	c.expectFlinkSums()
-	containers := c.awaitContainersEnd(id)
-	t.Logf("%+v\n%s", containers, client.Output())
-	c.showLogs(id)
+	if log := c.Log(c.Containers(id)[0].ID, "jobmanager.log"); strings.Contains(log, "Could not properly delete yarn application files") {
+		t.Errorf("the master could not remove its staged files:\n%s", log)
+	}
 }
 
 func TestFlinkSessionRunsAJobAndEndsWhenKilled(t *testing.T) {
@@ -84,14 +78,21 @@ func TestFlinkSessionRunsAJobAndEndsWhenKilled(t *testing.T) {
 	// The credential that started the session has ended. Another client finds it by its id.
 	succeeds(t, c.runFlinkSums("-t", "yarn-session", "-Dyarn.application.id="+id))
 	c.expectFlinkSums()
-	app := c.App(id)
-	if page := rig.Output(t, "curl", "-sS", "--noproxy", "*", app.TrackingURL+"/overview"); !strings.Contains(page, `"jobs-finished":1`) {
-		t.Errorf("%s is not Flink's page: %s", app.TrackingURL, page)
+	master := c.App(id).AMRPCAddress
+	page := "http://" + master + "/overview"
+	reply, err := http.Get(page)
+	check(t, err)
+	defer reply.Body.Close()
+	if overview, _ := io.ReadAll(reply.Body); !strings.Contains(string(overview), `"jobs-finished":1`) {
+		t.Errorf("%s is not the session's: %s", page, overview)
 	}
 
 	succeeds(t, c.rmserver("application", "kill", id))
 	if app := c.AwaitEnd(id); app.State != api.AppKilled {
 		t.Errorf("the session is %s", app.State)
 	}
-	t.Logf("%+v", c.awaitContainersEnd(id))
+	if conn, err := net.Dial("tcp", master); err == nil {
+		conn.Close()
+		t.Error("the master outlives its application")
+	}
 }

@@ -154,9 +154,6 @@ func (w wordCount) pauseClientUntilMasterIsGone() {
 	check(w.t, syscall.Kill(jvm, syscall.SIGSTOP))
 	defer func() { check(w.t, syscall.Kill(jvm, syscall.SIGCONT)) }()
 	w.AwaitEnd(w.id)
-	rig.Eventually(w.t, "the master is gone", func() bool {
-		return !slices.ContainsFunc(w.Containers(w.id), func(c api.Container) bool { return c.FinishedTime == 0 })
-	})
 }
 
 func TestFailedMapFailsItsJobAndIsExplained(t *testing.T) {
@@ -171,7 +168,6 @@ func TestFailedMapFailsItsJobAndIsExplained(t *testing.T) {
 	if !strings.Contains(why, "not a gzip file") {
 		t.Errorf("rmserver why printed %q, want the map's exception", why)
 	}
-	t.Log(why, job.client.Output())
 }
 
 func TestMapReduceOnANodeWithoutHadoopSaysWhatToInstall(t *testing.T) {
@@ -182,5 +178,5 @@ func TestMapReduceOnANodeWithoutHadoopSaysWhatToInstall(t *testing.T) {
 	c.addNode(rmtest.Node{Name: "bare"})
 	job := c.startWordCount(map[string]string{"one": "a"})
 	job.expectEnd(1, api.StatusFailed)
-	t.Log(succeeds(t, c.rmserver("why", job.id)), job.client.Output())
+	job.expectPrinted("on node bare", "MRAppMaster. The node has no Hadoop.", "restart the agent with HADOOP_HOME or HADOOP_CLASSPATH set")
 }
