@@ -30,6 +30,8 @@ type clue struct {
 
 var (
 	userClassThrew = javaAfter(`User class threw exception: ?`)
+	// jvmDidNotStart finds what the java command prints when it lacks the main class, or refuses an option.
+	jvmDidNotStart = javaFrom(`(?m)^(Error: (?:Could not find or load|Unable to initialize) main class|Unrecognized (?:VM )?option|Invalid \w+ heap size)`)
 	failedTask     = regexp.MustCompile(`Task failed task_(\w+)`)
 	// quotation is where diagnostics go on with a stack trace, a process tree, the end of a log or the exit code again.
 	quotation = regexp.MustCompile(`\n(?:\tat |Dump of the process-tree|.*Error file: |Failing this attempt.*Exception from container-launch)`)
@@ -45,6 +47,7 @@ func cluesOf(app api.App) []clue {
 			{file: api.Stderr, summarize: userClassThrew},
 			{file: api.Stdout, ofScript: true, summarize: lastLines}, // a syntax error, or the message of sys.exit
 			{file: api.Stderr, summarize: javaAfter(`Uncaught exception: ?|Exception in thread "main" `)},
+			{file: api.Stderr, summarize: jvmDidNotStart},
 		}
 	case api.TypeFlink:
 		return []clue{
@@ -52,6 +55,7 @@ func cluesOf(app api.App) []clue {
 			{file: flinkLog, summarize: javaAfter(`reached terminal state FAILED\.`)},
 			{file: flinkLog, summarize: javaAfter(`(?:Could not (?:start cluster entrypoint|create application program)|Fatal error occurred).*`)},
 			{file: "jobmanager.err", summarize: javaAfter(`Exception in thread "main" `)},
+			{file: "jobmanager.err", summarize: jvmDidNotStart},
 		}
 	case api.TypeMapReduce:
 		if task := failedTask.FindStringSubmatch(app.Diagnostics); task != nil {
@@ -65,6 +69,8 @@ func cluesOf(app api.App) []clue {
 		return []clue{
 			{file: mapReduceLog, inDiagnostics: true, summarize: javaAfter(`Job (?:init|setup|commit) failed ?: `)},
 			{file: mapReduceLog, summarize: javaAfter(`Error starting MRAppMaster`)},
+			{file: api.Stderr, summarize: javaAfter(`Exception in thread "main" `)},
+			{file: api.Stderr, summarize: jvmDidNotStart},
 		}
 	}
 	return nil

@@ -104,6 +104,9 @@ func TestSummaryHasTheCauseOfOtherFailures(t *testing.T) {
 		app                 api.App
 		file, log, has, not string
 	}{
+		{failed(api.TypeMapReduce, ""), api.Stderr, "Picked up options\nError: Could not find or load main class a.Master\n", "main class a.Master", "Picked"},
+		{failed(api.TypeFlink, ""), "jobmanager.err", "Picked up options\nError: Unable to initialize main class a.Entry\n", "a.Entry", "Picked"},
+		{failed(api.TypeSpark, ""), api.Stderr, "Picked up options\nUnrecognized VM option 'UseCMS'\n", "'UseCMS'", "Picked"},
 		{pyspark, api.Stdout, sample(t, "pyspark-3-udf.stdout"), "in parse\n    return int(row)\nValueError", "pyspark.zip"},
 		{pyspark, api.Stdout, sample(t, "pyspark-3-jvm.stdout"), "Caused by: java.io.IOException: Input path does not exist", "34 more"},
 		{pyspark, api.Stdout, sample(t, "pyspark-3-udf.stdout") + "retrying\n" + sample(t, "pyspark-4-driver.stdout"), "KeyError", "ValueError"},
