@@ -19,20 +19,18 @@ import (
 
 const quickFlink = "-Denv.java.default-opts.all=" + quickJVM
 
-func flinkLib() string { return filepath.Join(homes.FlinkHome, "lib") }
-
-// buildFlinkSums returns a jar of testdata/FlinkSums.java.
-func buildFlinkSums(t *testing.T) string {
-	classes, jar := t.TempDir(), filepath.Join(t.TempDir(), "sums.jar")
-	rig.Output(t, "javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", flinkLib()+"/*", "-d", classes, "testdata/FlinkSums.java")
-	rig.Output(t, "jar", "--create", "--file", jar, "--main-class", "FlinkSums", "-C", classes, ".")
+// buildJar returns a jar of a class in testdata.
+func buildJar(t *testing.T, class, classPath string) string {
+	classes, jar := t.TempDir(), filepath.Join(t.TempDir(), class+".jar")
+	rig.Output(t, "javac", "-J-XX:TieredStopAtLevel=1", "-proc:none", "-cp", classPath, "-d", classes, "testdata/"+class+".java")
+	rig.Output(t, "jar", "--create", "--file", jar, "--main-class", class, "-C", classes, ".")
 	return jar
 }
 
 // runFlinkSums starts `flink run` with the options.
 func (c *cluster) runFlinkSums(options ...string) *rig.Process {
 	return c.hadoopEnv(slices.Concat([]string{filepath.Join(homes.FlinkHome, "bin", "flink"), "run"},
-		options, []string{buildFlinkSums(c.t), "file://" + filepath.Join(c.Dir, "sums")})...)
+		options, []string{buildJar(c.t, "FlinkSums", homes.FlinkHome+"/lib/*"), "file://" + filepath.Join(c.Dir, "sums")})...)
 }
 
 func (c *cluster) expectFlinkSums() {

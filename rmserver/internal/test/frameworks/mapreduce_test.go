@@ -116,11 +116,17 @@ func TestMapReduceShufflesBetweenTwoNodes(t *testing.T) {
 	}
 }
 
-func TestMapReduceRunsAnUberJobInItsMaster(t *testing.T) {
+func TestUberJobRunsInItsMasterWithTheFilesThatItShips(t *testing.T) {
 	c := startCluster(t, minicluster.Options{})
-	job := c.startWordCount(map[string]string{"one": "b a b", "two": "b"}, "-Dmapreduce.job.ubertask.enable=true")
+	// The JVM does not start unless it finds both files of options.
+	dir := t.TempDir()
+	options := c.root.WriteFile(filepath.Join(dir, "options"), "-Dshipped=true")
+	rig.Output(t, "tar", "-C", dir, "-czf", options+".tgz", "options")
+	job := c.startWordCount(map[string]string{"one": "b a b", "two": "b"}, "-Dmapreduce.job.ubertask.enable=true",
+		"-files", options+"#renamed", "-archives", options+".tgz#unpacked", "-Dyarn.app.mapreduce.am.command-opts=@renamed @unpacked/options",
+		"-libjars", buildJar(t, "Descending", os.Getenv("HADOOP_CLASSPATH")), "-Dmapreduce.job.output.key.comparator.class=Descending")
 	job.expectEnd(0, api.StatusSucceeded)
-	if got, want := job.output(), (map[string][]string{"part-r-00000": {"a\t1", "b\t3"}}); !maps.EqualFunc(got, want, slices.Equal) {
+	if got, want := job.output(), (map[string][]string{"part-r-00000": {"b\t3", "a\t1"}}); !maps.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("the output is %q, want %q", got, want)
 	}
 	if containers := c.Containers(job.id); len(containers) != 1 {
