@@ -26,6 +26,10 @@ func (u *user) resource(path string) hadooppb.LocalResource {
 
 // submit runs a command that has the resource as job.jar.
 func (u *user) submit(id, command string, resource hadooppb.LocalResource) error {
+	return u.submitWith(id, command, hadooppb.StringLocalResourceMap{Key: "job.jar", Value: resource})
+}
+
+func (u *user) submitWith(id, command string, resources ...hadooppb.StringLocalResourceMap) error {
 	request := hadooppb.SubmitApplicationRequest{ApplicationSubmissionContext: hadooppb.ApplicationSubmissionContext{
 		ApplicationID:  hadooppb.NewApplicationID(must(api.ParseAppID(id))(u.t)),
 		Resource:       hadooppb.NewResource(api.Size{MemoryMB: 128, VCores: 1}),
@@ -33,7 +37,7 @@ func (u *user) submit(id, command string, resource hadooppb.LocalResource) error
 		AMContainerSpec: hadooppb.ContainerLaunchContext{
 			Command:        []string{command},
 			Environment:    []hadooppb.StringStringMap{{Key: "JAVA_HOME", Value: "/unused"}},
-			LocalResources: []hadooppb.StringLocalResourceMap{{Key: "job.jar", Value: resource}},
+			LocalResources: resources,
 		},
 	}}
 	return rpctest.Dial(u.t, u.server.URL, u.token).Call(rpctest.ClientProtocol, "submitApplication", request, nil)
@@ -78,6 +82,40 @@ func TestStagedFileReachesItsContainerAndGoesWhenTheApplicationIsKilled(t *testi
 	submit() // a repeat, whose file has gone
 }
 
+func TestStagedDirectoryArrivesUnderItsNameOrWithAStarInTheWorkingDirectory(t *testing.T) {
+	t.Parallel()
+	s := rmtest.Start(t, rmtest.Options{})
+	ana, out := newUser(t, s, "ana"), filepath.Join(t.TempDir(), "out")
+	id, dir := ana.newApp()
+	for _, name := range []string{"libjars/a.jar", "libjars/b.jar", "data/deep/c", "data2/d", "b.jar"} {
+		ana.write(dir+"/"+name, []byte(name+" ")).is(http.StatusCreated)
+	}
+	type named = hadooppb.StringLocalResourceMap
+	staged := func(name, path string) named { return named{Key: name, Value: ana.resource(dir + "/" + path)} }
+	var many []named
+	for i := range 101 {
+		many = append(many, staged(fmt.Sprint(i), "data"))
+	}
+	for words, resources := range map[string][]named{
+		"more than 100 directories":  many,
+		"needs it to be a directory": {staged("x/*", "data"), staged("deep", "b.jar")},
+	} {
+		if err := ana.submitWith(id, "true", resources...); !strings.Contains(fmt.Sprint(err), words) {
+			t.Errorf("got %v, want a refusal with %q", err, words)
+		}
+	}
+
+	err := ana.submitWith(id, fmt.Sprintf("cat *.jar in/*/* >%[1]s.new && mv %[1]s.new %[1]s", out),
+		staged("libjars/*", "libjars"), staged("in", "data"), staged("b.jar", "b.jar"))
+	equal(t, "the submission", err, nil)
+	var text []byte
+	rmtest.Eventually(t, "the container to read its files", func() bool {
+		text, err = os.ReadFile(out)
+		return err == nil
+	})
+	equal(t, "what it read", string(text), "libjars/a.jar b.jar data/deep/c ")
+}
+
 func TestSubmissionIsRefusedUnlessItDescribesItsOwnStagedFile(t *testing.T) {
 	t.Parallel()
 	s := rmtest.Start(t, rmtest.Options{NoNode: true})
@@ -88,6 +126,7 @@ func TestSubmissionIsRefusedUnlessItDescribesItsOwnStagedFile(t *testing.T) {
 	ana.write(otherDir+"/job.jar", []byte("jar")).is(http.StatusCreated)
 	ben.write(dir+"/ben.jar", []byte("jar")).is(http.StatusCreated)
 
+	const archive = 1
 	type resource = hadooppb.LocalResource
 	for _, c := range []struct {
 		words  string
@@ -97,7 +136,7 @@ func TestSubmissionIsRefusedUnlessItDescribesItsOwnStagedFile(t *testing.T) {
 		{"has changed", func(r *resource) { r.Size++ }},
 		{"is not staged", func(r *resource) { *r = ben.resource(dir + "/ben.jar") }},
 		{"for another application", func(r *resource) { *r = ana.resource(otherDir + "/job.jar") }},
-		{"is a directory", func(r *resource) { r.Resource.File = dir }},
+		{"is a directory", func(r *resource) { r.Resource.File, r.Type = dir, archive }},
 		{"write file:///", func(r *resource) { r.Resource.File = "/apps/job.jar" }},
 		{"is on webhdfs", func(r *resource) { r.Resource.Host = "namenode.example" }},
 	} {

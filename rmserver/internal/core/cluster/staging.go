@@ -61,6 +61,17 @@ func (c *Cluster) StagedChildren(p record.StagedPath) (children []record.StagedF
 	return children
 }
 
+// StagedFilesBeneath returns the files, and not the directories, at any depth in a staged directory, by name.
+func (c *Cluster) StagedFilesBeneath(p record.StagedPath) (found []record.StagedFile) {
+	files := c.staging.dirs[p.StagingDir]
+	for _, name := range files.tree(p.Name) {
+		if !files[name].IsDir() {
+			found = append(found, files[name])
+		}
+	}
+	return found
+}
+
 // StagingDirs returns a user's staging directories, by application.
 func (c *Cluster) StagingDirs(user string) (dirs []record.StagedFile) {
 	for dir, files := range c.staging.dirs {
