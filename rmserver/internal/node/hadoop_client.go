@@ -2,6 +2,7 @@ package node
 
 import (
 	"cmp"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -58,6 +59,22 @@ func (l launcher) addHomes(out *executor.Launch) {
 			out.Environment[name] = value
 		}
 	}
+}
+
+// hadoopAdvice says what to do if a container does not find Hadoop's jars.
+func (l launcher) hadoopAdvice() string {
+	var settings []string
+	for _, name := range []string{"HADOOP_HOME", "HADOOP_CLASSPATH"} {
+		if value := l.homes[name]; value != "" {
+			settings = append(settings, fmt.Sprintf("%s=%.300s", name, value))
+		}
+	}
+	const where = "where the containers' user can read them, outside that user's home directory"
+	if len(settings) == 0 {
+		return "The node has no Hadoop. MapReduce and Flink need its jars on every node, " + where +
+			". Install them, and restart the agent with HADOOP_HOME or HADOOP_CLASSPATH set."
+	}
+	return fmt.Sprintf("The node has %s. Check that this leads to Hadoop's jars, %s.", strings.Join(settings, " and "), where)
 }
 
 // hadoopHomes returns the variables that say where this machine has Java and Hadoop.

@@ -32,6 +32,7 @@ func (l launcher) addHadoopContract(out *executor.Launch, w api.WantedContainer)
 		return err
 	}
 	out.LogDir, out.AppDir, out.ShuffleToken = true, true, w.Launch.Hadoop.ShuffleToken
+	out.HadoopAdvice = l.hadoopAdvice()
 
 	// The job can override these. A JVM's many threads would otherwise each take an arena of malloc's.
 	out.Environment["MALLOC_ARENA_MAX"], out.Environment["HADOOP_USER_NAME"] = "4", w.User

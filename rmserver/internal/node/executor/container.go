@@ -97,6 +97,7 @@ func (s *supervisor) run(ctr *container, first Order, err error, syncClaim func(
 		s.store(r)
 		s.publish(ctr, r.Status)
 		s.awaitEnd(ctr, p, &r.Status)
+		s.dir.explainMissingHadoop(&r, first.Launch.HadoopAdvice)
 	}
 	_ = syncClaim()
 	s.disks.settle(ctr, &r.Status)

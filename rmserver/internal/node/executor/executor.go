@@ -78,6 +78,8 @@ type Launch struct {
 	// ShuffleToken is stored with that.
 	AppDir       bool   `json:"appDir,omitempty"`
 	ShuffleToken []byte `json:"shuffleToken,omitempty"`
+	// HadoopAdvice goes into the diagnostics if it fails, and a log file says that Java lacked a class of Hadoop's.
+	HadoopAdvice string `json:"hadoopAdvice,omitempty"`
 	// MaxLogBytes bounds each of stdout, stderr and the log files.
 	MaxLogBytes int64 `json:"maxLogBytes"`
 	// Disk bounds its working directory, its logs and its share of the application's directory together, unless it is zero.
