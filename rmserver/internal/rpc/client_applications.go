@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/rpc/hadooppb"
@@ -15,11 +16,27 @@ import (
 func (s *server) getApplicationReport(
 	ctx context.Context, c *call, req *hadooppb.ApplicationRequest,
 ) (*hadooppb.GetApplicationReportResponse, error) {
-	app, err := s.service.App(ctx, c.caller, req.ApplicationID.API())
+	app, err := s.appAfterExit(ctx, c, req.ApplicationID.API())
 	if err != nil {
 		return nil, aboutApplication(err)
 	}
 	return &hadooppb.GetApplicationReportResponse{ApplicationReport: applicationReport(c, &app)}, nil
+}
+
+// appAfterExit returns an application, after a short wait for a master that is exiting.
+//
+// Hadoop reports FINISHED once the master has unregistered, and rmserver once it has exited.
+// Hadoop's clients poll slowly, so without the wait they would often lose a whole interval.
+func (s *server) appAfterExit(ctx context.Context, c *call, id api.AppID) (service.App, error) {
+	const maxWait, interval = time.Second, 20 * time.Millisecond
+	deadline := time.Now().Add(maxWait)
+	for {
+		app, err := s.service.App(ctx, c.caller, id)
+		if err != nil || !app.Finishing || c.large || ctx.Err() != nil || time.Now().After(deadline) {
+			return app, err
+		}
+		time.Sleep(interval)
+	}
 }
 
 // aboutApplication gives the error for an unknown application the class by which clients know it.

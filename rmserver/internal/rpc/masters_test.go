@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -194,9 +195,17 @@ func TestMasterRunsWorkersThroughARestartAndFinishes(t *testing.T) {
 
 	finish := &hadooppb.FinishApplicationMasterRequest{
 		FinalApplicationStatus: hadooppb.NewFinalApplicationStatus(api.StatusKilled), Diagnostics: "Cancelled by ana.",
+		TrackingURL: "localhost:0/jobhistory",
 	}
 	m.check(m.call("finishApplicationMaster", finish, nil))
 	m.allocate(hadooppb.AllocateRequest{})
+	id, err := api.ParseAppID(m.app)
+	m.check(err)
+	asked := time.Now()
+	state := newYarnClient(t, s, "ana").report(hadooppb.NewApplicationID(id)).YarnApplicationState.API()
+	if state != api.AppRunning || time.Since(asked) < time.Second {
+		t.Errorf("a report says %s after %v, want RUNNING after a second's wait for the master's exit", state, time.Since(asked))
+	}
 	m.check(os.WriteFile(filepath.Join(m.dir, "exit"), nil, 0o600))
 	rmtest.Eventually(t, "the application has ended", func() bool { return m.report().State.Ended() })
 	app := m.report()

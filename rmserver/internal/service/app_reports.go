@@ -24,6 +24,8 @@ type App struct {
 	// AMHost and AMPort are what a Hadoop ApplicationMaster has registered, or else zero.
 	AMHost string
 	AMPort int
+	// Finishing is set from when the ApplicationMaster has unregistered until its process has ended.
+	Finishing bool
 
 	// Allocated, Reserved, Pending and Requests are zero once the application has finished.
 	Allocated, Reserved, Pending api.Size
@@ -100,6 +102,7 @@ func appReport(app *appSnapshot) App {
 	}
 	if app.Finished == 0 {
 		report.Requests = resourceRequests(app)
+		report.Finishing = app.Outcome != nil && app.Outcome.State == string(api.AppFinished)
 		return report
 	}
 	report.EndReason = api.EndReason(app.Outcome.Reason)

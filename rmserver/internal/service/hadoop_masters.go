@@ -45,7 +45,7 @@ func (s *Service) RegisterHadoopMaster(_ context.Context, caller *auth.Caller, a
 }
 
 // trackingURL returns the web page that an AM names, or "". Other users' browsers follow it, so it must
-// be http or https. As on Hadoop, one without a scheme is http.
+// be http or https. As on Hadoop, one without a scheme is http. Port 0 stands for a history server that does not exist.
 func trackingURL(text string) string {
 	const maxBytes = 2048
 	text = strings.TrimSpace(text)
@@ -56,7 +56,7 @@ func trackingURL(text string) string {
 		text = "http://" + text
 	}
 	page, err := url.Parse(text)
-	if err != nil || page.Scheme != "http" && page.Scheme != "https" || page.Hostname() == "" {
+	if err != nil || page.Scheme != "http" && page.Scheme != "https" || page.Hostname() == "" || page.Port() == "0" {
 		return ""
 	}
 	return page.String()
