@@ -85,7 +85,7 @@ func TestFlinkSessionRunsAJobAndEndsWhenKilled(t *testing.T) {
 		t.Errorf("%s is not the session's: %s", page, overview)
 	}
 
-	succeeds(t, c.rmserver("application", "kill", id))
+	succeeds(t, c.rmserver("application", "-kill", id))
 	if app := c.AwaitEnd(id); app.State != api.AppKilled {
 		t.Errorf("the session is %s", app.State)
 	}

@@ -176,13 +176,20 @@ func TestFailedMapFailsItsJobAndIsExplained(t *testing.T) {
 	}
 }
 
-func TestMapReduceOnANodeWithoutHadoopSaysWhatToInstall(t *testing.T) {
+func TestMapReduceAndFlinkOnANodeWithoutHadoopSayWhatToInstall(t *testing.T) {
 	c := startCluster(t, minicluster.Options{Server: rmtest.Options{NoNode: true}})
 	// Its agent would otherwise find the jars by the test's own variables.
+	c.ownerEnv = append(c.ownerEnv, "HADOOP_CLASSPATH="+os.Getenv("HADOOP_CLASSPATH"))
 	t.Setenv("HADOOP_HOME", "")
 	t.Setenv("HADOOP_CLASSPATH", "")
 	c.addNode(rmtest.Node{Name: "bare"})
 	job := c.startWordCount(map[string]string{"one": "a"})
 	job.expectEnd(1, api.StatusFailed)
 	job.expectPrinted("on node bare", "MRAppMaster. The node has no Hadoop.", "restart the agent with HADOOP_HOME or HADOOP_CLASSPATH set")
+
+	// Any jar will do, since the master never starts.
+	flink := c.hadoopEnv(filepath.Join(homes.FlinkHome, "bin", "flink"), "run", "-t", "yarn-application", homes.MapReduceExamples)
+	if flink.Wait() == 0 || !strings.Contains(flink.Output(), "The node has no Hadoop.") {
+		t.Error("flink did not fail with the advice")
+	}
 }
