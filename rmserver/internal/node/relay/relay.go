@@ -107,16 +107,29 @@ func (s *Server) forward(client *conn) {
 	dialer := net.Dialer{Timeout: dialTimeout}
 	server, err := dialer.DialContext(client.ctx, "tcp", s.cfg.Server())
 	if err != nil {
-		// Hadoop's client would take a connection that just closes for a failed authentication, and give up.
-		ipc.Refuse(client, ipc.Exceptionf(ipc.TryAgain, "the node cannot reach its server: %v", err))
+		refuse(client, err)
 		return
 	}
 	context.AfterFunc(client.ctx, func() { _ = server.Close() })
+	sent := make(chan struct{})
 	s.tasks.Go(func() {
+		defer close(sent)
 		copyBytes(server, client)
 		_ = server.(*net.TCPConn).CloseWrite() // a reply may still be on its way
 	})
+	if err := ipc.CopyAuthentication(client, server); err != nil {
+		_ = server.Close()
+		_ = client.SetReadDeadline(time.Now())
+		<-sent
+		refuse(client, err)
+		return
+	}
 	copyBytes(client, server)
+}
+
+// refuse has a client try again that has not authenticated yet. If its connection just closed, it would give up.
+func refuse(client *conn, cause error) {
+	ipc.Refuse(client, ipc.Exceptionf(ipc.TryAgain, "the node cannot reach its server: %v", cause))
 }
 
 // copyBytes hides the further methods of its arguments, with which they would bring a larger buffer.

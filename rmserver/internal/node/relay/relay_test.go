@@ -3,6 +3,7 @@ package relay
 import (
 	"bytes"
 	"crypto/rand"
+	"encoding/binary"
 	"io"
 	"net"
 	"net/http"
@@ -24,8 +25,16 @@ func listen(t *testing.T) net.Listener {
 	return listener
 }
 
-// echoServer greets each connection, and then returns what it is sent.
+// authenticated stands for a server's side of the authentication: two frames.
+const authenticated = "\x00\x00\x00\x05offer" + "\x00\x00\x00\x07success"
+
+// echoServer authenticates and greets each connection, and then returns what it is sent.
 func echoServer(t *testing.T, greeting string) (address string) {
+	t.Helper()
+	return startServer(t, func(conn net.Conn) { _, _ = io.Copy(conn, io.MultiReader(strings.NewReader(authenticated+greeting), conn)) })
+}
+
+func startServer(t *testing.T, serve func(net.Conn)) (address string) {
 	t.Helper()
 	listener := listen(t)
 	go func() {
@@ -36,7 +45,7 @@ func echoServer(t *testing.T, greeting string) (address string) {
 			}
 			go func() {
 				defer conn.Close()
-				_, _ = io.Copy(conn, io.MultiReader(strings.NewReader(greeting), conn))
+				serve(conn)
 			}()
 		}
 	}()
@@ -103,8 +112,8 @@ func TestRPCPassesUnchangedInBothDirections(t *testing.T) {
 		_, _ = io.Copy(conn, bytes.NewReader(sent))
 		_ = conn.CloseWrite()
 	}()
-	if got := rest(t, conn); got != rpcMagic+string(sent) {
-		t.Errorf("%d bytes came back, and are not the %d that were sent", len(got), len(rpcMagic)+len(sent))
+	if got := rest(t, conn); got != authenticated+rpcMagic+string(sent) {
+		t.Errorf("%d bytes came back, and are not the %d that were sent", len(got)-len(authenticated), len(rpcMagic)+len(sent))
 	}
 }
 
@@ -121,7 +130,7 @@ func TestOnlyRPCReachesTheServer(t *testing.T) {
 
 func TestEachConnectionGoesToTheServerThatIsActiveThen(t *testing.T) {
 	r := start(t, echoServer(t, "first "), maxConnections)
-	expect(t, r.dial(rpcMagic), "first hrpc")
+	expect(t, r.dial(rpcMagic), authenticated+"first hrpc")
 
 	r.server.Store("127.0.0.1:0") // nothing can listen there
 	conn := r.dial(rpcMagic)
@@ -131,7 +140,31 @@ func TestEachConnectionGoesToTheServerThatIsActiveThen(t *testing.T) {
 	}
 
 	r.server.Store(echoServer(t, "second "))
-	expect(t, r.dial(rpcMagic), "second hrpc")
+	expect(t, r.dial(rpcMagic), authenticated+"second hrpc")
+}
+
+func TestAClientIsToldToTryAgainIfTheServerDiesWhileItAuthenticates(t *testing.T) {
+	const offerBytes = 9
+	for cut := range len(authenticated) + 1 {
+		conn := start(t, startServer(t, func(conn net.Conn) {
+			_, _ = io.CopyN(io.Discard, conn, int64(len(rpcMagic)))
+			_, _ = io.WriteString(conn, authenticated[:cut])
+		}), maxConnections).dial(rpcMagic)
+		if cut == len(authenticated) { // what follows may be encrypted
+			if got := rest(t, conn); got != authenticated {
+				t.Errorf("after the authentication the client got %q, want nothing added", got)
+			}
+			continue
+		}
+		if cut >= offerBytes {
+			expect(t, conn, authenticated[:offerBytes])
+		}
+		var length uint32
+		_ = binary.Read(conn, binary.BigEndian, &length)
+		if frame, _ := io.ReadAll(io.LimitReader(conn, int64(length))); !bytes.Contains(frame, []byte(ipc.TryAgain)) {
+			t.Errorf("after %d bytes from the server the next frame is %q, want to be told to try again", cut, frame)
+		}
+	}
 }
 
 func TestAFullTableClosesTheIdlestConnection(t *testing.T) {
@@ -139,14 +172,14 @@ func TestAFullTableClosesTheIdlestConnection(t *testing.T) {
 	var conns []net.Conn
 	for range 3 {
 		conn := r.dial(rpcMagic)
-		expect(t, conn, rpcMagic)
+		expect(t, conn, authenticated+rpcMagic)
 		conns = append(conns, conn)
 	}
 	busy, idlest := conns[0], conns[1]
 	_, _ = io.WriteString(busy, "before")
 	expect(t, busy, "before")
 
-	expect(t, r.dial(rpcMagic), rpcMagic)
+	expect(t, r.dial(rpcMagic), authenticated+rpcMagic)
 	rest(t, idlest)
 	_, _ = io.WriteString(busy, "after")
 	expect(t, busy, "after")
@@ -168,7 +201,7 @@ func TestTheHostWithMostConnectionsMakesRoom(t *testing.T) {
 func TestCloseEndsEveryConnection(t *testing.T) {
 	r := start(t, echoServer(t, ""), maxConnections)
 	silent, relayed := r.dial(), r.dial(rpcMagic)
-	expect(t, relayed, rpcMagic)
+	expect(t, relayed, authenticated+rpcMagic)
 	r.Close()
 	rest(t, silent)
 	rest(t, relayed)
