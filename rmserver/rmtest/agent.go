@@ -2,6 +2,7 @@ package rmtest
 
 import (
 	"cmp"
+	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -50,6 +51,13 @@ func (s *Server) AddNode(n Node) *Agent {
 		"node", "--server", cmp.Or(strings.Join(n.Endpoints, ","), s.URL), "--token-file", a.TokenFile, "--data-dir", a.DataDir,
 		"--name", n.Name, "--rack", cmp.Or(n.Rack, api.DefaultRack), "--label", n.Label,
 	}, nodeFlags("--", n.Size, n.Account), n.Flags)
+	if s.CAFile != "" {
+		own := filepath.Join(parent, "ca.pem") // the agent may be on another machine
+		if err := os.Link(s.CAFile, own); err != nil {
+			s.tb.Fatal(err)
+		}
+		args = append(args, "--ca-file", own)
+	}
 	launched := time.Now()
 	a.daemon = launchDaemon(s.tb, n.Account, s.binary, a.DataDir, args)
 	a.awaitJoined(launched)

@@ -43,6 +43,8 @@ type Options struct {
 	DataDir string
 	// Flags are further ones for `rmserver serve`. They override those that the other options give.
 	Flags []string
+	// Certificate, if set, has the server speak TLS. Its client and its added nodes trust that.
+	Certificate *rig.Certificate
 	// Binary, if set, is run as a process of its own, for the server and for each
 	// added node. See [Build]. Otherwise they run inside the test's process.
 	Binary string
@@ -56,6 +58,7 @@ type Server struct {
 	URL       string
 	Token     string // empty under SimpleAuth, as is TokenFile
 	TokenFile string
+	CAFile    string // empty without TLS
 	DataDir   string
 	Client    *client.Client
 
@@ -77,7 +80,10 @@ func Start(tb testing.TB, o Options) *Server {
 		s.TokenFile = filepath.Join(s.DataDir, server.TokenFile)
 		s.Token = readLine(s.TokenFile)
 	}
-	c, err := client.New(client.Config{Endpoints: []string{s.URL}, Token: s.Token})
+	if o.Certificate != nil {
+		s.CAFile = o.Certificate.File
+	}
+	c, err := client.New(client.Config{Endpoints: []string{s.URL}, Token: s.Token, CAFile: s.CAFile})
 	if err != nil {
 		tb.Fatal(err)
 	}
@@ -99,6 +105,9 @@ func (o Options) flags() []string {
 	}
 	if o.SimpleAuth {
 		flags = append(flags, "--auth", "simple")
+	}
+	if c := o.Certificate; c != nil {
+		flags = append(flags, "--tls-cert", c.File, "--tls-key", c.KeyFile, "--tls-ca", c.File)
 	}
 	if o.KeepFinished != 0 {
 		flags = append(flags, "--keep-finished", strconv.Itoa(o.KeepFinished))

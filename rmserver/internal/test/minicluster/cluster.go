@@ -91,7 +91,7 @@ func (c *Cluster) As(user string) *Cluster {
 
 func (c *Cluster) newClient(token string) *client.Client {
 	c.tb.Helper()
-	rm, err := client.New(client.Config{Endpoints: c.URLs(), Token: token, FailoverTimeout: c.failoverTimeout})
+	rm, err := client.New(client.Config{Endpoints: c.URLs(), Token: token, CAFile: c.CAFile, FailoverTimeout: c.failoverTimeout})
 	c.check(err)
 	return rm
 }

@@ -1,9 +1,11 @@
 package rig
 
 import (
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"syscall"
 	"testing"
 )
@@ -18,6 +20,7 @@ type Account struct {
 
 	tb        testing.TB
 	installed map[string]string // the copy of each program
+	login     []string          // the command that runs another on the account's [Machine], if it is on one
 }
 
 // NewAccount returns the account with the id.
@@ -60,7 +63,7 @@ func (a *Account) Install(program string) string {
 	if path, ok := a.installed[program]; ok {
 		return path
 	}
-	path := filepath.Join(a.Mkdir(filepath.Join(PublicDir(a.tb), "bin")), filepath.Base(program))
+	path := filepath.Join(a.Mkdir(filepath.Join(filepath.Dir(a.Home), fmt.Sprint("bin", len(a.installed)))), filepath.Base(program))
 	// A process of its own writes the copy. A child that a parallel test forks would
 	// inherit our open file, and running it would fail with "text file busy".
 	must(a.tb, exec.Command("cp", program, path).Run())
@@ -73,6 +76,9 @@ func (a *Account) Install(program string) string {
 func (a *Account) apply(cmd *exec.Cmd) {
 	if a == nil {
 		return
+	}
+	if a.login != nil {
+		cmd.Path, cmd.Args = a.login[0], slices.Concat(a.login, cmd.Args)
 	}
 	id := uint32(a.UID)
 	cmd.SysProcAttr.Credential = &syscall.Credential{Uid: id, Gid: id}

@@ -1,0 +1,205 @@
+//go:build all
+
+package frameworks
+
+import (
+	"fmt"
+	"net"
+	"net/http"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync/atomic"
+	"syscall"
+	"testing"
+
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/minicluster"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/test/rig"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
+)
+
+// The tests of this file are not parallel, since each has the namespace's one network.
+
+// startOnMachines returns a server with TLS and encrypted RPC, and the nodes big and small on machines of
+// their own. The owner knows the server by a loopback address, which leads nowhere on a node.
+func startOnMachines(t *testing.T, bigMB, smallMB int64, shared ...string) (*cluster, []*rmtest.Agent) {
+	t.Helper()
+	network := rig.NewNetwork(t)
+	_, port, _ := net.SplitHostPort(rig.FreeAddress(t))
+	c := startCluster(t, minicluster.Options{Address: "0.0.0.0:" + port, Server: rmtest.Options{
+		NoNode: true, Certificate: rig.NewCertificate(t, "127.0.0.1", rig.HomeAddress), Flags: []string{"--hadoop-rpc"},
+	}})
+	c.ownerEnv = append(c.ownerEnv, "YARN_ENDPOINTS=https://127.0.0.1:"+port, "YARN_CA_FILE="+c.CAFile)
+
+	var agents []*rmtest.Agent
+	for name, mb := range map[string]int64{"big": bigMB, "small": smallMB} {
+		machine := network.AddMachine(name, shared...)
+		agents = append(agents, c.AddNode(rmtest.Node{
+			Name: name, Size: api.Size{MemoryMB: mb}, Account: machine.Root, Flags: hadoopJarsFlag("--"),
+			Endpoints: []string{"https://" + rig.HomeAddress + ":" + port},
+		}))
+	}
+	return c, agents
+}
+
+// The nodes have no Spark, and see no file of the submitter's, of the server's or of each other's.
+func TestSparkRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
+	// The driver fits only on big, and each node then has room for one executor.
+	c, agents := startOnMachines(t, 2400, 1000)
+	c.ownerEnv = append(c.ownerEnv, "SPARK_CONF_DIR="+t.TempDir())
+	job := c.startTwoStages(rig.HomeAddress, "--deploy-mode", "cluster", "--driver-memory", "1g", "--executor-memory", "512m",
+		"--num-executors", "1", "--conf", "spark.yarn.am.waitTime=600s")
+
+	c.Signal(syscall.SIGTERM)
+	c.Wait()
+	c.Restart()
+	for _, agent := range agents {
+		agent.Restart()
+	}
+	c.Kill()
+	job.resume() // it asks for an executor while the server is down
+	c.Restart()
+
+	succeeds(t, job.Process)
+	containers := c.ranUndisturbed(job.id, 3)
+	if got, want := c.Log(containers[0].ID, "stdout"), twoStagesResult("big small"); got != want {
+		t.Errorf("the driver printed %q, want %q", got, want)
+	}
+}
+
+func TestMapReduceRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
+	data := rig.PublicDir(t)
+	shared := []string{data}
+	for _, entry := range filepath.SplitList(os.Getenv("HADOOP_CLASSPATH")) {
+		shared = append(shared, filepath.Dir(entry))
+	}
+	slices.Sort(shared)
+	// The master fills big, so its tasks run on small, one at a time.
+	c, agents := startOnMachines(t, 1000, 600, slices.Compact(shared)...)
+	job := c.startWordCount(data)
+
+	job.awaitContainer(3) // the second map
+	for _, agent := range agents {
+		agent.Restart()
+	}
+	// The master has its history file open, and must record the job's commit in the staging directory.
+	job.awaitContainer(4)
+	c.Kill()
+	c.await(job.Process, "the reducer has finished", func() bool {
+		committed, _ := filepath.Glob(filepath.Join(data, "out", "part-r-*"))
+		return len(committed) > 0
+	})
+	c.Restart()
+	job.succeeds()
+}
+
+func TestJobsGoOnThroughAFailover(t *testing.T) {
+	c := startCluster(t, minicluster.Options{Etcd: rig.StartEtcd(t), Server: rmtest.Options{NoNode: true}})
+	c.addNode(rmtest.Node{Name: "n1", Size: api.Size{MemoryMB: 32768, VCores: 32}}) // masters get a tenth
+	spark := c.startTwoStages("127.0.0.1", "--deploy-mode", "client")
+	mapReduce := c.startWordCount(c.Dir)
+	mapReduce.awaitContainer(2)
+
+	active, _ := c.AwaitActive()
+	active.Kill()
+	spark.resume()
+
+	mapReduce.succeeds()
+	if got, want := succeeds(t, spark.Process), twoStagesResult("localhost"); got != want {
+		t.Errorf("the driver printed %q, want %q", got, want)
+	}
+	c.ranUndisturbed(spark.id, 3)
+}
+
+// ranUndisturbed returns the containers of an application that must have succeeded with so many, and so lost none.
+func (c *cluster) ranUndisturbed(id string, want int) []api.Container {
+	c.t.Helper()
+	if app := c.AwaitEnd(id); app.FinalStatus != api.StatusSucceeded {
+		c.t.Fatalf("%s ended as %s", id, app.FinalStatus)
+	}
+	started := c.startedContainers(id)
+	if len(started) != want {
+		c.t.Errorf("%s ran %d containers, want %d: %+v", id, len(started), want, started)
+	}
+	return started
+}
+
+// startedContainers leaves out those that a master has not launched yet, or got in excess and gave back.
+func (c *cluster) startedContainers(id string) []api.Container {
+	return slices.DeleteFunc(c.Containers(id), func(container api.Container) bool { return container.LaunchTime == 0 })
+}
+
+// twoStages is a run of testdata/two_stages.py that waits between its stages.
+type twoStages struct {
+	*rig.Process
+	id     string
+	resume func()
+}
+
+// startTwoStages returns after the first stage. The driver reaches the test at host.
+func (c *cluster) startTwoStages(host string, flags ...string) twoStages {
+	c.t.Helper()
+	listener, err := new(net.ListenConfig).Listen(c.t.Context(), "tcp", host+":0")
+	check(c.t, err)
+	var waits atomic.Bool
+	resumed := make(chan struct{})
+	gate := &http.Server{Handler: http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) {
+		waits.Store(true)
+		select {
+		case <-resumed:
+		case <-r.Context().Done():
+		}
+	})}
+	go func() { _ = gate.Serve(listener) }()
+	c.t.Cleanup(func() { _ = gate.Close() })
+
+	factor := c.root.WriteFile(filepath.Join(c.t.TempDir(), "factor"), "7")
+	p := c.sparkSubmit(homes.SparkHome, append(flags, "--name", "two stages", "--files", factor,
+		"testdata/two_stages.py", "http://"+listener.Addr().String())...)
+	id := c.awaitApp(p, "two stages")
+	c.await(p, "the job has an executor", func() bool { return len(c.Containers(id)) > 1 })
+	c.await(p, "the first stage has run", waits.Load)
+	return twoStages{Process: p, id: id, resume: func() { close(resumed) }}
+}
+
+// twoStagesResult has seven times the sums of the even and the odd numbers up to 1003.
+func twoStagesResult(hosts string) string {
+	return fmt.Sprintf("0 %d %s\n1 %d %[2]s\n", 7*501*502, hosts, 7*502*502)
+}
+
+// wordCount is a MapReduce job of two maps and then a reducer.
+type wordCount struct {
+	*rig.Process
+	c       *cluster
+	id, dir string
+}
+
+func (c *cluster) startWordCount(dir string) wordCount {
+	c.t.Helper()
+	in := c.root.Mkdir(filepath.Join(dir, "in"))
+	for name, text := range map[string]string{"one": "a b a", "two": "c a b"} {
+		check(c.t, os.WriteFile(filepath.Join(in, name), []byte(text), 0o644))
+	}
+	p := c.hadoopEnv(filepath.Join(homes.HadoopHome, "bin", "hadoop"), "jar", homes.MapReduceExamples, "wordcount",
+		"-Dyarn.app.mapreduce.am.resource.mb=900", "-Dyarn.app.mapreduce.am.command-opts=-Xmx384m -XX:TieredStopAtLevel=1",
+		"-Dmapreduce.map.memory.mb=512", "-Dmapreduce.reduce.memory.mb=512", "-Dmapreduce.task.io.sort.mb=8",
+		"-Dmapreduce.job.reduce.slowstart.completedmaps=1", "-Dmapreduce.map.speculative=false",
+		"file://"+in, "file://"+filepath.Join(dir, "out"))
+	return wordCount{Process: p, c: c, id: c.awaitApp(p, "word count"), dir: dir}
+}
+
+// awaitContainer returns when the nth container has started, counting the master's.
+func (w wordCount) awaitContainer(n int) {
+	w.c.t.Helper()
+	w.c.await(w.Process, fmt.Sprintf("container %d has started", n), func() bool { return len(w.c.startedContainers(w.id)) >= n })
+}
+
+func (w wordCount) succeeds() {
+	w.c.t.Helper()
+	succeeds(w.c.t, w.Process)
+	w.c.ranUndisturbed(w.id, 4)
+	if got, _ := os.ReadFile(filepath.Join(w.dir, "out", "part-r-00000")); string(got) != "a\t3\nb\t2\nc\t1\n" {
+		w.c.t.Errorf("the job wrote %q", got)
+	}
+}
