@@ -39,6 +39,8 @@ func coreSite() map[string]string {
 		"hadoop.rpc.protection": reference(varProtection),
 		// Hadoop waits a second before each of ten tries, and only then applies the intervals of yarn-site.xml.
 		"ipc.client.connect.retry.interval": "200",
+		// This is the default from Hadoop 3.4. An older client would wait for ever for a server that hangs, and miss the failover.
+		"ipc.client.rpc-timeout.ms": "120000",
 
 		"fs.defaultFS":                reference(varScheme) + "://" + service,
 		"dfs.nameservices":            service,
@@ -51,6 +53,8 @@ func coreSite() map[string]string {
 		// A power of two does so at the fewest counts of retries.
 		"dfs.http.client.failover.sleep.base.millis": "256",
 		"dfs.http.client.failover.sleep.max.millis":  "1000",
+		// While the first server's machine is off, every client would wait a minute for it.
+		"dfs.webhdfs.socket.connect-timeout": "5s",
 		// The client turns an IP address into a name before it checks the certificate, and 127.0.0.1 into localhost.
 		"hadoop.ssl.hostname.verifier": "DEFAULT_AND_LOCALHOST",
 	}
