@@ -49,7 +49,14 @@ func startJavaCaller(t *testing.T, version string) *javaCaller {
 
 func (j *javaCaller) expect(want string, words ...string) {
 	j.t.Helper()
-	_, _ = fmt.Fprintln(j.input, strings.Join(words, " "))
+	j.call(words...)
+	j.await(want)
+}
+
+func (j *javaCaller) call(words ...string) { _, _ = fmt.Fprintln(j.input, strings.Join(words, " ")) }
+
+func (j *javaCaller) await(want string) {
+	j.t.Helper()
 	for j.output.Scan() {
 		if got, ok := strings.CutPrefix(j.output.Text(), "outcome: "); ok {
 			if !strings.Contains(got, want) {
@@ -97,4 +104,25 @@ func TestHadoopsClientEncryptsFailsOverAndFailsAtOnce(t *testing.T) {
 	active.Kill()
 	j.expect("the wrong kind for getContainerStatuses", other, "privacy", hadooptoken.FormatURL(credential), "node")
 	j.expect("71 applications", one+","+other, "privacy", token, "0")
+}
+
+func TestANodesClientTriesAgainIfTheServerDiesWhileItAuthenticates(t *testing.T) {
+	c := minicluster.Start(t, minicluster.Options{Server: rmtest.Options{NoNode: true}})
+	toServer := c.AddLinkedAgent("n1", api.Size{}).ToServers[0]
+	nodes, err := c.Client.Nodes(t.Context())
+	if err != nil {
+		t.Fatal(err)
+	}
+	credential := rpctest.Credential(t, c.URL, c.UserToken("ana"))
+	credential.Kind, credential.Service = hadooptoken.KindNode, nodes[0].Address
+	j := startJavaCaller(t, hadoop.DefaultVersion)
+	j.expect("rmserver hadoop-env", nodes[0].Address, "authentication", "-", "node") // the JVM is up
+
+	toServer.Stall()
+	before := toServer.Connections()
+	j.call(nodes[0].Address, "authentication", hadooptoken.FormatURL(credential), "node")
+	rig.Eventually(t, "the node has passed the connection on", func() bool { return toServer.Connections() > before })
+	toServer.Cut()
+	toServer.Heal()
+	j.await("the wrong kind for getContainerStatuses")
 }

@@ -31,7 +31,9 @@ const authenticated = "\x00\x00\x00\x05offer" + "\x00\x00\x00\x07success"
 // echoServer authenticates and greets each connection, and then returns what it is sent.
 func echoServer(t *testing.T, greeting string) (address string) {
 	t.Helper()
-	return startServer(t, func(conn net.Conn) { _, _ = io.Copy(conn, io.MultiReader(strings.NewReader(authenticated+greeting), conn)) })
+	return startServer(t, func(conn net.Conn) {
+		_, _ = io.Copy(conn, io.MultiReader(strings.NewReader(authenticated+greeting), conn))
+	})
 }
 
 func startServer(t *testing.T, serve func(net.Conn)) (address string) {

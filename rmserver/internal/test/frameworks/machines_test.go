@@ -19,34 +19,38 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/rmtest"
 )
 
-// The tests of this file are not parallel, since each has the namespace's one network.
+// networkedCluster has a server on the test's own machine, with TLS and encrypted RPC. The owner knows
+// it by a loopback address, which leads nowhere on other machines. Its test must not be parallel.
+type networkedCluster struct {
+	*cluster
+	network *rig.Network
+	port    string
+}
 
-// startOnMachines returns a server with TLS and encrypted RPC, and the nodes big and small on machines of
-// their own. The owner knows the server by a loopback address, which leads nowhere on a node.
-func startOnMachines(t *testing.T, bigMB, smallMB int64, shared ...string) (*cluster, []*rmtest.Agent) {
+func startNetworkedCluster(t *testing.T, o rmtest.Options) *networkedCluster {
 	t.Helper()
-	network := rig.NewNetwork(t)
-	_, port, _ := net.SplitHostPort(rig.FreeAddress(t))
-	c := startCluster(t, minicluster.Options{Address: "0.0.0.0:" + port, Server: rmtest.Options{
-		NoNode: true, Certificate: rig.NewCertificate(t, "127.0.0.1", rig.HomeAddress), Flags: []string{"--hadoop-rpc"},
-	}})
-	c.ownerEnv = append(c.ownerEnv, "YARN_ENDPOINTS=https://127.0.0.1:"+port, "YARN_CA_FILE="+c.CAFile)
+	c := &networkedCluster{network: rig.NewNetwork(t)}
+	_, c.port, _ = net.SplitHostPort(rig.FreeAddress(t))
+	o.Certificate, o.Flags = rig.NewCertificate(t, "127.0.0.1", rig.HomeAddress), []string{"--hadoop-rpc"}
+	c.cluster = startCluster(t, minicluster.Options{Address: "0.0.0.0:" + c.port, Server: o})
+	c.ownerEnv = append(c.ownerEnv, "YARN_ENDPOINTS=https://127.0.0.1:"+c.port, "YARN_CA_FILE="+c.CAFile)
+	return c
+}
 
-	var agents []*rmtest.Agent
-	for name, mb := range map[string]int64{"big": bigMB, "small": smallMB} {
-		machine := network.AddMachine(name, shared...)
-		agents = append(agents, c.AddNode(rmtest.Node{
-			Name: name, Size: api.Size{MemoryMB: mb}, Account: machine.Root, Flags: hadoopJarsFlag("--"),
-			Endpoints: []string{"https://" + rig.HomeAddress + ":" + port},
-		}))
-	}
-	return c, agents
+// addMachine adds a node on a new machine, which has only the shared directories in common with the others.
+func (c *networkedCluster) addMachine(name string, memoryMB int64, shared ...string) *rmtest.Agent {
+	c.t.Helper()
+	return c.AddNode(rmtest.Node{
+		Name: name, Size: api.Size{MemoryMB: memoryMB}, Account: c.network.AddMachine(name, shared...).Root,
+		Endpoints: []string{"https://" + rig.HomeAddress + ":" + c.port}, Flags: hadoopJarsFlag("--"),
+	})
 }
 
 // The nodes have no Spark, and see no file of the submitter's, of the server's or of each other's.
 func TestSparkRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
+	c := startNetworkedCluster(t, rmtest.Options{NoNode: true})
 	// The driver fits only on big, and each node then has room for one executor.
-	c, agents := startOnMachines(t, 2400, 1000)
+	big, small := c.addMachine("big", 2400), c.addMachine("small", 1000)
 	c.ownerEnv = append(c.ownerEnv, "SPARK_CONF_DIR="+t.TempDir())
 	job := c.startTwoStages(rig.HomeAddress, "--deploy-mode", "cluster", "--driver-memory", "1g", "--executor-memory", "512m",
 		"--num-executors", "1", "--conf", "spark.yarn.am.waitTime=600s")
@@ -54,9 +58,8 @@ func TestSparkRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
 	c.Signal(syscall.SIGTERM)
 	c.Wait()
 	c.Restart()
-	for _, agent := range agents {
-		agent.Restart()
-	}
+	big.Restart()
+	small.Restart()
 	c.Kill()
 	job.resume() // it asks for an executor while the server is down
 	c.Restart()
@@ -75,14 +78,13 @@ func TestMapReduceRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
 		shared = append(shared, filepath.Dir(entry))
 	}
 	slices.Sort(shared)
-	// The master fills big, so its tasks run on small, one at a time.
-	c, agents := startOnMachines(t, 1000, 600, slices.Compact(shared)...)
+	// The master fills the built-in node, so its tasks run on the other, one at a time.
+	c := startNetworkedCluster(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 1000}})
+	small := c.addMachine("small", 600, slices.Compact(shared)...)
 	job := c.startWordCount(data)
 
 	job.awaitContainer(3) // the second map
-	for _, agent := range agents {
-		agent.Restart()
-	}
+	small.Restart()
 	// The master has its history file open, and must record the job's commit in the staging directory.
 	job.awaitContainer(4)
 	c.Kill()
@@ -96,16 +98,21 @@ func TestMapReduceRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
 
 func TestJobsGoOnThroughAFailover(t *testing.T) {
 	c := startCluster(t, minicluster.Options{Etcd: rig.StartEtcd(t), Server: rmtest.Options{NoNode: true}})
-	c.addNode(rmtest.Node{Name: "n1", Size: api.Size{MemoryMB: 32768, VCores: 32}}) // masters get a tenth
+	agent := c.addNode(rmtest.Node{Name: "n1", Size: api.Size{MemoryMB: 32768, VCores: 32}}) // masters get a tenth
 	spark := c.startTwoStages("127.0.0.1", "--deploy-mode", "client")
 	mapReduce := c.startWordCount(c.Dir)
 	mapReduce.awaitContainer(2)
 
 	active, _ := c.AwaitActive()
 	active.Kill()
-	spark.resume()
-
 	mapReduce.succeeds()
+
+	// Spark's job also goes through a restart of the agent, and a failover back to the first server.
+	active.Restart()
+	agent.Restart()
+	active, _ = c.AwaitActive()
+	active.Kill()
+	spark.resume()
 	if got, want := succeeds(t, spark.Process), twoStagesResult("localhost"); got != want {
 		t.Errorf("the driver printed %q, want %q", got, want)
 	}
