@@ -81,7 +81,7 @@ func TestMapReduceRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
 	// The master fills the built-in node, so its tasks run on the other, one at a time.
 	c := startNetworkedCluster(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 1000}})
 	small := c.addMachine("small", 600, slices.Compact(shared)...)
-	job := c.startWordCount(data)
+	job := c.startSerialJob(data)
 
 	job.awaitContainer(3) // the second map
 	small.Restart()
@@ -100,7 +100,7 @@ func TestJobsGoOnThroughAFailover(t *testing.T) {
 	c := startCluster(t, minicluster.Options{Etcd: rig.StartEtcd(t), Server: rmtest.Options{NoNode: true}})
 	agent := c.addNode(rmtest.Node{Name: "n1", Size: api.Size{MemoryMB: 32768, VCores: 32}}) // masters get a tenth
 	spark := c.startTwoStages("127.0.0.1", "--deploy-mode", "client")
-	mapReduce := c.startWordCount(c.Dir)
+	mapReduce := c.startSerialJob(c.Dir)
 	mapReduce.awaitContainer(2)
 
 	active, _ := c.AwaitActive()
@@ -175,14 +175,14 @@ func twoStagesResult(hosts string) string {
 	return fmt.Sprintf("0 %d %s\n1 %d %[2]s\n", 7*501*502, hosts, 7*502*502)
 }
 
-// wordCount is a MapReduce job of two maps and then a reducer.
-type wordCount struct {
+// serialJob is a word count of two maps and then a reducer, which needs no more than one small container at a time.
+type serialJob struct {
 	*rig.Process
 	c       *cluster
 	id, dir string
 }
 
-func (c *cluster) startWordCount(dir string) wordCount {
+func (c *cluster) startSerialJob(dir string) serialJob {
 	c.t.Helper()
 	in := c.root.Mkdir(filepath.Join(dir, "in"))
 	for name, text := range map[string]string{"one": "a b a", "two": "c a b"} {
@@ -193,16 +193,16 @@ func (c *cluster) startWordCount(dir string) wordCount {
 		"-Dmapreduce.map.memory.mb=512", "-Dmapreduce.reduce.memory.mb=512", "-Dmapreduce.task.io.sort.mb=8",
 		"-Dmapreduce.job.reduce.slowstart.completedmaps=1", "-Dmapreduce.map.speculative=false",
 		"file://"+in, "file://"+filepath.Join(dir, "out"))
-	return wordCount{Process: p, c: c, id: c.awaitApp(p, "word count"), dir: dir}
+	return serialJob{Process: p, c: c, id: c.awaitApp(p, "word count"), dir: dir}
 }
 
 // awaitContainer returns when the nth container has started, counting the master's.
-func (w wordCount) awaitContainer(n int) {
+func (w serialJob) awaitContainer(n int) {
 	w.c.t.Helper()
 	w.c.await(w.Process, fmt.Sprintf("container %d has started", n), func() bool { return len(w.c.startedContainers(w.id)) >= n })
 }
 
-func (w wordCount) succeeds() {
+func (w serialJob) succeeds() {
 	w.c.t.Helper()
 	succeeds(w.c.t, w.Process)
 	w.c.ranUndisturbed(w.id, 4)
