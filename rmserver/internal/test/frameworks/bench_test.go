@@ -88,6 +88,7 @@ func BenchmarkIdleAfterSpark(b *testing.B) {
 	report("10 s after a Spark job", 10*time.Second)
 	s.runSparkJob()
 	report("10 s after one that uploaded its jars", 10*time.Second)
+	report("150 s after that one", 140*time.Second) // an idle Go program collects its garbage every two minutes
 }
 
 func median(values []float64) float64 { return measure.Percentile(values, 50) }
