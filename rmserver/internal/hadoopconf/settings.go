@@ -101,6 +101,8 @@ func mapredSite() map[string]string {
 		"mapreduce.jobhistory.address": reference(NoHistoryServer + "-0.0.0.0:10020"),
 		// Nothing reads a job's history, so it stays in the job's staging directory, and goes with it.
 		"mapreduce.jobhistory.intermediate-done-dir": "${mapreduce.job.dir}/history",
+		// The server drops a page at port 0, so an ended job links to the web UI and not to a history server.
+		"mapreduce.jobhistory.webapp.address": "0.0.0.0:0",
 
 		// Reducers wait for an agent that restarts, and do not have its maps run again.
 		"mapreduce.reduce.shuffle.fetch.retry.enabled": "true",

@@ -129,6 +129,9 @@ func TestUberJobRunsInItsMasterWithTheFilesThatItShips(t *testing.T) {
 	if got, want := job.output(), (map[string][]string{"part-r-00000": {"b\t3", "a\t1"}}); !maps.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("the output is %q, want %q", got, want)
 	}
+	if want := c.URL + "/cluster/app/" + job.id; c.App(job.id).TrackingURL != want {
+		t.Errorf("the ended job's page is %s, want %s: there is no history server", c.App(job.id).TrackingURL, want)
+	}
 	if containers := c.Containers(job.id); len(containers) != 1 {
 		t.Errorf("the job had %d containers, want only its master's", len(containers))
 	}
