@@ -50,6 +50,7 @@ func (c *cluster) expectFlinkSums() {
 }
 
 func TestFlinkApplicationEndsWithItsJob(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t, minicluster.Options{})
 	client := c.runFlinkSums("-t", "yarn-application", "-Dyarn.application.name=sums", quickFlink)
 	id := c.awaitApp(client, "sums")
@@ -64,6 +65,7 @@ func TestFlinkApplicationEndsWithItsJob(t *testing.T) {
 }
 
 func TestFlinkSessionRunsAJobAndEndsWhenKilled(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t, minicluster.Options{})
 	// This is what Flink's bin/yarn-session.sh runs. It leaves the session's id in the temporary directory.
 	const session = `lib=$(cd "$FLINK_HOME/lib" && pwd -P)

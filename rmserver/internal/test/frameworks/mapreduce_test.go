@@ -75,6 +75,7 @@ func (w wordCount) expectPrinted(texts ...string) {
 }
 
 func TestMapReduceShufflesBetweenTwoNodes(t *testing.T) {
+	t.Parallel()
 	size := api.Size{MemoryMB: 2560, VCores: 2} // the master and a task, or two tasks
 	c := startCluster(t, minicluster.Options{Server: rmtest.Options{NodeSize: size}})
 	c.addNode(rmtest.Node{Name: "second", Size: size, Flags: []string{"--host", "127.0.0.2"}})
@@ -117,6 +118,7 @@ func TestMapReduceShufflesBetweenTwoNodes(t *testing.T) {
 }
 
 func TestUberJobRunsInItsMasterWithTheFilesThatItShips(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t, minicluster.Options{})
 	// The JVM does not start unless it finds both files of options.
 	dir := t.TempDir()
@@ -139,6 +141,7 @@ func TestUberJobRunsInItsMasterWithTheFilesThatItShips(t *testing.T) {
 
 // The client is paused until the master is gone, so it learns the end from the server alone.
 func TestMapOnlyJobTellsALateClientThatItSucceeded(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t, minicluster.Options{})
 	job := c.startWordCount(map[string]string{"one": "b a b"}, "-Dmapreduce.job.reduces=0")
 	job.pauseClientUntilMasterIsGone()
@@ -166,6 +169,7 @@ func (w wordCount) pauseClientUntilMasterIsGone() {
 }
 
 func TestFailedMapFailsItsJobAndIsExplained(t *testing.T) {
+	t.Parallel()
 	c := startCluster(t, minicluster.Options{})
 	job := c.startWordCount(map[string]string{"words.gz": "this is not compressed"}, "-Dmapreduce.map.maxattempts=1")
 	app := job.expectEnd(1, api.StatusFailed)
