@@ -72,44 +72,39 @@ func TestSparkRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
 }
 
 func TestMapReduceRunsOnTwoMachinesAndThroughRestarts(t *testing.T) {
-	data := rig.PublicDir(t)
-	shared := []string{data}
-	for _, entry := range filepath.SplitList(os.Getenv("HADOOP_CLASSPATH")) {
-		shared = append(shared, filepath.Dir(entry))
-	}
-	slices.Sort(shared)
 	// The master fills the built-in node, so its tasks run on the other, one at a time.
 	c := startNetworkedCluster(t, rmtest.Options{NodeSize: api.Size{MemoryMB: 1000}})
-	small := c.addMachine("small", 600, slices.Compact(shared)...)
-	job := c.startSerialJob(data)
+	shared := []string{c.Dir}
+	for _, jars := range filepath.SplitList(os.Getenv("HADOOP_CLASSPATH")) {
+		shared = append(shared, filepath.Dir(jars))
+	}
+	small := c.addMachine("small", 600, shared...)
+	job := c.startSmallWordCount()
 
 	job.awaitContainer(3) // the second map
 	small.Restart()
-	// The master has its history file open, and must record the job's commit in the staging directory.
+	// The kill breaks the upload of the history file, which the master keeps open.
 	job.awaitContainer(4)
 	c.Kill()
-	c.await(job.Process, "the reducer has finished", func() bool {
-		committed, _ := filepath.Glob(filepath.Join(data, "out", "part-r-*"))
-		return len(committed) > 0
-	})
+	c.await(job.client, "the reducer has finished", func() bool { return len(job.output()) > 0 })
 	c.Restart()
-	job.succeeds()
+	job.expectSmallCount()
 }
 
 func TestJobsGoOnThroughAFailover(t *testing.T) {
 	c := startCluster(t, minicluster.Options{Etcd: rig.StartEtcd(t), Server: rmtest.Options{NoNode: true}})
 	agent := c.addNode(rmtest.Node{Name: "n1", Size: api.Size{MemoryMB: 32768, VCores: 32}}) // masters get a tenth
 	spark := c.startTwoStages("127.0.0.1", "--deploy-mode", "client")
-	mapReduce := c.startSerialJob(c.Dir)
+	mapReduce := c.startSmallWordCount()
 	mapReduce.awaitContainer(2)
 
 	active, _ := c.AwaitActive()
 	active.Kill()
-	mapReduce.succeeds()
+	mapReduce.expectSmallCount()
 
 	// Spark's job also goes through a restart of the agent, and a failover back to the first server.
-	active.Restart()
 	agent.Restart()
+	active.Restart()
 	active, _ = c.AwaitActive()
 	active.Kill()
 	spark.resume()
@@ -163,6 +158,8 @@ func (c *cluster) startTwoStages(host string, flags ...string) twoStages {
 
 	factor := c.root.WriteFile(filepath.Join(c.t.TempDir(), "factor"), "7")
 	p := c.sparkSubmit(homes.SparkHome, append(flags, "--name", "two stages", "--files", factor,
+		"--driver-java-options", quickJVM, "--conf", "spark.executor.extraJavaOptions="+quickJVM,
+		"--conf", "spark.yarn.am.extraJavaOptions="+quickJVM, "--conf", "spark.ui.enabled=false",
 		"testdata/two_stages.py", "http://"+listener.Addr().String())...)
 	id := c.awaitApp(p, "two stages")
 	c.await(p, "the job has an executor", func() bool { return len(c.Containers(id)) > 1 })
@@ -175,38 +172,27 @@ func twoStagesResult(hosts string) string {
 	return fmt.Sprintf("0 %d %s\n1 %d %[2]s\n", 7*501*502, hosts, 7*502*502)
 }
 
-// serialJob is a word count of two maps and then a reducer, which needs no more than one small container at a time.
-type serialJob struct {
-	*rig.Process
-	c       *cluster
-	id, dir string
-}
-
-func (c *cluster) startSerialJob(dir string) serialJob {
+// startSmallWordCount runs two maps and then a reducer, each in 512 MB, under a master of 900 MB.
+func (c *cluster) startSmallWordCount() wordCount {
 	c.t.Helper()
-	in := c.root.Mkdir(filepath.Join(dir, "in"))
-	for name, text := range map[string]string{"one": "a b a", "two": "c a b"} {
-		check(c.t, os.WriteFile(filepath.Join(in, name), []byte(text), 0o644))
-	}
-	p := c.hadoopEnv(filepath.Join(homes.HadoopHome, "bin", "hadoop"), "jar", homes.MapReduceExamples, "wordcount",
-		"-Dyarn.app.mapreduce.am.resource.mb=900", "-Dyarn.app.mapreduce.am.command-opts=-Xmx384m -XX:TieredStopAtLevel=1",
+	return c.startWordCount(map[string]string{"one": "a b a", "two": "c a b"},
+		"-Dyarn.app.mapreduce.am.resource.mb=900", "-Dyarn.app.mapreduce.am.command-opts=-Xmx384m",
 		"-Dmapreduce.map.memory.mb=512", "-Dmapreduce.reduce.memory.mb=512", "-Dmapreduce.task.io.sort.mb=8",
-		"-Dmapreduce.job.reduce.slowstart.completedmaps=1", "-Dmapreduce.map.speculative=false",
-		"file://"+in, "file://"+filepath.Join(dir, "out"))
-	return serialJob{Process: p, c: c, id: c.awaitApp(p, "word count"), dir: dir}
+		"-Dmapreduce.job.reduce.slowstart.completedmaps=1", "-Dmapreduce.map.speculative=false")
 }
 
 // awaitContainer returns when the nth container has started, counting the master's.
-func (w serialJob) awaitContainer(n int) {
-	w.c.t.Helper()
-	w.c.await(w.Process, fmt.Sprintf("container %d has started", n), func() bool { return len(w.c.startedContainers(w.id)) >= n })
+func (w wordCount) awaitContainer(n int) {
+	w.t.Helper()
+	w.await(w.client, fmt.Sprintf("container %d has started", n), func() bool { return len(w.startedContainers(w.id)) >= n })
 }
 
-func (w serialJob) succeeds() {
-	w.c.t.Helper()
-	succeeds(w.c.t, w.Process)
-	w.c.ranUndisturbed(w.id, 4)
-	if got, _ := os.ReadFile(filepath.Join(w.dir, "out", "part-r-00000")); string(got) != "a\t3\nb\t2\nc\t1\n" {
-		w.c.t.Errorf("the job wrote %q", got)
+// expectSmallCount waits for the job of [cluster.startSmallWordCount], which must run no task twice.
+func (w wordCount) expectSmallCount() {
+	w.t.Helper()
+	w.expectEnd(0, api.StatusSucceeded)
+	w.ranUndisturbed(w.id, 4)
+	if got := w.output()["part-r-00000"]; !slices.Equal(got, []string{"a\t3", "b\t2", "c\t1"}) {
+		w.t.Errorf("the job wrote %q", got)
 	}
 }
