@@ -22,7 +22,7 @@ type AskSpec struct {
 }
 
 func (a *AskSpec) samePlaces(b *AskSpec) bool {
-	return a.Label == b.Label && a.Strict == b.Strict && slices.Equal(a.Only, b.Only) &&
+	return a.Strict == b.Strict && slices.Equal(a.Only, b.Only) &&
 		slices.Equal(a.Locality.Nodes, b.Locality.Nodes) && slices.Equal(a.Locality.Racks, b.Locality.Racks)
 }
 
@@ -50,12 +50,16 @@ func compareAsks(a *Ask, b AskSpec) int {
 }
 
 // SetAsk says how many more containers of a kind app needs. While an ask of that id still needs any,
-// only where it wants them may change. It then loses its reservations, and waits for its locations anew.
+// only where it wants them may change.
 func (s *Scheduler) SetAsk(now int64, app *App, spec AskSpec, count int) {
 	i, found := slices.BinarySearchFunc(app.asks, spec, compareAsks)
-	if found && !app.asks[i].spec.samePlaces(&spec) {
+	switch {
+	case !found || count == 0:
+	case app.asks[i].spec.Label != spec.Label:
 		s.SetAsk(now, app, app.asks[i].spec, 0)
 		found = false
+	case !app.asks[i].spec.samePlaces(&spec):
+		s.setPlaces(now, app.asks[i], spec)
 	}
 	if found && app.asks[i].count == count || !found && count == 0 {
 		return
@@ -79,6 +83,22 @@ func (s *Scheduler) SetAsk(now int64, app *App, spec AskSpec, count int) {
 	if app.amWaits {
 		s.suspectDeadlock(ask)
 	}
+}
+
+// setPlaces makes an ask wait for other locations. It keeps the reserved nodes that it may
+// still use, because Hadoop's AMs change their locations too often to be served otherwise.
+func (s *Scheduler) setPlaces(now int64, ask *Ask, spec AskSpec) {
+	ask.app.edit(func() {
+		ask.dequeue()
+		s.localityDelays.Remove(ask)
+		s.setHoldsOut(ask, false)
+		s.countAsk(ask, -1)
+		ask.spec, ask.locality = spec, locality{}
+		s.countAsk(ask, 1)
+		s.startDelay(now, ask)
+		s.unreserveExcluded(ask)
+	})
+	s.ams.stale = s.ams.stale || ask.app.amWaits
 }
 
 // DropAsks withdraws all of an application's asks.

@@ -44,14 +44,18 @@ func (s *Scheduler) SetBlacklist(app *App, blacklist Places) {
 		app.blacklist = blacklist
 		for _, ask := range app.asks {
 			ask.dequeue()
-			for _, n := range slices.Clone(ask.reservations) {
-				if blacklist.covers(n) {
-					s.unreserve(n)
-				}
-			}
+			s.unreserveExcluded(ask)
 		}
 	})
 	s.ams.stale = s.ams.stale || app.amWaits
+}
+
+func (s *Scheduler) unreserveExcluded(ask *Ask) {
+	for _, n := range slices.Clone(ask.reservations) {
+		if !ask.allows(n) {
+			s.unreserve(n)
+		}
+	}
 }
 
 // exclusionKey is equal for two asks only if they exclude the same nodes.

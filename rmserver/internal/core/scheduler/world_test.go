@@ -277,9 +277,11 @@ func drawOp(t *rapid.T, w *world) op {
 	ask, count := drawAsk(t, int64(len(w.decisions)*100+len(app.asks)+1)), pick(t, 1, 3, 0)
 	if len(app.asks) > 0 && pick(t, false, true) ||
 		slices.ContainsFunc(app.asks, func(a *Ask) bool { return a.spec.ID == ask.ID }) {
-		places := ask.Locality
+		other := ask
 		ask = app.asks[0].spec
-		ask.Locality = pick(t, ask.Locality, places)
+		if pick(t, false, true) {
+			ask.Locality, ask.Strict, ask.Only = other.Locality, other.Strict, other.Only
+		}
 	}
 	// An application asks for nothing else until it has its one AM.
 	if i := slices.IndexFunc(app.asks, func(a *Ask) bool { return a.spec.Master }); i >= 0 {
