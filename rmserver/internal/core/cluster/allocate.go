@@ -236,9 +236,13 @@ func LaunchRecord(l api.Launch) record.Launch {
 func (c *Cluster) grantToAM(now int64, ctr *container) {
 	attempt := ctr.app.attempt()
 	i, _ := findAsk(attempt.Asks, ctr.Ask)
-	attempt.Asks[i].Granted++
-	ctr.app.countGrant(&attempt.Asks[i], ctr.node)
-	c.syncAMAsk(now, ctr.app, &attempt.Asks[i])
+	ask := &attempt.Asks[i]
+	ask.Granted++
+	if placeServed := ctr.app.countGrant(ask, ctr.node); placeServed {
+		c.syncAMAsk(now, ctr.app, ask)
+	} else {
+		c.setPending(now, ctr.app, ask.ID, pendingOf(ask)) // the scheduler has counted the container itself
+	}
 	c.announce(ctr, api.EventAllocated, &ctr.AllocatedEvent)
 	c.expectLaunch(now, ctr)
 }

@@ -160,14 +160,19 @@ func (c *Cluster) applyDemand(now int64, a *app, d demand) {
 }
 
 // countGrant takes a container off the counts of the places that it is in, as the AM will.
-func (a *app) countGrant(ask *record.Ask, n *node) {
+// It reports whether one of them has all its containers by that.
+func (a *app) countGrant(ask *record.Ask, n *node) (placeServed bool) {
 	if ask.Hadoop == nil || len(ask.Hadoop.Places) == 0 {
-		return
+		return false
 	}
-	a.chargeAM(asksCost(*ask), -1)
 	ask.Hadoop = ask.Hadoop.Clone()
 	for _, place := range n.places() {
-		ask.Hadoop.SetPlace(place, ask.Hadoop.Places[place]-1)
+		wanted := ask.Hadoop.Places[place]
+		ask.Hadoop.SetPlace(place, wanted-1)
+		if wanted == 1 {
+			a.chargeAM(cost{recordBytes: listBytes([]string{place})}, -1)
+			placeServed = true
+		}
 	}
-	a.chargeAM(asksCost(*ask), 1)
+	return placeServed
 }

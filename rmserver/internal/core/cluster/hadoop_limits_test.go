@@ -19,7 +19,7 @@ type hadoopAM struct {
 	responseID int32
 }
 
-func startHadoopAM(t *testing.T) *hadoopAM {
+func startHadoopAM(t testing.TB) *hadoopAM {
 	t.Helper()
 	h := withBudgets(t, cluster.Budgets{RecordBytes: 128 * mib})
 	must(h, cluster.RegisterNode("n1", api.NodeRegistration{

@@ -45,7 +45,12 @@ func (h *hosts) update(n *node) {
 }
 
 // places returns the names that stand for a node in an ask: its own, its host's and its rack's.
-func (n *node) places() []string { return slices.Compact([]string{n.Name, n.host(), n.Rack}) }
+func (n *node) places() []string {
+	if host := n.host(); host != "" && host != n.Name {
+		return []string{n.Name, host, n.Rack}
+	}
+	return []string{n.Name, n.Rack}
+}
 
 // setPlaces says where an ask wants its containers. It does not prefer a host without a node,
 // such as one that only stores the input, since there is no point in waiting for that.

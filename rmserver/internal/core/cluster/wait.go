@@ -54,7 +54,11 @@ func (c *Cluster) syncAMAsk(now int64, a *app, ask *record.Ask) {
 	if ask.Hadoop != nil {
 		c.setPlaces(&spec, ask.Hadoop)
 	}
-	c.setAsk(now, a, waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}, spec)
+	c.setAsk(now, a, pendingOf(ask), spec)
+}
+
+func pendingOf(ask *record.Ask) waittime.Pending {
+	return waittime.Pending{Size: ask.Size, Containers: int64(max(ask.Total-ask.Granted, 0))}
 }
 
 func (c *Cluster) setAsk(now int64, a *app, p waittime.Pending, spec scheduler.AskSpec) {
