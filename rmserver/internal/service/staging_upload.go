@@ -53,6 +53,9 @@ func (s *Service) StageFile(ctx context.Context, caller *auth.Caller, p string, 
 	file := record.StagedFile{StagedPath: staged, Admin: s.stagesAsAdmin(caller)}
 	budget := uploadBudget{service: s, user: caller.User, id: rand.Text(), release: func() {}}
 	defer func() { budget.release() }()
+	if caller.App != (api.AppID{}) {
+		budget.reserved = cluster.AMAllowanceBytes // the cluster decides on that much when it has arrived
+	}
 	if !file.Admin {
 		content = io.TeeReader(content, &budget)
 	}

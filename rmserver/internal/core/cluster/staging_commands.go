@@ -32,7 +32,7 @@ func Stage(file record.StagedFile, overwrite bool) Command[None] {
 		if exists && old.Admin == file.Admin {
 			replacedCost = stagedCost(old)
 		}
-		if err := c.accountOfStaged(file).check(addedCost, replacedCost); err != nil {
+		if err := c.checkStagingBudget(file, addedCost, replacedCost); err != nil {
 			return None{}, err
 		}
 		if exists {
@@ -70,6 +70,27 @@ func (c *Cluster) CheckStage(p record.StagedPath, overwrite bool) error {
 		return nil // accepted work goes on, and MapReduce cannot commit a job without a file here
 	}
 	return c.checkSpace()
+}
+
+// checkStagingBudget lets a running job stage [AMAllowanceBytes] whatever its user holds. MapReduce cannot finish without.
+func (c *Cluster) checkStagingBudget(file record.StagedFile, added, replaced cost) error {
+	overBudget := c.accountOfStaged(file).check(added, replaced)
+	if overBudget == nil || !c.isSubmitted(file.StagingDir) || !c.apps[file.App].attempt().Registered {
+		return overBudget
+	}
+	submitted, bytes := c.apps[file.App].Submitted, added.recordBytes
+	for _, content := range added.contents {
+		bytes += content.Size
+	}
+	for _, other := range c.staging.dirs[file.StagingDir] {
+		if other.Modified > submitted {
+			bytes += stagedCost(other).recordBytes + other.Content.Size
+		}
+	}
+	if bytes > AMAllowanceBytes {
+		return overBudget
+	}
+	return nil
 }
 
 // missingParents returns the directories that a file needs above it.
@@ -126,7 +147,7 @@ func RenameStaged(from record.StagedPath, name string) Command[bool] {
 			moved, names = append(moved, file), append(names, file.Name)
 		}
 		growth := cost{recordBytes: int64(len(moved) * (len(to) - len(from.Name)))}
-		if err := cmp.Or(checkStagedNames(names), c.accountOfStaged(source).check(growth, cost{})); err != nil {
+		if err := cmp.Or(checkStagedNames(names), c.checkStagingBudget(source, growth, cost{})); err != nil {
 			return false, err
 		}
 		c.removeStaged(from)

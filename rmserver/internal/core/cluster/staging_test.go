@@ -1,6 +1,7 @@
 package cluster_test
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -189,4 +190,23 @@ func TestStagingDirectoryHasALimitOnItsFiles(t *testing.T) {
 	refusedFor(t, refusal.None, h.stage(dir, "last", "a", false))
 	refusedFor(t, refusal.None, h.stage(dir, "last", "b", true))
 	refusedSaying(t, "at most 10000", h.stage(dir, "more", "a", false))
+}
+
+// MapReduce marks its commit with files and writes its history, and fails the job if it cannot.
+func TestRunningJobStagesALittleThoughItsUserIsOverTheBudget(t *testing.T) {
+	m := startHadoopAM(t)
+	dir := record.StagingDir{App: m.id.App, User: "ana"}
+	stage := func(dir record.StagingDir, name string) error {
+		file := record.StagedFile{StagedPath: inDir(dir, name), Content: record.Content{Digest: name, Size: 1_500_000}}
+		return errOf(apply(m.harness, cluster.Stage(file, false)))
+	}
+	m.options.Budgets = cluster.Budgets{StoredBytes: 1}
+	m.restart()
+	m.now++
+	if err := errors.Join(stage(dir, "a"), stage(dir, "b")); err != nil {
+		t.Fatal(err)
+	}
+	must(m.harness, cluster.RenameStaged(inDir(dir, "a"), "done"))
+	refusedSaying(t, "budget", stage(dir, "c"))
+	refusedSaying(t, "budget", stage(record.StagingDir{App: m.newID(), User: "ana"}, "unsubmitted"))
 }
