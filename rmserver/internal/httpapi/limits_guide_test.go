@@ -164,6 +164,8 @@ func limitChecks() map[string]limitCheck {
 		"Container sizes that a user waits for":                   constant(scheduler.MaxWaitingSizes),
 		"Labels that a user waits for":                            constant(scheduler.MaxWaitingLabels),
 		"Requests of a user that hold out for preferred nodes":    constant(scheduler.MaxHoldingOut),
+		"Hosts and racks on a Hadoop master's blacklist":          constant(cluster.MaxBlacklist),
+		"Asks of a user that wait with `relaxLocality` false":     constant(scheduler.MaxStrictAsks),
 		"Finished applications":                                   constant(server.DefaultKeepFinished),
 		"Bytes of finished applications":                          constant(server.DefaultKeepFinishedMB << 20),
 

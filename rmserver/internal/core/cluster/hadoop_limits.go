@@ -20,8 +20,8 @@ const (
 	maxAskRows = maxAsks + maxAskLocations
 	// maxRowCount keeps the sums of what is pending far from overflow.
 	maxRowCount = 100_000_000
-	// maxBlacklist bounds the hosts and racks on an attempt's blacklist.
-	maxBlacklist = 10_000
+	// MaxBlacklist bounds the hosts and racks on an attempt's blacklist.
+	MaxBlacklist = 10_000
 	// maxPlaceBytes bounds the name of a host or a rack.
 	maxPlaceBytes = 255
 )
@@ -36,8 +36,8 @@ func checkHadoopHeartbeat(beat *HadoopHeartbeat) error {
 		return invalid("the heartbeat has %d resource requests; send at most %d at a time", len(beat.Rows), maxAskRows)
 	case len(beat.Releases) > maxOrders:
 		return invalid("the heartbeat has %d releases; send at most %d at a time", len(beat.Releases), maxOrders)
-	case names > 2*maxBlacklist:
-		return invalid("the heartbeat has %d changes to the blacklist; send at most %d at a time", names, 2*maxBlacklist)
+	case names > 2*MaxBlacklist:
+		return invalid("the heartbeat has %d changes to the blacklist; send at most %d at a time", names, 2*MaxBlacklist)
 	}
 	places := slices.Clone(beat.Blacklist)
 	for _, row := range beat.Rows {
@@ -108,8 +108,8 @@ func (d *demand) checkLengths() error {
 	case places > maxAskLocations:
 		return refusal.Errorf(api.CodeInvalid, refusal.Ask,
 			"the asks of an attempt name at most %d hosts and racks; name fewer", maxAskLocations)
-	case len(d.blacklist) > maxBlacklist:
-		return refusal.Errorf(api.CodeInvalid, refusal.None, "a blacklist has at most %d hosts and racks; take some off it", maxBlacklist)
+	case len(d.blacklist) > MaxBlacklist:
+		return refusal.Errorf(api.CodeInvalid, refusal.None, "a blacklist has at most %d hosts and racks; take some off it", MaxBlacklist)
 	}
 	return nil
 }
