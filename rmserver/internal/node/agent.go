@@ -294,5 +294,5 @@ func KillAll(dataDir string) error {
 	} else if err != nil {
 		return err
 	}
-	return errors.Join(dir.AwaitExit(), fileutil.Unlock(lock))
+	return errors.Join(dir.KillUntilExit(), fileutil.Unlock(lock))
 }

@@ -231,8 +231,25 @@ func (d Dir) KillAll() error {
 
 // AwaitExit waits for the supervisor to exit, which it does once no agent is connected
 // and no container runs.
-func (d Dir) AwaitExit() error {
-	ctx, cancel := context.WithTimeout(context.Background(), supervisorTimeout)
+func (d Dir) AwaitExit() error { return d.awaitExit(supervisorTimeout) }
+
+// KillUntilExit is [Dir.AwaitExit] after [Dir.KillAll]. It also kills what the
+// supervisor starts meanwhile, on the last orders of an agent that has died.
+func (d Dir) KillUntilExit() (err error) {
+	for range supervisorTimeout / time.Second {
+		err = d.awaitExit(time.Second)
+		if !errors.Is(err, fileutil.ErrLocked) {
+			break
+		}
+		if err := d.KillAll(); err != nil {
+			return err
+		}
+	}
+	return err
+}
+
+func (d Dir) awaitExit(timeout time.Duration) error {
+	ctx, cancel := context.WithTimeout(context.Background(), timeout)
 	defer cancel()
 	var lock *os.File
 	var err error
