@@ -84,7 +84,7 @@ func (p *yarnProvider) connect(
 		diags.AddError("Cannot configure the yarn provider", tfutil.Sentence(err.Error()))
 		return nil, nil
 	}
-	return conn.New(c), launcher.New(homes, launcher.OnHadoop(c, cfg))
+	return conn.New(c), launcher.New(homes, launcher.ClusterOf(c, cfg))
 }
 
 func (p *yarnProvider) Resources(context.Context) []func() resource.Resource {

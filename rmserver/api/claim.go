@@ -24,6 +24,17 @@ func (c TagClaim) Check(holder AppID) error {
 	return Errorf(CodeTagClaimed, "claim", "%v has the tag %s; use that application, or claim the tag after it under a new id", holder, c.Tag)
 }
 
+// validateAlone checks a claim whose submission is yet to come.
+func (c TagClaim) validateAlone() error {
+	if err := ValidateTag(c.Tag); err != nil {
+		return invalid("claim.tag", "%v", err)
+	}
+	if _, err := ParseAppID(c.After); err != nil && c.After != "" {
+		return invalid("claim.after", "%v", err)
+	}
+	return nil
+}
+
 func (c TagClaim) validate(id AppID, tags []string) error {
 	if !slices.Contains(tags, c.Tag) {
 		return invalid("claim.tag", "%q is not among the application-tags; add it there", c.Tag)

@@ -41,7 +41,8 @@ const (
 	FeatureNodeLabels Feature = "node-labels" // an application can be confined to labelled nodes
 )
 
-// FeatureFrameworks means that the launchers of Spark, Flink and MapReduce can submit to the server. Only Hadoop has it.
+// FeatureFrameworks means that the launchers of Spark, Flink and MapReduce can submit to the server.
+// rmserver lists it while it has Hadoop's RPC on.
 const FeatureFrameworks Feature = "frameworks"
 
 // Support says whether a feature can be used, and who provides it.

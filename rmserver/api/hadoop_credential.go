@@ -20,6 +20,8 @@ type HadoopCredentialRequest struct {
 	// Every application that is submitted with the credential gets these, in place of its own.
 	Timeouts     TimeoutSettings `json:"timeouts,omitzero"`
 	GraceSeconds *float64        `json:"graceSeconds,omitempty"`
+	// Claim is made by each of them that has its tag.
+	Claim *TagClaim `json:"claim,omitempty"`
 }
 
 // Validity returns how long the credential lasts unless it is renewed.
@@ -31,6 +33,11 @@ func (r HadoopCredentialRequest) Validity() time.Duration {
 func (r HadoopCredentialRequest) Validate() error {
 	if limit := int64(MaxCredentialValidity.Seconds()); r.ValidSeconds < 0 || r.ValidSeconds > limit {
 		return invalid("validSeconds", "%d is out of range; give 1 to %d, and renew the credential to keep it longer", r.ValidSeconds, limit)
+	}
+	if r.Claim != nil {
+		if err := r.Claim.validateAlone(); err != nil {
+			return err
+		}
 	}
 	return cmp.Or(r.Timeouts.validate(), ValidateGrace(r.GraceSeconds))
 }

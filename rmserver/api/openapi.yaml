@@ -1960,6 +1960,7 @@ components:
         validSeconds: {type: integer, format: int64, description: 'How long it lasts unless it is renewed: 1200 by default, and at most 86400.'}
         timeouts: {$ref: '#/components/schemas/TimeoutSettings'}
         graceSeconds: {type: number}
+        claim: {$ref: '#/components/schemas/TagClaim'}
     HeartbeatPolicy:
       description: "Sets the interval that nodes and masters are advised to keep (YARN-3630): standard + waiting events \xD7 ratio \xD7 rescale, up to a\
         \ cap. rmserver only."
@@ -2584,6 +2585,7 @@ components:
         graceSeconds: {type: number, description: The time from SIGTERM to SIGKILL. nil takes the server's.}
         submitsApplications: {type: boolean, description: The command may submit as its owner. What it submits ends when it does.}
         claim: {$ref: '#/components/schemas/TagClaim'}
+        overRpc: {type: boolean, description: 'One of Hadoop''s clients submitted it. It can be read, but not submitted again.'}
     TagClaim:
       description: Refuses a submission with TAG_CLAIMED if its user has a newer application with the tag, live or in the history. It is not stored.
       type: object

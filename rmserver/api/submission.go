@@ -57,6 +57,8 @@ type Submission struct {
 	SubmitsApplications bool `json:"submitsApplications,omitempty"`
 	// Claim is a condition of the request, and is not stored. On Hadoop the client emulates it.
 	Claim *TagClaim `json:"claim,omitempty"`
+	// OverRPC marks what one of Hadoop's clients has submitted. It can be read, but not submitted again.
+	OverRPC bool `json:"overRpc,omitempty"`
 }
 
 // Tags labels an application. Servers keep them in lower case, as a set.

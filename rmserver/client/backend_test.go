@@ -77,7 +77,7 @@ func TestEveryFeatureOfRmserverIsExplainedForHadoop(t *testing.T) {
 		}
 	}
 	for feature := range hadoop.Features {
-		if !ours.Native(feature) && feature != api.FeatureFrameworks {
+		if !ours.Native(feature) {
 			t.Errorf("rmserver does not offer %q", feature)
 		}
 	}

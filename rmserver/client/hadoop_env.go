@@ -38,15 +38,17 @@ func (c *Client) CancelHadoopCredential(ctx context.Context, name string) error 
 type HadoopEnv struct {
 	// Variables go into the program's environment. The configuration refers to them, and is useless without.
 	Variables map[string]string
-	// ConfDir is the HADOOP_CONF_DIR among them.
-	ConfDir string
+	// Dir holds all the files, and ConfDir, which is in it, is the HADOOP_CONF_DIR among the variables.
+	Dir, ConfDir string
+	// StagingArea is the URL of the file system in which the server takes a job's files.
+	StagingArea string
 	// User owns what the program submits.
 	User string
 	// Expiry is when the credential ends if it is never renewed.
 	Expiry time.Time
 
 	client      *Client
-	name, dir   string
+	name        string
 	stopRenewal context.CancelFunc
 	renewal     sync.WaitGroup
 }
@@ -91,12 +93,12 @@ func (e *HadoopEnv) writeFiles(ctx context.Context, credential api.HadoopCredent
 	if err != nil {
 		return err
 	}
-	e.dir, err = os.MkdirTemp(parent, "hadoop-env-")
+	e.Dir, err = os.MkdirTemp(parent, "hadoop-env-")
 	if err != nil {
 		return err
 	}
-	e.ConfDir = filepath.Join(e.dir, "conf")
-	tokenFile := filepath.Join(e.dir, "tokens")
+	e.ConfDir = filepath.Join(e.Dir, "conf")
+	tokenFile := filepath.Join(e.Dir, "tokens")
 	if err := errors.Join(os.Mkdir(e.ConfDir, 0o700), os.WriteFile(tokenFile, tokens, 0o600)); err != nil {
 		return err
 	}
@@ -104,6 +106,7 @@ func (e *HadoopEnv) writeFiles(ctx context.Context, credential api.HadoopCredent
 	if err != nil {
 		return err
 	}
+	e.StagingArea = hadoopconf.StagingArea(e.Variables)
 	maps.Copy(e.Variables, hadoopconf.ClientVariables(credential.User, tokenFile))
 	return nil
 }
@@ -135,7 +138,7 @@ func (e *HadoopEnv) Environ(base []string) []string {
 func (e *HadoopEnv) Close() error {
 	e.stopRenewal()
 	e.renewal.Wait()
-	removeErr := os.RemoveAll(e.dir)
+	removeErr := os.RemoveAll(e.Dir)
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
 	err := e.client.CancelHadoopCredential(ctx, e.name)

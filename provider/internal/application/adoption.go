@@ -192,7 +192,7 @@ func (r *applicationResource) adopt(ctx context.Context, m *resourceModel, app a
 		found.Lifetime = m.Lifetime
 	}
 	_, expiry := r.Conn.updateInPlace(ctx, app, m, &found, &private, diags)
-	if diags.HasError() && m.framework() != nil && tfutil.IsSet(m.Lifetime) && expiry.IsNull() {
+	if diags.HasError() && m.framework() != nil && tfutil.IsSet(m.Lifetime) && expiry.IsNull() && !r.Conn.submitsWhole(ctx) {
 		// Its launch was cut short before the lifetime was set, and no state is going to hold it.
 		s := api.Submission{ID: app.ID, Timeouts: m.submission().Timeouts}
 		if err := r.Conn.CompleteSubmission(context.WithoutCancel(ctx), s); err != nil {

@@ -67,7 +67,7 @@ var fileAttributes = append([]string{"application"}, slices.Sorted(maps.Keys(spa
 func (f *frameworkBlock) attribute() attribute {
 	return attribute{
 		name:            string(f.name),
-		doc:             f.doc + " It takes the place of `command`, and needs Hadoop." + replacesDoc,
+		doc:             f.doc + " It takes the place of `command`." + replacesDoc,
 		block:           optionalBlock(f.attributes),
 		notInSchedule:   true,
 		unknownOnHadoop: true,

@@ -66,9 +66,9 @@ func TestBlocksThatAreRefusedAtValidation(t *testing.T) {
 	}
 }
 
-func TestBlockIsRefusedAtPlanOnRMServer(t *testing.T) {
-	acctest.New(t, rmtest.Options{NoNode: true}).ExpectRefusals("plan",
-		acctest.Refused("resource yarn_application", "name = \"a\"\n"+remoteSpark(), "Spark job", "Hadoop's RPC", "Run the job on Hadoop"))
+func TestBlockIsRefusedAtPlanWhileRPCIsOff(t *testing.T) {
+	acctest.New(t, rmtest.Options{NoNode: true, Flags: []string{"--hadoop-rpc=false"}}).ExpectRefusals("plan",
+		acctest.Refused("resource yarn_application", "name = \"a\"\n"+remoteSpark(), "Spark job", "Hadoop's RPC", "start it with --hadoop-rpc"))
 }
 
 func TestBlockMayBeUnknownUntilTheApply(t *testing.T) {

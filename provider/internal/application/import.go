@@ -39,15 +39,23 @@ func (r *applicationResource) ImportState(ctx context.Context, req resource.Impo
 }
 
 // submissionOf returns what was submitted or, on Hadoop, as much of that as the report shows.
+// So it does for what a launcher has submitted to rmserver, whose command is the framework's and in no configuration.
 func (c *Connection) submissionOf(ctx context.Context, app api.App) (api.Submission, error) {
 	supported, err := c.Supports(ctx, api.FeatureSubmissions)
 	if err != nil {
 		return api.Submission{}, err
 	}
+	var stored api.Submission
 	if supported {
-		return c.Submission(ctx, app.ID)
+		stored, err = c.Submission(ctx, app.ID)
+		if err != nil || !stored.OverRPC {
+			return stored, err
+		}
 	}
-	s := api.Submission{Name: app.Name, Type: app.Type, Queue: app.Queue, Tags: api.Tags{Tag: tagsOf(app)}, NodeLabel: app.NodeLabel}
+	s := api.Submission{
+		Name: app.Name, Type: app.Type, Queue: app.Queue, Tags: api.Tags{Tag: tagsOf(app)}, NodeLabel: app.NodeLabel,
+		Timeouts: stored.Timeouts,
+	}
 	if app.Priority > 0 {
 		s.Priority = &app.Priority
 	}

@@ -16,7 +16,7 @@ import (
 )
 
 // A Spark, Flink or MapReduce job is submitted by its framework's launcher, which sets no lifetime.
-// So a launch has these steps:
+// So a launch has these steps, but for the third on rmserver, where the launcher's credential carries the timeouts:
 //
 //  1. Record a tag that no other launch has, and start the launcher with it.
 //  2. Wait for the first application that has the tag. That is the job.
@@ -72,10 +72,14 @@ func (l *launch) run(ctx context.Context, claim *api.TagClaim, private *privateS
 		return "", true
 	}
 	defer l.removeTempFiles()
-	if !l.start(ctx) || !l.awaitJob(ctx) {
+	l.job.Submission.Claim = claim
+	if !l.start(ctx) {
 		return "", false
 	}
-	refusal := l.complete(context.WithoutCancel(ctx), claim)
+	if found, claimLost := l.awaitJob(ctx); !found {
+		return "", claimLost
+	}
+	refusal := l.complete(context.WithoutCancel(ctx))
 	switch {
 	case refusal != nil:
 	case l.m.runsProgram():
@@ -124,36 +128,47 @@ func (l *launch) start(ctx context.Context) bool {
 }
 
 // awaitJob reports whether the launcher has submitted an application. If not, it has ended.
-func (l *launch) awaitJob(ctx context.Context) bool {
+func (l *launch) awaitJob(ctx context.Context) (found, claimLost bool) {
 	switch err := l.launcher.AwaitJob(ctx); {
 	case len(l.launcher.Apps) > 0:
-		return true
+		return true, false
 	case err != nil:
 		l.diags.Append(l.unconfirmed(err))
 	case l.launcher.WasKilled():
 		// A busy server may still take a submission that was on its way, so the record stays.
 		l.diags.Append(l.nothingSubmitted(ctx))
 		removeStagingDir(l.command.StagingDir, l.diags)
+	case l.conn.submitsWhole(ctx) && l.conn.isClaimLost(ctx, l.job.Submission.Claim): // so rmserver has refused it
+		l.discard()
+		return false, true
 	default:
 		l.diags.Append(l.nothingSubmitted(ctx))
 		l.discard()
 	}
-	return false
+	return false, false
+}
+
+// submitsWhole reports whether a launcher's job has its timeouts and its claim from its submission, as on rmserver.
+func (c *Connection) submitsWhole(ctx context.Context) bool {
+	supported, _ := c.Supports(context.WithoutCancel(ctx), api.FeatureSubmitTimeouts) // rmserver's answer is kept from the first call
+	return supported
 }
 
 // errUntagged refuses a job that was submitted without our settings.
 var errUntagged = errors.New("the application lacks the tag of its launch")
 
-// complete gives the job what no launcher can: its claim and its lifetime. After an error it is not wanted.
-func (l *launch) complete(ctx context.Context, claim *api.TagClaim) error {
+// complete gives the job what no launcher can on Hadoop: its claim and its lifetime. After an error it is not wanted.
+func (l *launch) complete(ctx context.Context) error {
 	job := l.launcher.Apps[0]
 	if supervisor.TagOf(job) != l.tag {
 		return errUntagged
 	}
 	s := l.job.Submission
-	s.ID, s.Claim = job.ID, claim
-	if err := l.conn.CompleteSubmission(ctx, s); err != nil {
-		return err
+	s.ID = job.ID
+	if !l.conn.submitsWhole(ctx) {
+		if err := l.conn.CompleteSubmission(ctx, s); err != nil {
+			return err
+		}
 	}
 	if l.record != nil {
 		l.record.SetApp(job.ID) // now, since a program may run for hours

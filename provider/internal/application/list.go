@@ -132,7 +132,7 @@ func (l *applicationList) describe(ctx context.Context, req list.ListRequest, ap
 	if !req.IncludeResource {
 		return result, true
 	}
-	submission, err := l.Conn.Submission(ctx, app.ID)
+	submission, err := l.Conn.submissionOf(ctx, app)
 	if err != nil {
 		result.Diagnostics.Append(tfutil.APIError("Cannot read "+app.ID, err))
 		return result, api.CodeOf(err) != api.CodeNotFound

@@ -45,6 +45,8 @@ type draft struct {
 	defaults  settings
 	installed installation
 	homes     Homes
+	// ownFS is the default file system that the job, the framework's defaults or the site's configuration name, or "".
+	ownFS string
 }
 
 // Prepare returns the command that submits the job, with the launch tag beside its own. It starts no JVM.
@@ -57,7 +59,7 @@ func (l *Launchers) Prepare(ctx context.Context, job Job, launchTag string) (Com
 	if err != nil {
 		return Command{}, err
 	}
-	access, err := l.cluster.Access(ctx)
+	access, err := l.cluster.Access(ctx, job.Submission)
 	if err != nil {
 		return Command{}, err
 	}
@@ -84,7 +86,7 @@ func (f *framework) build(ctx context.Context, d draft, launchTag string) (err e
 	}
 	d.settings[f.keys.tags] = strings.Join(append(tags, launchTag), ",")
 
-	if err := f.keys.chooseStagingDir(d, launchTag); err != nil {
+	if err := f.chooseStaging(d, launchTag); err != nil {
 		return err
 	}
 	d.useUTF8()

@@ -22,6 +22,8 @@ type framework struct {
 	needsMainClass func(Job) bool
 	// defaults reads the settings that the launcher has before it is given any.
 	defaults func(installation, Access) (settings, error)
+	// onStagingArea adds the settings for a cluster that has an [Access.StagingArea]. It may be nil.
+	onStagingArea func(draft) error
 	// command completes the command from the job and its settings.
 	command func(context.Context, draft) error
 	// failureRemedy is [Framework.FailureRemedy]. It may be nil.

@@ -41,7 +41,7 @@ func (h *hadoop) User(ctx context.Context) (string, error) {
 	return conf.user, nil
 }
 
-func (h *hadoop) Access(ctx context.Context) (Access, error) {
+func (h *hadoop) Access(ctx context.Context, _ api.Submission) (Access, error) {
 	conf, err := h.check(ctx)
 	if err != nil {
 		return Access{}, err

@@ -17,6 +17,7 @@ import (
 	"github.com/jcmturner/gokrb5/v8/keytab"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/launcher"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/client"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/queueconf"
 )
@@ -88,7 +89,7 @@ func hadoopAt(t *testing.T, p *webPort, config client.Config) launcher.Cluster {
 
 func accessTo(t *testing.T, cluster launcher.Cluster) launcher.Access {
 	t.Helper()
-	access, err := cluster.Access(t.Context())
+	access, err := cluster.Access(t.Context(), api.Submission{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -97,7 +98,7 @@ func accessTo(t *testing.T, cluster launcher.Cluster) launcher.Access {
 
 func expectNoAccess(t *testing.T, cluster launcher.Cluster, phrases ...string) {
 	t.Helper()
-	_, err := cluster.Access(t.Context())
+	_, err := cluster.Access(t.Context(), api.Submission{})
 	for _, phrase := range phrases {
 		if err == nil || !strings.Contains(err.Error(), phrase) {
 			t.Errorf("want an error with %q, got %v", phrase, err)

@@ -28,5 +28,6 @@ type Job struct {
 	PyFiles, Jars, Files, Archives []string
 
 	// Submission gives the name, queue, priority, tags, node label, environment and number of attempts.
+	// On rmserver it also gives the timeouts, the grace period and the claim.
 	Submission api.Submission
 }

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/yarnform/terraform-provider-yarn/provider/internal/launcher"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 )
 
 const launchTag = "terraform-launch:k3x9"
@@ -60,7 +61,7 @@ func writeTree(t *testing.T, dir string, files map[string]string) {
 
 func (m *machine) install(name, text string) { writeTree(m.t, m.home, map[string]string{name: text}) }
 
-func (m *machine) Access(context.Context) (launcher.Access, error) {
+func (m *machine) Access(context.Context, api.Submission) (launcher.Access, error) {
 	property := func(key string) string { return m.site[key] }
 	return launcher.Access{ConfDir: "/conf", Property: property, Env: slices.Clone(m.env)}, nil
 }

@@ -45,6 +45,7 @@ var mapReduce = framework{
 	validate:       validateMapReduce,
 	needsMainClass: func(Job) bool { return true },
 	defaults:       mapReduceDefaults,
+	onStagingArea:  mapReduceOnStagingArea,
 	command:        mapReduceCommand,
 	failureRemedy:  mapReduceFailureRemedy,
 }

@@ -14,7 +14,10 @@ import (
 	"github.com/magiconair/properties"
 )
 
-const sparkExecutorEnv = "spark.executorEnv."
+const (
+	sparkExecutorEnv = "spark.executorEnv."
+	sparkStaging     = "spark.yarn.stagingDir"
+)
 
 var spark = framework{
 	title: "Spark", program: "spark-submit",
@@ -25,7 +28,7 @@ var spark = framework{
 		priority:    "spark.yarn.priority",
 		tags:        "spark.yarn.tags",
 		attempts:    "spark.yarn.maxAppAttempts",
-		staging:     "spark.yarn.stagingDir",
+		staging:     sparkStaging,
 		labels:      []string{"spark.yarn.am.nodeLabelExpression", "spark.yarn.executor.nodeLabelExpression"},
 		envPrefixes: []string{"spark.yarn.appMasterEnv.", sparkExecutorEnv},
 		fixed: []fixedSetting{
@@ -42,6 +45,7 @@ var spark = framework{
 	validate:       validateSpark,
 	needsMainClass: func(job Job) bool { return !isScript(job.Application) },
 	defaults:       sparkDefaults,
+	onStagingArea:  sparkOnStagingArea,
 	command:        sparkCommand,
 }
 

@@ -48,9 +48,21 @@ func RemoveStagingDir(dir string) error {
 	return os.RemoveAll(dir)
 }
 
+// chooseStaging decides where the launcher puts the job's files.
+func (f *framework) chooseStaging(d draft, launchTag string) error {
+	d.ownFS = f.keys.defaultFS(d)
+	switch {
+	case d.access.StagingArea == "":
+		return f.keys.chooseStagingDir(d, launchTag)
+	case f.onStagingArea != nil:
+		return f.onStagingArea(d)
+	}
+	return nil
+}
+
 // chooseStagingDir chooses a directory if the framework's own would be on the local file system and no setting names one.
 func (k *keys) chooseStagingDir(d draft, launchTag string) (err error) {
-	if !isLocalFS(k.defaultFS(d)) || d.setting(k.staging) != "" {
+	if !isLocalFS(d.ownFS) || d.setting(k.staging) != "" {
 		return nil
 	}
 	d.StagingDir, err = StagingDir(launchTag)
@@ -63,7 +75,7 @@ func (k *keys) chooseStagingDir(d draft, launchTag string) (err error) {
 
 // defaultFS returns the file system that the launcher will take for the default one, or "".
 func (k *keys) defaultFS(d draft) string {
-	const key, deprecatedKey = "fs.defaultFS", "fs.default.name"
+	const key, deprecatedKey = defaultFSKey, "fs.default.name"
 	conf, defaults := k.inHadoop(d.settings), k.inHadoop(d.defaults)
 	return cmp.Or(conf[key], conf[deprecatedKey], defaults[key], defaults[deprecatedKey], d.access.Property(key), d.access.Property(deprecatedKey))
 }

@@ -3,6 +3,8 @@ package service
 import (
 	"cmp"
 	"context"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -30,6 +32,9 @@ func (s *Service) PutHadoopCredential(
 	credential := record.Credential{
 		ID: id, User: caller.User, Source: s.auth.Source(caller),
 		Timeouts: map[api.TimeoutType]record.Limit{}, GraceMs: asMs(request.GraceSeconds),
+	}
+	if request.Claim != nil {
+		credential.ClaimTag, credential.ClaimAfter = strings.ToLower(request.Claim.Tag), request.Claim.After
 	}
 	for _, setting := range request.Timeouts.Timeout {
 		typ, limit, _ := parseTimeoutSetting(setting)
@@ -76,17 +81,21 @@ func (s *Service) validCredential(id string) (*record.Credential, error) {
 }
 
 // applyCredential gives a spec the timeouts and the grace period of the credential that submits it, if one does.
-func (s *Service) applyCredential(spec *record.Spec, caller *auth.Caller) error {
+// It returns the claim that the credential makes for it, or nil.
+func (s *Service) applyCredential(spec *record.Spec, caller *auth.Caller) (*api.TagClaim, error) {
 	if caller.Credential() == "" {
-		return nil
+		return nil, nil
 	}
 	credential, err := s.validCredential(caller.Credential())
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for typ, limit := range credential.Timeouts {
 		spec.SetTimeout(typ, limit)
 	}
 	spec.GraceMs = cmp.Or(credential.GraceMs, spec.GraceMs)
-	return nil
+	if !slices.Contains(spec.Tags, credential.ClaimTag) {
+		return nil, nil
+	}
+	return &api.TagClaim{Tag: credential.ClaimTag, After: credential.ClaimAfter}, nil
 }

@@ -2,6 +2,7 @@ package service
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
@@ -32,6 +33,9 @@ func (s *Service) Info(_ context.Context, caller *auth.Caller) (Info, error) {
 	}
 	info := newInfo(s.cfg.Version, s.manager.Epoch(), "ACTIVE", s.store.Kind())
 	info.StoreSpace = s.manager.StoreSpace()
+	if s.cfg.HadoopRPC.On() {
+		info.Features = slices.Concat(features, []api.Feature{api.FeatureFrameworks})
+	}
 	return info, nil
 }
 

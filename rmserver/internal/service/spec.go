@@ -63,6 +63,7 @@ func submissionFromSpec(spec *record.Spec) api.Submission {
 		Timeouts:     api.TimeoutSettings{Timeout: specTimeouts(spec)},
 
 		SubmitsApplications: spec.SubmitsAs != nil,
+		OverRPC:             spec.Launch.Hadoop,
 	}
 }
 

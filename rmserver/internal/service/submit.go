@@ -43,6 +43,10 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	if err := s.Authorize(caller, Users, Target{}); err != nil {
 		return api.AppID{}, err
 	}
+	if sub.OverRPC {
+		return api.AppID{}, invalid("overRpc",
+			"a launcher such as spark-submit made this submission, and the files that it staged are not in it; run that launcher again")
+	}
 	if sub.Instances == 0 {
 		return api.AppID{}, invalid("instances", "0 would run nothing; give 1 to %d, or leave it out", api.MaxInstances)
 	}
@@ -52,7 +56,8 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	spec := specFromSubmission(sub, caller.User)
 	spec.MasterLabel, spec.FailureValidityMs = hadoop.MasterLabel, hadoop.FailureValidityMs
 	s.setRights(spec, caller, sub)
-	if err := s.applyCredential(spec, caller); err != nil {
+	credentialClaim, err := s.applyCredential(spec, caller)
+	if err != nil {
 		return api.AppID{}, err
 	}
 	if spec.ID.Cluster == 0 || spec.ID.Seq == 0 || !s.manager.MayHaveIssued(spec.ID) {
@@ -61,8 +66,8 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 	if !caller.Admin && s.issued.isAnothers(spec.ID, caller.User) {
 		return api.AppID{}, refusal.Errorf(api.CodeInvalid, refusal.UnissuedID, "%v was issued to another user", spec.ID)
 	}
-	if sub.Claim != nil {
-		release, err := s.claimTag(ctx, spec, *sub.Claim)
+	if claim := cmp.Or(sub.Claim, credentialClaim); claim != nil {
+		release, err := s.claimTag(ctx, spec, *claim)
 		if err != nil {
 			return api.AppID{}, err
 		}
@@ -74,7 +79,7 @@ func (s *Service) Submit(ctx context.Context, caller *auth.Caller, sub *api.Subm
 		}
 		return spec.ID, err
 	}
-	err := s.submit(ctx, caller, spec)
+	err = s.submit(ctx, caller, spec)
 	if api.CodeOf(err) == api.CodeNoSpace {
 		err = cmp.Or(s.checkNeverSubmitted(spec.ID), err)
 	}

@@ -112,6 +112,7 @@ func everyField() (live *record.Batch, finished record.App) {
 	live.Credentials = []record.Credential{{
 		ID: "00112233", User: "alice", Source: "token 0123456789abcdef", Expiry: 1,
 		Timeouts: map[api.TimeoutType]record.Limit{api.Lifetime: {At: 2, TotalMs: 3}}, GraceMs: new(int64(4)),
+		ClaimTag: "a", ClaimAfter: "application_1767225600000_0001",
 	}}
 	for i, cause := range []record.StopCause{record.StopReleased, record.StopPreempted} {
 		live.Containers = append(live.Containers, record.Container{ID: containerID(2, 3, 5+i), Stop: cause})

@@ -27,7 +27,8 @@ func (b Backend) Nodes(ctx context.Context) ([]api.Node, error) {
 func (Backend) Capabilities(_ context.Context, info api.ClusterInfo) (api.Capabilities, error) {
 	features := map[api.Feature]api.Capability{api.FeatureFrameworks: {
 		Support: api.SupportAbsent,
-		Reason:  "Spark, Flink and MapReduce speak Hadoop's RPC, which rmserver does not serve. Run the job on Hadoop.",
+		Reason: "Spark, Flink and MapReduce speak Hadoop's RPC, which the server has off, as it does by default beyond loopback. " +
+			"On a network that you trust, start it with --hadoop-rpc. If it does not know that flag, upgrade it.",
 	}}
 	unlisted := []api.Feature{
 		api.FeatureCaller, api.FeatureNodeDrain, api.FeatureTokens, api.FeatureBackup,

@@ -13,4 +13,7 @@ type Credential struct {
 	// Every application that is submitted with it gets these.
 	Timeouts map[api.TimeoutType]Limit `json:"timeouts,omitempty"`
 	GraceMs  *int64                    `json:"graceMs,omitempty"`
+	// Those that have ClaimTag claim it after ClaimAfter, as by an [api.TagClaim].
+	ClaimTag   string `json:"claimTag,omitempty"`
+	ClaimAfter string `json:"claimAfter,omitempty"`
 }
