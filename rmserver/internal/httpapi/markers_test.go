@@ -37,9 +37,13 @@ func TestMarkersAreExpandedOnlyInARawSubmission(t *testing.T) {
 	}
 	s.putSchedule(schedule("raw-run")).is(200)
 	must(s.Client.PutSchedule(t.Context(), schedule("client-run")))(t)
+	const oldProvider = "terraform-provider-yarn/0.1.0 Terraform/1.5.7"
+	s.do("POST", "/apps", s.marked("old-cli", 0), "User-Agent", "rmserver/0.1.0").is(202)
+	s.do("PUT", "/schedules/old-run", map[string]any{"schedule": schedule("old-run")}, "User-Agent", oldProvider).is(200)
 
 	for file, want := range map[string]string{
 		"raw": expanded, "large": expanded, "raw-run": expanded, "client": verbatim, "client-run": verbatim,
+		"old-cli": verbatim, "old-run": verbatim,
 	} {
 		equal(t, file, s.awaitFile(file), want)
 	}

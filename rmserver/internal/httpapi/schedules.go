@@ -40,6 +40,7 @@ func (s *server) putSchedule(r *http.Request, caller *auth.Caller) (any, error) 
 	if body.Schedule.Name != name {
 		return nil, invalid("name", "the body names %q and the path %q; name the same schedule in both", body.Schedule.Name, name)
 	}
+	keepOwnClientsText(r, &body.Schedule.Application.Launch)
 	schedule, err := s.service.PutSchedule(r.Context(), caller, &body.Schedule)
 	return scheduleReply(schedule), err
 }

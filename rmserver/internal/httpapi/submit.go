@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"net/http"
+	"strings"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
@@ -19,6 +20,7 @@ func (s *server) submit(r *http.Request, caller *auth.Caller) (any, error) {
 		return nil, err
 	}
 	sub, options := body.Split()
+	keepOwnClientsText(r, &sub.Launch)
 	id, err := s.service.Submit(r.Context(), caller, sub, options)
 	if err != nil {
 		return nil, err
@@ -27,6 +29,14 @@ func (s *server) submit(r *http.Request, caller *auth.Caller) (any, error) {
 		w.Header().Set("Location", originOf(r).URL(api.BasePath+"/apps/"+id.String()))
 		w.WriteHeader(http.StatusAccepted)
 	}), nil
+}
+
+// keepOwnClientsText makes a launch from the provider or the CLI verbatim. Those of 0.1.0 cannot ask for that.
+func keepOwnClientsText(r *http.Request, launch *api.Launch) {
+	product, _, _ := strings.Cut(r.UserAgent(), "/")
+	if product == "terraform-provider-yarn" || product == "rmserver" {
+		launch.Verbatim = launch.HasMarkers()
+	}
 }
 
 type submissionReply struct {
