@@ -83,7 +83,7 @@ func (o *output) locate(mapID string, reducer int64) (entry indexEntry, err erro
 	return entry, nil
 }
 
-// open takes only a regular file. Without O_NONBLOCK, it would wait for ever on a named pipe.
+// open takes only a file that the job has written. Without O_NONBLOCK, it would wait for ever on a named pipe.
 func (o *output) open(mapID, name string) (file *os.File, size int64, err error) {
 	name = path.Join("output", mapID, name)
 	file, err = o.dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
@@ -95,7 +95,18 @@ func (o *output) open(mapID, name string) (file *os.File, size int64, err error)
 		_ = file.Close()
 		return nil, 0, fmt.Errorf("%s is not a regular file", name)
 	}
+	if !o.isJobsOwn(info) {
+		_ = file.Close()
+		return nil, 0, fmt.Errorf("%s has another owner or a second link", name)
+	}
 	return file, info.Size(), nil
+}
+
+// isJobsOwn is false for a file that a container has moved or linked here, and may be unable to read itself.
+func (o *output) isJobsOwn(file os.FileInfo) bool {
+	dir, err := o.dir.Stat(".")
+	stat := file.Sys().(*syscall.Stat_t)
+	return err == nil && stat.Nlink == 1 && stat.Uid == dir.Sys().(*syscall.Stat_t).Uid
 }
 
 func (o *output) length() (total int64) {

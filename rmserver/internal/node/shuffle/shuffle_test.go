@@ -190,6 +190,9 @@ func TestAJobsFilesAreNotTrusted(t *testing.T) {
 			n.check(os.WriteFile(outside, []byte("secret"), 0o600))
 			return os.Symlink(outside, path)
 		}), "escapes"},
+		"hard link": {replaceData(func(n *testNode, path string) error {
+			return os.Link(n.path(map0, dataFile), path)
+		}), "a second link"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			n := startNode(t)
