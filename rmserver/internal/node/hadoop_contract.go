@@ -23,6 +23,10 @@ var hadoopMarkers = strings.NewReplacer("{{", "$", "}}", "", "<CPS>", ":", "<LOG
 
 // addHadoopContract gives out the command and the variables of a launch that came over RPC, and all that such a launch expects of its node.
 func (l launcher) addHadoopContract(out *executor.Launch, w api.WantedContainer) error {
+	if strings.ContainsAny(l.workDir, " \t\n") { // Hadoop's clients quote no path in their commands
+		return fmt.Errorf("a Hadoop job cannot run under %q, which has a space; "+
+			"give the node a --data-dir (as root, a --work-dir) without one", l.workDir)
+	}
 	tokens, err := hadooptoken.ParseFile(w.Launch.Hadoop.Credentials)
 	if err != nil {
 		return fmt.Errorf("its credentials are %w", err)

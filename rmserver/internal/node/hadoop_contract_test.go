@@ -243,3 +243,11 @@ func testAppDirBudget(t *testing.T, h *fetchHarness) {
 		t.Errorf("the short container ended with %+v", j.end)
 	}
 }
+
+func TestHadoopJobUnderAPathWithASpaceIsToldWhy(t *testing.T) {
+	h := newFetchHarness(t)
+	h.cfg.DataDir = filepath.Join(h.scratch, "a b")
+	h.start()
+	wantContains(t, h.awaitEnd(h.newHadoopApp(1).run("true"), -1, "").Diagnostics, "which has a space")
+	h.awaitEnd(h.launch("true"), 0, "")
+}

@@ -1,7 +1,9 @@
 package node
 
 import (
+	"cmp"
 	"maps"
+	"path/filepath"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
@@ -17,6 +19,7 @@ type launcher struct {
 	policies  policies
 	endpoints string
 	caFile    string
+	workDir   string // under which the working directories are
 	program   ownProgram
 	port      *hadoopPort
 	homes     map[string]string // the variables that say where Java and Hadoop are
@@ -24,7 +27,9 @@ type launcher struct {
 
 func newLauncher(cfg Config, box sandbox, port *hadoopPort) launcher {
 	env := baseEnvironment(box.user, cfg.Environment)
+	dataDir, _ := filepath.Abs(cfg.DataDir)
 	return launcher{
+		workDir:  cmp.Or(box.WorkDir, dataDir),
 		policies: box.policies, endpoints: cfg.Endpoints, caFile: cfg.CAFile, port: port,
 		program: findOwnProgram(box.Sandbox), homes: hadoopHomes(cfg.JavaHome, env),
 		common: executor.Launch{
