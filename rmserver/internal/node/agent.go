@@ -196,6 +196,9 @@ func (a *Agent) Run(ctx context.Context) error {
 	a.tasks.Go(func() { a.health.run(ctx, a.cleaner.checkSpace) })
 	a.tasks.Go(func() { a.cleaner.run(ctx, a.containers.forget) })
 	a.tasks.Go(func() { a.appDirs.run(ctx) })
+	for _, path := range a.health.fileSystems {
+		a.tasks.Go(func() { a.appDirs.watchSpace(ctx, path) })
+	}
 	a.tasks.Go(func() { a.containers.fetcher.expireCache(ctx) })
 	a.port.resume(ctx)
 	err := a.runSessions(ctx)

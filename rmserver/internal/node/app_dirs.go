@@ -1,13 +1,21 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
+	"maps"
 	"slices"
+	"time"
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/disk"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/executor"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/retry"
 )
+
+// retainedFirst is how long the [retentionCleaner] has to end a shortage before a live application loses files.
+const retainedFirst = 2 * time.Second
 
 // appDirCleaner removes the directories of applications that have ended. Each heartbeat names the
 // applications that have a directory and no container, and its reply says which of them have ended.
@@ -71,6 +79,58 @@ func (c *appDirCleaner) run(ctx context.Context) {
 					c.log.Warn("cannot remove the directory of an ended application", "application", id, "error", err)
 				}
 			}
+		}
+	}
+}
+
+// watchSpace frees the LOCAL_DIRS of idle applications when a file system stays short. They count against no
+// container, and an unhealthy node starts none, so an application that waits for this node would hold them for ever.
+func (c *appDirCleaner) watchSpace(ctx context.Context, path string) {
+	var shortSince time.Time // or when it was last freed
+	for range retry.Every(healthInterval).Attempts(ctx) {
+		f, _ := disk.Check(path)
+		switch {
+		case f.Level > disk.Low:
+			shortSince = time.Time{}
+		case shortSince.IsZero():
+			if f.Level <= disk.Short {
+				shortSince = time.Now()
+			}
+		case time.Since(shortSince) < retainedFirst:
+		case time.Since(shortSince) < logsGrace && len(c.inUse()) > 0: // the supervisor may yet stop the cause
+		default:
+			c.freeIdle(path)
+			shortSince = time.Now()
+		}
+	}
+}
+
+// freeIdle deletes the largest first. It leaves a margin's worth, since freeing that would help little.
+func (c *appDirCleaner) freeIdle(path string) {
+	f, _ := disk.Check(path)
+	held := map[api.AppID]int64{}
+	var total int64
+	for _, app := range c.dir.AppDirs() {
+		if c.inUse()[app] {
+			continue
+		}
+		if tree := c.dir.MeasureLocalDir(app); tree.Device == f.Device() {
+			held[app] = f.Scarce(tree.Usage)
+			total += held[app]
+		}
+	}
+	largestFirst := func(a, b api.AppID) int { return cmp.Compare(held[b], held[a]) }
+	for _, app := range slices.SortedFunc(maps.Keys(held), largestFirst) {
+		if now, _ := disk.Check(path); now.Level > disk.Low || total <= f.Scarce(f.Margin) {
+			return
+		}
+		total -= held[app]
+		if c.inUse()[app] {
+			continue
+		}
+		c.log.Warn("the disk is short, so an application without a container loses its LOCAL_DIRS", "application", app)
+		if err := c.dir.RemoveLocalDir(app); err != nil {
+			c.log.Warn("cannot remove the LOCAL_DIRS of an application", "application", app, "error", err)
 		}
 	}
 }

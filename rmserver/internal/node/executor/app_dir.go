@@ -134,6 +134,24 @@ func (d Dir) AppDirs() (apps []api.AppID) {
 	return apps
 }
 
+// MeasureLocalDir returns what the LOCAL_DIRS of an application holds.
+func (d Dir) MeasureLocalDir(app api.AppID) disk.Tree {
+	dir, err := d.appDir(app)
+	if err != nil {
+		return disk.Tree{}
+	}
+	return disk.Measure(dir.local(), disk.Unlimited)
+}
+
+// RemoveLocalDir deletes the LOCAL_DIRS of an application that has no container on the node. Its next one gets an empty one.
+func (d Dir) RemoveLocalDir(app api.AppID) error {
+	dir, err := d.appDir(app)
+	if err != nil {
+		return err
+	}
+	return disk.RemoveAll(dir.local())
+}
+
 // RemoveAppDir deletes the directory of an application that has ended, and has no container on the node.
 func (d Dir) RemoveAppDir(app api.AppID) error {
 	if dir, err := d.appDir(app); err == nil {
