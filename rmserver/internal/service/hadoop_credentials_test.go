@@ -238,3 +238,34 @@ func TestWhatAJobSubmitsWithACredentialIsItsChild(t *testing.T) {
 		t.Errorf("it kills another of its owner's applications: %v", err)
 	}
 }
+
+func TestJobThatSubmitsReachesNoStagedFileOfItsOwnersOtherJobs(t *testing.T) {
+	f := newFixture(t)
+	ana := f.callers["ana"]
+	parent, err := f.submitAs(t, ana, func(sub *api.Submission) { sub.SubmitsApplications = true })
+	check(t, err)
+	job, err := f.Authenticate(auth.Credentials{Token: f.manifestOf(t, parent).Launch.Environment[api.EnvToken]})
+	check(t, err)
+	const staging = "/user/ana/.sparkStaging/"
+	others := staging + f.app.String() + "/job.py"
+	check(t, f.StageFile(t.Context(), ana, others, false, strings.NewReader("private")))
+
+	child, err := f.submitAs(t, job, func(sub *api.Submission) {
+		check(t, f.StageFile(t.Context(), job, staging+sub.ID+"/job.py", false, strings.NewReader("step")))
+	})
+	check(t, err)
+	_, err = f.StatStaged(t.Context(), job, staging+child.String()+"/job.py")
+	check(t, err)
+
+	_, _, openErr := f.OpenStaged(t.Context(), job, others)
+	writeErr := f.StageFile(t.Context(), job, others, true, strings.NewReader("changed"))
+	_, deleteErr := f.DeleteStaged(t.Context(), job, others, false)
+	for what, err := range map[string]error{"reads": openErr, "overwrites": writeErr, "deletes": deleteErr} {
+		if api.CodeOf(err) != api.CodeForbidden {
+			t.Errorf("it %s another job's file: %v", what, err)
+		}
+	}
+	if dirs, err := f.ListStaged(t.Context(), job, staging); err != nil || len(dirs) != 1 || dirs[0].Name != child.String() {
+		t.Errorf("it lists %+v, %v; want only its child's directory", dirs, err)
+	}
+}

@@ -85,13 +85,13 @@ func (s *Service) ListStaged(_ context.Context, caller *auth.Caller, p string) (
 }
 
 func (s *Service) listStagingDirs(caller *auth.Caller) (list []StagedFile) {
-	s.longRead(caller, func(c *cluster.Cluster, _ int64) {
-		for _, dir := range c.StagingDirs(caller.User) {
-			if reachesStaging(caller, dir.App) {
-				list = append(list, describeStaged(dir.App.String(), dir))
-			}
+	var dirs []record.StagedFile
+	s.longRead(caller, func(c *cluster.Cluster, _ int64) { dirs = c.StagingDirs(caller.User) })
+	for _, dir := range dirs {
+		if s.checkReachesStaging(caller, dir.App) == nil {
+			list = append(list, describeStaged(dir.App.String(), dir))
 		}
-	})
+	}
 	return list
 }
 

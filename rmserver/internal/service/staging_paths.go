@@ -7,6 +7,7 @@ import (
 
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/auth"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/cluster"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/core/record"
 )
 
@@ -54,13 +55,25 @@ func (s *Service) stagedPathOf(caller *auth.Caller, p string) (record.StagedPath
 		return record.StagedPath{}, err
 	}
 	staged, err := parseStagedPath(caller.User, p)
-	if err == nil && !reachesStaging(caller, staged.App) {
-		err = forbidden("the token is that of %v, and does not reach the files of %v; stage the file for this application",
-			caller.App, staged.App)
+	if err != nil {
+		return staged, err
 	}
-	return staged, err
+	return staged, s.checkReachesStaging(caller, staged.App)
 }
 
-func reachesStaging(caller *auth.Caller, id api.AppID) bool {
-	return caller.Kind() != auth.Staging || caller.App == id
+// checkReachesStaging keeps a container from the files of its user's other applications.
+// One that submits also reaches those of its children, and of what is yet to be submitted.
+func (s *Service) checkReachesStaging(caller *auth.Caller, id api.AppID) error {
+	if caller.Kind() == auth.Staging && caller.App != id {
+		return forbidden("the token is that of %v, and does not reach the files of %v; stage the file for this application", caller.App, id)
+	}
+	if caller.Kind() != auth.Submitter {
+		return nil
+	}
+	var live bool
+	s.manager.Read(func(c *cluster.Cluster, _ int64) { _, _, live = c.Owner(id) })
+	if !live {
+		return nil
+	}
+	return s.authorizeSubmitter(caller, Owners, Target{App: id})
 }
