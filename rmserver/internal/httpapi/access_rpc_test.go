@@ -268,8 +268,11 @@ func (s *rpcFixture) checkAudit(lines []auditLine, action string, who callerKind
 		return
 	}
 	caller := decode[api.Caller](s.callers[who].get("/whoami"), "caller")
-	if who == serverToken {
+	switch who {
+	case serverToken:
 		caller.TokenID = "server"
+	case ownersJob:
+		caller.TokenID = containerOf(s.submitter, 1)
 	}
 	if len(lines) != 1 || lines[0].Action != action || lines[0].Who.User != caller.User || lines[0].Who.Token != caller.TokenID {
 		s.t.Errorf("%s: got the audit lines %+v, want %s by %+v", who, lines, action, caller)

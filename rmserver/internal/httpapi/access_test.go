@@ -26,6 +26,7 @@ const (
 	otherNode    callerKind = "another node"
 	otherUser    callerKind = "the administrator of another queue"
 	impostor     callerKind = "a user who gives the owner's name"
+	ownersJob    callerKind = "another job of the owner's, which submits applications"
 	owner        callerKind = "the owner"
 	queueAdmin   callerKind = "the administrator of the queue's parent"
 	clusterAdmin callerKind = "an administrator"
@@ -35,7 +36,8 @@ const (
 var (
 	admins          = []callerKind{clusterAdmin, serverToken}
 	owners          = append([]callerKind{owner, queueAdmin}, admins...)
-	users           = append([]callerKind{otherUser}, owners...)
+	usersThemselves = append([]callerKind{otherUser}, owners...)
+	users           = append([]callerKind{ownersJob}, usersThemselves...)
 	nodeAgents      = []callerKind{ownNode, serverToken}
 	onlyOwnMaster   = []callerKind{ownMaster}
 	usersAndNodes   = append([]callerKind{ownNode, otherNode}, users...)
@@ -73,7 +75,7 @@ func accessRules() map[string]accessRule {
 		},
 
 		"POST /apps": {
-			allowed: owners, audit: "application.submit", body: func(s *accessFixture) any {
+			allowed: append([]callerKind{ownersJob}, owners...), audit: "application.submit", body: func(s *accessFixture) any {
 				return s.submission("true", inQueue(ownersQueue))
 			},
 		},
@@ -94,6 +96,8 @@ func accessRules() map[string]accessRule {
 			"managed": {By: "yarn_application", Settings: []string{"queue"}},
 		})},
 
+		"GET /schedules":            {allowed: usersThemselves},
+		"GET /schedules/{schedule}": {allowed: usersThemselves},
 		"PUT /schedules/{schedule}": {
 			allowed: owners, audit: "schedule.put", body: func(s *accessFixture) any { return s.yearlySchedule("false", "root.default") },
 		},
@@ -151,7 +155,7 @@ func accessRules() map[string]accessRule {
 		app + "/timeouts", app + "/timeouts/{type}", app + "/timeout/{type}",
 		app + "/appattempts", attempt, attempt + "/containers", attempt + "/containers/{container}",
 		" /scheduler", " /scheduler/activities", " /scheduler/bulk-activities", " /scheduler/app-activities/{app}",
-		" /scheduler/wait-time", " /scheduler-conf", " /scheduler-conf/version", " /schedules", " /schedules/{schedule}",
+		" /scheduler/wait-time", " /scheduler-conf", " /scheduler-conf/version",
 	} {
 		all["GET"+path] = accessRule{allowed: users}
 	}
@@ -232,6 +236,7 @@ type accessFixture struct {
 	callers map[callerKind]*testServer
 
 	app, container, token string
+	submitter             string // the application of ownersJob
 }
 
 func newAccessFixture(t *testing.T) *accessFixture {
@@ -266,6 +271,7 @@ func newAccessFixture(t *testing.T) *accessFixture {
 	s.callers[impostor] = s.callers[otherUser]
 	must(s.Client.RevokeToken(t.Context(), s.callers[revokedToken].tokenID()))(t)
 	_, s.callers[otherMaster] = s.startMaster()
+	s.submitter, s.callers[ownersJob] = s.startWithToken(api.EnvToken, func(sub *api.Submission) { sub.SubmitsApplications = true })
 	return s
 }
 
@@ -276,10 +282,16 @@ func withPrivateMarker(sub *api.Submission) {
 
 func (s *accessFixture) startMaster() (app string, master *testServer) {
 	s.t.Helper()
-	app = s.callers[owner].submit(forever, asMaster, inQueue(ownersQueue), withPrivateMarker)
+	return s.startWithToken(api.EnvAttemptToken, asMaster)
+}
+
+// startWithToken starts a job of the owner's, and returns the holder of the token in one of its variables.
+func (s *accessFixture) startWithToken(variable string, edit func(*api.Submission)) (app string, holder *testServer) {
+	s.t.Helper()
+	app = s.callers[owner].submit(forever, edit, inQueue(ownersQueue), withPrivateMarker)
 	for _, ctr := range s.work("n1").Containers {
 		if ctr.ID == containerOf(app, 1) {
-			return app, s.withToken(ctr.Launch.Environment[api.EnvAttemptToken])
+			return app, s.withToken(ctr.Launch.Environment[variable])
 		}
 	}
 	s.t.Fatalf("n1 was not given %s", app)
