@@ -47,10 +47,11 @@ type HadoopEnv struct {
 	// Expiry is when the credential ends if it is never renewed.
 	Expiry time.Time
 
-	client      *Client
-	name        string
-	stopRenewal context.CancelFunc
-	renewal     sync.WaitGroup
+	client       *Client
+	name         string
+	stopRenewal  context.CancelFunc // lets a request that is on its way finish
+	abortRenewal context.CancelFunc
+	renewal      sync.WaitGroup
 }
 
 // HadoopEnv gets a credential and writes Hadoop's configuration. ctx bounds only this call.
@@ -72,9 +73,10 @@ func (c *Client) HadoopEnv(ctx context.Context, request api.HadoopCredentialRequ
 	}
 	env.User, env.Expiry = credential.User, time.UnixMilli(credential.ExpiryTime)
 
-	renewalCtx, stop := context.WithCancel(context.WithoutCancel(ctx))
-	env.stopRenewal = stop
-	env.renewal.Go(func() { env.renew(renewalCtx, request) })
+	requestCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
+	loopCtx, stop := context.WithCancel(requestCtx)
+	env.stopRenewal, env.abortRenewal = stop, abort
+	env.renewal.Go(func() { env.renew(loopCtx, requestCtx, request) })
 	if err := env.writeFiles(ctx, credential); err != nil {
 		return nil, errors.Join(err, env.Close())
 	}
@@ -111,12 +113,12 @@ func (e *HadoopEnv) writeFiles(ctx context.Context, credential api.HadoopCredent
 	return nil
 }
 
-// renew runs until ctx ends. It reports no failure: a later renewal revives the credential,
+// renew runs until loopCtx ends. It reports no failure: a later renewal revives the credential,
 // and until then the server tells the program why it is refused.
-func (e *HadoopEnv) renew(ctx context.Context, request api.HadoopCredentialRequest) {
+func (e *HadoopEnv) renew(loopCtx, requestCtx context.Context, request api.HadoopCredentialRequest) {
 	const renewalsPerValidity = 20 // so nearly all of it is left when a server goes down
-	for retry.Sleep(ctx, request.Validity()/renewalsPerValidity) == nil {
-		_, _ = e.client.PutHadoopCredential(ctx, e.name, request)
+	for retry.Sleep(loopCtx, request.Validity()/renewalsPerValidity) == nil {
+		_, _ = e.client.PutHadoopCredential(requestCtx, e.name, request)
 	}
 }
 
@@ -137,10 +139,11 @@ func (e *HadoopEnv) Environ(base []string) []string {
 // a few seconds it returns an error, and the credential is left to expire.
 func (e *HadoopEnv) Close() error {
 	e.stopRenewal()
-	e.renewal.Wait()
 	removeErr := os.RemoveAll(e.Dir)
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
+	context.AfterFunc(ctx, e.abortRenewal)
+	e.renewal.Wait() // a renewal that arrived after the cancellation would revive the credential
 	err := e.client.CancelHadoopCredential(ctx, e.name)
 	if api.CodeOf(err) == api.CodeUnauthenticated { // the token has ended, and the credential with it
 		err = nil
