@@ -37,6 +37,7 @@ const (
 	textDir  = internal + "textfile"
 
 	hadoopTokenDir = internal + "hadooptoken"
+	pageLinkDir    = internal + "pagelink"
 	hadoopConfDir  = internal + "hadoopconf"
 
 	providerInternal = "provider/internal/"
@@ -61,6 +62,7 @@ var borders = []border{
 	{retryDir, "every other package may import retry", nil},
 	{textDir, "every other package may import textfile", nil},
 	{hadoopTokenDir, "server, agent and client all share hadooptoken", nil},
+	{pageLinkDir, "server and agent share pagelink", nil},
 	{hadoopConfDir, "agent and client share hadoopconf", []string{hadoopTokenDir}},
 
 	{internal + "httpapi", "a front end only decodes, calls service and encodes",
@@ -75,7 +77,7 @@ var borders = []border{
 		[]string{internal + "service", internal + "flowcontrol", internal + "auth", internal + "hadooptoken"}},
 	{internal + "service", "service knows no front end",
 		[]string{internal + "flowcontrol", internal + "auth", internal + "metrics", internal + "manager", internal + "store",
-			internal + "blob", coreDir + "/...", queueconfDir, hadoopTokenDir}},
+			internal + "blob", coreDir + "/...", queueconfDir, hadoopTokenDir, pageLinkDir}},
 	{internal + "flowcontrol", "flow control lies beneath service", []string{internal + "fileutil"}},
 	{internal + "auth", "auth lies beneath service", []string{hadoopTokenDir}},
 	{internal + "metrics", "metrics lies beneath service", nil},
@@ -84,7 +86,7 @@ var borders = []border{
 	{internal + "blob", "blob lies beneath the store", []string{coreDir + "/record", internal + "fileutil"}},
 
 	{nodeDir, "the agent reaches the server only over the wire",
-		[]string{protocolDir, internal + "fileutil", internal + "flowcontrol", hadoopTokenDir, hadoopConfDir, internal + "rpc/ipc"}},
+		[]string{protocolDir, internal + "fileutil", internal + "flowcontrol", hadoopTokenDir, hadoopConfDir, pageLinkDir, internal + "rpc/ipc"}},
 	{amDir, "the SDK reaches the server only over the wire", []string{protocolDir}},
 	{transportDir, "the transport knows no back end", nil},
 	{protocolDir, "the agent and the SDK link no back end", []string{transportDir}},

@@ -94,6 +94,8 @@ type NodeReply struct {
 	EndedApps []string `json:"endedApps,omitempty"`
 	// HadoopRPC tells the agent whether to listen. If that changes its address, it registers again.
 	HadoopRPC HadoopRPC `json:"hadoopRpc,omitzero"`
+	// PageSecret signs the links to the pages of the node's masters. Only a registration's reply has it.
+	PageSecret string `json:"pageSecret,omitempty"`
 }
 
 // NodeHeartbeat reports the containers that the server has not yet acknowledged

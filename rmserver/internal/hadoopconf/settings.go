@@ -78,6 +78,8 @@ func yarnSite() map[string]string {
 		// A submission is durable, and a kill under way, when its call returns.
 		"yarn.client.application-client-protocol.poll-interval-ms": "50",
 
+		// A master shows its pages only to this address, which is that of its own node.
+		"yarn.web-proxy.address": reference("NM_HOST") + ":" + reference("NM_PORT"),
 		// Flink would warn of a rounding that does not happen.
 		"yarn.scheduler.minimum-allocation-mb": "1",
 		"yarn.application.classpath":           classPath("common", "hdfs", "yarn"),

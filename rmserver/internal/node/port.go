@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
+	"net/http"
+	"slices"
 	"strconv"
 	"sync/atomic"
 	"syscall"
@@ -14,6 +16,7 @@ import (
 	"github.com/yarnform/terraform-provider-yarn/rmserver/api"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/relay"
 	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/shuffle"
+	"github.com/yarnform/terraform-provider-yarn/rmserver/internal/node/webproxy"
 )
 
 // errAddressChanged ends a session, so that the node registers its address.
@@ -27,19 +30,21 @@ type portState struct {
 }
 
 // hadoopPort is the one port on which an agent listens, and only while the server offers Hadoop's RPC.
-// Only current is safe for concurrent use.
+// Only current and pageSecret are safe for concurrent use.
 type hadoopPort struct {
 	cfg     Config
 	dataDir *dataDirectory
 	log     *slog.Logger
 
-	state  atomic.Pointer[portState]
-	server *relay.Server // nil unless it listens
+	pageSecret atomic.Pointer[string]
+	state      atomic.Pointer[portState]
+	server     *relay.Server // nil unless it listens
 }
 
 func newHadoopPort(cfg Config, dataDir *dataDirectory, log *slog.Logger) *hadoopPort {
 	p := &hadoopPort{cfg: cfg, dataDir: dataDir, log: log}
 	p.state.Store(&portState{})
+	p.pageSecret.Store(new(""))
 	return p
 }
 
@@ -90,12 +95,26 @@ func (p *hadoopPort) open(ctx context.Context, rpc api.HadoopRPC) (address strin
 	if err != nil {
 		return "", 0, fmt.Errorf("it cannot %w; give it another --host or --port (--node-host or --node-port for serve)", err)
 	}
+	local := listener.Addr().(*net.TCPAddr)
 	p.server = relay.Serve(listener, relay.Config{
 		Server: func() string { return p.cfg.Conn.Addresses()[0] },
-		HTTP:   shuffle.Handler(containersIn(p.cfg.DataDir), p.log),
+		HTTP:   p.handler(local.IP),
 	})
-	port = listener.Addr().(*net.TCPAddr).AddrPort().Port()
+	port = local.AddrPort().Port()
 	return joinHostPort(host, port), port, nil
+}
+
+// handler serves what is not RPC.
+func (p *hadoopPort) handler(local net.IP) http.Handler {
+	dir := containersIn(p.cfg.DataDir)
+	mux := http.NewServeMux()
+	mux.Handle("/", shuffle.Handler(dir, p.log))
+	mux.Handle(webproxy.Pattern, webproxy.Handler(webproxy.Config{
+		Source: local,
+		Secret: func() string { return *p.pageSecret.Load() },
+		Runs:   func(app api.AppID) bool { return slices.Contains(dir.AppDirs(), app) },
+	}))
+	return mux
 }
 
 // listen takes the operator's port, or else the last one, or else any.

@@ -70,6 +70,7 @@ func (a *Agent) register(ctx context.Context, final []api.Code) (api.NodeReply, 
 	if a.port.follow(ctx, reply.HadoopRPC) {
 		return a.register(ctx, final)
 	}
+	a.port.pageSecret.Store(&reply.PageSecret)
 	a.log.Info("node registered", "size", registration.Size.String(), "isolation", registration.Isolation, "epoch", reply.Epoch)
 	if registration.IsolationPending {
 		a.log.Info("the node runs only the applications of administrators until its earlier containers have ended")

@@ -106,7 +106,7 @@ func (s *server) applicationReports(ctx context.Context, c *call, filter service
 
 func applicationReport(c *call, app *service.App) hadooppb.ApplicationReport {
 	page := cmp.Or(app.TrackingURL, c.applicationPage(app.AppID))
-	registeredPage := cmp.Or(app.TrackingURL, hadooppb.NotAvailable)
+	registeredPage := cmp.Or(app.AMPage, hadooppb.NotAvailable)
 	if app.State.Ended() {
 		registeredPage = page
 	}

@@ -148,7 +148,8 @@ func TestMasterRunsWorkersThroughARestartAndFinishes(t *testing.T) {
 	if registered.Queue != "root.default" || registered.MaximumCapability.Memory != 8192 {
 		t.Errorf("the registration is answered with %+v", registered)
 	}
-	if app := m.report(); app.State != api.AppRunning || app.TrackingURL != "http://am.example:4040" || app.AMRPCAddress != "am.example:7077" {
+	if app := m.report(); app.State != api.AppRunning || app.AMRPCAddress != "am.example:7077" ||
+		!strings.Contains(app.TrackingURL, "/proxy/"+m.app) {
 		t.Errorf("the report is %+v", app)
 	}
 

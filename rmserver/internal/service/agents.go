@@ -41,7 +41,7 @@ func (s *Service) RegisterNode(
 	after := auditFields{"session": reply.Session}
 	maps.Copy(after, readFields())
 	s.audit(ctx, caller, "node.register", node, before, after)
-	reply.HadoopRPC = s.cfg.HadoopRPC
+	reply.HadoopRPC, reply.PageSecret = s.cfg.HadoopRPC, s.pageSecret(node)
 	return reply, nil
 }
 

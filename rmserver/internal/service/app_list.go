@@ -27,7 +27,7 @@ func (s *Service) Apps(ctx context.Context, caller *auth.Caller, filter AppFilte
 		count := 0
 		err := s.eachApp(ctx, matcher, func(app appSnapshot) bool {
 			count++
-			return yield(appReport(&app), nil) && count < matcher.Limit
+			return yield(s.withPageLink(caller, appReport(&app)), nil) && count < matcher.Limit
 		})
 		if err != nil {
 			yield(App{}, err)

@@ -26,6 +26,8 @@ type App struct {
 	AMPort int
 	// Finishing is set from when the ApplicationMaster has unregistered until its process has ended.
 	Finishing bool
+	// AMPage is the page that it has registered, to which TrackingURL may lead through a proxy.
+	AMPage string
 
 	// Allocated, Reserved, Pending and Requests are zero once the application has finished.
 	Allocated, Reserved, Pending api.Size
@@ -113,7 +115,8 @@ func appReport(app *appSnapshot) App {
 }
 
 func (a *App) setAMAddress(address record.MasterAddress) {
-	a.AMHost, a.AMPort, a.TrackingURL = address.Host, address.Port, address.TrackingURL
+	a.AMHost, a.AMPort = address.Host, address.Port
+	a.AMPage, a.TrackingURL = address.TrackingURL, address.TrackingURL
 	if address.Host != "" && address.Port > 0 {
 		a.AMRPCAddress = net.JoinHostPort(address.Host, strconv.Itoa(address.Port))
 	}

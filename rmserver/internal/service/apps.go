@@ -21,7 +21,7 @@ func (s *Service) App(_ context.Context, caller *auth.Caller, id api.AppID) (App
 	if err != nil {
 		return App{}, err
 	}
-	return appReport(&app), nil
+	return s.withPageLink(caller, appReport(&app)), nil
 }
 
 // AppStatus returns the few things about an application that callers poll for.

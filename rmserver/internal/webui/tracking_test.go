@@ -56,7 +56,9 @@ func TestARunningJobLinksToItsOwnPage(t *testing.T) {
 	register := hadooppb.RegisterApplicationMasterRequest{TrackingURL: page}
 	check(t, master.Call(rpctest.MasterProtocol, "registerApplicationMaster", &register, nil))
 	b.waitForElements(links, "Job's own page", "Activities")
-	b.waitFor(script("document.querySelector(%s).href === %s", links, page))
+	app, err := s.Client.App(t.Context(), id)
+	check(t, err)
+	b.waitFor(script("document.querySelector(%s).href === %s", links, app.TrackingURL))
 
 	b.activate("Kill")
 	b.confirm("Kill")

@@ -44,7 +44,7 @@ func Handler(apps Applications, log *slog.Logger) http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("GET /mapOutput", &handler{apps, log})
 	mux.HandleFunc("/", func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, `A node of rmserver serves only MapReduce's shuffle. For logs, run "rmserver logs".`, http.StatusNotFound)
+		http.Error(w, `A node of rmserver serves only MapReduce's shuffle and jobs' pages. For logs, run "rmserver logs".`, http.StatusNotFound)
 	})
 	return mux
 }
