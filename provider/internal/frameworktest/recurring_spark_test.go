@@ -23,7 +23,7 @@ func TestRecurringSparkExample(t *testing.T) {
 	h.Must(h.Client.DeleteSchedule(t.Context(), "spark-report")) // one run is enough
 
 	rmtest.Eventually(t, "the run has ended", func() bool { return h.OnlyApp("spark-report").State.Ended() })
-	logs := rmtest.MustRun(t, "logs", "--server", h.Server.URL, "--token-file", h.Server.TokenFile, run.ID)
+	logs := rmtest.MustRun(t, "logs", "--server", h.URL, "--token-file", h.TokenFile, run.ID)
 	h.ExpectText(logs, "abroad: 86433 s\nlocal: 173067 s\n")
 	parent, err := api.ParseAppID(run.ID)
 	h.Must(err)

@@ -17,7 +17,7 @@ func (s *Service) withPageLink(caller *auth.Caller, app App) App {
 	if app.TrackingURL == "" || app.State.Ended() || !mayProxy(app.TrackingURL) {
 		return app
 	}
-	if !s.actor(caller).Manages(s.manager.AdmissionSnapshot().Conf, app.User, app.Queue) {
+	if s.Authorize(caller, Owners, Target{App: app.AppID}) != nil {
 		return app
 	}
 	if address := s.NodeAddress(app.AMNode); address != "" {

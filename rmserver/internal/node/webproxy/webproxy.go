@@ -65,6 +65,7 @@ func (h *handler) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 	prefix := pagelink.Path(app)
 	if inLink { // the job's own links lack the key
+		//nolint:gosec // not Secure, since the node's port has no TLS
 		http.SetCookie(w, &http.Cookie{Name: pagelink.Parameter, Value: key, Path: prefix, HttpOnly: true, SameSite: http.SameSiteLaxMode})
 	}
 	proxy := httputil.ReverseProxy{

@@ -49,6 +49,15 @@ func (p containerProcess) read(name string) []byte {
 	return data
 }
 
+func (p containerProcess) variable(name string) string {
+	for entry := range strings.SplitSeq(string(p.read("environ")), "\x00") {
+		if value, ok := strings.CutPrefix(entry, name+"="); ok {
+			return value
+		}
+	}
+	return ""
+}
+
 func (p containerProcess) pid() int {
 	pid, _ := strconv.Atoi(filepath.Base(string(p)))
 	return pid

@@ -5,7 +5,6 @@ package frameworks
 import (
 	"crypto/rand"
 	"encoding/base64"
-	"io/fs"
 	"net/http"
 	"os"
 	"path/filepath"
@@ -43,10 +42,7 @@ spark.dynamicAllocation.shuffleTracking.enabled true
 // One job goes through all that can happen to it, since each job costs many seconds.
 func TestSparkInClusterMode(t *testing.T) {
 	const nodeMB = 4096
-	workDir := rig.PublicDir(t)
-	c := startCluster(t, minicluster.Options{Server: rmtest.Options{
-		NodeSize: api.Size{MemoryMB: nodeMB}, Flags: []string{"--node-work-dir", workDir},
-	}})
+	c := startCluster(t, minicluster.Options{Server: rmtest.Options{NodeSize: api.Size{MemoryMB: nodeMB}}})
 	blocker := func(mb int64) string {
 		id := c.Submit("await never", func(s *api.Submission) { s.Size.MemoryMB = mb })
 		c.AwaitRunning(id)
@@ -89,8 +85,10 @@ func TestSparkInClusterMode(t *testing.T) {
 		t.Errorf("rmserver logs printed %q, want %q", got, gatedResult)
 	}
 
-	if !c.isStaged(id) {
-		t.Error("the running job has no staging directory")
+	driver := c.javaOf(containers[0].ID)
+	dirs := []string{driver.variable("PWD"), driver.variable("LOCAL_DIRS")}
+	if !c.isStaged(id) || !exists(dirs[0]) || !exists(dirs[1]) {
+		t.Errorf("the running job lacks its staging directory, or one of %q", dirs)
 	}
 	succeeds(t, c.hadoopClass("org.apache.hadoop.yarn.client.cli.ApplicationCLI", "application", "-appId", id, "-updateLifetime", "1"))
 	if app := c.AwaitEnd(id); app.State != api.AppKilled || app.EndReason != api.EndLifetime {
@@ -99,7 +97,7 @@ func TestSparkInClusterMode(t *testing.T) {
 	if code := launcher.Wait(); code == 0 || !strings.Contains(launcher.Output(), id+" is killed") {
 		t.Errorf("spark-submit exited with %d, want it to say that the job is killed", code)
 	}
-	c.checkLeavesNothing(id, workDir)
+	c.checkLeavesNothing(id, dirs)
 }
 
 func TestSpark3InClientMode(t *testing.T) {
@@ -210,24 +208,22 @@ func (c *cluster) inside(containerID, script string) string {
 	return rig.Output(c.t, "nsenter", c.javaOf(containerID).command(script)...)
 }
 
-func (c *cluster) checkLeavesNothing(id, workDir string) {
+func (c *cluster) checkLeavesNothing(id string, dirs []string) {
 	c.t.Helper()
 	if left := processesOf(id); len(left) > 0 {
 		c.t.Errorf("the processes %q outlive the job", left)
 	}
 	rig.Eventually(c.t, "the job's directories are gone", func() bool {
-		var left []string
-		_ = filepath.WalkDir(workDir, func(path string, _ fs.DirEntry, _ error) error {
-			if strings.Contains(path, strings.TrimPrefix(id, "application_")) {
-				left = append(left, path)
-			}
-			return nil
-		})
-		return len(left) == 0
+		return !slices.ContainsFunc(dirs, exists)
 	})
 	if c.isStaged(id) {
 		c.t.Error("the job's files are still staged")
 	}
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
 
 func (c *cluster) isStaged(id string) bool {

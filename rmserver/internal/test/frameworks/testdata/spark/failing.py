@@ -1,3 +1,6 @@
-"""Fails on the driver, before it needs Spark."""
+"""Fails on the driver, with a number that an executor has worked out."""
 
-raise ValueError("no tariff for the zone 17")
+from pyspark import SparkContext
+
+zone = SparkContext().parallelize([8, 9], 1).sum()
+raise ValueError(f"no tariff for the zone {zone}")
