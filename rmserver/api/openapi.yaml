@@ -1575,7 +1575,7 @@ components:
         applicationTags: {type: string, description: Comma-separated.}
         priority: {type: integer, format: int64}
         appNodeLabelExpression: {type: string}
-        trackingUrl: {type: string, description: 'The web page of its Hadoop ApplicationMaster, or else its page on this server.'}
+        trackingUrl: {type: string, description: 'The web page of its Hadoop ApplicationMaster, or else its page on this server. Those who manage a running application get a link through its node, which opens the page for whoever has it.'}
         amRPCAddress: {type: string, description: The host and port that its Hadoop ApplicationMaster has registered.}
         amNodeLabelExpression: {type: string}
         unmanagedApplication: {type: boolean}
@@ -2193,6 +2193,7 @@ components:
           format: int64
           description: The advised interval. A report of a start or an end may come earlier, but is refused with CodeTooEarly while there is a backlog.
         hadoopRpc: {$ref: '#/components/schemas/HadoopRPC'}
+        pageSecret: {type: string, description: Signs the links to the pages of the node's masters. Only a registration's reply has it.}
         endedApps: {type: array, items: {type: string}, description: Those of a heartbeat's idleApps whose directory can go.}
       required: [epoch, session, nextHeartbeatInterval]
     HadoopRPC:
