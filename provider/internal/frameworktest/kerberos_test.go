@@ -85,7 +85,7 @@ func (r realm) kinit(user string) string {
 }
 
 func (r realm) access(config client.Config) (launcher.Access, error) {
-	return launcher.OnHadoop(acctest.Attach(r.T, config).Client, config).Access(r.T.Context())
+	return launcher.OnHadoop(acctest.Attach(r.T, config).Client, config).Access(r.T.Context(), api.Submission{})
 }
 
 // hdfsScript has an executor write to HDFS and read from it, and reports what the driver was given to log in with.
