@@ -39,7 +39,7 @@ func stringSettings(cfg *client.Config) []stringSetting {
 		{
 			"hadoop_conf_dir", &cfg.HadoopConfDir,
 			"The directory of Hadoop's configuration. Its `yarn-site.xml` gives the addresses, if there are no `endpoints`. " +
-				"The launchers of Spark, Flink and MapReduce need it in any case.",
+				"The launchers of Spark, Flink and MapReduce need it for Hadoop in any case, and never for rmserver.",
 		},
 		{"base_path", &cfg.BasePath, "What a gateway serves in place of `/ws/v1`. For Knox, `/gateway/TOPOLOGY/resourcemanager/v1`."},
 		{"csrf_header", &cfg.CSRFHeader, "The header that Hadoop's CSRF filter asks for. Defaults to `X-XSRF-Header`."},
