@@ -33,7 +33,7 @@ test_flags      = -count=1 -vet=off -timeout=45m $(TESTFLAGS)
 # Only one package knows the flag -baseline.
 bench_packages  = $(if $(BASELINE),./rmserver/internal/test/bench -baseline "$(abspath $(BASELINE))",./...)
 
-.PHONY: build install demo demo-hadoop test test-all bench fuzz check-release docs screenshot lint clean help
+.PHONY: build install demo demo-spark demo-hadoop test test-all bench fuzz check-release docs screenshot lint clean help
 .NOTPARALLEL:
 
 build: ## Write bin/rmserver and bin/terraform-provider-yarn
@@ -54,6 +54,9 @@ install: build ## Install both, so that terraform init and tofu init find the pr
 
 demo: build ## Run examples/demo against a private rmserver
 	BIN="$(CURDIR)/bin" $(with_terraform) sh examples/demo/run.sh
+
+demo-spark: build ## Run examples/spark against a private rmserver; needs Java 17 and Python, and fetches pyspark
+	BIN="$(CURDIR)/bin" $(with_terraform) sh examples/demo/spark.sh
 
 demo-hadoop: build ## Run the quick start against real Hadoop; needs Java 17 and Maven
 	$(go_build) -o bin/localyarn ./rmserver/conformance/localyarn

@@ -1,4 +1,4 @@
-# What run.sh and hadoop.sh share: a Terraform that finds the provider just built, working in $tmp/work.
+# What the demos share: a Terraform that finds the provider just built, working in $tmp/work.
 # make sets BIN, the directory with both binaries, and TERRAFORM, the CLI. The caller sets endpoint
 # and token_file, and removes $tmp on EXIT.
 : "${BIN:?is the directory with rmserver and terraform-provider-yarn; run make demo}"

@@ -2,43 +2,8 @@
 # Runs main.tf against a private rmserver, checks the outcome and cleans up.
 set -eu
 . "$(dirname "$0")/common.sh"
-
-token_file=$tmp/data/token
-server=  # its process id, while it runs
-applied= # set while applications may be running
-
-start_server() {
-	rm -f "$tmp/data/endpoint"
-	"$bin/rmserver" serve --listen 127.0.0.1:0 --data-dir "$tmp/data" --node-memory-mb 512 --node-vcores 4 >>"$tmp/server.log" 2>&1 &
-	server=$!
-	tries=300
-	until [ -s "$tmp/data/endpoint" ]; do
-		tries=$((tries - 1))
-		[ "$tries" -gt 0 ] && kill -0 "$server" 2>/dev/null || return 1
-		sleep 0.1 2>/dev/null || sleep 1
-	done
-	endpoint=$(cat "$tmp/data/endpoint")
-}
-
-stop_server() {
-	if [ -n "$server" ]; then
-		kill "$server" 2>/dev/null || :
-		wait "$server" 2>/dev/null || :
-		server=
-	fi
-}
-
-clean_up() {
-	trap '' HUP INT PIPE TERM
-	if [ -n "$applied" ]; then
-		# Containers outlive the server, which a Ctrl-C has reached too. It takes one to end them.
-		stop_server
-		{ start_server && tf destroy -auto-approve >/dev/null 2>&1; } || echo "Could not destroy the reports. They end within a minute." >&2
-	fi
-	stop_server
-	rm -rf "$tmp"
-}
-trap clean_up EXIT
+. "$(dirname "$0")/server.sh"
+node_memory_mb=512
 
 mkdir "$tmp/work"
 cp "$(dirname "$0")/main.tf" "$tmp/work"
