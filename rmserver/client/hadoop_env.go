@@ -73,7 +73,7 @@ func (c *Client) HadoopEnv(ctx context.Context, request api.HadoopCredentialRequ
 	}
 	env.User, env.Expiry = credential.User, time.UnixMilli(credential.ExpiryTime)
 
-	requestCtx, abort := context.WithCancel(context.WithoutCancel(ctx))
+	requestCtx, abort := context.WithCancel(context.WithoutCancel(ctx)) //nolint:gosec // Close calls it
 	loopCtx, stop := context.WithCancel(requestCtx)
 	env.stopRenewal, env.abortRenewal = stop, abort
 	env.renewal.Go(func() { env.renew(loopCtx, requestCtx, request) })
