@@ -41,7 +41,7 @@ func TestSubmissionTakesHadoopsDefaultsAndTheMastersRequest(t *testing.T) {
 		}
 		want.ID = request.ApplicationSubmissionContext.ApplicationID.API().String()
 		got, err := s.Client.Submission(t.Context(), want.ID)
-		want.Launch = got.Launch
+		want.Launch, want.OverRPC = got.Launch, true
 		if err != nil || !reflect.DeepEqual(&got, want) || got.Launch.Commands.Command != "sleep 600" {
 			t.Errorf("got %+v and the error %v, want %+v", got, err, want)
 		}
