@@ -22,7 +22,7 @@ const (
 	prefixQueueWait  = "queuewait/"  // path
 	prefixSchedule   = "schedule/"   // name
 	prefixToken      = "token/"      // id
-	prefixCredential = "credential/" // id
+	prefixCredential = "credential/" //nolint:gosec // a key, which the id follows
 	prefixUsedIDs    = "ids/"        // first application
 	prefixLive       = "live/"       // application
 	prefixDone       = "done/"       // application

@@ -62,11 +62,11 @@ func TestANodeRelaysRPCThroughRestartsOfItselfAndTheServer(t *testing.T) {
 		t.Errorf("a wrong password got %v", err)
 	}
 
-	c.Server.Stop()
+	c.Stop()
 	if err := call(token); rpctest.Class(err) != "ConnectException" {
 		t.Errorf("without a server the caller got %v, want the exception that Hadoop's clients retry", err)
 	}
-	c.Server.Restart()
+	c.Restart()
 	check(t, call(token))
 
 	agent.Restart()
