@@ -23,9 +23,10 @@ type Archive struct {
 	Pattern  string
 }
 
-// Unpack makes the directory name in dir, and fills it from file.
+// Unpack makes the directory name in dir, and fills it from file. A hard link counts
+// as its file does, since the cache reads every name of a tree, and may copy each.
 func (a Archive) Unpack(dir *os.Root, name string, file *os.File, budget Budget) error {
-	return a.unpack(dir, name, file, &meter{budget: budget})
+	return a.unpack(dir, name, file, &meter{budget: budget, countsLinks: true})
 }
 
 // keepsJar reports whether the pattern applies. Hadoop unpacks anything but a jar whole.

@@ -73,3 +73,20 @@ func TestFingerprintsTellArchivesApart(t *testing.T) {
 		t.Errorf("a tar has the fingerprint %s of the zip at its end", text)
 	}
 }
+
+func TestAHardLinkInTheCacheCountsAsItsFile(t *testing.T) {
+	third := "a=" + strings.Repeat("0", 1<<20/3)
+	for want, entries := range map[string][]string{
+		"<nil>":         {third, "b=>a", "c=>b"},
+		"limit of 1 MB": {third, "b=>a", "c=>b", "d=>a"},
+	} {
+		dir, err := os.OpenRoot(t.TempDir())
+		must(t, err)
+		defer func() { _ = dir.Close() }()
+		must(t, dir.WriteFile("archive", tarOf(t, entries...), 0o600))
+		file, err := dir.Open("archive")
+		must(t, err)
+		defer file.Close()
+		wantError(t, strings.Join(entries[1:], " "), Archive{Type: api.ResourceArchive}.Unpack(dir, "tree", file, budget), want)
+	}
+}

@@ -80,7 +80,10 @@ func spool(dir *os.Root, download io.Reader, budget Budget) (*os.File, error) {
 
 // meter counts what has been written against a budget. It counts bytes as they
 // arrive, since the sizes that an archive states may be false.
-type meter struct{ budget, used Budget }
+type meter struct {
+	budget, used Budget
+	countsLinks  bool // whether a hard link takes the bytes of its file
+}
 
 func (m *meter) write(dir *os.Root, name string, content io.Reader) error {
 	f, err := dir.OpenFile(name, os.O_WRONLY|os.O_CREATE|os.O_EXCL, fileMode)
@@ -90,6 +93,18 @@ func (m *meter) write(dir *os.Root, name string, content io.Reader) error {
 	n, err := io.Copy(f, io.LimitReader(content, m.budget.Bytes-m.used.Bytes+1))
 	m.used.Bytes += n
 	return errors.Join(cmp.Or(m.budget.Check(m.used), err), f.Close())
+}
+
+func (m *meter) link(dir *os.Root, target, name string) error {
+	if err := dir.Link(target, name); err != nil || !m.countsLinks {
+		return err
+	}
+	info, err := dir.Lstat(name)
+	if err != nil {
+		return err
+	}
+	m.used.Bytes += info.Size()
+	return m.budget.Check(m.used)
 }
 
 func (m *meter) countEntry() error {

@@ -149,7 +149,7 @@ func (u *unpacker) create(name string, e entry) error {
 	case e.kind != 0:
 		return errors.New("it is a device, socket or FIFO; leave it out of the archive")
 	case e.target != "":
-		return u.into.Link(e.target, name)
+		return u.meter.link(u.into, e.target, name)
 	}
 	if err := u.meter.write(u.into, name, e.content); err != nil {
 		return err
