@@ -81,3 +81,23 @@ func TestMastersPageOpensThroughItsNodeForThoseWhoManageTheJob(t *testing.T) {
 	m.check(err)
 	rmtest.Eventually(t, "the link has ended with the job", func() bool { return strings.HasPrefix(get(browser, link), "410 ") })
 }
+
+func TestLinkOpensTheVeryPageAndGivesItNoHoldOnOtherJobs(t *testing.T) {
+	t.Parallel()
+	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Service-Worker-Allowed", "/")
+		_, _ = io.WriteString(w, r.RequestURI)
+	}))
+	defer page.Close()
+	m := startAppMaster(t, rmtest.Start(t, rmtest.Options{}), "ana")
+	m.register(hadooppb.RegisterApplicationMasterRequest{TrackingURL: page.URL + "/my%2Fjob/status.html?tab=1"})
+	reply, err := http.Get(m.report().TrackingURL)
+	m.check(err)
+	defer reply.Body.Close()
+	if fetched, _ := io.ReadAll(reply.Body); string(fetched) != "/my%2Fjob/status.html?tab=1" {
+		t.Errorf("the link fetched %s", fetched)
+	}
+	if scope := reply.Header.Get("Service-Worker-Allowed"); scope != "" {
+		t.Errorf("the job's scripts may intercept all that a browser later opens under %s", scope)
+	}
+}

@@ -95,19 +95,26 @@ func keyOf(r *http.Request) (key string, inLink bool) {
 func rewriteRequest(p *httputil.ProxyRequest, prefix string, page *url.URL) {
 	target := p.Out.URL
 	target.Path, target.RawPath = strings.TrimPrefix(target.Path, prefix), strings.TrimPrefix(target.RawPath, prefix)
-	if query := target.Query(); query.Has(pagelink.Parameter) {
+	query := target.Query()
+	isLink := query.Has(pagelink.Parameter) && target.Path == "/"
+	if query.Has(pagelink.Parameter) {
 		query.Del(pagelink.Parameter)
 		target.RawQuery = query.Encode()
 	}
 	p.SetURL(page)
+	if isLink { // the slash is the link's, and the page may be a file
+		target.Path, target.RawPath = page.Path, page.RawPath
+	}
 	// A browser sends its cookies to every port of a host, so they may be meant for another program.
 	p.Out.Header.Del("Cookie")
 	p.Out.Header.Del("Authorization")
 }
 
-// rewriteReply keeps a browser with the proxy when the master redirects it to another of its pages.
+// rewriteReply drops the headers that reach beyond the job's pages, and keeps
+// a browser with the proxy when the master redirects it to another of them.
 func rewriteReply(reply *http.Response, prefix string, page *url.URL) {
 	reply.Header.Del("Set-Cookie")
+	reply.Header.Del("Service-Worker-Allowed") // a script could stay in the browser, and see the links of later jobs
 	to, err := reply.Location()
 	if err != nil || to.Host != page.Host {
 		return
