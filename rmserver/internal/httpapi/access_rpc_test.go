@@ -278,3 +278,22 @@ func (s *rpcFixture) checkAudit(lines []auditLine, action string, who callerKind
 		s.t.Errorf("%s: got the audit lines %+v, want %s by %+v", who, lines, action, caller)
 	}
 }
+
+func TestRPCTellsAnEndedTokenFromOneOfTheWrongKind(t *testing.T) {
+	s := newRPCFixture(t)
+	for _, ctr := range s.work("n1").Containers {
+		if ctr.ID == containerOf(s.submitter, 1) {
+			s.tokens[ownersJob] = *ctr.SubmitsWith
+		}
+	}
+	refuses := func(who callerKind, method, text string) bool {
+		err := s.callAs(who, method, pb.Empty{}, nil)
+		return err != nil && strings.Contains(err.Error(), text)
+	}
+	equal(t, "a submitter is no master", refuses(ownersJob, "allocate", "wrong kind"), true)
+	equal(t, "a master is no client", refuses(ownMaster, "getClusterMetrics", "wrong kind"), true)
+
+	exit := api.NodeHeartbeat{Session: s.registerNode("n1", 8192).Session, Sequence: 1, Containers: exited(containerOf(s.submitter, 1), 0)}
+	s.do("POST", "/nodes/n1/heartbeat", exit).is(200)
+	equal(t, "the submitter has ended", refuses(ownersJob, "getClusterMetrics", "has ended"), true)
+}

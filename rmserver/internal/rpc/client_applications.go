@@ -49,8 +49,20 @@ func (s *server) getApplications(
 	if !selectsAny {
 		return &hadooppb.GetApplicationsResponse{}, nil
 	}
-	reports, err := s.applicationReports(ctx, c, filter)
-	return &hadooppb.GetApplicationsResponse{Applications: reports}, err
+	apps, err := s.service.Apps(ctx, c.caller, filter)
+	if err != nil {
+		return nil, err
+	}
+	for app, err := range apps { // the history may be larger than the memory
+		if err != nil {
+			return nil, err
+		}
+		item := hadooppb.GetApplicationsResponse{Applications: []hadooppb.ApplicationReport{applicationReport(c, &app)}}
+		if err := c.response.add(item); err != nil {
+			return nil, err
+		}
+	}
+	return &hadooppb.GetApplicationsResponse{}, nil
 }
 
 // appFilter converts a user's request. A filter cannot say that none is selected, so the second result does.
@@ -88,7 +100,7 @@ func timeRange(begin int64, end *int64) service.TimeRange {
 	return service.TimeRange{Begin: begin, End: end}
 }
 
-// applicationReports returns the reports on the applications that match, newest first.
+// applicationReports returns the reports on the applications that match, newest first. They are all in memory, so select only live ones.
 func (s *server) applicationReports(ctx context.Context, c *call, filter service.AppFilter) ([]hadooppb.ApplicationReport, error) {
 	apps, err := s.service.Apps(ctx, c.caller, filter)
 	if err != nil {

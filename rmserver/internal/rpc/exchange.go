@@ -1,7 +1,6 @@
 package rpc
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"io"
@@ -42,12 +41,11 @@ func (x *exchange) admit() error {
 	if access == service.Owners {
 		access = service.Users // only the request says which application
 	}
-	err := x.service.Authorize(x.caller, access, service.Target{})
-	if api.CodeOf(err) == api.CodeUnauthenticated {
+	if isMaster := x.caller.Kind() == auth.Master; isMaster != (access == service.Masters) {
 		return ipc.Exceptionf(ipc.AccessControlException, "the connection's token is of the wrong kind for %s; "+
 			"a client needs a user's, from rmserver hadoop-env, and an ApplicationMaster needs its attempt's", m.name)
 	}
-	return err
+	return x.service.Authorize(x.caller, access, service.Target{})
 }
 
 // protocolName returns the name that Hadoop's documentation uses.
@@ -65,44 +63,34 @@ func (x *exchange) receiveRequest() error {
 }
 
 func (x *exchange) answer(ctx context.Context) {
-	response, size, release, err := x.buildResponse(ctx)
-	if err != nil {
+	response := newResponseBuffer(x.service.Flow(), x.principal.Account, x.method.cost)
+	defer response.close()
+	if err := x.buildResponse(ctx, response); err != nil {
+		response.close()
 		x.refuse(ctx, err)
 		return
 	}
-	defer release()
-	_ = x.ipc.Reply(x.in, response, size) // the connection's next read fails too
+	_ = x.ipc.Reply(x.in, response.reader(), response.size()) // the connection's next read fails too
 }
 
-// buildResponse runs the handler in the caller's turn. Call release when the response is sent.
-func (x *exchange) buildResponse(ctx context.Context) (response io.Reader, size int64, release func(), err error) {
+// buildResponse runs the handler in the caller's turn.
+func (x *exchange) buildResponse(ctx context.Context, response *responseBuffer) error {
 	defer x.request.Close()
-	flow, account := x.service.Flow(), x.principal.Account
+	flow := x.service.Flow()
 	endTurn, err := flow.AwaitTurn(ctx, x.principal, x.method.cost)
 	if err != nil {
-		return nil, 0, nil, err
+		return err
 	}
 	defer endTurn()
 	need := x.memoryNeeded()
 	if need > 0 {
-		releaseMemory, err := flow.AwaitMemory(ctx, account, need)
+		releaseMemory, err := flow.AwaitMemory(ctx, x.principal.Account, need)
 		if err != nil {
-			return nil, 0, nil, err
+			return err
 		}
 		defer releaseMemory()
 	}
-	encoded, err := x.handle(ctx, &call{caller: x.caller, origin: x.cfg.Origin, large: need > 0})
-	if err != nil {
-		return nil, 0, nil, err
-	}
-	size = int64(len(encoded))
-	buffer := flow.NewReplyBuffer(account, x.method.cost)
-	if _, err := buffer.Write(encoded); err != nil {
-		buffer.Close()
-		release, err = flow.AllowUnspooled(account)
-		return bytes.NewReader(encoded), size, release, err
-	}
-	return io.NewSectionReader(buffer, 0, size), size, buffer.Close, nil
+	return x.handle(ctx, &call{caller: x.caller, origin: x.cfg.Origin, large: need > 0, response: response})
 }
 
 // memoryNeeded is what to reserve before decoding, and 0 for a request too small to matter.
@@ -117,7 +105,7 @@ func (x *exchange) memoryNeeded() int64 {
 }
 
 // handle decodes the request and encodes the response. As in net/http, a panic fails only its own call.
-func (x *exchange) handle(ctx context.Context, c *call) (encoded []byte, err error) {
+func (x *exchange) handle(ctx context.Context, c *call) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			x.logFailure(fmt.Errorf("panic: %v\n%s", cause, debug.Stack()))
@@ -126,18 +114,18 @@ func (x *exchange) handle(ctx context.Context, c *call) (encoded []byte, err err
 	}()
 	data := make([]byte, x.request.Size())
 	if _, err := x.request.ReadAt(data, 0); err != nil {
-		return nil, err
+		return err
 	}
 	x.request.Close()
 	request := reflect.New(x.method.request).Interface()
 	if err := wire.Unmarshal(data, request); err != nil {
-		return nil, api.Errorf(api.CodeInvalid, "", "the request of %s is malformed (%v); use a client of Hadoop 3", x.method.name, err)
+		return api.Errorf(api.CodeInvalid, "", "the request of %s is malformed (%v); use a client of Hadoop 3", x.method.name, err)
 	}
 	response, err := x.method.handle(ctx, c, request)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return wire.Marshal(response), nil
+	return c.response.add(response)
 }
 
 func (x *exchange) refuse(ctx context.Context, err error) {

@@ -72,6 +72,8 @@ type call struct {
 	origin string
 	// large means that the request holds memory which other users' requests may be waiting for.
 	large bool
+	// response takes the items of a long list one by one, ahead of what the handler returns.
+	response *responseBuffer
 }
 
 // method is a row of the table of methods.
