@@ -78,7 +78,7 @@ func (c *Cluster) addApp(r record.App, spec *record.Spec) *app {
 	a.account.charge(appCost(spec), 1)
 	a.sched = c.sched.AddApp(scheduler.AppSpec{
 		ID: r.ID, User: r.User, Admin: spec.Admin, Needs: needs(spec), Queue: r.Queue, Priority: r.Priority,
-		Submitted: r.Submitted, Started: r.HasHadContainer(),
+		Submitted: r.Submitted, Started: r.HasHadContainer(), Parent: spec.ParentContainer().Attempt.App,
 	})
 	c.apps[r.ID] = a
 	c.countRunning(a, 1)

@@ -13,7 +13,8 @@ type AppSpec struct {
 	User, Queue string
 	Priority    int32
 	Submitted   int64
-	Admin       bool // an administrator submitted it
+	Parent      api.AppID // that submitted it, or the zero id
+	Admin       bool      // an administrator submitted it
 	// Needs is what its nodes must have. Unless Admin is set, they must have Isolation too.
 	Needs Features
 	// Started says that it has had a container, so max-parallel-apps has admitted it.
@@ -26,6 +27,7 @@ type App struct {
 	LastContainer api.ContainerID
 
 	id        api.AppID
+	parent    api.AppID
 	user      string
 	admin     bool
 	needs     Features
@@ -74,7 +76,7 @@ func (a *App) Reservations() (n int) {
 func (s *Scheduler) AddApp(spec AppSpec) *App {
 	app := &App{
 		id: spec.ID, user: spec.User, admin: spec.Admin, needs: spec.Needs, priority: spec.Priority, submitted: spec.Submitted,
-		admitted: spec.Started, started: spec.Started,
+		admitted: spec.Started, started: spec.Started, parent: spec.Parent,
 	}
 	if !spec.Admin {
 		app.needs |= Isolation

@@ -86,7 +86,7 @@ func (s *Scheduler) copyWith(now int64, apps []*App) *Scheduler {
 func (s *Scheduler) copyApp(now int64, from *App) {
 	app := s.AddApp(AppSpec{
 		ID: from.id, User: from.user, Queue: from.queue.conf.Path, Priority: from.priority, Submitted: from.submitted,
-		Admin: from.admin, Needs: from.needs, Started: from.admitted,
+		Admin: from.admin, Needs: from.needs, Started: from.admitted, Parent: from.parent,
 	})
 	app.started, app.LastContainer, app.blacklist = from.started, from.LastContainer, from.blacklist
 	s.SetAsks(app, func() {

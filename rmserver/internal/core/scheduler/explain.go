@@ -18,7 +18,11 @@ func (f Finding) Explain() api.Diagnosis {
 	if f.v.short != (api.Shortfall{}) {
 		d.Shortfall = &f.v.short
 	}
-	if !d.WaitingHelps && !f.v.permanent {
+	switch {
+	case d.WaitingHelps, f.v.permanent:
+	case f.blockedByParents():
+		d.Message += " What it needs is held by its parent, " + app.parent.String() + ", which it cannot outlive."
+	default:
 		d.Message += " The limit is filled by applications that wait for containers which they can never get, so they will not end."
 	}
 	return d
@@ -31,7 +35,7 @@ func (f Finding) waitingHelps() bool {
 		return true
 	case f.Reason == api.ReasonAMDeadlock && !f.v.blockedByOwnAM:
 		return slices.ContainsFunc(f.blockingAMs(), func(b Blocker) bool { return b.App != f.ask.app && b.App.am.PreemptAt != 0 })
-	case f.v.permanent:
+	case f.v.permanent, f.blockedByParents():
 		return false
 	case f.Reason == api.ReasonMaxParallelApps:
 		return !f.stuckAppsFillLimit()

@@ -303,7 +303,7 @@ func (a *Advisor) killBlockers() []api.Remedy {
 	r := api.Remedy{Kind: api.RemedyKill}
 	var ids []api.AppID
 	for _, b := range a.Blockers(maxKilled) {
-		if b.App == a.ask.app {
+		if b.App == a.ask.app || a.s.endsWith(a.ask.app, b.App) {
 			continue
 		}
 		ids, r.Applications = append(ids, b.App.id), append(r.Applications, b.App.id.String())
