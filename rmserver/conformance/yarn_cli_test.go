@@ -24,7 +24,7 @@ var yarnShellSource string
 
 type yarnCommand struct {
 	line string
-	// await is a text that the output gets in time. Until then, retry is run after each try.
+	// await is a text that the masked output gets in time. Until then, retry is run after each try.
 	await, retry string
 	exit         string // 0 by default
 	since        string // the first release that has the command
@@ -32,15 +32,16 @@ type yarnCommand struct {
 
 // yarnCommands are run in order. A word in capitals is one of [yarnShell.ids].
 var yarnCommands = []yarnCommand{
-	{line: "applicationattempt -list APP", await: "LAUNCHED"},
-	{line: "container -list ATTEMPT1", await: "RUNNING"},
+	{line: "applicationattempt -list APP", await: "ATTEMPT1 LAUNCHED"},
+	{line: "container -list ATTEMPT1", await: "MASTER1"},
 	{line: "application -list -appTypes shell -appTags yarn-shell"},
 	{line: "application -list -appStates RUNNING,FINISHED -appTags yarn-shell"},
 	{line: "application -status APP"},
 	{line: "applicationattempt -status ATTEMPT1"},
 	{line: "container -status MASTER1"},
 
-	{line: "node -list"},
+	// The containers of earlier tests must have ended.
+	{line: "node -list", await: "RUNNING ADDRESS 1\n"},
 	{line: "node -list -all -showDetails"},
 	{line: "node -list -states LOST,UNHEALTHY"},
 	{line: "node -status NODE"},
@@ -60,14 +61,16 @@ var yarnCommands = []yarnCommand{
 	{line: "application -status APP"},
 
 	{line: "applicationattempt -fail ATTEMPT1"},
-	{line: "applicationattempt -list APP", await: "LAUNCHED"},
-	{line: "container -list ATTEMPT2", await: "RUNNING"},
+	// Hadoop fails the attempt after it has replied. Until then, it lists that attempt's containers for either id.
+	{line: "applicationattempt -list APP", await: "ATTEMPT2 LAUNCHED"},
+	{line: "container -list ATTEMPT2", await: "MASTER2"},
 	{line: "container -signal MASTER2 FORCEFUL_SHUTDOWN"},
 	// Hadoop drops a signal for a process that has yet to start.
 	{line: "application -list -appStates FAILED -appTags yarn-shell", await: "monthly", retry: "container -signal MASTER2 FORCEFUL_SHUTDOWN"},
 
 	{line: "submit"},
-	{line: "container -list ATTEMPT1", await: "RUNNING"},
+	{line: "applicationattempt -list APP", await: "ATTEMPT1 LAUNCHED"},
+	{line: "container -list ATTEMPT1", await: "MASTER1"},
 	{line: "application -kill APP"},
 	{line: "application -kill APP"},
 	{line: "application -status APP"},
@@ -177,11 +180,11 @@ func (s *yarnShell) setApplication(id api.AppID) {
 	}
 }
 
-// await repeats a command until its output has the text, and returns that without what varies.
+// await repeats a command until its masked output has the text, and returns that.
 func (s *yarnShell) await(command yarnCommand) (output string) {
 	s.t.Helper()
 	rig.Eventually(s.t, fmt.Sprintf("yarn %s prints %q", command.line, command.await), func() bool {
-		output = s.run(command.line)
+		output = s.mask(s.run(command.line))
 		s.latest = output
 		done := strings.Contains(output, command.await)
 		if !done && command.retry != "" {
@@ -189,6 +192,11 @@ func (s *yarnShell) await(command yarnCommand) (output string) {
 		}
 		return done
 	})
+	return output
+}
+
+// mask returns an output without what varies.
+func (s *yarnShell) mask(output string) string {
 	for name, id := range s.ids {
 		if name != "NODE" { // it is masked as an address, since rmserver's nodes have one port for everything
 			output = strings.ReplaceAll(output, id, name)
