@@ -9,7 +9,7 @@ import (
 )
 
 func (s *server) getNewApplication(ctx context.Context, c *call, _ *hadooppb.Empty) (*hadooppb.GetNewApplicationResponse, error) {
-	fresh, err := s.service.NewApplication(ctx, c.caller)
+	fresh, err := s.service.NewHadoopApplication(ctx, c.caller)
 	if err != nil {
 		return nil, err
 	}

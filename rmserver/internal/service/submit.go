@@ -32,6 +32,16 @@ func (s *Service) NewApplication(_ context.Context, caller *auth.Caller) (api.Ne
 	return api.NewApplication{ID: id.String(), Largest: api.Resource(size)}, nil
 }
 
+// NewHadoopApplication is [Service.NewApplication] for Hadoop's launchers, which submit no job above the largest
+// container. While no node is in service that is the configured maximum, so that the job waits for a node.
+func (s *Service) NewHadoopApplication(ctx context.Context, caller *auth.Caller) (api.NewApplication, error) {
+	fresh, err := s.NewApplication(ctx, caller)
+	if err == nil && fresh.Largest.MemoryMB == 0 {
+		fresh.Largest = api.Resource(s.manager.AdmissionSnapshot().Conf.Root.MaxAllocation)
+	}
+	return fresh, err
+}
+
 // DefaultSubmission has the values that apply where a request gives none. A front end
 // starts from it, so that an explicit 0 can be told from an absent field, and refused.
 func DefaultSubmission() api.Submission {

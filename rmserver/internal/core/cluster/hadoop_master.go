@@ -80,7 +80,11 @@ func RegisterHadoopMaster(id api.AttemptID, address record.MasterAddress) Comman
 		c.setRunning(a, true)
 		c.saveApp(a)
 		c.expectAMHeartbeat(now, a, 0)
-		largest := resource.FromSize(c.conf.Queue(a.Queue).MaxAllocation).Min(c.sched.LargestNode(a.spec.Admin))
+		largest := resource.FromSize(c.conf.Queue(a.Queue).MaxAllocation)
+		// An AM gives up if its workers exceed this size, so with no node in service it is told the queue's limit.
+		if node := c.sched.LargestNode(a.spec.Admin); node != (resource.Vector{}) {
+			largest = largest.Min(node)
+		}
 		return HadoopRegistration{Queue: a.Queue, LargestContainer: c.roundDown(largest).Size(), MemoryOnly: c.conf.MemoryOnly}, nil
 	}
 }
