@@ -238,5 +238,6 @@ func orphanStillLive(app api.App) diag.Diagnostic {
 	return diag.NewWarningDiagnostic("The earlier "+app.ID+" is still live",
 		fmt.Sprintf("An apply in this directory launched %s (%q), and no state has been seen to hold it since. "+
 			"An apply adopts it only for a resource with the same launch settings and triggers.%s\n\n"+
-			"If its resource has been edited, a second job runs beside it. Import it, or end it with: yarn application -kill %[1]s", app.ID, app.Name, unbounded))
+			"If its resource has been edited, a second job runs beside it. Import it, or end it with: rmserver application -kill %[1]s",
+			app.ID, app.Name, unbounded))
 }

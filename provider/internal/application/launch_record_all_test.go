@@ -86,7 +86,7 @@ func TestOrphanOfAnEditedJobIsWarnedOfAndCanBeImported(t *testing.T) {
 	k.Run("plan", "The earlier "+orphan+" is still live", "It has no lifetime")
 
 	k.Configure(strings.Replace(killedJob("accepted"), `= "etl"`, `= "renamed"`, 1))
-	k.Run("apply -auto-approve", "The earlier "+orphan+" is still live", "yarn application -kill "+orphan)
+	k.Run("apply -auto-approve", "The earlier "+orphan+" is still live", "rmserver application -kill "+orphan)
 	k.standIn.ExpectRuns("renamed", 1)
 
 	k.Run("state rm yarn_application.etl")
