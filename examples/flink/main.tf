@@ -1,8 +1,12 @@
-# A Flink streaming job on Hadoop, in application mode. With Java, Hadoop and Flink on this machine:
+# A Flink streaming job on Hadoop or rmserver, in application mode. With Java, Hadoop and Flink on this machine:
 #
 #   export HADOOP_CONF_DIR=/etc/hadoop/conf HADOOP_HOME=/opt/hadoop FLINK_HOME=/opt/flink
 #   export TF_VAR_jar=$FLINK_HOME/examples/streaming/TopSpeedWindowing.jar
 #   terraform init && terraform apply
+#
+# On rmserver, set these in place of HADOOP_CONF_DIR:
+#
+#   export YARN_ENDPOINTS=http://127.0.0.1:8088 YARN_TOKEN_FILE=~/.rmserver/token
 #
 # The job runs until its lifetime ends, or until terraform destroy.
 
@@ -14,7 +18,7 @@ terraform {
   }
 }
 
-provider "yarn" {} # reads HADOOP_CONF_DIR, and YARN_USER for whom the job runs as
+provider "yarn" {} # reads YARN_ENDPOINTS and YARN_TOKEN_FILE, or HADOOP_CONF_DIR and YARN_USER
 
 resource "yarn_application" "stream" {
   name     = "stream"
@@ -47,5 +51,6 @@ output "id" {
 }
 
 output "tracking_url" {
+  # The job's own page, once an apply or a refresh sees it running. Before that: rmserver's web UI, or null on Hadoop.
   value = yarn_application.stream.tracking_url
 }

@@ -1,10 +1,14 @@
-# Hadoop's own word count, as a MapReduce job. With Java and Hadoop on this machine:
+# Hadoop's own word count, as a MapReduce job on Hadoop or rmserver. With Java and Hadoop on this machine:
 #
 #   export HADOOP_CONF_DIR=/etc/hadoop/conf HADOOP_HOME=/opt/hadoop
 #   export TF_VAR_jar=$(ls "$HADOOP_HOME"/share/hadoop/mapreduce/hadoop-mapreduce-examples-*.jar)
 #   terraform init && terraform apply
 #
-# Hadoop resolves the relative paths. Without HDFS, the job reads input/ and writes counts/ in this directory.
+# On rmserver, set these in place of HADOOP_CONF_DIR:
+#
+#   export YARN_ENDPOINTS=http://127.0.0.1:8088 YARN_TOKEN_FILE=~/.rmserver/token
+#
+# On rmserver, and on Hadoop without HDFS, the job reads input/ and writes counts/ in this directory.
 # With HDFS they are in your home there, so first run:
 #
 #   hdfs dfs -put input input
@@ -17,7 +21,7 @@ terraform {
   }
 }
 
-provider "yarn" {} # reads HADOOP_CONF_DIR, and YARN_USER for whom the job runs as
+provider "yarn" {} # reads YARN_ENDPOINTS and YARN_TOKEN_FILE, or HADOOP_CONF_DIR and YARN_USER
 
 resource "yarn_application" "word_count" {
   name     = "word count" # a program that names its job has the last word, and this one chooses the same

@@ -1,11 +1,15 @@
-# A PySpark job with a second module, on Hadoop. With Java and Spark on this machine:
+# A PySpark job with a second module, on Hadoop or rmserver. With Java and Spark on this machine:
 #
 #   export HADOOP_CONF_DIR=/etc/hadoop/conf SPARK_HOME=/opt/spark
 #   terraform init && terraform apply
 #
-# Then edit the lifetime, apply again, and ask Hadoop for the deadline:
+# On rmserver, set these in place of HADOOP_CONF_DIR:
 #
-#   yarn application -status "$(terraform output -raw id)"
+#   export YARN_ENDPOINTS=http://127.0.0.1:8088 YARN_TOKEN_FILE=~/.rmserver/token
+#
+# Then edit the lifetime, apply again, and ask the cluster for the deadline:
+#
+#   rmserver application -status "$(terraform output -raw id)"
 
 terraform {
   required_providers {
@@ -15,7 +19,7 @@ terraform {
   }
 }
 
-provider "yarn" {} # reads HADOOP_CONF_DIR, and YARN_USER for whom the job runs as
+provider "yarn" {} # reads YARN_ENDPOINTS and YARN_TOKEN_FILE, or HADOOP_CONF_DIR and YARN_USER
 
 resource "yarn_application" "billing" {
   name     = "billing"
@@ -45,5 +49,6 @@ output "expiry_time" {
 }
 
 output "tracking_url" {
-  value = yarn_application.billing.tracking_url # null until an apply or a refresh sees the job running
+  # The job's own page, once an apply or a refresh sees it running. Before that: rmserver's web UI, or null on Hadoop.
+  value = yarn_application.billing.tracking_url
 }
