@@ -160,7 +160,7 @@ func severalSubmitted(apps []api.App, survivors []survivor) diag.Diagnostic {
 func describeSurvivors(survivors []survivor) string {
 	var texts []string
 	for _, s := range survivors {
-		texts = append(texts, fmt.Sprintf("Terraform could not kill %s: %v. End it with: yarn application -kill %[1]s", s.id, s.err))
+		texts = append(texts, fmt.Sprintf("Terraform could not kill %s: %v. End it with: rmserver application -kill %[1]s", s.id, s.err))
 	}
 	return joinParagraphs(texts...)
 }
