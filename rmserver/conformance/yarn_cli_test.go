@@ -226,6 +226,8 @@ var yarnMasks = []struct {
 	{regexp.MustCompile(`(0G 0G) \d+ \d+ (0.00) [\d:]+`), "$1 N N $2 TIME"},
 	// Hadoop 3.3 gives an application's queue by its name, and not by its path.
 	{regexp.MustCompile(`(ana|shell|Queue :) root\.`), "$1 "},
+	// Hadoop lists queues in the order of their use, which other tests have changed.
+	{regexp.MustCompile(`(\| other \|.*\n)(\| default \|.*\n)`), "$2$1"},
 	// The shared Hadoop has run other tests' applications.
 	{regexp.MustCompile(`(Queue\(s\) Applications:).*`), "$1"},
 	// On rmserver, whatever has ended has made all its progress.
