@@ -75,9 +75,13 @@ func waiterStaysBehindTheAMLimit(h *acctest.Harness, format string) {
 		return acctest.TreeBlock("all", entry("default", fmt.Sprintf(format, "29"))+
 			entry(name, fmt.Sprintf(format, "71"), append(settings, "max_am_fraction = 0.01")...))
 	}
-	var moves atomic.Int32
+	// Moves are refused from that of one application on. An earlier test's application may still be there to move.
+	var cutOffAt atomic.Pointer[string]
+	var cutOff atomic.Bool
 	h.Intercept(func(w http.ResponseWriter, r *http.Request, server http.Handler) {
-		if r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/queue") && moves.Add(1) == 2 {
+		id, isMove := cutOffAt.Load(), r.Method == http.MethodPut && strings.HasSuffix(r.URL.Path, "/queue")
+		if id != nil && isMove && (cutOff.Load() || strings.Contains(r.URL.Path, *id)) {
+			cutOff.Store(true)
 			http.Error(w, "cut off", http.StatusForbidden)
 			return
 		}
@@ -97,7 +101,10 @@ func waiterStaysBehindTheAMLimit(h *acctest.Harness, format string) {
 	awaitAMLimit()
 
 	w.Configure(config("batch", renamedFrom("etl")))
+	cutOffAt.Store(&waiter)
 	w.Fail("apply -auto-approve", "Error")
+	cutOffAt.Store(nil)
+	expectLiveIn(h, "root.batch", "running")
 	expectLiveIn(h, "root.etl", "waiter")
 	h.SubmitOutside("later", acctest.LongSleep, acctest.MasterIn("root.default"))
 	awaitLaunch(h, "later")
