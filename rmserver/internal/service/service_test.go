@@ -133,7 +133,7 @@ func TestEveryOperationAuthorizesItsCaller(t *testing.T) {
 		admins:                   "Backup UpdateConf SetHeartbeatPolicy SetNodeState ResizeNode Tokens CreateToken RevokeToken",
 		admins + "ana submitter": "Submission Kill Move SetPriority SetGrace SetManaged SetTimeout Log LogFiles Signal FailAttempt",
 		admins + "ana ben":       "Schedule Schedules PutSchedule DeleteSchedule",
-		admins + "ana ben submitter": `NewApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
+		admins + "ana ben submitter": `NewApplication NewHadoopApplication Submit App Apps AppStatus AppStatistics AppWait Diagnose Timeout Timeouts
 			Attempt Attempts Container Containers Activities BulkActivities AppActivities Scheduler QueueWait
 			Conf ConfVersion ValidateConf Node Nodes Queue QueueRights
 			HeartbeatPolicy HeartbeatStatus ClusterMetrics MetricsSnapshot Trend PutHadoopCredential CancelHadoopCredential`,
