@@ -28,7 +28,7 @@ func (c *Cluster) Submitter(id api.ContainerID) *record.Spec {
 	return nil
 }
 
-// maySubmit is false for the containers of an AM, which run what the AM chooses.
+// maySubmit holds for an AM and for a plain command's instances, but not for the workers that an AM asks for.
 func (ctr *container) maySubmit() bool {
 	return ctr.app.spec.SubmitsAs != nil && (ctr.Master || ctr.Instance > 0)
 }
